@@ -1,0 +1,95 @@
+//! What a run found and what it would write.
+
+use std::path::PathBuf;
+
+use crate::edit::FileChange;
+use crate::eval::TraceStep;
+use crate::problem::Problem;
+use crate::syntax::Location;
+
+#[derive(Default)]
+pub struct Outcome {
+    /// By path and position. Latent ones are here with or without `preventive`.
+    pub findings: Vec<Finding>,
+    /// What the accepted fixes come to, by path, each against the file as it was read.
+    pub changes: Vec<FileChange>,
+    pub problems: Vec<Problem>,
+    /// Calls of remote modules that have not been downloaded.
+    pub unfollowed_calls: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Level {
+    /// Nothing fails: an opt-in refactor applies here, or says why it does not.
+    Note,
+    Latent,
+    Warning,
+    Error,
+}
+
+/// One `count` or `for_each`, however many instances and roots reach it.
+#[derive(Clone)]
+pub struct Finding {
+    pub level: Level,
+    /// The expression, in the file as it was read.
+    pub location: Location,
+    /// In the first root that fails, without instance keys: `module.net.aws_route.out`.
+    pub address: String,
+    /// The folders of the roots that fail here, sorted. Never empty.
+    pub roots: Vec<PathBuf>,
+    pub message: String,
+    /// From the expression to its cause.
+    pub trace: Vec<TraceStep>,
+    /// What the verdict rests on, and why a codemod declined. Each is a sentence.
+    pub notes: Vec<String>,
+    /// The codemod whose kind of fault this is, whether or not it has a fix.
+    pub codemod: Option<&'static str>,
+    pub fix: Option<Fix>,
+    /// Where there is no fix: what to `-target` in the first root, one list for each apply that
+    /// must come before a plain one.
+    pub targets: Vec<Vec<String>>,
+}
+
+/// A proved change. Findings that one change repairs share an `id`.
+#[derive(Clone)]
+pub struct Fix {
+    /// Unique within an outcome.
+    pub id: usize,
+    pub codemod: &'static str,
+    /// What it does, in the imperative: "key `aws_route.out` by route table name".
+    pub summary: String,
+    /// Empty for a safe fix.
+    pub risks: Vec<Risk>,
+    /// Against the files as the fixes before it left them.
+    pub changes: Vec<FileChange>,
+    /// The folders of the roots that reach what it edits, sorted.
+    pub roots: Vec<PathBuf>,
+    /// The `moved` blocks among `changes`.
+    pub moves: Vec<Move>,
+    /// Moves whose old key is secret. They go to a private file and nowhere else.
+    pub secret_moves: Vec<Move>,
+    /// It is part of [`Outcome::changes`].
+    pub accepted: bool,
+}
+
+/// Something that tffix cannot check.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Risk {
+    /// A sentence.
+    pub reason: String,
+    /// The flag that lets tffix check it, if one does: `--state FILE`.
+    pub settled_by: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Move {
+    pub root: PathBuf,
+    pub from: String,
+    pub to: String,
+}
+
+impl Fix {
+    pub fn is_safe(&self) -> bool {
+        self.risks.is_empty()
+    }
+}

@@ -1,0 +1,7 @@
+//! Evaluates as a plan does.
+
+pub mod expression;
+mod trace;
+pub mod value;
+
+pub use trace::TraceStep;

@@ -1,0 +1,1 @@
+//! Patches, diagnostics and machine formats.
