@@ -1,0 +1,282 @@
+//! Rewrites a file's tokens as text that hcl-edit reads correctly and in linear time.
+//!
+//! hcl-edit refuses or misreads some valid newlines, heredocs, escapes and numbers, refuses a
+//! repeated object key, and compares each key with all the others. So it is given the structure
+//! alone: no comments or idle newlines, placeholders for names and literals, heredocs as quoted
+//! strings, and objects as tuples of keys and values. It also takes exponential time on the errors
+//! that it backtracks from (a misplaced `!` or directive), so those are found here.
+
+use std::ops::Range;
+
+use super::token::{Token, TokenKind};
+use super::{Span, SyntaxError};
+
+pub struct Skeleton<'a> {
+    pub source: &'a str,
+    pub tokens: &'a [Token],
+    pub text: String,
+    /// For each byte of `text`, the index of the token that it stands for.
+    origins: Vec<u32>,
+}
+
+/// What the innermost open bracket holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Context {
+    Body {
+        in_value: bool,
+    },
+    Object(Item),
+    /// Newlines mean nothing here.
+    Expression,
+    Template,
+    /// Between `%{ if }`, `%{ else }` or `%{ for }` and the directive that ends it.
+    Directive(&'static str),
+}
+
+/// How far an object's current item has come.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Item {
+    started: bool,
+    in_value: bool,
+    /// Each `?` claims a `:`, which could otherwise end the key.
+    open_conditionals: u32,
+}
+
+impl<'a> Skeleton<'a> {
+    pub fn new(source: &'a str, tokens: &'a [Token], top: Context) -> Result<Self, SyntaxError> {
+        let capacity = tokens.len() * 3;
+        let (text, origins) = (String::with_capacity(capacity), Vec::with_capacity(capacity));
+        let mut writer = Writer {
+            skeleton: Self { source, tokens, text, origins },
+            context: top,
+            outer: Vec::new(),
+            index: 0,
+            previous: TokenKind::Newline,
+            after_operand: false,
+            expects_keyword: false,
+        };
+        for index in 0..tokens.len() {
+            writer.index = index;
+            writer.token()?;
+        }
+        Ok(writer.skeleton)
+    }
+
+    /// The index of the token at an offset of the skeleton.
+    pub fn token_at(&self, offset: usize) -> usize {
+        self.origins[offset] as usize
+    }
+
+    /// The source that a part of the skeleton stands for.
+    pub fn span(&self, range: Range<usize>) -> Span {
+        let [first, last] = [range.start, range.end - 1].map(|at| self.tokens[self.token_at(at)]);
+        Span::new(first.span.start, last.span.end)
+    }
+
+    /// hcl-edit's error, in plain words and at its place in the source.
+    pub fn error(&self, error: &hcl_edit::parser::Error) -> SyntaxError {
+        let rest = self.text.get(error.location().offset()..).unwrap_or_default().trim_matches(' ');
+        let start = self.text.trim_end_matches(' ').len().saturating_sub(rest.len());
+        let offset = match rest {
+            "" => self.source.trim_end().len() as u32,
+            _ => self.span(start..start + 1).start,
+        };
+        let message = error.message();
+        let plain = [
+            ("redefined attribute", "this argument is already set in the block"),
+            ("invalid expression", "expected an expression"),
+            ("invalid structure", "expected `=` or a block's `{` after the name"),
+            ("invalid traversal", "expected an attribute name after `.`"),
+            ("invalid block body", "expected `}`, or each argument on a line of its own"),
+            ("expected newline", "expected a new line"),
+            ("expected `]`", "expected `,` or the closing bracket"),
+            ("expected `)`", "expected `,` or `)`"),
+            ("binary operation", "more than 128 operators in one expression"),
+            ("unexpected token", "unexpected text"),
+        ];
+        if message.contains("nesting depth") {
+            return SyntaxError::too_deep(offset);
+        }
+        let known = plain.iter().find(|(theirs, _)| message.contains(theirs));
+        SyntaxError::new(offset, known.map_or(message, |(_, ours)| ours))
+    }
+}
+
+struct Writer<'a> {
+    skeleton: Skeleton<'a>,
+    context: Context,
+    outer: Vec<Context>,
+    index: usize,
+    /// The last token that was written.
+    previous: TokenKind,
+    after_operand: bool,
+    /// The next word starts a directive or a `for` expression.
+    expects_keyword: bool,
+}
+
+impl<'a> Writer<'a> {
+    fn token(&mut self) -> Result<(), SyntaxError> {
+        use TokenKind::*;
+        let token = self.skeleton.tokens[self.index];
+        let text = &self.skeleton.source[token.span.range()];
+        match (token.kind, self.context) {
+            (Comment, _) | (Newline, Context::Expression) => return Ok(()),
+            (Newline, Context::Body { .. }) if self.previous == Newline => return Ok(()),
+            (Newline, Context::Object(item)) if !item.started => return Ok(()),
+            (Identifier | Close, _) => {}
+            (_, Context::Body { .. }) if self.previous == Newline => {
+                return self.fail("expected the name of an argument or a block");
+            }
+            _ => {}
+        }
+        // Side by side, these could read as one token.
+        if let (Identifier | Number, Identifier | Number)
+        | (Operator | Equals | Not | Colon, Operator | Equals | Colon)
+        | (Dot, Dot | Ellipsis) = (self.previous, token.kind)
+        {
+            self.write(" ");
+        }
+        let mut ends_operand = matches!(token.kind, Number | Close | CloseTemplate | Ellipsis);
+        let written = match (token.kind, &mut self.context) {
+            (Newline | Comma | Close, Context::Object(_)) => self.end_item(token.kind)?,
+            (Equals | Colon, Context::Object(item))
+                if token.kind == Equals || item.open_conditionals == 0 =>
+            {
+                if std::mem::replace(item, Item { started: true, in_value: true, ..*item }).in_value
+                {
+                    return self.fail("expected `,` or a new line between the items of an object");
+                }
+                ","
+            }
+            (_, Context::Object(item)) => {
+                item.started = true;
+                item.open_conditionals += u32::from(token.kind == Question);
+                item.open_conditionals -= u32::from(token.kind == Colon);
+                self.term(token.kind, text, &mut ends_operand)?
+            }
+            (Newline, Context::Body { in_value }) => {
+                if std::mem::take(in_value) && !self.after_operand {
+                    return self.fail("expected an expression");
+                }
+                "\n"
+            }
+            (Equals, Context::Body { in_value }) => {
+                *in_value = true;
+                "="
+            }
+            (OpenBrace, Context::Body { in_value: false }) => {
+                self.enter(Context::Body { in_value: false }, "{")
+            }
+            (Identifier, Context::Body { in_value: false }) => text,
+            _ => self.term(token.kind, text, &mut ends_operand)?,
+        };
+        self.write(written);
+        self.previous = token.kind;
+        self.after_operand = ends_operand;
+        Ok(())
+    }
+
+    /// What to write for a token that is part of an expression.
+    fn term(
+        &mut self,
+        kind: TokenKind,
+        text: &'a str,
+        ends_operand: &mut bool,
+    ) -> Result<&'a str, SyntaxError> {
+        use TokenKind::*;
+        Ok(match kind {
+            Identifier => {
+                let infix = self.after_operand && matches!(text, "if" | "in");
+                let keyword = std::mem::take(&mut self.expects_keyword) || infix;
+                *ends_operand = !keyword;
+                if keyword || matches!(text, "null" | "true" | "false") { text } else { "a" }
+            }
+            Number => "0",
+            Literal => "a",
+            Not | OpenBrace if self.after_operand => {
+                return self.fail(format!("unexpected `{text}`; expected an operator or `,`"));
+            }
+            OpenBrace | OpenBracket if self.next_word() == "for" => {
+                self.expects_keyword = true;
+                self.enter(Context::Expression, text)
+            }
+            OpenBrace => self.enter(Context::Object(Item::default()), "["),
+            OpenBracket | OpenParenthesis => self.enter(Context::Expression, text),
+            OpenInterpolation => self.enter(Context::Expression, "${"),
+            OpenDirective => {
+                self.directive()?;
+                self.expects_keyword = true;
+                self.enter(Context::Expression, "%{")
+            }
+            OpenTemplate => self.enter(Context::Template, "\""),
+            CloseTemplate => match self.context {
+                Context::Directive("for") => return self.fail("expected `%{ endfor }`"),
+                Context::Directive(_) => return self.fail("expected `%{ endif }`"),
+                _ => self.leave("\""),
+            },
+            Close => self.leave(text.trim_start_matches('~')),
+            _ => {
+                *ends_operand |= self.previous == Dot && text == "*";
+                text
+            }
+        })
+    }
+
+    fn end_item(&mut self, kind: TokenKind) -> Result<&'a str, SyntaxError> {
+        if let Context::Object(item) = self.context {
+            if item.started && !item.in_value {
+                return self.fail("expected `=` after the key");
+            }
+            if item.started && !self.after_operand || !item.started && kind == TokenKind::Comma {
+                return self.fail("expected an expression");
+            }
+        }
+        self.context = Context::Object(Item::default());
+        Ok(if kind == TokenKind::Close { self.leave("]") } else { "," })
+    }
+
+    fn directive(&mut self) -> Result<(), SyntaxError> {
+        match (self.next_word(), self.context) {
+            ("if", _) => _ = self.enter(Context::Directive("if"), ""),
+            ("for", _) => _ = self.enter(Context::Directive("for"), ""),
+            ("else", Context::Directive("if")) => self.context = Context::Directive("else"),
+            ("endif", Context::Directive("if" | "else"))
+            | ("endfor", Context::Directive("for")) => {
+                self.leave("");
+            }
+            (word @ ("else" | "endif" | "endfor"), _) => {
+                return self.fail(format!("this `{word}` matches no open directive"));
+            }
+            _ => return self.fail("expected `if`, `else`, `endif`, `for` or `endfor` after `%{`"),
+        }
+        Ok(())
+    }
+
+    fn next_word(&self) -> &'a str {
+        let later = &self.skeleton.tokens[self.index + 1..];
+        let idle = |token: &&Token| matches!(token.kind, TokenKind::Newline | TokenKind::Comment);
+        later
+            .iter()
+            .find(|token| !idle(token))
+            .map_or("", |t| &self.skeleton.source[t.span.range()])
+    }
+
+    fn enter(&mut self, context: Context, written: &'a str) -> &'a str {
+        self.outer.push(std::mem::replace(&mut self.context, context));
+        written
+    }
+
+    fn leave(&mut self, written: &'a str) -> &'a str {
+        self.context = self.outer.pop().unwrap_or(self.context);
+        written
+    }
+
+    fn write(&mut self, text: &str) {
+        self.skeleton.text.push_str(text);
+        self.skeleton.origins.resize(self.skeleton.text.len(), self.index as u32);
+    }
+
+    fn fail<T>(&self, cause: impl Into<String>) -> Result<T, SyntaxError> {
+        Err(SyntaxError::new(self.skeleton.tokens[self.index].span.start, cause))
+    }
+}
