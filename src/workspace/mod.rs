@@ -1,5 +1,7 @@
 //! Finds files, groups them in modules, resolves calls and tells roots from children.
 
+mod declaration;
+mod file_name;
 mod module;
 mod state;
 mod version;
@@ -7,7 +9,8 @@ mod version;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use module::{Argument, Declaration, Module, ModuleId, Target};
+pub use declaration::{Argument, Declaration};
+pub use module::{Module, ModuleId, Target};
 pub use state::{InstanceKey, State, StateInstance};
 pub use version::{Constraint, Version};
 

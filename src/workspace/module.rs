@@ -1,12 +1,33 @@
 //! The files of one folder, indexed by what they declare.
 
+use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rustc_hash::{FxHashMap, FxHasher};
 use smol_str::SmolStr;
 
-use super::Constraint;
-use crate::syntax::{Attribute, Block, Expr, Location, SourceFile};
+use super::file_name::ConfigName;
+use super::{Argument, Constraint, Declaration};
+use crate::syntax::{Block, Expr, SourceFile};
+
+pub struct Module {
+    pub id: ModuleId,
+    pub dir: PathBuf,
+    /// By name, override files last.
+    pub files: Vec<Arc<SourceFile>>,
+    /// All of its `required_version` settings together.
+    pub required_version: Option<Constraint>,
+    /// It lives under `.terraform/`.
+    pub downloaded: bool,
+    /// Each of `files` as `dir` names it, which for a link is not its own path.
+    pub(super) entries: Vec<PathBuf>,
+    declarations: Vec<Declaration>,
+    /// By the hash of kind and labels, so that a look-up need not build a key.
+    by_header: FxHashMap<u64, u32>,
+    /// Each is a place in `files`, then in that file's blocks, then in that block's attributes.
+    locals: FxHashMap<SmolStr, [u32; 3]>,
+}
 
 /// Stable across the versions of a tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,30 +39,97 @@ pub enum Target {
     Module(ModuleId),
     /// A remote module that has not been downloaded.
     Remote,
-    /// A local folder that is missing, excluded or holds a file that does not parse.
+    /// A local folder that is missing, holds a file that does not parse, or calls back to its caller.
     Unreadable,
 }
 
-pub struct Module {
-    pub id: ModuleId,
-    pub dir: PathBuf,
-    /// By name, override files last.
-    pub files: Vec<Arc<SourceFile>>,
-    /// All of its `required_version` settings together.
-    pub required_version: Option<Constraint>,
-    /// It lives under `.terraform/`.
-    pub downloaded: bool,
-}
-
 impl Module {
+    /// Each file comes with its path in `dir`.
+    pub(super) fn new(
+        id: ModuleId,
+        dir: PathBuf,
+        mut files: Vec<(PathBuf, Arc<SourceFile>)>,
+    ) -> Self {
+        let is_override = |entry: &PathBuf| ConfigName::of(entry).is_some_and(|n| n.is_override());
+        files.sort_by(|(left, _), (right, _)| left.as_os_str().cmp(right.as_os_str()));
+        files.sort_by_cached_key(|(entry, _)| is_override(entry));
+        let first_override = files.partition_point(|(entry, _)| !is_override(entry));
+        let (entries, files): (Vec<_>, Vec<_>) = files.into_iter().unzip();
+        let blocks = files.iter().map(|file| file.body.blocks.len()).sum();
+        let mut module = Module {
+            id,
+            downloaded: dir.iter().any(|part| part == ".terraform"),
+            dir,
+            files: Vec::new(),
+            required_version: None,
+            entries,
+            declarations: Vec::with_capacity(blocks),
+            by_header: FxHashMap::with_capacity_and_hasher(blocks, Default::default()),
+            locals: FxHashMap::default(),
+        };
+        let mut ordinals = FxHashMap::<&str, u32>::default();
+        for (file_index, file) in (0..).zip(&files) {
+            let overrides = file_index as usize >= first_override;
+            for (position, block) in (0..).zip(&file.body.blocks) {
+                if block.kind == "locals" {
+                    for (place, attribute) in (0..).zip(&block.body.attributes) {
+                        module.locals.insert(attribute.name.clone(), [file_index, position, place]);
+                    }
+                }
+                if overrides && module.merge_override(file, position) {
+                    continue;
+                }
+                let mut ordinal = 0;
+                if block.labels.is_empty() {
+                    let count = ordinals.entry(&block.kind).or_default();
+                    ordinal = std::mem::replace(count, *count + 1);
+                }
+                module.declare(file, position, ordinal);
+            }
+        }
+        module.files = files;
+        module.required_version = module
+            .declarations_of("terraform")
+            .filter_map(|block| {
+                Constraint::parse(block.argument("required_version")?.value().as_str()?)
+            })
+            .reduce(Constraint::and);
+        module
+    }
+
+    fn declare(&mut self, file: &Arc<SourceFile>, position: u32, ordinal: u32) {
+        let index = self.declarations.len();
+        let block = &file.body.blocks[position as usize];
+        let hash = header_hash(&block.kind, block.labels.iter().map(SmolStr::as_str));
+        self.by_header.entry(hash).or_insert(index as u32);
+        let file = Arc::clone(file);
+        self.declarations.push(Declaration { file, index, position, ordinal, overrides: vec![] });
+    }
+
+    /// Adds a block of an override file to those that it overrides. False if there are none.
+    fn merge_override(&mut self, file: &Arc<SourceFile>, position: u32) -> bool {
+        let block = &file.body.blocks[position as usize];
+        let mut merged = false;
+        for base in self.declarations.iter_mut().filter(|base| overrides(block, base.block())) {
+            base.overrides.push((Arc::clone(file), position));
+            merged = true;
+        }
+        merged
+    }
+
     /// Every top-level block, by file and then in source order, overrides merged in.
     pub fn declarations(&self) -> &[Declaration] {
-        todo!()
+        &self.declarations
     }
 
     /// The block of that kind with those labels: `("resource", &["aws_vpc", "main"])`.
     pub fn declaration(&self, kind: &str, labels: &[&str]) -> Option<&Declaration> {
-        todo!()
+        let first = *self.by_header.get(&header_hash(kind, labels.iter().copied()))?;
+        // Unless two headers share a hash, it is the first of these.
+        self.declarations[first as usize..].iter().find(|declaration| {
+            let block = declaration.block();
+            block.kind == kind && block.labels.iter().eq(labels)
+        })
     }
 
     pub fn declarations_of(&self, kind: &str) -> impl Iterator<Item = &Declaration> {
@@ -49,85 +137,46 @@ impl Module {
     }
 
     pub fn local(&self, name: &str) -> Option<Argument<'_>> {
-        todo!()
+        let [file, block, attribute] = self.locals.get(name)?.map(|place| place as usize);
+        let file = &self.files[file];
+        Some(Argument { file, attribute: &file.body.blocks[block].body.attributes[attribute] })
     }
 
     /// It has a backend, a `cloud` block or a configured provider, so nothing is meant to call it.
     pub fn is_deployed_directly(&self) -> bool {
-        todo!()
+        let is_configured = |provider: &Declaration| {
+            !provider.nested_blocks().is_empty()
+                || provider.arguments().iter().any(|it| !matches!(it.name(), "alias" | "version"))
+        };
+        self.has_backend() || self.declarations_of("provider").any(is_configured)
+    }
+
+    pub(super) fn has_backend(&self) -> bool {
+        self.declarations_of("terraform")
+            .flat_map(Declaration::nested_blocks)
+            .any(|(_, block)| matches!(block.kind.as_str(), "backend" | "cloud"))
     }
 }
 
-/// A top-level block, with the blocks that override it.
-pub struct Declaration {
-    pub file: Arc<SourceFile>,
-    /// Its place in [`Module::declarations`].
-    pub index: usize,
+fn overrides(later: &Block, base: &Block) -> bool {
+    fn alias(block: &Block) -> Option<&str> {
+        block.body.attribute("alias").map(|alias| &alias.value).and_then(Expr::as_str)
+    }
+    later.kind == base.kind
+        && later.labels == base.labels
+        && match later.kind.as_str() {
+            "locals" => {
+                later.body.attributes.iter().any(|it| base.body.attribute(&it.name).is_some())
+            }
+            "provider" => alias(later) == alias(base),
+            "terraform" => true,
+            _ => !later.labels.is_empty(),
+        }
 }
 
-impl Declaration {
-    /// The block as first declared.
-    pub fn block(&self) -> &Block {
-        todo!()
-    }
-
-    pub fn kind(&self) -> &str {
-        &self.block().kind
-    }
-
-    /// The last label, or nothing.
-    pub fn name(&self) -> &str {
-        self.block().labels.last().map_or("", SmolStr::as_str)
-    }
-
-    /// How its module refers to it: `aws_vpc.main`, `data.aws_ami.base`, `module.net`, `var.name`,
-    /// `output.id`. A block without labels gets its kind and its number among those: `import.0`.
-    pub fn address(&self) -> String {
-        todo!()
-    }
-
-    pub fn argument(&self, name: &str) -> Option<Argument<'_>> {
-        todo!()
-    }
-
-    /// In source order, each as finally overridden.
-    pub fn arguments(&self) -> Vec<Argument<'_>> {
-        todo!()
-    }
-
-    /// In source order, as finally overridden.
-    pub fn nested_blocks(&self) -> Vec<(&Arc<SourceFile>, &Block)> {
-        todo!()
-    }
-
-    pub fn is_overridden(&self) -> bool {
-        todo!()
-    }
-
-    /// The header: from the kind up to the opening brace.
-    pub fn location(&self) -> Location {
-        todo!()
-    }
-}
-
-/// An attribute, with the file that it is written in.
-#[derive(Clone, Copy)]
-pub struct Argument<'a> {
-    pub file: &'a Arc<SourceFile>,
-    pub attribute: &'a Attribute,
-}
-
-impl<'a> Argument<'a> {
-    pub fn name(&self) -> &'a str {
-        &self.attribute.name
-    }
-
-    pub fn value(&self) -> &'a Expr {
-        &self.attribute.value
-    }
-
-    /// That of the value.
-    pub fn location(&self) -> Location {
-        Location::new(self.file, self.attribute.value.span)
-    }
+fn header_hash<'a>(kind: &str, labels: impl Iterator<Item = &'a str>) -> u64 {
+    let mut hasher = FxHasher::default();
+    kind.hash(&mut hasher);
+    labels.for_each(|label| label.hash(&mut hasher));
+    hasher.finish()
 }

@@ -1,0 +1,141 @@
+//! A top-level block, and Terraform's rules for merging override files into it.
+
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+
+use crate::syntax::{Attribute, Block, Expr, Location, SourceFile, Span};
+
+/// A top-level block, with the blocks that override it.
+pub struct Declaration {
+    pub file: Arc<SourceFile>,
+    /// Its place in [`Module::declarations`](super::Module::declarations).
+    pub index: usize,
+    /// Its place among the blocks of `file`.
+    pub(super) position: u32,
+    /// Its number among the module's blocks of its kind, if it has no labels.
+    pub(super) ordinal: u32,
+    /// Each is a file and the place of a block in it. A later one wins.
+    pub(super) overrides: Vec<(Arc<SourceFile>, u32)>,
+}
+
+impl Declaration {
+    /// The block as first declared.
+    pub fn block(&self) -> &Block {
+        &self.file.body.blocks[self.position as usize]
+    }
+
+    pub fn kind(&self) -> &str {
+        &self.block().kind
+    }
+
+    /// The last label, or nothing.
+    pub fn name(&self) -> &str {
+        self.block().labels.last().map_or("", SmolStr::as_str)
+    }
+
+    /// How its module refers to it: `aws_vpc.main`, `data.aws_ami.base`, `module.net`, `var.name`,
+    /// `output.id`. A block without labels gets its kind and its number among those: `import.0`.
+    pub fn address(&self) -> String {
+        let labels = self.block().labels.join(".");
+        match self.kind() {
+            kind if labels.is_empty() => format!("{kind}.{}", self.ordinal),
+            "resource" => labels,
+            "variable" => format!("var.{labels}"),
+            kind => format!("{kind}.{labels}"),
+        }
+    }
+
+    pub fn argument(&self, name: &str) -> Option<Argument<'_>> {
+        // An overriding `locals` block also holds values that belong to other blocks.
+        if self.is_overridden() && self.kind() == "locals" {
+            self.block().body.attribute(name)?;
+        }
+        self.layers().rev().find_map(|(file, block)| {
+            Some(Argument { file, attribute: block.body.attribute(name)? })
+        })
+    }
+
+    /// In source order, each as finally overridden.
+    pub fn arguments(&self) -> Vec<Argument<'_>> {
+        let own = self.block().body.attributes.iter();
+        let mut arguments: Vec<_> =
+            own.map(|attribute| Argument { file: &self.file, attribute }).collect();
+        for (file, block) in self.layers().skip(1) {
+            for attribute in &block.body.attributes {
+                let argument = Argument { file, attribute };
+                match arguments.iter_mut().find(|earlier| earlier.name() == attribute.name) {
+                    Some(earlier) => *earlier = argument,
+                    None if self.kind() == "locals" => {}
+                    None => arguments.push(argument),
+                }
+            }
+        }
+        arguments
+    }
+
+    /// In source order, as finally overridden. Terraform merges `lifecycle` and `required_providers`
+    /// argument by argument, so each of those is here and a later one wins.
+    pub fn nested_blocks(&self) -> Vec<(&Arc<SourceFile>, &Block)> {
+        let mut nested: Vec<(&Arc<SourceFile>, &Block)> = Vec::new();
+        for (file, block) in self.layers() {
+            nested.retain(|(_, earlier)| {
+                let kind = nested_kind(earlier);
+                matches!(kind, "lifecycle" | "required_providers")
+                    || block.body.blocks.iter().all(|later| nested_kind(later) != kind)
+                        && block.body.attribute(kind).is_none()
+            });
+            nested.extend(block.body.blocks.iter().map(|inner| (file, inner)));
+        }
+        nested
+    }
+
+    pub fn is_overridden(&self) -> bool {
+        !self.overrides.is_empty()
+    }
+
+    /// The header: from the kind up to the opening brace.
+    pub fn location(&self) -> Location {
+        let Block { span, open_brace, .. } = self.block();
+        let header = self.file.slice(Span::new(span.start, *open_brace)).trim_end();
+        Location::new(&self.file, Span::new(span.start, span.start + header.len() as u32))
+    }
+
+    /// The block as first declared, then each that overrides it.
+    fn layers(&self) -> impl DoubleEndedIterator<Item = (&Arc<SourceFile>, &Block)> {
+        let overrides = self.overrides.iter();
+        std::iter::once((&self.file, self.block()))
+            .chain(overrides.map(|(file, position)| (file, &file.body.blocks[*position as usize])))
+    }
+}
+
+/// Nested blocks of one kind replace each other.
+fn nested_kind(block: &Block) -> &str {
+    match (block.kind.as_str(), &*block.labels) {
+        ("dynamic", [kind]) => kind,
+        ("cloud", _) => "backend",
+        (kind, _) => kind,
+    }
+}
+
+/// An attribute, with the file that it is written in.
+#[derive(Clone, Copy)]
+pub struct Argument<'a> {
+    pub file: &'a Arc<SourceFile>,
+    pub attribute: &'a Attribute,
+}
+
+impl<'a> Argument<'a> {
+    pub fn name(&self) -> &'a str {
+        &self.attribute.name
+    }
+
+    pub fn value(&self) -> &'a Expr {
+        &self.attribute.value
+    }
+
+    /// That of the value.
+    pub fn location(&self) -> Location {
+        Location::new(self.file, self.attribute.value.span)
+    }
+}

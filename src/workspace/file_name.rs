@@ -1,0 +1,36 @@
+//! What Terraform and OpenTofu make of a file's name.
+
+use std::path::Path;
+
+use crate::syntax::Dialect;
+
+/// The name of a configuration file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct ConfigName<'a> {
+    pub stem: &'a str,
+    pub dialect: Dialect,
+    pub is_tofu: bool,
+}
+
+impl<'a> ConfigName<'a> {
+    /// Nothing for other files, and for the hidden ones and editors' backups that Terraform skips.
+    pub fn of(path: &'a Path) -> Option<Self> {
+        let name = path.file_name()?.to_str().filter(|name| !name.starts_with('.'))?;
+        let (name, dialect) = match name.strip_suffix(".json") {
+            Some(name) => (name, Dialect::Json),
+            None => (name, Dialect::Native),
+        };
+        let (stem, extension) = name.rsplit_once('.')?;
+        let is_tofu = extension == "tofu";
+        (is_tofu || extension == "tf").then_some(Self { stem, dialect, is_tofu })
+    }
+
+    pub fn is_override(self) -> bool {
+        self.stem == "override" || self.stem.ends_with("_override")
+    }
+
+    /// OpenTofu reads `x.tofu` in place of `x.tf`, and `x.tofu.json` in place of `x.tf.json`.
+    pub fn hides(self, other: ConfigName<'_>) -> bool {
+        self.is_tofu && !other.is_tofu && self.stem == other.stem && self.dialect == other.dialect
+    }
+}
