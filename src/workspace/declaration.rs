@@ -90,6 +90,16 @@ impl Declaration {
         nested
     }
 
+    /// The `source` of a module call, if it is a plain string.
+    pub fn source(&self) -> Option<&str> {
+        self.text("source")
+    }
+
+    /// The argument `name`, if it is a plain string.
+    pub(super) fn text(&self, name: &str) -> Option<&str> {
+        self.argument(name)?.value().as_str()
+    }
+
     pub fn is_overridden(&self) -> bool {
         !self.overrides.is_empty()
     }

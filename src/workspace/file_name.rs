@@ -34,3 +34,17 @@ impl<'a> ConfigName<'a> {
         self.is_tofu && !other.is_tofu && self.stem == other.stem && self.dialect == other.dialect
     }
 }
+
+pub(super) const TERRAGRUNT: &str = "terragrunt.hcl";
+
+/// For a file of input values that Terraform reads unasked, a key that sorts it after those it beats.
+pub(super) fn automatic_values_rank(name: &str) -> Option<(bool, &str)> {
+    let stem = name.strip_suffix(".json").unwrap_or(name).strip_suffix(".tfvars")?;
+    (stem == "terraform" || stem.ends_with(".auto")).then_some((stem != "terraform", name))
+}
+
+/// A file that gives a root its inputs.
+pub(super) fn holds_inputs(path: &Path) -> bool {
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    name == TERRAGRUNT || name.ends_with(".tfvars") || name.ends_with(".tfvars.json")
+}

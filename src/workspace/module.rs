@@ -1,7 +1,7 @@
 //! The files of one folder, indexed by what they declare.
 
 use std::hash::{Hash, Hasher};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHasher};
@@ -90,9 +90,7 @@ impl Module {
         module.files = files;
         module.required_version = module
             .declarations_of("terraform")
-            .filter_map(|block| {
-                Constraint::parse(block.argument("required_version")?.value().as_str()?)
-            })
+            .filter_map(|block| Constraint::parse(block.text("required_version")?))
             .reduce(Constraint::and);
         module
     }
@@ -149,6 +147,35 @@ impl Module {
                 || provider.arguments().iter().any(|it| !matches!(it.name(), "alias" | "version"))
         };
         self.has_backend() || self.declarations_of("provider").any(is_configured)
+    }
+
+    /// The file whose own path is `path`.
+    pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
+        self.files.iter().find(|file| file.path == path)
+    }
+
+    /// The own paths of the files that it has through links.
+    pub(super) fn linked_files(&self) -> impl Iterator<Item = &Path> {
+        let paths = self.files.iter().map(|file| file.path.as_path());
+        paths.zip(&self.entries).filter(|(path, entry)| path != entry).map(|(path, _)| path)
+    }
+
+    /// Whether `path`, in its folder, is one of its files or would be added to them by creating it.
+    pub(super) fn would_read(&self, path: &Path) -> bool {
+        let Some(name) = ConfigName::of(path) else { return false };
+        let mut taken = self.entries.iter().filter_map(|entry| ConfigName::of(entry));
+        self.file(path).is_some() || !taken.any(|it| it == name || it.hides(name) || name.hides(it))
+    }
+
+    /// This module with files replaced or added.
+    pub(super) fn with_files(&self, changed: &[Arc<SourceFile>]) -> Module {
+        let latest = |file: &Arc<SourceFile>| {
+            Arc::clone(changed.iter().rfind(|new| new.path == file.path).unwrap_or(file))
+        };
+        let kept = self.entries.iter().cloned().zip(self.files.iter().map(latest));
+        let added = changed.iter().filter(|new| self.file(&new.path).is_none());
+        let files = kept.chain(added.map(|new| (new.path.clone(), Arc::clone(new))));
+        Module::new(self.id, self.dir.clone(), files.collect())
     }
 
     pub(super) fn has_backend(&self) -> bool {

@@ -14,6 +14,9 @@ impl Version {
     /// What plans a root that names no version.
     pub const CURRENT: Version = Version::new(1, 15, 5);
 
+    /// The first with today's language. What is pinned below it is reported and not rewritten.
+    pub(super) const FIRST_REWRITTEN: Version = Version::new(0, 12, 0);
+
     pub const fn new(major: u32, minor: u32, patch: u32) -> Self {
         Self { major, minor, patch }
     }

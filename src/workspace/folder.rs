@@ -1,0 +1,132 @@
+//! Reads folders, and every folder that they call.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
+
+use super::downloads::{self, Installed};
+use super::file_name::{ConfigName, automatic_values_rank};
+use super::locator::Locator;
+use super::mentions::mentioned_folders;
+use super::reader::Reader;
+use super::{Declaration, Module, ModuleId};
+use crate::problem::Problem;
+
+#[derive(Default)]
+pub(super) struct Folder {
+    pub dir: PathBuf,
+    /// Nothing if it has no configuration files, or has `problems`.
+    pub module: Option<Module>,
+    pub problems: Vec<Problem>,
+    /// The folder of each `source` that has one. Without a module, those that its text mentions.
+    pub calls: Vec<(SmolStr, PathBuf)>,
+    /// Its configuration files, in use or hidden by a `.tofu` file.
+    pub entries: Vec<PathBuf>,
+    /// The files of input values that Terraform reads unasked, in its order.
+    pub value_files: Vec<PathBuf>,
+    pub has_state: bool,
+    pub installed: Vec<Installed>,
+}
+
+/// Sorted by path.
+pub(super) fn read_all(mut wave: Vec<PathBuf>, reader: &Reader, locator: &Locator) -> Vec<Folder> {
+    let mut seen = FxHashSet::default();
+    let mut folders = Vec::new();
+    while !wave.is_empty() {
+        wave.retain(|dir| seen.insert(dir.clone()));
+        let read: Vec<_> =
+            wave.par_drain(..).map(|dir| Folder::read(dir, reader, locator)).collect();
+        for folder in read.iter().filter(|folder| folder.module.is_some()) {
+            let called = folder.calls.iter().map(|(_, dir)| dir);
+            let installed = folder.installed.iter().map(|installed| &installed.dir);
+            wave.extend(called.chain(installed).filter(|dir| !seen.contains(*dir)).cloned());
+        }
+        folders.extend(read);
+    }
+    folders.sort_unstable_by(|left, right| left.dir.cmp(&right.dir));
+    folders
+}
+
+impl Folder {
+    fn read(dir: PathBuf, reader: &Reader, locator: &Locator) -> Folder {
+        let mut folder = Folder { dir, ..Folder::default() };
+        let links = match folder.list() {
+            Ok(links) => links,
+            Err(error) => {
+                // A call of a folder that is not there is like one of a module not downloaded.
+                if folder.dir.is_dir() {
+                    folder.problems.push(Problem::new(&folder.dir, error));
+                }
+                return folder;
+            }
+        };
+        let in_use = in_use(&folder.entries);
+        let parsed: Vec<_> = in_use
+            .par_iter()
+            .map(|&(entry, name)| {
+                if !links.contains(entry) {
+                    return reader.parse(entry, name.dialect);
+                }
+                let broken = |error| Problem::new(entry, format!("broken link: {error}"));
+                reader.parse(&entry.canonicalize().map_err(broken)?, name.dialect)
+            })
+            .collect();
+        let mut files = Vec::with_capacity(parsed.len());
+        for (&(entry, _), parsed) in in_use.iter().zip(parsed) {
+            match parsed {
+                Ok(file) => files.push((entry.clone(), file)),
+                Err(problem) => folder.problems.push(problem),
+            }
+        }
+        if !folder.problems.is_empty() {
+            let mentioned =
+                in_use.iter().flat_map(|(entry, _)| mentioned_folders(entry, &folder.dir, locator));
+            folder.calls = mentioned.map(|dir| (SmolStr::default(), dir)).collect();
+        } else if !files.is_empty() {
+            let module = Module::new(ModuleId(0), folder.dir.clone(), files);
+            let sources: BTreeSet<_> =
+                module.declarations_of("module").filter_map(Declaration::source).collect();
+            folder.calls = sources
+                .into_iter()
+                .filter_map(|source| Some((source.into(), locator.locate(&folder.dir, source)?)))
+                .collect();
+            folder.module = Some(module);
+        }
+        folder
+    }
+
+    /// Fills in what the names of its files tell, and returns the entries that are links.
+    fn list(&mut self) -> std::io::Result<FxHashSet<PathBuf>> {
+        let mut links = FxHashSet::default();
+        let mut value_names = Vec::new();
+        for entry in self.dir.read_dir()? {
+            let entry = entry?;
+            let (path, kind) = (entry.path(), entry.file_type()?);
+            if ConfigName::of(&path).is_some() && !kind.is_dir() {
+                links.extend(kind.is_symlink().then(|| path.clone()));
+                self.entries.push(path);
+                continue;
+            }
+            match entry.file_name().to_str().unwrap_or_default() {
+                ".terraform" => self.installed = downloads::read_manifest(&self.dir),
+                "terraform.tfstate" | "terraform.tfstate.d" => self.has_state = true,
+                name if automatic_values_rank(name).is_some() => value_names.push(name.to_owned()),
+                _ => {}
+            }
+        }
+        value_names.sort_by(|a, b| automatic_values_rank(a).cmp(&automatic_values_rank(b)));
+        self.value_files = value_names.iter().map(|name| self.dir.join(name)).collect();
+        Ok(links)
+    }
+}
+
+fn in_use(entries: &[PathBuf]) -> Vec<(&PathBuf, ConfigName<'_>)> {
+    let mut named: Vec<_> =
+        entries.iter().filter_map(|entry| Some((entry, ConfigName::of(entry)?))).collect();
+    let tofu: Vec<_> = named.iter().map(|&(_, name)| name).filter(|name| name.is_tofu).collect();
+    named.retain(|&(_, name)| !tofu.iter().any(|tofu| tofu.hides(name)));
+    named
+}

@@ -1,0 +1,169 @@
+//! Splits the folders into groups that no fix can reach between.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::graph::Graph;
+use super::roots::Deployment;
+use super::scope::Scope;
+use super::tree::{Links, Tree};
+use super::{Group, ModuleId, Target, Version};
+use crate::problem::Problem;
+
+/// The groups that touch the `requested` folders, in the order of their first root. Adds their
+/// problems, and those of the requested folders. Each of `unreadable` is a folder that could not be
+/// read, and one that it seems to call.
+pub(super) fn split(
+    mut graph: Graph,
+    deployments: Vec<Deployment>,
+    mut unreadable: Vec<(PathBuf, usize)>,
+    requested: &FxHashSet<PathBuf>,
+    scope: &Arc<Scope>,
+    problems: &mut Vec<Problem>,
+) -> Vec<Group> {
+    let count = graph.folders.len();
+    let downloads: Vec<_> = deployments.iter().map(|it| graph.downloads(it.folder)).collect();
+    let mut sets = joined_by_calls_and_files(&graph);
+    for edge in downloads.iter().flatten().filter(|edge| graph.has_module(edge.called)) {
+        sets.join(edge.caller, edge.called);
+    }
+    let leaders: Vec<_> = (0..count).map(|folder| sets.leader(folder)).collect();
+    let wanted = wanted_leaders(&graph, &deployments, &leaders, requested, scope);
+
+    let mut sizes = vec![0; count];
+    let mut next_id = |leader: usize| {
+        sizes[leader] += 1;
+        ModuleId(sizes[leader] - 1)
+    };
+    let targets: Vec<_> = (0..count)
+        .map(|folder| match graph.has_module(folder) {
+            true => Target::Module(next_id(leaders[folder])),
+            false => Target::Unreadable,
+        })
+        .collect();
+    let mut links = local_links(&graph, &targets);
+
+    let mut is_relevant: Vec<_> = leaders.iter().map(|leader| wanted.contains(leader)).collect();
+    let mut roots = FxHashMap::<usize, Vec<_>>::default();
+    for (deployment, downloads) in deployments.into_iter().zip(downloads) {
+        let Deployment { dir, folder, root } = deployment;
+        let Target::Module(module) = targets[folder] else { continue };
+        if !wanted.contains(&leaders[folder]) {
+            continue;
+        }
+        let mut root = match root {
+            Ok(root) => root,
+            Err(problem) => {
+                problems.push(problem);
+                unreadable.push((dir, folder));
+                continue;
+            }
+        };
+        root.module = module;
+        let siblings = roots.entry(leaders[folder]).or_default();
+        for reached in graph.reach(downloads.iter().map(|edge| edge.called).chain([folder])) {
+            is_relevant[reached] = true;
+            links[reached].roots.push(siblings.len());
+            links[reached].has_legacy_root |= root.version < Version::FIRST_REWRITTEN;
+        }
+        for edge in downloads {
+            if let Target::Module(caller) = targets[edge.caller] {
+                links[edge.called].callers.push(caller);
+            }
+            let of_root = links[edge.caller].downloads.entry(dir.clone()).or_default();
+            of_root.push((edge.download, targets[edge.called]));
+        }
+        siblings.push(root);
+    }
+    unreadable.sort();
+    for calls in unreadable.chunk_by(|left, right| left.0 == right.0) {
+        for reached in graph.reach(calls.iter().map(|&(_, called)| called)) {
+            links[reached].unreadable_callers.push(calls[0].0.clone());
+        }
+    }
+
+    let mut members = BTreeMap::<usize, Vec<_>>::new();
+    for (index, (folder, links)) in graph.folders.iter_mut().zip(links).enumerate() {
+        if is_relevant[index] {
+            problems.append(&mut folder.problems);
+        }
+        if let (Some(mut module), Target::Module(id)) = (folder.module.take(), targets[index]) {
+            module.id = id;
+            members.entry(leaders[index]).or_default().push((module, links));
+        }
+    }
+    let mut groups: Vec<_> = members
+        .into_iter()
+        .filter_map(|(leader, modules)| {
+            Some(Group { roots: roots.remove(&leader)?, tree: Tree::new(modules, scope) })
+        })
+        .collect();
+    groups.sort_by(|left, right| left.roots[0].dir.cmp(&right.roots[0].dir));
+    groups
+}
+
+fn wanted_leaders(
+    graph: &Graph,
+    deployments: &[Deployment],
+    leaders: &[usize],
+    requested: &FxHashSet<PathBuf>,
+    scope: &Scope,
+) -> FxHashSet<usize> {
+    let folders = graph.folders.iter().enumerate().filter(|(_, folder)| {
+        let mut files = folder.module.iter().flat_map(|module| &module.files);
+        requested.contains(&folder.dir) || files.any(|file| scope.may_write(&file.path))
+    });
+    let units = deployments.iter().filter(|it| requested.contains(&it.dir)).map(|it| it.folder);
+    folders.map(|(index, _)| index).chain(units).map(|folder| leaders[folder]).collect()
+}
+
+fn local_links(graph: &Graph, targets: &[Target]) -> Vec<Links> {
+    let mut links: Vec<_> = targets.iter().map(|_| Links::default()).collect();
+    for (caller, calls) in graph.calls.iter().enumerate() {
+        let Target::Module(id) = targets[caller] else { continue };
+        for (source, called) in calls {
+            let target = called.map_or(Target::Unreadable, |called| targets[called]);
+            links[caller].sources.insert(source.clone(), target);
+            if let Some(called) = *called {
+                links[called].callers.push(id);
+            }
+        }
+    }
+    links
+}
+
+fn joined_by_calls_and_files(graph: &Graph) -> DisjointSets {
+    let mut sets = DisjointSets((0..graph.folders.len()).collect());
+    let mut owners = FxHashMap::<&Path, usize>::default();
+    for (index, folder) in graph.folders.iter().enumerate() {
+        let Some(module) = &folder.module else { continue };
+        for called in graph.called_by(index).filter(|&called| graph.has_module(called)) {
+            sets.join(index, called);
+        }
+        for file in &module.files {
+            sets.join(index, *owners.entry(&file.path).or_insert(index));
+        }
+    }
+    sets
+}
+
+/// Each number points to another of its set, and the set's leader to itself.
+struct DisjointSets(Vec<usize>);
+
+impl DisjointSets {
+    fn leader(&mut self, mut member: usize) -> usize {
+        while self.0[member] != member {
+            self.0[member] = self.0[self.0[member]];
+            member = self.0[member];
+        }
+        member
+    }
+
+    fn join(&mut self, left: usize, right: usize) {
+        let (left, right) = (self.leader(left), self.leader(right));
+        self.0[left.max(right)] = left.min(right);
+    }
+}

@@ -1,0 +1,59 @@
+//! From the requested paths to groups of modules.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::graph::Graph;
+use super::locator::Locator;
+use super::reader::Reader;
+use super::scope::Scope;
+use super::terragrunt::Unit;
+use super::{Request, Workspace, folder, groups, mentions, roots, terragrunt};
+
+impl Workspace {
+    pub fn load(request: &Request) -> Self {
+        let mut problems = Vec::new();
+        let (reader, locator) = (Reader::default(), Locator::new(&request.sources));
+        let (mut scope, found) = Scope::walk(request, &mut problems);
+        problems.extend(request.var_files.iter().filter_map(|it| reader.parse_values(it).err()));
+
+        let candidates = mentions::requested_and_callers(&scope, &found, &locator);
+        let mut units = terragrunt::units(&found.terragrunt, &reader, &locator);
+        units.retain(|unit| {
+            found.requested.contains(&unit.dir)
+                || unit.module_dir.as_ref().is_some_and(|dir| candidates.contains(dir))
+        });
+        let requested_units = units.iter().filter(|unit| found.requested.contains(&unit.dir));
+        problems.extend(requested_units.filter_map(|unit| unit.files.clone().err()));
+
+        let unit_dirs = units.iter().flat_map(|unit| unit.module_dir.iter().chain([&unit.dir]));
+        let dirs = candidates.iter().chain(unit_dirs).cloned().collect();
+        let graph = Graph::new(folder::read_all(dirs, &reader, &locator));
+        for folder in &graph.folders {
+            folder.entries.iter().chain([&folder.dir]).for_each(|path| scope.note_existing(path));
+        }
+        let file_count = graph.folders.iter().map(|folder| folder.entries.len()).sum();
+
+        let unreadable = unreadable_calls(&graph, &units);
+        units.retain(|unit| unit.files.is_ok());
+        let deployments = roots::deployments(request, &graph, &candidates, &units, &reader);
+        let scope = Arc::new(scope);
+        let groups =
+            groups::split(graph, deployments, unreadable, &found.requested, &scope, &mut problems);
+        problems.sort();
+        problems.dedup();
+        Workspace { groups, problems, file_count }
+    }
+}
+
+/// Each is a folder that could not be read, and one that it seems to call.
+fn unreadable_calls(graph: &Graph, units: &[Unit]) -> Vec<(PathBuf, usize)> {
+    let folders = (0..graph.folders.len()).filter(|&folder| !graph.has_module(folder));
+    let by_modules = folders.flat_map(|folder| {
+        graph.called_by(folder).map(move |called| (graph.folders[folder].dir.clone(), called))
+    });
+    let units = units.iter().filter(|unit| unit.files.is_err());
+    let by_units =
+        units.filter_map(|unit| Some((unit.dir.clone(), graph.find(unit.module_dir.as_ref()?)?)));
+    by_modules.chain(by_units).collect()
+}

@@ -1,0 +1,181 @@
+//! Walks the requested paths, and the repository around them, where their callers may be.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ignore::WalkBuilder;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rustc_hash::FxHashSet;
+
+use super::Request;
+use super::file_name::{ConfigName, TERRAGRUNT, holds_inputs};
+use crate::problem::Problem;
+
+const NEVER_WALKED: [&str; 3] = [".git", ".terraform", ".terragrunt-cache"];
+
+/// What the user asked for. Every path has its links resolved, up to its last part.
+pub(super) struct Scope {
+    named: FxHashSet<PathBuf>,
+    excludes: Arc<Gitignore>,
+    /// The folders, configuration files and input files under `named` that nothing excludes.
+    taken: FxHashSet<PathBuf>,
+    /// Files and folders that were read although the walk left them out.
+    passed_over: FxHashSet<PathBuf>,
+    /// Files that a taken one is a link to.
+    linked: FxHashSet<PathBuf>,
+}
+
+/// What the walk found.
+#[derive(Default)]
+pub(super) struct Found {
+    /// The folders that hold a requested file.
+    pub requested: FxHashSet<PathBuf>,
+    /// Configuration files in other folders.
+    pub elsewhere: Vec<PathBuf>,
+    /// Every `terragrunt.hcl`, requested or not.
+    pub terragrunt: BTreeSet<PathBuf>,
+}
+
+impl Scope {
+    pub fn walk(request: &Request, problems: &mut Vec<Problem>) -> (Scope, Found) {
+        let base = request.base.canonicalize().unwrap_or_else(|_| request.base.clone());
+        let mut named = BTreeSet::new();
+        for path in &request.paths {
+            match path.canonicalize() {
+                Ok(real) if real.is_dir() || is_of_interest(path) => drop(named.insert(real)),
+                Ok(_) => problems.push(Problem::new(path, "not a Terraform or OpenTofu file")),
+                Err(error) => problems.push(Problem::new(path, error)),
+            }
+        }
+        let mut scope = Scope {
+            named: named.iter().cloned().collect(),
+            excludes: Arc::new(exclusions(&base, &request.excludes, problems)),
+            taken: FxHashSet::default(),
+            passed_over: FxHashSet::default(),
+            linked: FxHashSet::default(),
+        };
+        let mut found = Found::default();
+        let mut surroundings = BTreeSet::new();
+        for path in &named {
+            let top = surrounding(path, &base);
+            if !scope.taken.contains(path) {
+                scope.take(path, top, &mut found, problems);
+            }
+            surroundings.insert(top);
+        }
+        for top in surroundings.into_iter().filter(|top| !scope.named.contains(*top)) {
+            // What cannot be listed out there is not the user's problem.
+            for entry in scope.walker(top, top, scope.named.clone()).flatten() {
+                let path = entry.into_path();
+                if path.ends_with(TERRAGRUNT) {
+                    found.terragrunt.insert(path);
+                } else if ConfigName::of(&path).is_some() {
+                    found.elsewhere.push(path);
+                }
+            }
+        }
+        (scope, found)
+    }
+
+    fn take(&mut self, path: &Path, top: &Path, found: &mut Found, problems: &mut Vec<Problem>) {
+        for entry in self.walker(path, top, FxHashSet::default()) {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    problems.extend(walk_problem(&error, path));
+                    continue;
+                }
+            };
+            if entry.file_type().is_some_and(|kind| kind.is_dir()) {
+                self.taken.insert(entry.into_path());
+            } else if entry.depth() == 0 || is_of_interest(entry.path()) {
+                if entry.path_is_symlink() {
+                    self.linked.extend(entry.path().canonicalize());
+                }
+                if entry.file_name() == TERRAGRUNT {
+                    found.terragrunt.insert(entry.path().to_owned());
+                }
+                found.requested.extend(entry.path().parent().map(Path::to_owned));
+                self.taken.insert(entry.into_path());
+            }
+        }
+    }
+
+    /// Walks `start`, which lies in `top`, leaving out `skipped` and all that is excluded.
+    fn walker(&self, start: &Path, top: &Path, skipped: FxHashSet<PathBuf>) -> ignore::Walk {
+        let excludes = Arc::clone(&self.excludes);
+        WalkBuilder::new(start)
+            .standard_filters(false)
+            .git_ignore(true)
+            .git_exclude(true)
+            // In a repository, this stops the search for `.gitignore` files at its top.
+            .require_git(top.join(".git").exists())
+            .parents(start != top)
+            .filter_entry(move |entry| {
+                let is_dir = entry.file_type().is_some_and(|kind| kind.is_dir());
+                !NEVER_WALKED.iter().any(|name| entry.file_name() == *name)
+                    && !excludes.matched(entry.path(), is_dir).is_ignore()
+                    && !skipped.contains(entry.path())
+            })
+            .build()
+    }
+
+    /// Records that `path` exists, so that it is not mistaken for a file yet to be created.
+    pub fn note_existing(&mut self, path: &Path) {
+        if !self.taken.contains(path) {
+            self.passed_over.insert(path.to_owned());
+        }
+    }
+
+    /// Whether what is found in `path` is of interest to the user.
+    pub fn is_requested(&self, path: &Path) -> bool {
+        self.may_write(path) || self.linked.contains(path)
+    }
+
+    pub fn may_write(&self, path: &Path) -> bool {
+        self.taken.contains(path)
+            || path.parent().is_some_and(|dir| self.taken.contains(dir))
+                && !self.passed_over.contains(path)
+                && !self.excludes.matched(path, false).is_ignore()
+    }
+
+    pub fn is_under_named_path(&self, path: &Path) -> bool {
+        path.ancestors().any(|ancestor| self.named.contains(ancestor))
+    }
+}
+
+fn is_of_interest(path: &Path) -> bool {
+    ConfigName::of(path).is_some() || holds_inputs(path)
+}
+
+/// The folder in which callers of what is in `path` are looked for.
+fn surrounding<'a>(path: &'a Path, base: &'a Path) -> &'a Path {
+    let dir = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+    let repository = dir.ancestors().find(|ancestor| ancestor.join(".git").exists());
+    let encloses = base.parent().is_some() && dir.starts_with(base);
+    repository.unwrap_or(if encloses { base } else { dir })
+}
+
+fn exclusions(base: &Path, patterns: &[String], problems: &mut Vec<Problem>) -> Gitignore {
+    let mut builder = GitignoreBuilder::new(base);
+    let mut refuse = |error| problems.push(Problem::new(base, format!("bad exclude: {error}")));
+    for pattern in patterns {
+        if let Err(error) = builder.add_line(
+            None,
+            pattern.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(pattern),
+        ) {
+            refuse(error);
+        }
+    }
+    builder.build().map_err(refuse).unwrap_or_else(|()| Gitignore::empty())
+}
+
+/// Nothing for a line of a `.gitignore` that does not parse, which git passes over too.
+fn walk_problem(error: &ignore::Error, start: &Path) -> Option<Problem> {
+    match error {
+        ignore::Error::WithPath { path, err } => walk_problem(err, path),
+        ignore::Error::WithDepth { err, .. } => walk_problem(err, start),
+        _ => error.io_error().map(|cause| Problem::new(start, cause.kind())),
+    }
+}

@@ -1,0 +1,224 @@
+//! One version of a group's modules. Versions share every module that did not change.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::downloads::Download;
+use super::file_name::{ConfigName, holds_inputs};
+use super::scope::Scope;
+use super::{Declaration, Module, ModuleId, Root, Target, Version, generated};
+use crate::problem::Problem;
+use crate::syntax::{Dialect, SourceFile};
+
+/// A new version copies the list of chunks, and the chunks that changed.
+const CHUNK: usize = 64;
+
+/// One version of a group's modules.
+#[derive(Clone)]
+pub struct Tree {
+    chunks: Arc<Vec<Arc<Vec<Arc<Node>>>>>,
+    shared: Arc<Shared>,
+}
+
+/// What no fix changes, as none calls a folder that its module did not call before.
+struct Shared {
+    links: Vec<Links>,
+    by_dir: FxHashMap<PathBuf, ModuleId>,
+    /// The modules that have a link to each file.
+    by_link: FxHashMap<PathBuf, Vec<ModuleId>>,
+    scope: Arc<Scope>,
+}
+
+/// How a module is joined to the others.
+#[derive(Default)]
+pub(super) struct Links {
+    /// Where each `source` that names a folder leads.
+    pub sources: FxHashMap<SmolStr, Target>,
+    /// Where its other calls lead, by the folder of the root that downloaded them.
+    pub downloads: FxHashMap<PathBuf, Vec<(Download, Target)>>,
+    pub callers: Vec<ModuleId>,
+    pub unreadable_callers: Vec<PathBuf>,
+    pub roots: Vec<usize>,
+    /// One of `roots` is planned by a version from before today's language.
+    pub has_legacy_root: bool,
+}
+
+struct Node {
+    module: Module,
+    /// Each is a called module and the index of the call. Sorted.
+    calls: Vec<(ModuleId, usize)>,
+}
+
+impl Node {
+    fn new(module: Module, links: &Links) -> Arc<Self> {
+        let mut calls = Vec::new();
+        for call in module.declarations_of("module") {
+            let local = call.source().and_then(|source| links.sources.get(source));
+            let downloads = links.downloads.values().flatten().filter(|(it, _)| it.serves(call));
+            for target in local.into_iter().chain(downloads.map(|(_, target)| target)) {
+                if let Target::Module(called) = *target {
+                    calls.push((called, call.index));
+                }
+            }
+        }
+        calls.sort_unstable();
+        calls.dedup();
+        Arc::new(Node { module, calls })
+    }
+}
+
+impl Tree {
+    /// `modules` is in the order of their ids.
+    pub(super) fn new(modules: Vec<(Module, Links)>, scope: &Arc<Scope>) -> Self {
+        let mut shared = Shared {
+            links: Vec::with_capacity(modules.len()),
+            by_dir: FxHashMap::default(),
+            by_link: FxHashMap::default(),
+            scope: Arc::clone(scope),
+        };
+        let mut nodes = Vec::with_capacity(modules.len());
+        for (module, mut links) in modules {
+            shared.by_dir.insert(module.dir.clone(), module.id);
+            for file in module.linked_files() {
+                shared.by_link.entry(file.to_owned()).or_default().push(module.id);
+            }
+            links.callers.sort_unstable();
+            links.callers.dedup();
+            nodes.push(Node::new(module, &links));
+            shared.links.push(links);
+        }
+        let chunks = nodes.chunks(CHUNK).map(|chunk| Arc::new(chunk.to_vec())).collect();
+        Tree { chunks: Arc::new(chunks), shared: Arc::new(shared) }
+    }
+
+    fn node(&self, id: ModuleId) -> &Node {
+        &self.chunks[id.0 as usize / CHUNK][id.0 as usize % CHUNK]
+    }
+
+    fn links(&self, id: ModuleId) -> &Links {
+        &self.shared.links[id.0 as usize]
+    }
+
+    pub fn module(&self, id: ModuleId) -> &Module {
+        &self.node(id).module
+    }
+
+    /// In the order of their folders, which is that of their ids.
+    pub fn modules(&self) -> impl Iterator<Item = &Module> {
+        self.chunks.iter().flat_map(|chunk| chunk.iter().map(|node| &node.module))
+    }
+
+    /// What the call `name` in `caller` leads to. `path` names the calls from the root down to and
+    /// including this one, by which `modules.json` knows a downloaded module.
+    pub fn target(&self, root: &Root, caller: ModuleId, path: &[&str]) -> Target {
+        let call = path.last().and_then(|name| self.module(caller).declaration("module", &[name]));
+        let Some(call) = call else { return Target::Unreadable };
+        let links = self.links(caller);
+        if let Some(target) = call.source().and_then(|source| links.sources.get(source)) {
+            return *target;
+        }
+        // Holding to one depth keeps a manifest from describing a cycle.
+        let downloads = links.downloads.get(&root.dir).into_iter().flatten();
+        downloads
+            .filter(|(download, _)| download.serves(call) && download.path().count() == path.len())
+            .min_by_key(|(download, _)| !download.path().eq(path.iter().copied()))
+            .map_or(Target::Remote, |&(_, target)| target)
+    }
+
+    /// Every call of `module` in the group: the calling module and its `module` block.
+    pub fn callers(&self, module: ModuleId) -> Vec<(&Module, &Declaration)> {
+        let mut found = Vec::new();
+        for &caller in &self.links(module).callers {
+            let Node { module: caller, calls } = self.node(caller);
+            let first = calls.partition_point(|&(called, _)| called < module);
+            let calls = calls[first..].iter().take_while(|&&(called, _)| called == module);
+            found.extend(calls.map(|&(_, index)| (caller, &caller.declarations()[index])));
+        }
+        found
+    }
+
+    /// The folders that could not be read and seem to reach `module`, directly or through others.
+    /// No proof covers them. Sorted.
+    pub fn unreadable_callers(&self, module: ModuleId) -> &[PathBuf] {
+        &self.links(module).unreadable_callers
+    }
+
+    /// The indexes, in the group's `roots`, of those that reach `module`. Sorted.
+    pub fn roots_reaching(&self, module: ModuleId) -> Vec<usize> {
+        self.links(module).roots.clone()
+    }
+
+    /// The modules that `path` belongs to, or would belong to once created. Sorted.
+    pub fn modules_with_file(&self, path: &Path) -> Vec<ModuleId> {
+        let mut modules = self.shared.by_link.get(path).cloned().unwrap_or_default();
+        let home = path.parent().and_then(|dir| self.shared.by_dir.get(dir));
+        modules.extend(home.filter(|&&id| self.module(id).would_read(path)));
+        modules.sort_unstable();
+        modules.dedup();
+        modules
+    }
+
+    /// Whether `path` is, or lies under, one of the paths that the user named, and is not excluded.
+    /// A file that such a path links to counts too.
+    pub fn is_requested(&self, path: &Path) -> bool {
+        self.shared.scope.is_requested(path)
+    }
+
+    /// Why tffix may not write or create `path`, as a clause that follows its name.
+    pub fn why_not_editable(&self, path: &Path) -> Option<String> {
+        let scope = &self.shared.scope;
+        let modules = self.modules_with_file(path);
+        let file = modules.first().and_then(|&id| self.module(id).file(path));
+        let is_legacy = |&id: &ModuleId| {
+            let required = self.module(id).required_version.as_ref();
+            let highest = required.and_then(|required| required.highest(Version::CURRENT));
+            self.links(id).has_legacy_root
+                || highest.is_some_and(|it| it < Version::FIRST_REWRITTEN)
+        };
+        let reason = if modules.iter().any(|&id| self.module(id).downloaded) {
+            "is part of a downloaded module"
+        } else if !scope.is_under_named_path(path) {
+            "is outside the given paths"
+        } else if !scope.may_write(path) {
+            "is excluded or ignored"
+        } else if holds_inputs(path) {
+            "holds input values, which tffix does not edit"
+        } else if modules.is_empty() {
+            "would not be read as part of a module"
+        } else if ConfigName::of(path).is_some_and(|name| name.dialect == Dialect::Json) {
+            "is JSON, which tffix does not edit"
+        } else if file.is_some_and(|file| generated::is_generated(file)) {
+            "is generated, as its header says"
+        } else if modules.iter().any(is_legacy) {
+            "is in a module pinned below Terraform 0.12"
+        } else {
+            return None;
+        };
+        Some(reason.to_owned())
+    }
+
+    /// This tree with files replaced or added. Costs what the changed modules cost, not the tree.
+    pub fn with_files(&self, files: &[(PathBuf, Arc<str>)]) -> Result<Tree, Problem> {
+        let mut changed = BTreeMap::<ModuleId, Vec<Arc<SourceFile>>>::new();
+        for (path, text) in files {
+            let modules = self.modules_with_file(path);
+            if modules.is_empty() {
+                return Err(Problem::new(path, "not part of a module"));
+            }
+            let dialect = ConfigName::of(path).map_or(Dialect::Native, |name| name.dialect);
+            let file = Arc::new(SourceFile::parse(path.clone(), Arc::clone(text), dialect)?);
+            modules.iter().for_each(|&id| changed.entry(id).or_default().push(Arc::clone(&file)));
+        }
+        let mut tree = self.clone();
+        for (id, files) in changed {
+            let node = Node::new(self.module(id).with_files(&files), self.links(id));
+            let chunk = &mut Arc::make_mut(&mut tree.chunks)[id.0 as usize / CHUNK];
+            Arc::make_mut(chunk)[id.0 as usize % CHUNK] = node;
+        }
+        Ok(tree)
+    }
+}
