@@ -1,8 +1,60 @@
 //! Arguments, configuration and writing files.
 
+mod analysis;
+mod args;
+mod baseline;
+mod changed;
+mod config;
+mod fix;
+mod ignores;
+mod manuals;
+mod paths;
+mod progress;
+mod review;
+mod secret_moves;
+mod settings;
+mod spelling;
+mod states;
+mod streams;
+mod write;
+
 use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+
+pub use analysis::{Analysis, analyze};
+pub use args::FixArgs;
+use args::{Cli, Command};
+pub use settings::Settings;
+
+/// Evaluation recurses as deep as the input's chains of references. Unused stack costs nothing.
+const STACK_SIZE: usize = 256 << 20;
+
+/// `--check` found something.
+const FOUND: u8 = 1;
+/// Bad usage, or a file that could not be read, parsed or written.
+const TROUBLE: u8 = 2;
 
 /// Runs tffix with the arguments of this process.
 pub fn run() -> ExitCode {
-    todo!()
+    let cli = Cli::parse();
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global();
+    let status = pool.context("cannot start threads").and_then(|()| rayon::scope(|_| execute(cli)));
+    status.unwrap_or_else(|error| {
+        streams::print_error(&error);
+        ExitCode::from(TROUBLE)
+    })
+}
+
+fn execute(cli: Cli) -> Result<ExitCode> {
+    let text = match cli.command {
+        None => return fix::run(&cli.run),
+        Some(Command::List) => manuals::list(),
+        Some(Command::Explain { name }) => name.manual.to_owned(),
+        Some(Command::Completions { shell }) => manuals::completions(shell)?,
+        Some(Command::Man) => manuals::man_page()?,
+    };
+    streams::print(&text)?;
+    Ok(ExitCode::SUCCESS)
 }

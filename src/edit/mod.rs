@@ -165,6 +165,11 @@ impl FileChange {
         Self { path, before, replaced: prefix..end, replacement }
     }
 
+    /// The bytes of `before` that differ, and what takes their place.
+    pub fn splice(&self) -> (std::ops::Range<usize>, &str) {
+        (self.replaced.clone(), &self.replacement)
+    }
+
     pub fn after(&self) -> String {
         let old = self.before.as_deref().unwrap_or_default();
         [&old[..self.replaced.start], &self.replacement, &old[self.replaced.end..]].concat()

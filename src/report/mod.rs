@@ -1,1 +1,130 @@
-//! Patches, diagnostics and machine formats.
+//! Patches, diagnostics and machine formats. Nothing here does I/O, or prints a secret move.
+
+mod diagnostics;
+mod github;
+mod hunks;
+mod json;
+mod names;
+mod patch;
+mod sarif;
+mod summary;
+mod terminal;
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+pub use diagnostics::{diagnostics, problems, proposal};
+pub use github::github;
+pub use json::json;
+pub use names::{
+    block_address, counted, describe_problem, enclosing_block, level_name, relative,
+    terraform_command,
+};
+pub use patch::{patch, readable_patch};
+pub use sarif::sarif;
+pub use summary::summary;
+pub use terminal::{Palette, printable};
+
+use crate::engine::{Finding, Fix, Level, Outcome};
+use crate::syntax::Location;
+
+/// What a run found, and what it did about it.
+pub struct Report<'a> {
+    pub outcome: &'a Outcome,
+    pub unused_ignores: &'a [UnusedIgnore],
+    pub set_aside: SetAside,
+    pub file_count: usize,
+    /// The folder that paths are relative to.
+    pub base: &'a Path,
+    pub action: Action,
+    pub unsafe_fixes: bool,
+    pub shows_latent: bool,
+    /// The user was asked about each fix that the flags allow.
+    pub reviewed: bool,
+}
+
+pub enum Action {
+    Check,
+    /// The accepted fixes are printed as one patch.
+    Preview,
+    Write(Written),
+}
+
+#[derive(Default)]
+pub struct Written {
+    pub file_count: usize,
+    /// The ids of accepted fixes that did not land.
+    pub failed_fixes: FxHashSet<usize>,
+    /// Private files of `terraform state mv` commands.
+    pub move_scripts: Vec<PathBuf>,
+}
+
+pub struct UnusedIgnore {
+    pub location: Location,
+    pub message: String,
+}
+
+/// How many findings were left out, by reason.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct SetAside {
+    pub ignored: usize,
+    pub baselined: usize,
+    pub unchanged: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum FixStatus {
+    Applied,
+    /// A run that writes would apply it.
+    Available,
+    /// It needs `--unsafe-fixes`.
+    HeldBack,
+    Skipped,
+    WriteFailed,
+}
+
+impl<'a> Report<'a> {
+    /// Those that are listed one by one.
+    pub fn findings(&self) -> impl Iterator<Item = &'a Finding> {
+        let is_shown = |finding: &&Finding| self.shows_latent || finding.level != Level::Latent;
+        self.outcome.findings.iter().filter(is_shown)
+    }
+
+    /// Each once, however many findings it repairs.
+    fn fixes(&self) -> impl Iterator<Item = &'a Fix> {
+        let mut seen = FxHashSet::default();
+        let fixes = self.findings().filter_map(|finding| finding.fix.as_ref());
+        fixes.filter(move |fix| seen.insert(fix.id))
+    }
+
+    fn count(&self, level: Level) -> usize {
+        self.outcome.findings.iter().filter(|finding| finding.level == level).count()
+    }
+
+    fn status(&self, fix: &Fix) -> FixStatus {
+        match &self.action {
+            _ if !fix.accepted && !fix.is_safe() && !self.unsafe_fixes => FixStatus::HeldBack,
+            _ if !fix.accepted => FixStatus::Skipped,
+            Action::Check | Action::Preview => FixStatus::Available,
+            Action::Write(done) if done.failed_fixes.contains(&fix.id) => FixStatus::WriteFailed,
+            Action::Write(_) => FixStatus::Applied,
+        }
+    }
+
+    /// The finding in plain sentences, for formats that have one field for it all.
+    fn describe(&self, finding: &Finding) -> String {
+        let mut lines = vec![format!("{}: {}", finding.address, finding.message)];
+        lines.extend(finding.trace.iter().map(|step| names::describe_step(step, self.base)));
+        lines.extend(finding.notes.iter().cloned());
+        if let Some(fix) = &finding.fix {
+            lines.push(format!("{}: {}", names::fix_label(fix, self.status(fix)), fix.summary));
+            lines.extend(fix.risks.iter().map(|risk| format!("risk: {}", risk.reason)));
+        }
+        let commands = names::target_commands(finding, self.base);
+        lines.extend(commands.iter().map(|command| format!("first run: {command}")));
+        lines.join("\n")
+    }
+}

@@ -1,0 +1,128 @@
+//! From settings to an outcome, less the findings that the user has set aside.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use anyhow::{Result, bail};
+use rustc_hash::FxHashSet;
+
+use super::baseline::Baseline;
+use super::changed::Changed;
+use super::ignores::Ignores;
+use super::settings::Settings;
+use super::states;
+use crate::engine::{self, Finding, Fix, Level, Observer, Options, Outcome};
+use crate::problem::Problem;
+use crate::report::{SetAside, UnusedIgnore, describe_problem};
+use crate::syntax::Span;
+use crate::workspace::Workspace;
+
+pub struct Analysis {
+    /// Its problems include those of loading, sorted.
+    pub outcome: Outcome,
+    pub unused_ignores: Vec<UnusedIgnore>,
+    pub set_aside: SetAside,
+    pub file_count: usize,
+}
+
+/// Finds and proves the fixes. It writes nothing, and does not use the process's current folder.
+/// An unusable state, var file or baseline is an error, as every fix could be wrong without it.
+pub fn analyze(settings: &Settings) -> Result<Analysis> {
+    struct Unattended;
+    impl Observer for Unattended {}
+    analyze_workspace(&Workspace::load(&settings.request), settings, &Unattended)
+}
+
+pub fn analyze_workspace(
+    workspace: &Workspace,
+    settings: &Settings,
+    observer: &dyn Observer,
+) -> Result<Analysis> {
+    let base = &settings.base;
+    let is_var_file = |path: &Path| settings.request.var_files.iter().any(|file| file == path);
+    refuse(&workspace.problems, is_var_file, base)?;
+    let options = Options {
+        codemods: settings.codemods.clone(),
+        unsafe_fixes: settings.unsafe_fixes,
+        preventive: settings.preventive,
+        states: states::read(&settings.states, workspace, base)?,
+    };
+    let changed = |revision| Changed::since(revision, &settings.request.paths[0]);
+    let filter = Filter {
+        ignores: Ignores::find(workspace),
+        baseline: settings.baseline.as_ref().map(|path| Baseline::read(path, base)).transpose()?,
+        changed: settings.changed_since.as_deref().map(changed).transpose()?,
+        shows_latent: settings.shows_latent(),
+        tally: Mutex::default(),
+        observer,
+    };
+
+    let mut outcome = engine::run(workspace, &options, &filter);
+    let is_given_state = |path: &Path| options.states.iter().any(|(_, state)| state.path == path);
+    refuse(&outcome.problems, is_given_state, base)?;
+    outcome.problems.extend_from_slice(&workspace.problems);
+    outcome.problems.sort();
+    outcome.problems.dedup();
+    Ok(Analysis {
+        unused_ignores: filter.ignores.unused(&settings.codemods, &outcome.problems),
+        set_aside: filter.tally.into_inner().map(|it| it.counts).unwrap_or_default(),
+        file_count: workspace.file_count,
+        outcome,
+    })
+}
+
+fn refuse(problems: &[Problem], is_essential: impl Fn(&Path) -> bool, base: &Path) -> Result<()> {
+    match problems.iter().find(|problem| is_essential(&problem.path)) {
+        Some(problem) => bail!(describe_problem(problem, base)),
+        None => Ok(()),
+    }
+}
+
+struct Filter<'a> {
+    ignores: Ignores,
+    baseline: Option<Baseline>,
+    changed: Option<Changed>,
+    shows_latent: bool,
+    tally: Mutex<Tally>,
+    observer: &'a dyn Observer,
+}
+
+#[derive(Default)]
+struct Tally {
+    counts: SetAside,
+    places: FxHashSet<(PathBuf, Span)>,
+}
+
+impl Observer for Filter<'_> {
+    fn wants(&self, finding: &Finding) -> bool {
+        let counter: fn(&mut SetAside) -> &mut usize = if self.ignores.covers(finding) {
+            |counts| &mut counts.ignored
+        } else if self.baseline.as_ref().is_some_and(|baseline| baseline.covers(finding)) {
+            |counts| &mut counts.baselined
+        } else if self.changed.as_ref().is_some_and(|changed| !changed.touches(finding)) {
+            |counts| &mut counts.unchanged
+        } else {
+            return self.observer.wants(finding);
+        };
+        let place = (finding.location.file.path.clone(), finding.location.span);
+        if (self.shows_latent || finding.level != Level::Latent)
+            && let Ok(mut tally) = self.tally.lock()
+            && tally.places.insert(place)
+        {
+            *counter(&mut tally.counts) += 1;
+        }
+        false
+    }
+
+    fn reviews_fixes(&self) -> bool {
+        self.observer.reviews_fixes()
+    }
+
+    fn accepts(&self, finding: &Finding, fix: &Fix) -> bool {
+        self.observer.accepts(finding, fix)
+    }
+
+    fn group_done(&self) {
+        self.observer.group_done();
+    }
+}

@@ -1,0 +1,196 @@
+//! The command line as typed.
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
+use serde::Deserialize;
+
+use crate::codemod::{self, CODEMODS, Codemod};
+use crate::engine::Level;
+use crate::workspace::Version;
+
+const EXIT_STATUS: &str = "\
+Exit status:
+  0  Done
+  1  --check found something
+  2  Bad usage, or a file could not be read, parsed or written";
+
+/// Finds and repairs each Terraform or OpenTofu count and for_each that "cannot be determined
+/// until apply".
+///
+/// Writes the safe fixes under each PATH and reports the rest. It reads only source and state:
+/// no providers, credentials or network.
+#[derive(Parser)]
+#[command(name = "tffix", version, after_long_help = EXIT_STATUS)]
+#[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the codemods
+    List,
+    /// Print a codemod's manual
+    Explain {
+        #[arg(value_parser = CodemodParser)]
+        name: &'static Codemod,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// Files and folders to fix; nothing outside them is written [default: .]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+
+    /// Write nothing; print the fixes as a patch for `git apply`
+    #[arg(long)]
+    pub dry_run: bool,
+
+    /// Write nothing; exit with 1 if a plan would fail
+    #[arg(long)]
+    pub check: bool,
+
+    /// The lowest level that fails the check; implies --check [default: error]
+    #[arg(long, value_name = "LEVEL")]
+    pub fail_on: Option<FailOn>,
+
+    /// Ask before each fix
+    #[arg(long, short, conflicts_with_all = ["check", "fail_on"])]
+    pub interactive: bool,
+
+    /// Keep only the findings that files changed since this git revision have a part in
+    #[arg(long, value_name = "REV")]
+    pub changed_since: Option<String>,
+
+    /// Fix nothing; record today's findings in FILE, for --baseline
+    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["dry_run", "check", "fail_on", "interactive", "changed_since", "format"])]
+    pub write_baseline: Option<PathBuf>,
+
+    /// The form of the report
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+
+    /// When to use colour; `auto` honours NO_COLOR
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+
+    #[command(flatten)]
+    pub fixes: FixArgs,
+}
+
+// The flags that decide which fixes there are. Every command that fixes takes them.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Choosing fixes")]
+pub struct FixArgs {
+    /// Also apply fixes that rest on something tffix cannot check
+    #[arg(long)]
+    pub unsafe_fixes: bool,
+
+    /// Also report and fix what plans today but fails once a caller changes
+    #[arg(long)]
+    pub preventive: bool,
+
+    /// Run only these codemods (see `tffix list`); an opt-in one runs only when named
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    #[arg(value_parser = CodemodParser, hide_possible_values = true)]
+    pub only: Vec<&'static Codemod>,
+
+    /// Do not run these codemods
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    #[arg(value_parser = CodemodParser, hide_possible_values = true)]
+    pub skip: Vec<&'static Codemod>,
+
+    /// State from `terraform state pull` or `terraform show -json`; `-` is stdin
+    ///
+    /// Repeat it as ROOT=FILE for several roots. A root without one uses its own
+    /// terraform.tfstate. State is only ever read.
+    #[arg(long, value_name = "[ROOT=]FILE", value_hint = ValueHint::FilePath)]
+    pub state: Vec<String>,
+
+    /// Input values that the plan is run with; a later file wins
+    #[arg(long, value_name = "FILE")]
+    pub var_file: Vec<PathBuf>,
+
+    /// The Terraform version that runs the plan
+    #[arg(long, value_name = "VERSION")]
+    pub terraform_version: Option<Version>,
+
+    /// Leave out paths that match this .gitignore-style pattern
+    #[arg(long, value_name = "PATTERN")]
+    pub exclude: Vec<String>,
+
+    /// Leave out the findings recorded in this file
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+
+    /// Do not use the baseline that tffix.toml names
+    #[arg(long, conflicts_with = "baseline")]
+    pub no_baseline: bool,
+
+    /// Read settings from this file instead of the nearest tffix.toml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+#[derive(Clone, Copy, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum FailOn {
+    Error,
+    Warning,
+    Latent,
+    Note,
+}
+
+impl From<FailOn> for Level {
+    fn from(level: FailOn) -> Self {
+        match level {
+            FailOn::Error => Self::Error,
+            FailOn::Warning => Self::Warning,
+            FailOn::Latent => Self::Latent,
+            FailOn::Note => Self::Note,
+        }
+    }
+}
+
+/// Takes a codemod's name, and offers the names to completions and to clap's suggestions.
+#[derive(Clone)]
+struct CodemodParser;
+
+impl TypedValueParser for CodemodParser {
+    type Value = &'static Codemod;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        arg: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<Self::Value, clap::Error> {
+        PossibleValuesParser::new(CODEMODS.iter().map(|codemod| codemod.name))
+            .try_map(|name| codemod::named(&name).ok_or("no such codemod"))
+            .parse_ref(command, arg, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(CODEMODS.iter().map(|it| PossibleValue::new(it.name).help(it.summary))))
+    }
+}

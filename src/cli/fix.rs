@@ -1,0 +1,133 @@
+//! The main command: find, then write, preview or check, then report.
+
+use std::mem::ManuallyDrop;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+
+use super::analysis::{Analysis, analyze_workspace};
+use super::args::{Format, RunArgs};
+use super::baseline::Baseline;
+use super::paths::repository_of;
+use super::progress::Progress;
+use super::review::Review;
+use super::settings::Settings;
+use super::{FOUND, TROUBLE, streams, write};
+use crate::engine::Level;
+use crate::report::{self, Action, Report, counted, relative};
+use crate::workspace::Workspace;
+
+pub fn run(args: &RunArgs) -> Result<ExitCode> {
+    streams::choose_color(args.color);
+    let settings = settings(args)?;
+    // Freeing every tree just before the process ends would only cost time.
+    let mut analysis = ManuallyDrop::new(analyze(&settings, args.interactive)?);
+    let checks = args.check || args.fail_on.is_some();
+    let action = if args.dry_run {
+        Action::Preview
+    } else if checks || args.write_baseline.is_some() {
+        Action::Check
+    } else {
+        Action::Write(write::write(&mut analysis.outcome, &settings.request.paths)?)
+    };
+
+    let report = Report {
+        outcome: &analysis.outcome,
+        unused_ignores: &analysis.unused_ignores,
+        set_aside: analysis.set_aside,
+        file_count: analysis.file_count,
+        base: &settings.base,
+        action,
+        unsafe_fixes: settings.unsafe_fixes,
+        shows_latent: settings.shows_latent(),
+        reviewed: args.interactive,
+    };
+    match &args.write_baseline {
+        Some(path) => record_baseline(&settings.base.join(path), &report, &settings)?,
+        None => print(&report, args.format)?,
+    }
+
+    let unused = analysis.unused_ignores.iter().map(|_| Level::Warning);
+    let worst = report.findings().map(|finding| finding.level).chain(unused).max();
+    Ok(if !analysis.outcome.problems.is_empty() {
+        ExitCode::from(TROUBLE)
+    } else if checks && worst >= Some(settings.fail_on) {
+        ExitCode::from(FOUND)
+    } else {
+        ExitCode::SUCCESS
+    })
+}
+
+fn settings(args: &RunArgs) -> Result<Settings> {
+    let current = std::env::current_dir().context("cannot find the current folder")?;
+    let mut settings = Settings::resolve(&args.fixes, &args.paths, &current)?;
+    settings.changed_since = args.changed_since.clone();
+    settings.fail_on = args.fail_on.map_or(settings.fail_on, Level::from);
+    if args.write_baseline.is_some() {
+        settings.baseline = None;
+    }
+    let reads_stdin = settings.states.iter().any(|state| state.file.is_none());
+    ensure!(
+        !(args.interactive && reads_stdin),
+        "--interactive and --state - both need standard input"
+    );
+    Ok(settings)
+}
+
+fn analyze(settings: &Settings, interactive: bool) -> Result<Analysis> {
+    let load = || ManuallyDrop::new(Workspace::load(&settings.request));
+    if interactive {
+        let workspace = Progress::during(|_| load());
+        return analyze_workspace(&workspace, settings, &Review::new(&settings.base));
+    }
+    Progress::during(|progress| {
+        let workspace = load();
+        progress.start_checking(workspace.groups.len());
+        analyze_workspace(&workspace, settings, progress)
+    })
+}
+
+fn print(report: &Report, format: Format) -> Result<()> {
+    let palette = streams::stderr_palette();
+    if format == Format::Text {
+        streams::tell(&report::diagnostics(report, palette));
+    }
+    let printed = streams::print(&match (format, &report.action) {
+        (Format::Text, Action::Preview) => preview(report),
+        (Format::Text, _) => String::new(),
+        (Format::Json, _) => report::json(report),
+        (Format::Sarif, _) => report::sarif(report),
+        (Format::Github, _) => report::github(report),
+    });
+    streams::tell(&(report::problems(report, palette) + &report::summary(report, palette)));
+    printed
+}
+
+fn preview(report: &Report) -> String {
+    let (changes, base) = (&report.outcome.changes, report.base);
+    if let Some(palette) = streams::stdout_palette() {
+        let gap = if changes.is_empty() { "" } else { "\n" };
+        return report::readable_patch(changes, base, palette) + gap;
+    }
+    // In `repo/net`, `git apply` takes `a/net/x.tf` to be spelt from the top of the repository.
+    // Where a path would be misread like that, all of them really are spelt from there.
+    let top = repository_of(base).unwrap_or(base);
+    let misread = base.join(base.strip_prefix(top).unwrap_or(base));
+    let from_top = changes.iter().any(|it| it.path.starts_with(&misread));
+    report::patch(changes, if from_top { top } else { base })
+}
+
+fn record_baseline(path: &Path, report: &Report, settings: &Settings) -> Result<()> {
+    let findings: Vec<_> = report.findings().collect();
+    let problems = &report.outcome.problems;
+    let examined = |module: &Path| {
+        settings.request.paths.iter().any(|path| module.starts_with(path))
+            && !problems.iter().any(|problem| problem.path.parent() == Some(module))
+    };
+    Baseline::record(path, &findings, examined, report.base)?;
+    streams::tell(&report::problems(report, streams::stderr_palette()));
+    let (count, name) = (counted(findings.len(), "finding"), relative(path, report.base));
+    streams::tell(&format!("Recorded {count} in {name}.\n"));
+    Ok(())
+}

@@ -1,0 +1,29 @@
+//! What tffix prints about itself.
+
+use anyhow::Result;
+use clap::CommandFactory;
+
+use super::args::Cli;
+use crate::codemod::CODEMODS;
+
+pub fn list() -> String {
+    let width = CODEMODS.iter().map(|codemod| codemod.name.len()).max().unwrap_or_default();
+    let mut text = String::new();
+    for codemod in CODEMODS {
+        let opt_in = if codemod.opt_in { " (opt-in: name it with --only)" } else { "" };
+        text += &format!("{:width$}  {}{opt_in}\n", codemod.name, codemod.summary);
+    }
+    text
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Result<String> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "tffix", &mut script);
+    Ok(String::from_utf8(script)?)
+}
+
+pub fn man_page() -> Result<String> {
+    let mut page = Vec::new();
+    clap_mangen::Man::new(Cli::command()).render(&mut page)?;
+    Ok(String::from_utf8(page)?)
+}

@@ -1,0 +1,40 @@
+//! Moves whose old key is a secret, which a `moved` block would publish.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use super::paths::repository_of;
+use crate::engine::Move;
+use crate::report::terraform_command;
+
+const HEADER: &str = "\
+#!/bin/sh
+# Run this once, before the next `terraform apply`, and then delete it: it holds secrets.
+set -e
+";
+
+/// Writes `moves` as commands, in a new file that only the user can read. It lies outside `paths`
+/// and their repositories, and is deleted again unless the caller keeps it.
+pub fn stage(moves: &[&Move], paths: &[PathBuf]) -> io::Result<TempPath> {
+    let is_outside = |folder: &PathBuf| {
+        !paths.iter().any(|path| folder.starts_with(repository_of(path).unwrap_or(path)))
+    };
+    let candidates = [Some(std::env::temp_dir()), std::env::home_dir()];
+    let folder =
+        candidates.iter().flatten().filter_map(|it| it.canonicalize().ok()).find(is_outside);
+    let folder =
+        folder.ok_or_else(|| io::Error::other("set TMPDIR to a folder outside the tree"))?;
+
+    let mut file =
+        tempfile::Builder::new().prefix("tffix-moves-").suffix(".sh").tempfile_in(folder)?;
+    let mut script = HEADER.to_owned();
+    for Move { root, from, to } in moves {
+        script += &terraform_command(&root.to_string_lossy(), ["state", "mv", from, to]);
+        script.push('\n');
+    }
+    file.write_all(script.as_bytes())?;
+    file.as_file().sync_all()?;
+    Ok(file.into_temp_path())
+}

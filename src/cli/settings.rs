@@ -1,0 +1,129 @@
+//! Flags and `tffix.toml`, resolved into one description of a run.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::args::FixArgs;
+use super::config::{CodemodName, Config};
+use super::paths::{all_existing, common_ancestor, existing};
+use super::states::{self, StateSource};
+use crate::codemod::{CODEMODS, Codemod};
+use crate::engine::Level;
+use crate::report::relative;
+use crate::workspace::Request;
+
+/// Every path is absolute.
+pub struct Settings {
+    /// The folder that flags are relative to, and paths are shown from.
+    pub base: PathBuf,
+    pub request: Request,
+    pub codemods: Vec<&'static str>,
+    pub unsafe_fixes: bool,
+    pub preventive: bool,
+    pub states: Vec<StateSource>,
+    pub baseline: Option<PathBuf>,
+    pub changed_since: Option<String>,
+    pub fail_on: Level,
+}
+
+impl Settings {
+    /// Relative paths, in `args` too, start at `base`; no `paths` means `base` itself.
+    /// Flags replace what the file sets, except that `skip` and `exclude` add to it.
+    pub fn resolve(args: &FixArgs, paths: &[PathBuf], base: &Path) -> Result<Self> {
+        let base = base.canonicalize().with_context(|| base.display().to_string())?;
+        let mut paths = all_existing(paths, &base, &base)?;
+        if paths.is_empty() {
+            paths.push(base.clone());
+        }
+
+        let config_path = match &args.config {
+            Some(path) => Some(existing(&base.join(path), &base)?),
+            None => Config::find(common_ancestor(&paths)),
+        };
+        let config = config_path.as_ref().map(|path| Config::read(path, &base));
+        let config = config.transpose()?.unwrap_or_default();
+        let home = config_path.as_deref().and_then(Path::parent).unwrap_or(&base).to_owned();
+
+        let var_files = match args.var_file.as_slice() {
+            [] => all_existing(&config.var_files, &home, &base)?,
+            given => all_existing(given, &base, &base)?,
+        };
+        let mut sources = Vec::new();
+        for (source, folder) in &config.sources {
+            let context = || format!("the folder of source `{source}`");
+            let folder = existing(&home.join(folder), &base).with_context(context)?;
+            ensure!(folder.is_dir(), "{}: {} is a file", context(), relative(&folder, &base));
+            sources.push((source.clone(), folder));
+        }
+        let top = common_ancestor(&[base.clone(), home.clone()]).to_owned();
+        let from_file = config.exclude.iter().map(|pattern| rebased(pattern, &home, &top));
+        let from_flags = args.exclude.iter().map(|pattern| rebased(pattern, &base, &top));
+        let excludes = from_file.chain(from_flags).collect();
+        let configured_version = config.terraform_version.as_ref().map(|text| text.0);
+        let terraform_version = args.terraform_version.or(configured_version);
+
+        let configured_baseline = config.baseline.as_ref().map(|path| home.join(path));
+        let baseline = args.baseline.as_ref().map(|path| base.join(path)).or(configured_baseline);
+        Ok(Self {
+            request: Request { paths, base: top, excludes, sources, var_files, terraform_version },
+            codemods: chosen_codemods(args, &config),
+            unsafe_fixes: args.unsafe_fixes,
+            preventive: args.preventive || config.preventive,
+            states: states::sources(&args.state, &base, &config.state, &home)?,
+            baseline: baseline.filter(|_| !args.no_baseline),
+            changed_since: None,
+            fail_on: config.fail_on.map_or(Level::Error, Level::from),
+            base,
+        })
+    }
+
+    pub fn shows_latent(&self) -> bool {
+        self.preventive || self.fail_on <= Level::Latent
+    }
+}
+
+fn chosen_codemods(args: &FixArgs, config: &Config) -> Vec<&'static str> {
+    let flagged = |list: &[&Codemod], name| list.iter().any(|it| it.name == name);
+    let configured = |list: &[CodemodName], name| list.iter().any(|it| it.0.name == name);
+    let is_chosen = |codemod: &&Codemod| {
+        if !args.only.is_empty() {
+            return flagged(&args.only, codemod.name);
+        }
+        let by_default = config.only.is_empty() && !codemod.opt_in;
+        (by_default || configured(&config.only, codemod.name))
+            && !configured(&config.skip, codemod.name)
+    };
+    let chosen = CODEMODS.iter().filter(is_chosen).map(|codemod| codemod.name);
+    chosen.filter(|name| !flagged(&args.skip, name)).collect()
+}
+
+/// A `.gitignore` pattern that was written for `folder`, as read from its ancestor `top`.
+fn rebased(pattern: &str, folder: &Path, top: &Path) -> String {
+    let (negation, pattern) = pattern.split_at(usize::from(pattern.starts_with('!')));
+    if !pattern.trim_end_matches('/').contains('/') || pattern.starts_with("**/") {
+        return format!("{negation}{pattern}");
+    }
+    // Shell completion produces `./legacy` and absolute paths, which git would never match.
+    let within = folder.to_str().and_then(|folder| pattern.strip_prefix(&format!("{folder}/")));
+    let pattern = within.unwrap_or(pattern).trim_start_matches("./").trim_start_matches('/');
+    if folder == top {
+        return format!("{negation}/{pattern}");
+    }
+    format!("{negation}/{}/{pattern}", globset::escape(&relative(folder, top)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn patterns_keep_their_meaning_from_a_higher_folder() {
+        let from_top = |pattern| rebased(pattern, Path::new("/repo/env[1]"), Path::new("/repo"));
+        assert_eq!(from_top("legacy/"), "legacy/");
+        assert_eq!(from_top("**/old/*.tf"), "**/old/*.tf");
+        assert_eq!(from_top("./legacy"), "/env[[]1[]]/legacy");
+        assert_eq!(from_top("!/a/b"), "!/env[[]1[]]/a/b");
+        assert_eq!(from_top("/repo/env[1]/a"), "/env[[]1[]]/a");
+    }
+}

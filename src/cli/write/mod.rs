@@ -1,0 +1,133 @@
+//! Writes the accepted fixes. Files that fixes join form a unit, which lands whole or not at all.
+
+mod transaction;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use signal_hook::{consts, flag};
+
+pub use transaction::temporary_beside;
+
+use super::secret_moves;
+use crate::edit::FileChange;
+use crate::engine::{Fix, Outcome};
+use crate::problem::Problem;
+use crate::report::Written;
+
+struct Unit<'a> {
+    changes: Vec<&'a FileChange>,
+    fixes: Vec<&'a Fix>,
+}
+
+/// Writes `outcome.changes`, and adds what went wrong to its problems. `paths` are those of the run.
+pub fn write(outcome: &mut Outcome, paths: &[PathBuf]) -> Result<Written> {
+    let signals = Signals::defer().context("cannot prepare for signals")?;
+    let units = units(outcome);
+    let results: Vec<_> = units.par_iter().map(|unit| land(unit, paths, &signals)).collect();
+    signals.resume();
+
+    let mut written = Written::default();
+    let mut problems = Vec::new();
+    for (unit, result) in units.iter().zip(results) {
+        match result {
+            Ok(script) => {
+                written.file_count += unit.changes.len();
+                written.move_scripts.extend(script);
+            }
+            Err(failures) => {
+                written.failed_fixes.extend(unit.fixes.iter().map(|fix| fix.id));
+                problems.extend(failures);
+            }
+        }
+    }
+    outcome.problems.extend(problems);
+    Ok(written)
+}
+
+/// Returns the script of the unit's secret moves, if it has any.
+fn land(
+    unit: &Unit,
+    paths: &[PathBuf],
+    signals: &Signals,
+) -> Result<Option<PathBuf>, Vec<Problem>> {
+    let moves: Vec<_> = unit.fixes.iter().flat_map(|fix| &fix.secret_moves).collect();
+    // The script comes first: without it, the new keys would replace what is deployed.
+    let script = (!moves.is_empty()).then(|| secret_moves::stage(&moves, paths)).transpose();
+    let script = script.map_err(|error| {
+        let cause = format!("not written: cannot save its `terraform state mv` commands: {error}");
+        vec![Problem::new(&unit.changes[0].path, cause)]
+    })?;
+    transaction::commit(&unit.changes, || signals.arrived.load(Ordering::SeqCst))?;
+    Ok(script.map(|mut script| {
+        script.disable_cleanup(true);
+        script.to_path_buf()
+    }))
+}
+
+/// The connected parts of the graph of files and accepted fixes, in the order of their first files.
+fn units(outcome: &Outcome) -> Vec<Unit<'_>> {
+    let mut unplaced: FxHashMap<&Path, _> =
+        outcome.changes.iter().map(|it| (&*it.path, it)).collect();
+    let mut fixes_of = FxHashMap::<&Path, Vec<&Fix>>::default();
+    let mut unplaced_fixes = FxHashSet::default();
+    for fix in outcome.findings.iter().filter_map(|finding| finding.fix.as_ref()) {
+        if fix.accepted && unplaced_fixes.insert(fix.id) {
+            fix.changes.iter().for_each(|it| fixes_of.entry(&it.path).or_default().push(fix));
+        }
+    }
+
+    let mut units = Vec::new();
+    for first in &outcome.changes {
+        let mut unit = Unit { changes: Vec::new(), fixes: Vec::new() };
+        let mut pending = vec![&*first.path];
+        while let Some(path) = pending.pop() {
+            unit.changes.extend(unplaced.remove(path));
+            for fix in fixes_of.remove(path).unwrap_or_default() {
+                if unplaced_fixes.remove(&fix.id) {
+                    unit.fixes.push(fix);
+                    pending.extend(fix.changes.iter().map(|change| &*change.path));
+                }
+            }
+        }
+        if !unit.changes.is_empty() {
+            unit.changes.sort_by_key(|change| &change.path);
+            unit.fixes.sort_by_key(|fix| fix.id);
+            units.push(unit);
+        }
+    }
+    units
+}
+
+/// While files are written, a request to stop is noted instead of ending the process.
+#[derive(Default)]
+struct Signals {
+    arrived: Arc<AtomicBool>,
+    resumed: Arc<AtomicBool>,
+}
+
+impl Signals {
+    fn defer() -> std::io::Result<Self> {
+        let signals = Self::default();
+        #[cfg(unix)]
+        let stops = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP];
+        #[cfg(not(unix))]
+        let stops = [consts::SIGINT, consts::SIGTERM];
+        for signal in stops {
+            flag::register_conditional_default(signal, Arc::clone(&signals.resumed))?;
+            flag::register(signal, Arc::clone(&signals.arrived))?;
+        }
+        // Once this is caught, passing the limit on file sizes is an ordinary failed write.
+        #[cfg(unix)]
+        flag::register(consts::SIGXFSZ, Arc::<AtomicBool>::default())?;
+        Ok(signals)
+    }
+
+    fn resume(&self) {
+        self.resumed.store(true, Ordering::SeqCst);
+    }
+}

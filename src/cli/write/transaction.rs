@@ -1,0 +1,118 @@
+//! Replaces several files together.
+//!
+//! All that can run out of space happens before the first rename, copies for undoing included.
+//! Staged files are hidden and end in `.tmp`, so Terraform does not read one that a kill leaves.
+
+use std::fs::{self, Metadata, OpenOptions};
+use std::io::{self, Write};
+use std::path::Path;
+
+use tempfile::TempPath;
+
+use crate::edit::FileChange;
+use crate::problem::Problem;
+
+struct Staged<'a> {
+    change: &'a FileChange,
+    new: TempPath,
+    /// Nothing for a new file.
+    old: Option<TempPath>,
+}
+
+/// Makes every change, or none. `interrupted` is asked before each step.
+pub fn commit(changes: &[&FileChange], interrupted: impl Fn() -> bool) -> Result<(), Vec<Problem>> {
+    let carry_on = || if interrupted() { Err(io::Error::other("interrupted")) } else { Ok(()) };
+    let not_written = |change: &FileChange, error: io::Error| {
+        let others =
+            if changes.len() > 1 { "; the files fixed with it are unchanged too" } else { "" };
+        vec![Problem::new(&change.path, format!("not written: {error}{others}"))]
+    };
+    let mut staged = Vec::new();
+    for change in changes {
+        let file = carry_on().and_then(|()| stage(change));
+        staged.push(file.map_err(|error| not_written(change, error))?);
+    }
+
+    let mut replaced = Vec::new();
+    for Staged { change, new, old } in staged {
+        match carry_on().and_then(|()| replace(change, new)) {
+            Ok(()) => replaced.push((change, old)),
+            Err(error) => {
+                let mut problems = not_written(change, error);
+                problems.extend(replaced.into_iter().filter_map(|(it, old)| undo(it, old).err()));
+                return Err(problems);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn stage(change: &FileChange) -> io::Result<Staged<'_>> {
+    let path = &change.path;
+    let metadata = change.before.as_ref().map(|_| replaceable(path)).transpose()?;
+    let staged = |text: &str| temporary_beside(path, text, metadata.as_ref());
+    let old = change.before.as_deref().map(staged).transpose()?;
+    Ok(Staged { change, new: staged(&change.after())?, old })
+}
+
+/// A rename needs no right to the file itself, so what a plain write would respect is checked here.
+fn replaceable(path: &Path) -> io::Result<Metadata> {
+    let metadata = fs::symlink_metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it changed after tffix read it"));
+    }
+    if metadata.permissions().readonly() {
+        return Err(io::Error::other("it is read-only"));
+    }
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::nlink(&metadata) > 1 {
+        return Err(io::Error::other("it has other hard links, which would keep the old text"));
+    }
+    OpenOptions::new().write(true).open(path)?;
+    Ok(metadata)
+}
+
+fn replace(change: &FileChange, new: TempPath) -> io::Result<()> {
+    match &change.before {
+        None => Ok(new.persist_noclobber(&change.path)?),
+        Some(text) if fs::read(&change.path)? == text.as_bytes() => Ok(new.persist(&change.path)?),
+        Some(_) => Err(io::Error::other("it changed after tffix read it")),
+    }
+}
+
+fn undo(change: &FileChange, old: Option<TempPath>) -> Result<(), Problem> {
+    let problem = |cause| Problem::new(&change.path, format!("holds part of a fix: {cause}"));
+    let Some(old) = old else {
+        return fs::remove_file(&change.path)
+            .map_err(|it| problem(format!("cannot remove it: {it}")));
+    };
+    old.persist(&change.path).map_err(|mut failure| {
+        failure.path.disable_cleanup(true);
+        problem(format!("cannot restore it from {}: {}", failure.path.display(), failure.error))
+    })
+}
+
+/// A file that holds `text` and can be renamed to `path`. It has the permissions and owner of
+/// `like`, or else those of any new file.
+pub fn temporary_beside(path: &Path, text: &str, like: Option<&Metadata>) -> io::Result<TempPath> {
+    let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
+    let folder = path.parent().unwrap_or(path);
+    let (mut file, temporary) = tempfile::Builder::new()
+        .prefix(".tffix-")
+        .suffix(".tmp")
+        .make_in(folder, create)?
+        .into_parts();
+    if let Some(like) = like {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away, but any member of its group may keep that.
+            let _ = fchown(&file, Some(like.uid()), None);
+            let _ = fchown(&file, None, Some(like.gid()));
+        }
+        file.set_permissions(like.permissions())?;
+    }
+    file.write_all(text.as_bytes())?;
+    file.sync_all()?;
+    Ok(temporary)
+}

@@ -1,0 +1,205 @@
+//! The text report, in the manner of rustc's: the failing line, why, and the fix.
+
+use std::path::Path;
+
+use annotate_snippets::{self as snippets, AnnotationKind, Group, Message, Renderer, Snippet};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::hunks::{lines_back, lines_on};
+use super::names::{self, counted, place, relative};
+use super::patch::readable_patch;
+use super::terminal::{Palette, printable};
+use super::{Action, FixStatus, Report, UnusedIgnore};
+use crate::engine::{Finding, Fix, Level};
+use crate::syntax::Location;
+
+/// A longer trace shows this many steps at each end. JSON has them all.
+const TRACE_ENDS: usize = 6;
+const ROOTS_NAMED: usize = 3;
+
+pub fn diagnostics(report: &Report, palette: Palette) -> String {
+    let printer = Printer { base: report.base, palette };
+    let mut first_with_fix = FxHashMap::default();
+    let mut entries = Vec::new();
+    for finding in report.findings() {
+        let fix = finding.fix.as_ref().map(|fix| (fix, report.status(fix)));
+        let was_put_to_user =
+            |(_, status)| !matches!(status, FixStatus::HeldBack | FixStatus::WriteFailed);
+        if !(report.reviewed && fix.is_some_and(was_put_to_user)) {
+            let first = fix.map(|(fix, _)| *first_with_fix.entry(fix.id).or_insert(finding));
+            entries.push((finding, fix, first.filter(|first| !std::ptr::eq(*first, finding))));
+        }
+    }
+
+    let render =
+        |&(finding, fix, earlier): &(&Finding, Option<(&Fix, FixStatus)>, Option<&Finding>)| {
+            let Some((fix, status)) = fix else {
+                return printer.render(printer.finding(finding).elements(printer.way_out(finding)))
+                    + "\n";
+            };
+            if let Some(earlier) = earlier {
+                let text = format!("the same as for {}", place(&earlier.location, report.base));
+                let same = labelled(names::fix_label(fix, status), &text);
+                return printer.render(printer.finding(finding).element(same)) + "\n";
+            }
+            let is_in_patch = fix.accepted && matches!(report.action, Action::Preview);
+            printer.with_fix(finding, fix, status, !is_in_patch)
+        };
+    let mut text: String = entries.par_iter().map(render).collect();
+    text.extend(report.unused_ignores.iter().map(|unused| printer.unused_ignore(unused)));
+    text
+}
+
+/// A finding and its fix, for the user to decide on.
+pub fn proposal(finding: &Finding, fix: &Fix, base: &Path, palette: Palette) -> String {
+    Printer { base, palette }.with_fix(finding, fix, FixStatus::Available, true)
+}
+
+/// One line for each.
+pub fn problems(report: &Report, palette: Palette) -> String {
+    let label = palette.paint(Palette::ERROR, "error");
+    let lines = report.outcome.problems.iter().map(|it| names::describe_problem(it, report.base));
+    let text: String = lines.map(|line| format!("{label}: {}\n", printable(&line))).collect();
+    if text.is_empty() { text } else { text + "\n" }
+}
+
+struct Printer<'a> {
+    base: &'a Path,
+    palette: Palette,
+}
+
+impl Printer<'_> {
+    fn finding(&self, finding: &Finding) -> Group<'static> {
+        let level = match finding.level {
+            Level::Error => snippets::Level::ERROR,
+            Level::Warning => snippets::Level::WARNING,
+            Level::Latent => snippets::Level::INFO.with_name("latent"),
+            Level::Note => snippets::Level::NOTE,
+        };
+        let mut title = level.primary_title(printable(&finding.message).into_owned());
+        if let Some(codemod) = finding.codemod {
+            title = title.id(codemod);
+        }
+        title
+            .element(self.snippet(&finding.location, Some(&finding.address)))
+            .elements(self.trace(finding))
+            .elements(self.roots(finding))
+            .elements(finding.notes.iter().map(|note| labelled("note", note)))
+    }
+
+    /// Only the lines of `location` are handed over, as the renderer scans all that it gets.
+    fn snippet(
+        &self,
+        location: &Location,
+        label: Option<&str>,
+    ) -> Snippet<'static, snippets::Annotation<'static>> {
+        let (text, span) = (&*location.file.text, location.span.range());
+        let before = printable(&text[lines_back(text, span.start, 0)..span.start]);
+        let marked = printable(location.text().trim_end());
+        let after = printable(&text[span.end..lines_on(text, span.end, 0)]);
+        let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
+        Snippet::source([&before, &marked, after.trim_end()].concat())
+            .line_start(location.position().0 as usize)
+            .path(printable(&relative(&location.file.path, self.base)).into_owned())
+            .annotation(mark.label(label.map(|label| printable(label).into_owned())))
+    }
+
+    fn trace(&self, finding: &Finding) -> Option<Message<'static>> {
+        let line = |step: &crate::eval::TraceStep| {
+            let place = self.palette.paint(Palette::PLACE, &place(&step.location, self.base));
+            format!("{place}: {}", printable(&step.message))
+        };
+        let steps = finding.trace.as_slice();
+        let lines: Vec<_> = match steps.len().checked_sub(2 * TRACE_ENDS) {
+            Some(hidden @ 2..) => (steps[..TRACE_ENDS].iter().map(line))
+                .chain([format!("... {hidden} more steps ...")])
+                .chain(steps[TRACE_ENDS + hidden..].iter().map(line))
+                .collect(),
+            _ => steps.iter().map(line).collect(),
+        };
+        (!lines.is_empty())
+            .then(|| snippets::Level::NOTE.with_name("why").message(lines.join("\n")))
+    }
+
+    /// Nothing where the only root is the folder of the failing line, or the current one.
+    fn roots(&self, finding: &Finding) -> Option<Message<'static>> {
+        let named = finding.roots.iter().take(ROOTS_NAMED).map(|root| relative(root, self.base));
+        let named = named.collect::<Vec<_>>().join(", ");
+        match finding.roots.as_slice() {
+            [] => None,
+            [root] if root == self.base || Some(&**root) == finding.location.file.path.parent() => {
+                None
+            }
+            [_] => Some(labelled("root", &named)),
+            roots if roots.len() <= ROOTS_NAMED => Some(labelled("roots", &named)),
+            roots => {
+                Some(labelled("roots", &format!("{named} and {} more", roots.len() - ROOTS_NAMED)))
+            }
+        }
+    }
+
+    fn way_out(&self, finding: &Finding) -> Option<Message<'static>> {
+        let commands = names::target_commands(finding, self.base);
+        let what = match commands.len() {
+            0 => return None,
+            1 => "run this first",
+            _ => "run these first, in order",
+        };
+        let commands = commands.join("\n  ");
+        Some(labelled("help", &format!("to get a plain apply through, {what}:\n  {commands}")))
+    }
+
+    fn with_fix(&self, finding: &Finding, fix: &Fix, status: FixStatus, diff: bool) -> String {
+        let mut messages = vec![labelled(names::fix_label(fix, status), &fix.summary)];
+        messages.extend(fix.risks.iter().map(|risk| labelled("risk", &risk.reason)));
+        if !fix.secret_moves.is_empty() {
+            let text = format!(
+                "{} must move by `terraform state mv`, as a `moved` block would show a secret key.\n\
+                 The commands go to a private file when tffix writes this fix; a patch lacks them.",
+                counted(fix.secret_moves.len(), "instance")
+            );
+            messages.push(labelled("note", &text));
+        }
+        if status == FixStatus::HeldBack {
+            messages.push(labelled("help", &how_to_release(fix)));
+        }
+        let mut text = self.render(self.finding(finding).elements(messages));
+        if diff {
+            // Indented, so that it is not taken for part of the patch if the streams are joined.
+            let patch = readable_patch(&fix.changes, self.base, self.palette);
+            text.push('\n');
+            text.extend(
+                patch.lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n"),
+            );
+        }
+        text + "\n"
+    }
+
+    fn unused_ignore(&self, unused: &UnusedIgnore) -> String {
+        let title = snippets::Level::WARNING.primary_title(printable(&unused.message));
+        self.render(title.element(self.snippet(&unused.location, None))) + "\n"
+    }
+
+    fn render(&self, group: Group) -> String {
+        let renderer = if self.palette.color { Renderer::styled() } else { Renderer::plain() };
+        renderer.render(&[group]) + "\n"
+    }
+}
+
+fn how_to_release(fix: &Fix) -> String {
+    let mut flags: Vec<_> =
+        fix.risks.iter().filter_map(|risk| risk.settled_by.as_deref()).collect();
+    flags.sort_unstable();
+    flags.dedup();
+    match flags.join("` and `").as_str() {
+        "" => "pass `--unsafe-fixes` to apply it".to_owned(),
+        flags => format!(
+            "pass `{flags}` to let tffix check this, or `--unsafe-fixes` to apply it as it is"
+        ),
+    }
+}
+
+fn labelled(label: impl Into<String>, text: &str) -> Message<'static> {
+    snippets::Level::NOTE.with_name(label.into()).message(printable(text).into_owned())
+}

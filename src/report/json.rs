@@ -1,0 +1,198 @@
+//! `--format json`. Fields are only ever added.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::names::{level_name, relative, safety, target_commands};
+use super::patch::patch;
+use super::{Action, FixStatus, Report, SetAside};
+use crate::engine::{Finding, Fix, Level};
+use crate::syntax::Location;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    findings: Vec<FindingRecord<'a>>,
+    problems: Vec<Remark<'a>>,
+    unused_ignores: Vec<Remark<'a>>,
+    summary: Summary,
+}
+
+#[derive(Serialize)]
+struct FindingRecord<'a> {
+    level: &'static str,
+    #[serde(flatten)]
+    place: Place,
+    address: &'a str,
+    root: Option<String>,
+    message: &'a str,
+    trace: Vec<Remark<'a>>,
+    fix: Option<&'a FixRecord<'a>>,
+    end_line: u32,
+    end_column: u32,
+    codemod: Option<&'static str>,
+    roots: Vec<String>,
+    notes: &'a [String],
+    targets: &'a [Vec<String>],
+    commands: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct FixRecord<'a> {
+    codemod: &'static str,
+    safety: &'static str,
+    reason: String,
+    diff: String,
+    id: usize,
+    summary: &'a str,
+    status: FixStatus,
+    settled_by: Vec<&'a str>,
+    files: Vec<String>,
+    moves: Vec<MoveRecord<'a>>,
+    secret_move_count: usize,
+}
+
+#[derive(Serialize)]
+struct MoveRecord<'a> {
+    root: String,
+    from: &'a str,
+    to: &'a str,
+}
+
+#[derive(Serialize)]
+struct Remark<'a> {
+    #[serde(flatten)]
+    place: Place,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct Place {
+    path: String,
+    line: Option<u32>,
+    column: Option<u32>,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    files: usize,
+    errors: usize,
+    warnings: usize,
+    latent: usize,
+    notes: usize,
+    #[serde(flatten)]
+    set_aside: SetAside,
+    unfollowed_calls: usize,
+    files_written: usize,
+    move_scripts: Vec<String>,
+}
+
+pub fn json(report: &Report) -> String {
+    let base = report.base;
+    let fixes: Vec<_> = report.fixes().collect();
+    let fixes: FxHashMap<_, _> =
+        fixes.par_iter().map(|fix| (fix.id, fix_record(fix, report))).collect();
+    let problems = report.outcome.problems.iter().map(|problem| Remark {
+        place: Place::new(&problem.path, problem.position, base),
+        message: &problem.cause,
+    });
+    let unused = report.unused_ignores.iter();
+    let unused =
+        unused.map(|it| Remark { place: Place::of(&it.location, base), message: &it.message });
+    pretty(&Document {
+        version: 1,
+        findings: report.findings().map(|finding| finding_record(finding, &fixes, base)).collect(),
+        problems: problems.collect(),
+        unused_ignores: unused.collect(),
+        summary: summary(report),
+    })
+}
+
+pub fn pretty(document: &impl Serialize) -> String {
+    serde_json::to_string_pretty(document).expect("every key is a string") + "\n"
+}
+
+fn finding_record<'a>(
+    finding: &'a Finding,
+    fixes: &'a FxHashMap<usize, FixRecord<'a>>,
+    base: &Path,
+) -> FindingRecord<'a> {
+    let (end_line, end_column) = finding.location.file.position(finding.location.span.end);
+    let roots: Vec<_> = finding.roots.iter().map(|root| relative(root, base)).collect();
+    let trace = finding.trace.iter();
+    let trace =
+        trace.map(|it| Remark { place: Place::of(&it.location, base), message: &it.message });
+    FindingRecord {
+        level: level_name(finding.level),
+        place: Place::of(&finding.location, base),
+        address: &finding.address,
+        root: roots.first().cloned(),
+        message: &finding.message,
+        trace: trace.collect(),
+        fix: finding.fix.as_ref().map(|fix| &fixes[&fix.id]),
+        end_line,
+        end_column,
+        codemod: finding.codemod,
+        roots,
+        notes: &finding.notes,
+        targets: &finding.targets,
+        commands: target_commands(finding, base),
+    }
+}
+
+fn fix_record<'a>(fix: &'a Fix, report: &Report) -> FixRecord<'a> {
+    let base = report.base;
+    let reasons: Vec<_> = fix.risks.iter().map(|risk| risk.reason.as_str()).collect();
+    let moves = fix.moves.iter();
+    let moves =
+        moves.map(|it| MoveRecord { root: relative(&it.root, base), from: &it.from, to: &it.to });
+    FixRecord {
+        codemod: fix.codemod,
+        safety: safety(fix),
+        reason: if fix.is_safe() {
+            "Nothing that is deployed changes, and no ordering is lost.".to_owned()
+        } else {
+            reasons.join(" ")
+        },
+        diff: patch(&fix.changes, base),
+        id: fix.id,
+        summary: &fix.summary,
+        status: report.status(fix),
+        settled_by: fix.risks.iter().filter_map(|risk| risk.settled_by.as_deref()).collect(),
+        files: fix.changes.iter().map(|change| relative(&change.path, base)).collect(),
+        moves: moves.collect(),
+        secret_move_count: fix.secret_moves.len(),
+    }
+}
+
+fn summary(report: &Report) -> Summary {
+    let written = match &report.action {
+        Action::Write(written) => written,
+        Action::Check | Action::Preview => &Default::default(),
+    };
+    Summary {
+        files: report.file_count,
+        errors: report.count(Level::Error),
+        warnings: report.count(Level::Warning),
+        latent: report.count(Level::Latent),
+        notes: report.count(Level::Note),
+        set_aside: report.set_aside,
+        unfollowed_calls: report.outcome.unfollowed_calls,
+        files_written: written.file_count,
+        move_scripts: written.move_scripts.iter().map(|it| it.display().to_string()).collect(),
+    }
+}
+
+impl Place {
+    fn new(path: &Path, position: Option<(u32, u32)>, base: &Path) -> Self {
+        let (line, column) = position.unzip();
+        Self { path: relative(path, base), line, column }
+    }
+
+    fn of(location: &Location, base: &Path) -> Self {
+        Self::new(&location.file.path, Some(location.position()), base)
+    }
+}

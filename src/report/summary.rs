@@ -1,0 +1,125 @@
+//! The lines that close a run.
+
+use std::collections::BTreeMap;
+
+use super::names::counted;
+use super::terminal::{Palette, printable};
+use super::{Action, FixStatus, Report, SetAside};
+use crate::engine::Level;
+
+pub fn summary(report: &Report, palette: Palette) -> String {
+    let mut lines = vec![palette.paint(Palette::STRONG, &headline(report))];
+    lines.extend(by_codemod(report));
+    lines.extend(next_steps(report));
+    lines.extend(left_out(report));
+    if let Action::Write(written) = &report.action {
+        for script in &written.move_scripts {
+            let script = script.to_string_lossy();
+            lines.push(format!(
+                "{}: before the next apply, run the `terraform state mv` commands in {}, \
+                 or instances will be replaced. Then delete that file: it holds secrets.",
+                palette.paint(Palette::WARNING, "important"),
+                printable(&script)
+            ));
+        }
+    }
+    lines.join("\n") + "\n"
+}
+
+fn headline(report: &Report) -> String {
+    if report.file_count == 0 && report.outcome.problems.is_empty() {
+        return "No Terraform or OpenTofu files found.".to_owned();
+    }
+    let found = listed(
+        [
+            (report.count(Level::Error), "error"),
+            (report.count(Level::Warning), "warning"),
+            (if report.shows_latent { report.count(Level::Latent) } else { 0 }, "latent finding"),
+            (report.count(Level::Note), "note"),
+            (report.unused_ignores.len(), "unused ignore comment"),
+            (report.outcome.problems.len(), "file problem"),
+        ]
+        .map(|(count, noun)| (count, counted(count, noun))),
+    );
+    let found = found.unwrap_or_else(|| "no errors".to_owned());
+    format!("Checked {}: {found}.", counted(report.file_count, "file"))
+}
+
+/// Counts findings, so that the rows add up to the headline.
+fn by_codemod(report: &Report) -> Vec<String> {
+    let mut rows = BTreeMap::<_, BTreeMap<_, usize>>::new();
+    for finding in report.findings() {
+        let codemod = finding.fix.as_ref().map(|fix| fix.codemod).or(finding.codemod);
+        let status = finding.fix.as_ref().map(|fix| report.status(fix));
+        let row = rows.entry((codemod.is_none(), codemod.unwrap_or("other"))).or_default();
+        *row.entry((status.is_none(), status)).or_default() += 1;
+    }
+    let width = rows.keys().map(|(_, name)| name.len()).max().unwrap_or_default();
+    let cell = |((_, status), count)| match status {
+        Some(FixStatus::Applied) => format!("{count} fixed"),
+        Some(FixStatus::Available) => format!("{count} fixable"),
+        Some(FixStatus::HeldBack) => format!("{count} held back as unsafe"),
+        Some(FixStatus::Skipped) => format!("{count} skipped"),
+        Some(FixStatus::WriteFailed) => format!("{count} not written"),
+        None => format!("{count} with no fix"),
+    };
+    let line = |((_, name), cells): ((bool, &str), BTreeMap<_, _>)| {
+        format!("  {name:width$}  {}", cells.into_iter().map(cell).collect::<Vec<_>>().join(", "))
+    };
+    rows.into_iter().map(line).collect()
+}
+
+fn next_steps(report: &Report) -> Vec<String> {
+    let count = |status| report.fixes().filter(|fix| report.status(fix) == status).count();
+    let mut lines = Vec::new();
+    let files = counted(report.outcome.changes.len(), "file");
+    match (&report.action, count(FixStatus::Available)) {
+        (Action::Write(written), _) if written.file_count > 0 => {
+            let fixes = counted(count(FixStatus::Applied), "fix");
+            lines.push(format!("Wrote {fixes} to {}.", counted(written.file_count, "file")));
+        }
+        (Action::Write(_), _) | (_, 0) => {}
+        (action, available) => {
+            let flag = if matches!(action, Action::Check) { "--check" } else { "--dry-run" };
+            let fixes = counted(available, "fix");
+            lines.push(format!(
+                "Nothing was written. Without `{flag}`, tffix writes {fixes} to {files}."
+            ));
+        }
+    }
+    if let held_back @ 1.. = count(FixStatus::HeldBack) {
+        lines.push(format!("`--unsafe-fixes` applies {}.", counted(held_back, "held-back fix")));
+    }
+    lines
+}
+
+fn left_out(report: &Report) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let latent @ 1.. = report.count(Level::Latent)
+        && !report.shows_latent
+    {
+        let findings = counted(latent, "latent finding");
+        lines.push(format!(
+            "{findings} could fail if a caller changes; see `--preventive --dry-run`."
+        ));
+    }
+    if let calls @ 1.. = report.outcome.unfollowed_calls {
+        let calls = counted(calls, "module call");
+        lines.push(format!("{calls} not followed; run `terraform get` to download the code."));
+    }
+    let SetAside { ignored, baselined, unchanged } = report.set_aside;
+    let reasons = [
+        (ignored, "ignored by comment"),
+        (baselined, "in the baseline"),
+        (unchanged, "in unchanged code"),
+    ];
+    let reasons = listed(reasons.map(|(count, reason)| (count, format!("{count} {reason}"))));
+    lines.extend(reasons.map(|reasons| format!("Findings left out: {reasons}.")));
+    lines
+}
+
+/// The texts whose count is not zero, if there are any.
+fn listed(items: impl IntoIterator<Item = (usize, String)>) -> Option<String> {
+    let texts: Vec<_> = items.into_iter().filter(|(count, _)| *count > 0).map(|it| it.1).collect();
+    (!texts.is_empty()).then(|| texts.join(", "))
+}
