@@ -19,6 +19,8 @@ mod scope;
 mod source_address;
 mod state;
 mod terragrunt;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod version;
 

@@ -8,8 +8,9 @@ use rustc_hash::{FxHashMap, FxHasher};
 use smol_str::SmolStr;
 
 use super::file_name::ConfigName;
+use super::generated::is_generated;
 use super::{Argument, Constraint, Declaration};
-use crate::syntax::{Block, Expr, SourceFile};
+use crate::syntax::{Block, Dialect, Expr, SourceFile};
 
 pub struct Module {
     pub id: ModuleId,
@@ -21,7 +22,7 @@ pub struct Module {
     /// It lives under `.terraform/`.
     pub downloaded: bool,
     /// Each of `files` as `dir` names it, which for a link is not its own path.
-    pub(super) entries: Vec<PathBuf>,
+    pub entries: Vec<PathBuf>,
     declarations: Vec<Declaration>,
     /// By the hash of kind and labels, so that a look-up need not build a key.
     by_header: FxHashMap<u64, u32>,
@@ -152,6 +153,13 @@ impl Module {
     /// The file whose own path is `path`.
     pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
         self.files.iter().find(|file| file.path == path)
+    }
+
+    /// Whether blocks may be added to `files[file_index]`: it is native, no override, not generated.
+    pub fn takes_new_code(&self, file_index: usize) -> bool {
+        let name = ConfigName::of(&self.entries[file_index]);
+        name.is_some_and(|name| name.dialect == Dialect::Native && !name.is_override())
+            && !is_generated(&self.files[file_index])
     }
 
     /// The own paths of the files that it has through links.

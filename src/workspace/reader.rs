@@ -6,10 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 
 use crate::problem::Problem;
-use crate::syntax::{Dialect, SourceFile};
-
-/// Keeps a stray archive out of memory. The parser has its own, lower limits.
-const MAX_BYTES: u64 = 256 << 20;
+use crate::syntax::{Dialect, MAX_FILE_BYTES, SourceFile};
 
 pub(super) type Parsed = Result<Arc<SourceFile>, Problem>;
 
@@ -42,8 +39,11 @@ pub(super) fn read_text(path: &Path) -> Result<String, Problem> {
     if !metadata.is_file() {
         return Err(Problem::new(path, "not a regular file"));
     }
-    if metadata.len() > MAX_BYTES {
-        return Err(Problem::new(path, format!("larger than {} MiB", MAX_BYTES >> 20)));
+    if metadata.len() > MAX_FILE_BYTES as u64 {
+        return Err(Problem::new(
+            path,
+            format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20),
+        ));
     }
     std::fs::read_to_string(path).map_err(|error| Problem::new(path, error))
 }
