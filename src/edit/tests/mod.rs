@@ -1,0 +1,54 @@
+//! Each test makes its edits to every saved form of its file.
+
+mod change_set;
+mod declarations;
+mod items;
+mod layout;
+
+use std::sync::Arc;
+
+use super::ChangeSet;
+use crate::syntax::{Attribute, Block, Dialect, SourceFile, Span, parse_body};
+
+/// The ways that people save a file, each from the clean form.
+const FORMS: [fn(&str) -> String; 4] = [
+    str::to_owned,
+    |text| text.replace('\n', "\r\n"),
+    |text| format!("\u{feff}{text}"),
+    |text| text.strip_suffix('\n').unwrap_or(text).to_owned(),
+];
+
+fn file(text: &str) -> Arc<SourceFile> {
+    Arc::new(SourceFile::parse("/m/main.tf".into(), text.into(), Dialect::Native).unwrap())
+}
+
+fn edited(text: &str, edit: impl Fn(&mut ChangeSet, &Arc<SourceFile>)) -> String {
+    let mut changes = ChangeSet::default();
+    edit(&mut changes, &file(text));
+    after_text(&changes)
+}
+
+fn after_text(changes: &ChangeSet) -> String {
+    changes.apply().unwrap()[0].after()
+}
+
+#[track_caller]
+fn check(before: &str, edit: impl Fn(&mut ChangeSet, &Arc<SourceFile>), after: &str) {
+    for form in FORMS {
+        assert_eq!(edited(&form(before), &edit), form(after));
+    }
+    parse_body(after).unwrap();
+}
+
+fn block(file: &SourceFile) -> &Block {
+    &file.body.blocks[0]
+}
+
+fn attribute<'a>(file: &'a SourceFile, name: &str) -> &'a Attribute {
+    file.body.blocks.iter().find_map(|block| block.body.attribute(name)).unwrap()
+}
+
+fn span_of(file: &SourceFile, text: &str) -> Span {
+    let start = file.text.find(text).unwrap();
+    Span::new(start as u32, (start + text.len()) as u32)
+}
