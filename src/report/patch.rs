@@ -115,3 +115,54 @@ fn git_name(side: &str, path: &str) -> String {
     };
     format!("\"{side}/{}\"", path.bytes().map(escape).collect::<String>())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    /// Few distinct lines, so that edits can slide far along repeats.
+    fn lines(most: usize) -> impl Strategy<Value = String> {
+        let line = prop::sample::select(&["a\n", "a\n", "}\n", "\n", "é\r\n", "b\r", "-- x\n", "c"][..]);
+        prop::collection::vec(line, 0..most).prop_map(|lines| lines.concat())
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 128,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn git_turns_the_patch_into_the_change(
+            kept in [lines(80), lines(12), lines(80)],
+            old in [lines(4), lines(4)],
+            new in [lines(4), lines(4)],
+            exists in prop::bool::weighted(0.9),
+        ) {
+            let text = |[one, two]: &[String; 2]| format!("{}{one}{}{two}{}", kept[0], kept[1], kept[2]);
+            let (before, after) = (text(&old), text(&new));
+            prop_assume!(before != after && !after.is_empty());
+            let folder = tempfile::tempdir()?;
+            let path = folder.path().join("main.tf");
+            if exists {
+                std::fs::write(&path, &before)?;
+            }
+            let change = FileChange::new(path.clone(), exists.then(|| before.into()), &after);
+            std::fs::write(folder.path().join("patch"), patch(&[change], folder.path()))?;
+
+            let mut git = Command::new("git");
+            git.current_dir(&folder).env("GIT_CONFIG_GLOBAL", "/dev/null");
+            let output = git.args(["apply", "--verbose", "patch"]).output()?;
+            let said = String::from_utf8_lossy(&output.stderr);
+            prop_assert!(output.status.success() && !said.contains("offset"), "{said}");
+            prop_assert_eq!(std::fs::read_to_string(path)?, after);
+        }
+    }
+}

@@ -116,3 +116,47 @@ pub fn temporary_beside(path: &Path, text: &str, like: Option<&Metadata>) -> io:
     file.sync_all()?;
     Ok(temporary)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    /// Two files to replace, with one to create between them.
+    fn three_changes(folder: &Path) -> [FileChange; 3] {
+        [("a.tf", Some("old")), ("b.tf", None), ("c.tf", Some("old"))].map(|(name, before)| {
+            before.inspect(|text| fs::write(folder.join(name), text).unwrap());
+            FileChange::new(folder.join(name), before.map(Into::into), "new")
+        })
+    }
+
+    fn contents(folder: &Path) -> Vec<String> {
+        let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()).collect();
+        paths.sort();
+        paths.iter().map(|path| fs::read_to_string(path).unwrap()).collect()
+    }
+
+    #[test]
+    fn an_interruption_at_any_step_undoes_everything() {
+        for steps in 0..=6 {
+            let folder = tempfile::tempdir().unwrap();
+            let changes = three_changes(folder.path());
+            let asked = Cell::new(0);
+            let result = commit(&changes.each_ref(), || asked.replace(asked.get() + 1) >= steps);
+            let expected = if steps < 6 { &["old", "old"][..] } else { &["new", "new", "new"] };
+            assert_eq!(contents(folder.path()), expected, "after {steps} steps");
+            assert_eq!(result.is_ok(), steps == 6);
+        }
+    }
+
+    #[test]
+    fn a_file_that_appeared_meanwhile_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let changes = three_changes(folder.path());
+        fs::write(&changes[1].path, "theirs").unwrap();
+        let problems = commit(&changes.each_ref(), || false).unwrap_err();
+        assert_eq!(problems[0].path, changes[1].path);
+        assert_eq!(contents(folder.path()), ["old", "theirs", "old"]);
+    }
+}

@@ -1,0 +1,17 @@
+# A fix can span modules and a caller decides whether its module fails, so both hooks read the
+# whole repository instead of the staged files.
+- id: tffix
+  name: tffix
+  description: Repair each count and for_each that cannot be determined until apply, where that is safe.
+  entry: tffix
+  language: rust
+  files: &files (\.(tf|tofu|tfvars)(\.json)?|terragrunt\.hcl|tffix\.toml)$
+  pass_filenames: false
+
+- id: tffix-check
+  name: tffix --check
+  description: Fail if a count or for_each cannot be determined until apply.
+  entry: tffix --check
+  language: rust
+  files: *files
+  pass_filenames: false

@@ -1,0 +1,82 @@
+name: tffix
+description: Fail on each Terraform or OpenTofu count and for_each that cannot be determined until apply.
+branding:
+  icon: tool
+  color: purple
+
+inputs:
+  paths:
+    description: The files and folders to check, one to a line.
+    default: .
+  fail-on:
+    description: The lowest level that fails the step (error, warning, latent or note). By default, that of tffix.toml, or error.
+    default: ""
+  changed-since:
+    description: Report only findings that files changed since this git revision have a part in. The checkout must hold it.
+    default: ""
+  sarif-file:
+    description: Also write the findings to this file, as SARIF.
+    default: ""
+  args:
+    description: More arguments for tffix, one to a line.
+    default: ""
+
+runs:
+  using: composite
+  steps:
+    - id: source
+      name: Identify the source of tffix
+      shell: bash
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        hash=$(find Cargo.toml Cargo.lock src codemods -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)
+        echo "hash=$hash" >> "$GITHUB_OUTPUT"
+
+    - id: restore
+      name: Restore an earlier build
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/tffix
+        key: tffix-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
+
+    - name: Build tffix
+      if: steps.restore.outputs.cache-hit != 'true'
+      shell: bash
+      run: cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/tffix" --target-dir "$RUNNER_TEMP/tffix-build"
+
+    # Saved now, as a job that the check fails would not save it at its end.
+    - name: Keep the build
+      if: steps.restore.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/tffix
+        key: ${{ steps.restore.outputs.cache-primary-key }}
+
+    - id: check
+      name: Run tffix
+      shell: bash
+      env:
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_CHANGED_SINCE: ${{ inputs.changed-since }}
+        INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+        INPUT_ARGS: ${{ inputs.args }}
+      run: |
+        args=(--check)
+        add_lines() {
+          while IFS= read -r line; do
+            if [[ -n $line ]]; then args+=("$line"); fi
+          done <<< "$1"
+        }
+        add_lines "${INPUT_FAIL_ON:+--fail-on=$INPUT_FAIL_ON}"
+        add_lines "${INPUT_CHANGED_SINCE:+--changed-since=$INPUT_CHANGED_SINCE}"
+        add_lines "$INPUT_ARGS"
+        args+=(--)
+        add_lines "$INPUT_PATHS"
+
+        tffix=$RUNNER_TEMP/tffix/bin/tffix
+        if [[ -n $INPUT_SARIF_FILE ]]; then
+          # The run below has the same status, and says why.
+          "$tffix" --format sarif "${args[@]}" > "$INPUT_SARIF_FILE" 2> /dev/null || true
+        fi
+        "$tffix" --format github "${args[@]}"

@@ -1,0 +1,18 @@
+//! The command line, through the binary.
+
+mod baseline;
+mod changed_since;
+mod config;
+mod fixtures;
+mod formats;
+mod ignores;
+mod interactive;
+mod manuals;
+mod patch;
+mod report;
+mod state;
+mod status;
+#[path = "../support/mod.rs"]
+mod support;
+#[cfg(unix)]
+mod writing;

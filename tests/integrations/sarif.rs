@@ -1,0 +1,23 @@
+//! SARIF against its schema.
+
+use crate::fixtures::*;
+use crate::support::Run;
+
+#[test]
+fn every_kind_of_result_fits_the_schema() {
+    let schema = std::env::var("TFFIX_SARIF_SCHEMA").expect("TFFIX_SARIF_SCHEMA is not set");
+    let tree = safe_roots(&["safe é/"]);
+    tree.write("unsafe/main.tf", UNSAFE);
+    tree.write("unfixable/main.tf", UNFIXABLE);
+    tree.write("latent/main.tf", LATENT);
+    tree.write("unused/main.tf", "# tffix:ignore\n");
+    tree.write("broken/main.tf", "locals {");
+    let run = tree.tffix(&["--check", "--preventive", "--format=sarif"]).exits(2);
+    assert_eq!(run.json()["runs"][0]["results"].as_array().unwrap().len(), 5);
+
+    let validate = |log: &str| {
+        Run::of(tree.command("check-jsonschema").args(["--schemafile", &schema, "-"]), log)
+    };
+    validate(&run.stdout).exits(0);
+    validate(&run.stdout.replace("startLine", "firstLine")).exits(1);
+}
