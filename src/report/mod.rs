@@ -9,6 +9,8 @@ mod patch;
 mod sarif;
 mod summary;
 mod terminal;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 

@@ -127,7 +127,8 @@ mod tests {
 
     /// Few distinct lines, so that edits can slide far along repeats.
     fn lines(most: usize) -> impl Strategy<Value = String> {
-        let line = prop::sample::select(&["a\n", "a\n", "}\n", "\n", "é\r\n", "b\r", "-- x\n", "c"][..]);
+        let line =
+            prop::sample::select(&["a\n", "a\n", "}\n", "\n", "é\r\n", "b\r", "-- x\n", "c"][..]);
         prop::collection::vec(line, 0..most).prop_map(|lines| lines.concat())
     }
 

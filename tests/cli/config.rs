@@ -70,7 +70,8 @@ fn fail_on_sets_the_level_without_turning_a_run_into_a_check() {
 
 #[test]
 fn var_files_decide_a_verdict() {
-    let gated = UNFIXABLE.replace("random_integer.size.result", "var.on ? random_integer.size.result : 0");
+    let gated =
+        UNFIXABLE.replace("random_integer.size.result", "var.on ? random_integer.size.result : 0");
     let tree = Sandbox::new(&[
         ("main.tf", &format!("variable \"on\" {{\n  default = false\n}}\n{gated}")),
         ("vars/on.tfvars", "on = true"),

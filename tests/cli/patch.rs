@@ -11,7 +11,8 @@ fn assert_preview_is_the_change(make: impl Fn() -> Sandbox, folder: &str) {
     let before = previewed.files();
     let patch = tffix_in(&previewed, folder, &["--dry-run", "--unsafe-fixes"]).exits(0).stdout;
     assert_eq!(previewed.files(), before);
-    Run::of(previewed.command("git").current_dir(previewed.path(folder)).arg("apply"), &patch).exits(0);
+    Run::of(previewed.command("git").current_dir(previewed.path(folder)).arg("apply"), &patch)
+        .exits(0);
     tffix_in(&written, folder, &["--unsafe-fixes"]).exits(0);
     assert_ne!(written.files(), before);
     assert_eq!(previewed.files(), written.files(), "{patch}");

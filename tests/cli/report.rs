@@ -69,7 +69,8 @@ fn calls_that_were_not_followed_are_counted() {
 #[test]
 #[cfg(unix)]
 fn control_characters_do_not_reach_the_terminal() {
-    let text = UNSAFE.replace("id])", "id]) # \x1b[2J \u{9b}0m \x07 \u{202e}").replace('\n', "\r\n");
+    let text =
+        UNSAFE.replace("id])", "id]) # \x1b[2J \u{9b}0m \x07 \u{202e}").replace('\n', "\r\n");
     let tree = Sandbox::new(&[("\x1b[1m/main.tf", &text), ("bad\x1b/main.tf", "\x1b")]);
     let run = tree.tffix(&[]).exits(2).reports("␛[2J");
     let is_obeyed = |c: char| c.is_control() && c != '\n' || c == '\u{202e}';

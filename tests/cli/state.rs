@@ -12,7 +12,8 @@ fn all_text(tree: &Sandbox, folder: &str) -> String {
 #[test]
 fn state_from_a_file_or_stdin_makes_the_fix_safe() {
     for (flag, stdin) in [("pulled.json", ""), ("a=b.json", ""), ("-", STATE), (".=-", STATE)] {
-        let tree = Sandbox::new(&[("main.tf", UNSAFE), ("pulled.json", STATE), ("a=b.json", STATE)]);
+        let tree =
+            Sandbox::new(&[("main.tf", UNSAFE), ("pulled.json", STATE), ("a=b.json", STATE)]);
         Run::of(tree.tffix_command().args(["--state", flag]), stdin).exits(0).reports("1 fixed");
         assert!(all_text(&tree, "").contains("null_resource.b[\"111\"]"), "{flag}");
         assert_eq!(tree.read("pulled.json"), STATE);
@@ -63,13 +64,20 @@ fn a_secret_key_goes_only_to_a_private_script() {
     use std::os::unix::fs::PermissionsExt;
 
     let secret = "hunter2's $ecret";
-    let text = UNSAFE.replace("null_resource\" \"a\" {}", "random_password\" \"a\" {\n  length = 16\n}");
-    let tree = one_file(&text.replace("null_resource.a.id", "nonsensitive(random_password.a.result)"));
-    let state = STATE.replacen("null_resource", "random_password", 1).replacen("\"id\"", "\"result\"", 1);
+    let text =
+        UNSAFE.replace("null_resource\" \"a\" {}", "random_password\" \"a\" {\n  length = 16\n}");
+    let tree =
+        one_file(&text.replace("null_resource.a.id", "nonsensitive(random_password.a.result)"));
+    let state =
+        STATE.replacen("null_resource", "random_password", 1).replacen("\"id\"", "\"result\"", 1);
     let outside = Sandbox::new(&[("state.json", &state.replace("111", secret))]);
     let run = |args: &[&str]| {
         let mut command = tree.tffix_command();
-        command.args(args).arg("--state").arg(outside.path("state.json")).env("TMPDIR", &outside.dir);
+        command
+            .args(args)
+            .arg("--state")
+            .arg(outside.path("state.json"))
+            .env("TMPDIR", &outside.dir);
         let run = Run::of(command.arg("--unsafe-fixes"), "").exits(0);
         assert!(!format!("{run:?}").contains("hunter2"), "{run:?}");
         run

@@ -37,7 +37,10 @@ fn fail_on_sets_the_level() {
 fn a_file_that_does_not_parse_wins_and_the_rest_is_processed() {
     let tree = safe_roots(&["good/"]);
     tree.write("bad/main.tf", "locals {\n  a = = 1\n}\n");
-    tree.tffix(&["--check"]).exits(2).reports("error: bad/main.tf:2:").reports("good/child/main.tf");
+    tree.tffix(&["--check"])
+        .exits(2)
+        .reports("error: bad/main.tf:2:")
+        .reports("good/child/main.tf");
     tree.tffix(&[]).exits(2);
     assert_eq!(edited_files(&tree, "good/"), 2);
 }
@@ -59,7 +62,9 @@ fn a_folder_without_configuration_says_so() {
 #[test]
 fn a_closed_pipe_is_not_an_error() {
     let tree = safe_roots(&[""]);
-    for (args, status) in [(&["--dry-run"][..], 0), (&["--check", "--format=json"], 1), (&["man"], 0)] {
+    for (args, status) in
+        [(&["--dry-run"][..], 0), (&["--check", "--format=json"], 1), (&["man"], 0)]
+    {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let mut command = tree.tffix_command();

@@ -50,7 +50,8 @@ fn the_cache_key_follows_the_source() {
     let tree = Sandbox::new(&[("Cargo.toml", ""), ("Cargo.lock", ""), ("codemods/a", "")]);
     for text in ["one", "one", "two"] {
         tree.write("src/main.rs", text);
-        run_step("source", &tree, &[("GITHUB_ACTION_PATH", "."), ("GITHUB_OUTPUT", "out")]).exits(0);
+        run_step("source", &tree, &[("GITHUB_ACTION_PATH", "."), ("GITHUB_OUTPUT", "out")])
+            .exits(0);
     }
     let output = tree.read("out");
     let keys: Vec<_> = output.lines().collect();

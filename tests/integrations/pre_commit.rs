@@ -35,7 +35,8 @@ fn one_hook_fixes_and_the_other_fails_on_what_remains() {
         command.args(["run", "--all-files"]).env("PRE_COMMIT_HOME", &home.dir);
         // pre-commit builds tffix with `cargo install`, which need not be slow here.
         command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("pre-commit"));
-        command.envs([("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"), ("CARGO_PROFILE_RELEASE_LTO", "off")]);
+        command
+            .envs([("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"), ("CARGO_PROFILE_RELEASE_LTO", "off")]);
         Run::of(&mut command, "")
     };
 
