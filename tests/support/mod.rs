@@ -2,7 +2,9 @@
 //! A crate takes it with `#[path = "../support/mod.rs"] mod support;`.
 #![allow(dead_code, reason = "each test crate uses a part")]
 
-use std::collections::BTreeMap;
+pub mod example;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -122,6 +124,20 @@ pub fn read_tree(dir: &Path) -> Files {
     let paths = entries.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
     let name = |path: &Path| path.strip_prefix(dir).unwrap().to_string_lossy().replace('\\', "/");
     paths.map(|path| (name(&path), std::fs::read(&path).unwrap())).collect()
+}
+
+/// Fails with a diff, which `assert_eq!` on bytes would not give.
+#[track_caller]
+pub fn assert_same_files(expected: &Files, actual: &Files, otherwise: &str) {
+    for name in expected.keys().chain(actual.keys()).collect::<BTreeSet<_>>() {
+        let text = |files: &Files| match files.get(name) {
+            Some(bytes) => String::from_utf8_lossy(bytes).replace('\r', "<CR>"),
+            None => "<no such file>".to_owned(),
+        };
+        let (old, new) = (text(expected), text(actual));
+        let diff = || similar::TextDiff::from_lines(&old, &new).unified_diff().to_string();
+        assert!(expected.get(name) == actual.get(name), "{otherwise}: {name}\n{}", diff());
+    }
 }
 
 /// A command that has ended.

@@ -1,0 +1,19 @@
+//! Plans and applies with real Terraform and OpenTofu. `eval "$(.ci/tools)"` provides them.
+
+mod examples;
+mod project;
+#[path = "../support/runner.rs"]
+mod runner;
+#[path = "../support/mod.rs"]
+mod support;
+mod tool;
+
+use std::process::ExitCode;
+
+/// Each module gives its tests as `trials()`; see [`tool::with_each`].
+fn main() -> ExitCode {
+    let modules = [
+        examples::trials(), //
+    ];
+    runner::run(modules.into_iter().flatten().collect())
+}
