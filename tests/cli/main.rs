@@ -14,5 +14,6 @@ mod state;
 mod status;
 #[path = "../support/mod.rs"]
 mod support;
+mod trees;
 #[cfg(unix)]
 mod writing;
