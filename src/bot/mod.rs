@@ -1,1 +1,214 @@
-//! Git and the forges.
+//! `tffix pr`: brings a forge in line with what tffix would fix on the base branch.
+//!
+//! It reads the forge and a checkout, decides in `plan`, and only then writes, in `apply`.
+
+mod address;
+mod analysis;
+mod apply;
+mod config;
+mod forge;
+mod git;
+mod group;
+mod marker;
+mod plan;
+mod proposal;
+#[cfg(test)]
+mod samples;
+mod text;
+
+use std::fmt;
+use std::io::Write;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use sha2::{Digest, Sha256};
+
+pub use analysis::{Analysis, Scope};
+pub use config::Config;
+use config::Grouping;
+use forge::{Forge, Kind, Pull, Repository, Site};
+pub use git::Checkout;
+use git::UserClone;
+use plan::Existing;
+use proposal::Proposal;
+
+use crate::engine::Level;
+use crate::report::{counted, describe_problem, printable};
+
+#[derive(clap::Args, Default)]
+pub struct Arguments {
+    /// Print the branches, titles, bodies and diffs, and write nothing. Needs no token
+    #[arg(long)]
+    dry_run: bool,
+    /// The kind of forge [default: told from the remote `origin`]
+    #[arg(long, value_enum)]
+    forge: Option<Kind>,
+    /// The address of its API [default: from `origin`]
+    #[arg(long, value_name = "URL")]
+    api_url: Option<String>,
+    /// The repository on the forge [default: from `origin`]
+    #[arg(long, value_name = "OWNER/NAME")]
+    repo: Option<String>,
+    /// The branch to fix [default: the repository's default branch]
+    #[arg(long, value_name = "BRANCH")]
+    base: Option<String>,
+    /// What makes one pull request [default: root]
+    #[arg(long, value_enum, value_name = "UNIT")]
+    group_by: Option<Grouping>,
+    /// Open no pull request while this many are open [default: 10]
+    #[arg(long, value_name = "N")]
+    max_open: Option<usize>,
+    /// Open at most this many in one run [default: 5]
+    #[arg(long, value_name = "N")]
+    max_new: Option<usize>,
+    /// How long to wait for each answer of the API
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u16).range(1..))]
+    timeout: u16,
+}
+
+pub struct Report {
+    /// What `--dry-run` prints.
+    pub preview: String,
+    /// Every file could be read, and every step taken.
+    pub is_complete: bool,
+}
+
+/// Runs in the clone that holds `folder`. `analyse` examines a checkout, with only the named
+/// codemod if there is one.
+pub fn run(
+    arguments: &Arguments,
+    folder: &Path,
+    analyse: impl Fn(&Checkout, Option<&'static str>) -> Result<Analysis>,
+) -> Result<Report> {
+    let clone = UserClone::discover(folder)?;
+    // The forge is read first. If a pull request were merged between fetching and listing, its
+    // fix would seem to be wanted again.
+    let (forge, repository, pulls) = match connect(arguments, &clone) {
+        Ok((forge, repository, pulls)) => (Some(forge), repository, pulls),
+        Err(error) if arguments.dry_run => {
+            log(format_args!("note: previewing as if there were no pull requests yet ({error:#})"));
+            Default::default()
+        }
+        Err(error) => return Err(error),
+    };
+    let checkout = check_out(arguments, &clone, forge.as_ref(), &repository)?;
+    let mut analysis = analyse(&checkout, None)?;
+    let config = &mut analysis.config;
+    config.group_by = arguments.group_by.unwrap_or(config.group_by);
+    config.max_open = arguments.max_open.unwrap_or(config.max_open);
+    config.max_new = arguments.max_new.unwrap_or(config.max_new);
+    for problem in &analysis.outcome.problems {
+        log(format_args!("error: {}", describe_problem(problem, &analysis.root)));
+    }
+
+    let changes_by = |codemod| Ok(analyse(&checkout, Some(codemod))?.outcome.changes);
+    let groups = group::split(&analysis.outcome, analysis.config.group_by, changes_by)?;
+    let default = repository.default_branch.as_ref().or(checkout.default_branch.as_ref());
+    let side_base = default.filter(|it| **it != checkout.base).map(|_| checkout.base.as_str());
+    let proposals: Vec<_> =
+        groups.iter().map(|it| Proposal::new(it, &analysis, side_base)).collect();
+    let prefix = &analysis.config.branch_prefix.0;
+    let existing = Existing::new(pulls, checkout.branches(prefix)?, &checkout.base, prefix);
+    let is_current =
+        |branch: &_, proposal: &Proposal| checkout.would_make(branch, &proposal.changes);
+    let steps = plan::decide(&proposals, &existing, &analysis, is_current)?;
+    summarise(&analysis, &checkout.base, steps.is_empty());
+
+    let mut report =
+        Report { preview: String::new(), is_complete: analysis.outcome.problems.is_empty() };
+    match forge.as_ref().filter(|_| !arguments.dry_run) {
+        Some(forge) => {
+            let (checkout, existing, analysis) = (&checkout, &existing, &analysis);
+            report.is_complete &=
+                apply::Writer { forge, checkout, existing, analysis }.apply(&steps)?;
+        }
+        None => report.preview = steps.iter().map(|step| text::preview(step, &checkout)).collect(),
+    }
+    Ok(report)
+}
+
+fn connect(arguments: &Arguments, clone: &UserClone) -> Result<(Forge, Repository, Vec<Pull>)> {
+    let site = Site::find(arguments, clone.origin().as_ref(), &environment)?;
+    let forge = Forge::new(site, Duration::from_secs(arguments.timeout.into()))?;
+    let (repository, pulls) = (forge.repository()?, forge.pulls()?);
+    Ok((forge, repository, pulls))
+}
+
+fn check_out(
+    arguments: &Arguments,
+    clone: &UserClone,
+    forge: Option<&Forge>,
+    repository: &Repository,
+) -> Result<Checkout> {
+    let base = arguments.base.as_deref().or(repository.default_branch.as_deref());
+    let timeout = Duration::from_secs(arguments.timeout.into());
+    let mut first_error = None;
+    for remote in clone.remotes(forge.map(Forge::site), repository.clone_url.as_deref(), timeout) {
+        match Checkout::fetch(clone, remote, base) {
+            Ok(checkout) => return Ok(checkout),
+            Err(error) => first_error = first_error.or(Some(error)),
+        }
+    }
+    let error = first_error.unwrap_or_else(|| anyhow!("the clone has no remote `origin`"));
+    if !arguments.dry_run {
+        return Err(error);
+    }
+    warn(format_args!("previewing the base branch as this clone last saw it ({error:#})"));
+    Checkout::offline(clone, base)
+}
+
+/// What no pull request will tell.
+fn summarise(analysis: &Analysis, base: &str, is_idle: bool) {
+    let findings = analysis.outcome.findings.iter();
+    let failing = findings.filter(|finding| finding.level >= Level::Warning);
+    let fixes: Vec<_> =
+        failing.map(|finding| finding.fix.as_ref().map(|fix| fix.accepted)).collect();
+    let remarks = [
+        (Some(false), "with an unsafe fix, which --unsafe-fixes opens as a draft"),
+        (None, "without a fix, which `tffix --dry-run` explains"),
+    ];
+    for (kind, remark) in remarks {
+        match fixes.iter().filter(|&&fix| fix == kind).count() {
+            0 => {}
+            count => log(format_args!("{} {remark}", counted(count, "finding"))),
+        }
+    }
+    if is_idle {
+        log(format_args!("no pull request to open for {base}"));
+    }
+}
+
+/// An error that every later step would meet too, such as a missing permission.
+#[derive(Debug)]
+struct Fatal(String);
+
+impl fmt::Display for Fatal {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Fatal {}
+
+/// Stored in markers, seals and branch names, so it never changes.
+fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    let add = |hasher: Sha256, part: &[u8]| hasher.chain_update(part).chain_update([0]);
+    let hash = parts.into_iter().fold(Sha256::new(), |hasher, part| add(hasher, part.as_ref()));
+    hash.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// CI sets a variable to nothing when the secret behind it is missing.
+fn environment(name: &str) -> Option<String> {
+    let value = std::env::var(name).ok()?;
+    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+fn log(line: impl fmt::Display) {
+    // A closed log must not stop a run halfway.
+    let _ = writeln!(std::io::stderr(), "{}", printable(&line.to_string()));
+}
+
+fn warn(line: impl fmt::Display) {
+    log(format_args!("warning: {line}"));
+}

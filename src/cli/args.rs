@@ -34,6 +34,12 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Keep pull requests open for the fixes, on GitHub, GitLab, Gitea or Forgejo
+    ///
+    /// Run it on a schedule, in a clone. It examines the base branch of `origin` and leaves the
+    /// working tree alone. The token comes from TFFIX_TOKEN, or else from GITHUB_TOKEN,
+    /// GITLAB_TOKEN or GITEA_TOKEN.
+    Pr(Box<PrArgs>),
     /// List the codemods
     List,
     /// Print a codemod's manual
@@ -85,6 +91,19 @@ pub struct RunArgs {
     /// When to use colour; `auto` honours NO_COLOR
     #[arg(long, value_name = "WHEN", default_value = "auto")]
     pub color: ColorChoice,
+
+    #[command(flatten)]
+    pub fixes: FixArgs,
+}
+
+#[derive(Args)]
+pub struct PrArgs {
+    /// Files and folders to fix [default: .]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub bot: crate::bot::Arguments,
 
     #[command(flatten)]
     pub fixes: FixArgs,

@@ -29,6 +29,7 @@ pub struct Config {
     pub state: BTreeMap<PathBuf, PathBuf>,
     /// A git or registry source, and the folder that holds its code.
     pub sources: BTreeMap<String, PathBuf>,
+    pub bot: crate::bot::Config,
 }
 
 impl Config {

@@ -9,6 +9,7 @@ mod fix;
 mod ignores;
 mod manuals;
 mod paths;
+mod pr;
 mod progress;
 mod review;
 mod secret_moves;
@@ -50,6 +51,7 @@ pub fn run() -> ExitCode {
 fn execute(cli: Cli) -> Result<ExitCode> {
     let text = match cli.command {
         None => return fix::run(&cli.run),
+        Some(Command::Pr(args)) => return pr::run(&args),
         Some(Command::List) => manuals::list(),
         Some(Command::Explain { name }) => name.manual.to_owned(),
         Some(Command::Completions { shell }) => manuals::completions(shell)?,

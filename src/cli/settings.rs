@@ -25,6 +25,7 @@ pub struct Settings {
     pub baseline: Option<PathBuf>,
     pub changed_since: Option<String>,
     pub fail_on: Level,
+    pub bot: crate::bot::Config,
 }
 
 impl Settings {
@@ -74,6 +75,7 @@ impl Settings {
             baseline: baseline.filter(|_| !args.no_baseline),
             changed_since: None,
             fail_on: config.fail_on.map_or(Level::Error, Level::from),
+            bot: config.bot,
             base,
         })
     }

@@ -1,0 +1,125 @@
+//! What a run found in the base branch, and how far it looked.
+
+use std::path::{Path, PathBuf};
+
+use super::marker::Marker;
+use super::{Config, digest};
+use crate::engine::{Finding, Level, Outcome};
+use crate::problem::Problem;
+use crate::report::relative;
+use crate::workspace::{Declaration, Group, Module, Target, Workspace};
+
+pub struct Analysis {
+    /// The top of the checkout.
+    pub root: PathBuf,
+    pub config: Config,
+    pub scope: Scope,
+    pub outcome: Outcome,
+    /// The roots for which every file could be read.
+    pub sound_roots: Vec<PathBuf>,
+}
+
+/// What the command line asked for.
+#[derive(Default)]
+pub struct Scope {
+    /// Absolute, in the checkout.
+    pub paths: Vec<PathBuf>,
+    pub codemods: Vec<&'static str>,
+    pub unsafe_fixes: bool,
+    pub preventive: bool,
+    /// The other flags that decide what is found, in a form that is the same on every machine.
+    pub inputs: Vec<String>,
+}
+
+impl Analysis {
+    pub fn new(
+        root: &Path,
+        config: Config,
+        scope: Scope,
+        outcome: Outcome,
+        workspace: &Workspace,
+    ) -> Self {
+        let groups = workspace.groups.iter().filter(|group| is_sound(group, &outcome.problems));
+        let sound_roots = groups.flat_map(|group| &group.roots).map(|it| it.dir.clone()).collect();
+        Self { root: root.to_owned(), config, scope, outcome, sound_roots }
+    }
+
+    /// `path` as the repository knows it. No temporary folder may reach the forge.
+    pub fn name(&self, path: &Path) -> String {
+        match path.starts_with(&self.root) {
+            true => relative(path, &self.root),
+            false => format!(".../{}", path.file_name().unwrap_or_default().display()),
+        }
+    }
+
+    /// `text` with the paths in it as the repository knows them.
+    pub fn relative(&self, text: &str) -> String {
+        let root = self.root.display().to_string();
+        text.replace(&format!("{root}{}", std::path::MAIN_SEPARATOR), "").replace(&root, ".")
+    }
+
+    pub fn inputs_digest(&self) -> String {
+        let inputs = &self.scope.inputs;
+        if inputs.is_empty() { String::new() } else { digest(inputs) }
+    }
+
+    /// Why this run may have missed some of the fixes that `marker` stands for.
+    pub fn blind_spot(&self, marker: &Marker) -> Option<&'static str> {
+        if self.is_in_doubt(marker) {
+            return Some("a file that it may depend on could not be read");
+        }
+        let Scope { paths, codemods, unsafe_fixes, preventive, .. } = &self.scope;
+        let is_requested =
+            |file: &str| paths.iter().any(|path| self.root.join(file).starts_with(path));
+        let is_held_back = || self.unfixed(marker).any(|finding| finding.fix.is_some());
+        if !marker.files.iter().all(|file| is_requested(file))
+            || (marker.partial && !is_requested("."))
+        {
+            Some("it is outside the paths of this run")
+        } else if !marker.codemods.iter().all(|name| codemods.contains(&name.as_str())) {
+            Some("it needs a codemod that this run left out")
+        } else if marker.preventive && !preventive {
+            Some("it needs `--preventive`")
+        } else if marker.is_unsafe && !unsafe_fixes && is_held_back() {
+            Some("it needs `--unsafe-fixes`")
+        } else {
+            None
+        }
+    }
+
+    /// The findings that `marker` may stand for, and that this run does not fix.
+    pub fn unfixed(&self, marker: &Marker) -> impl Iterator<Item = &Finding> {
+        self.outcome.findings.iter().filter(|finding| {
+            let is_listed =
+                |root: &PathBuf| marker.partial || marker.roots.contains(&self.name(root));
+            finding.fix.as_ref().is_none_or(|fix| !fix.accepted)
+                && (finding.level != Level::Latent || marker.preventive)
+                && finding.roots.iter().any(is_listed)
+        })
+    }
+
+    /// A file that cannot be read hides the findings of the roots that use it, and stops fixes in
+    /// the modules that it may call.
+    fn is_in_doubt(&self, marker: &Marker) -> bool {
+        let mut roots = marker.roots.iter().map(|root| self.root.join(root));
+        !self.outcome.problems.is_empty()
+            && (marker.partial
+                || roots.any(|root| root.exists() && !self.sound_roots.contains(&root))
+                || self.unfixed(marker).any(|finding| finding.fix.is_none()))
+    }
+}
+
+fn is_sound(group: &Group, problems: &[Problem]) -> bool {
+    let has_problem = |folder: &Path| {
+        problems
+            .iter()
+            .any(|problem| problem.path == folder || problem.path.parent() == Some(folder))
+    };
+    let Some(root) = group.roots.first() else { return false };
+    let calls_unreadable = |module: &Module| {
+        let target = |call: &Declaration| group.tree.target(root, module.id, &[call.name()]);
+        module.declarations_of("module").any(|call| matches!(target(call), Target::Unreadable))
+    };
+    !group.roots.iter().any(|root| has_problem(&root.dir))
+        && !group.tree.modules().any(|module| has_problem(&module.dir) || calls_unreadable(module))
+}

@@ -1,0 +1,150 @@
+//! The user's clone, and how to reach the repository that it came from.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::Git;
+use crate::bot::Fatal;
+use crate::bot::address::{Address, Login};
+use crate::bot::forge::{Kind, Site, with_backoff};
+
+/// Git asks it for the login once the server demands one, and only for that server.
+const CREDENTIAL_HELPER: &str = r#"!f() { test "$1" = get || return 0; printf 'username=%s\npassword=%s\n' "$TFFIX_GIT_USER" "$TFFIX_GIT_PASSWORD"; }; f"#;
+
+pub struct UserClone {
+    /// The top of the working tree, with links resolved.
+    pub root: PathBuf,
+    pub(super) git: Git,
+}
+
+/// Somewhere to fetch from and push to.
+#[derive(Clone)]
+pub struct Remote {
+    /// Holds no password.
+    pub(super) url: String,
+    settings: Vec<(String, String)>,
+    login: Option<Login>,
+    /// What to tell the user if the server turns the login down.
+    advice: String,
+}
+
+impl UserClone {
+    pub fn discover(folder: &Path) -> Result<Self> {
+        let top = Git::new(folder).text(&["rev-parse", "--show-toplevel"]);
+        let root = Path::new(&top.context("tffix pr must run in a git clone")?).canonicalize()?;
+        Ok(Self { git: Git::new(&root), root })
+    }
+
+    /// The server and path of `origin`: as git rewrites it, unless that makes it a local path.
+    pub fn origin(&self) -> Option<Address> {
+        let written = self.git.text(&["config", "--get", "remote.origin.url"]).ok();
+        self.origin_url().into_iter().chain(written).find_map(|url| Address::parse(&url))
+    }
+
+    /// The ways to reach `origin`, best first. With a token, the forge's `clone_url` comes before
+    /// SSH, for which a scheduled job seldom has a key that may push.
+    pub fn remotes(
+        &self,
+        site: Option<&Site>,
+        clone_url: Option<&str>,
+        timeout: Duration,
+    ) -> Vec<Remote> {
+        let Some(url) = self.origin_url() else { return Vec::new() };
+        let mut settings = self.transport_settings();
+        settings.push(("http.lowSpeedLimit".into(), "1".into()));
+        settings.push(("http.lowSpeedTime".into(), (timeout.as_secs() * 4).to_string()));
+        let plain = |url| Remote { settings: settings.clone(), ..Remote::at(url) };
+        let over_http = |address: &Address| plain(address.to_string()).logged_in(address, site);
+        match Address::parse(&url) {
+            Some(address) if address.is_http() => vec![over_http(&address)],
+            Some(_) => {
+                let address = clone_url.and_then(Address::parse);
+                let served =
+                    address.filter(|address| site.is_some_and(|site| site.serves(address)));
+                served.iter().map(over_http).chain([plain(url)]).collect()
+            }
+            None if url.contains("://") => vec![plain(url)],
+            None => vec![plain(self.root.join(url).display().to_string())],
+        }
+    }
+
+    /// The clone itself, and what it last saw of `base`, for a preview without a network.
+    pub fn as_remote(&self, base: Option<&str>) -> Result<(Remote, String)> {
+        let references = match base {
+            Some(base) => vec![format!("origin/{base}"), format!("refs/heads/{base}")],
+            None => ["origin/HEAD", "origin/main", "origin/master", "HEAD"].map(Into::into).into(),
+        };
+        let resolve = |name: &String| {
+            self.git.text(&["rev-parse", "--verify", "--quiet", "--symbolic-full-name", name]).ok()
+        };
+        let reference = references.iter().find_map(resolve);
+        let reference = reference.with_context(|| {
+            format!("the clone has no branch {}", base.unwrap_or("with a commit"))
+        })?;
+        Ok((Remote::at(self.root.display().to_string()), reference))
+    }
+
+    fn origin_url(&self) -> Option<String> {
+        self.git.text(&["remote", "get-url", "origin"]).ok()
+    }
+
+    /// Certificates, proxies, SSH commands and credentials that are set for this clone alone.
+    fn transport_settings(&self) -> Vec<(String, String)> {
+        let keys = r"^(http|credential|ssh)\.|^core\.sshcommand$";
+        let found = self.git.text(&["config", "--local", "--includes", "-z", "--get-regexp", keys]);
+        let found = found.unwrap_or_default();
+        let entries = found.split_terminator('\0');
+        let pairs = entries.map(|entry| entry.split_once('\n').unwrap_or((entry, "true")));
+        pairs.map(|(key, value)| (key.to_owned(), value.to_owned())).collect()
+    }
+}
+
+impl Remote {
+    fn at(url: String) -> Self {
+        let advice = "git has no login that may read and write it".into();
+        Self { url, settings: Vec::new(), login: None, advice }
+    }
+
+    fn logged_in(mut self, address: &Address, site: Option<&Site>) -> Self {
+        self.login = address.login.clone();
+        if let Some(Site { kind, token, .. }) = site.filter(|site| site.serves(address)) {
+            let user = if *kind == Kind::Github { "x-access-token" } else { "oauth2" };
+            self.login = Some(Login { user: user.into(), password: token.secret.clone() });
+            self.advice = format!("the token in {} needs {}", token.variable, kind.permissions());
+            // An empty value clears a list. CI leaves a header with a weaker token in its clones,
+            // and another helper might answer first, or store the token.
+            self.settings.push((format!("http.{address}.extraHeader"), String::new()));
+            self.settings.push(("credential.helper".into(), String::new()));
+        }
+        if self.login.is_some() {
+            let key = format!("credential.{}.helper", address.server());
+            self.settings.push((key, CREDENTIAL_HELPER.into()));
+        }
+        self
+    }
+
+    /// Runs `git COMMAND... URL REFERENCES...`, again if the server is only busy or down.
+    pub(super) fn run(&self, git: &Git, command: &[&str], references: &[&str]) -> Result<String> {
+        let mut git = git.clone();
+        git.settings.extend(self.settings.iter().cloned());
+        if let Some(Login { user, password }) = &self.login {
+            git = git.variable("TFFIX_GIT_USER", user).variable("TFFIX_GIT_PASSWORD", password);
+            git.secret.clone_from(password);
+        }
+        let arguments = [command, &["--", &self.url], references].concat();
+        let says = |error: &anyhow::Error, signs: &[&str]| {
+            signs.iter().any(|sign| error.to_string().contains(sign))
+        };
+        let passing =
+            ["error: 429", "error: 50", "HTTP 429", "HTTP 50", "too slow", "reset by peer"];
+        let denied = ["error: 403", "HTTP 403", "Authentication failed", "could not read Username"];
+        match with_backoff(|| git.text(&arguments), |error| says(error, &passing)) {
+            Err(error) if says(&error, &denied) => {
+                Err(Fatal(format!("no access to {}: {} ({error})", self.url, self.advice)).into())
+            }
+            result => result,
+        }
+    }
+}

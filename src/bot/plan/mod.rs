@@ -1,0 +1,275 @@
+//! Decides what to do from what is proposed and what the forge has. No I/O.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::Analysis;
+use super::forge::Pull;
+use super::git::Branch;
+use super::marker::{Found, Marker, Stored};
+use super::proposal::Proposal;
+
+/// The bot's part of the forge.
+#[derive(Default)]
+pub struct Existing {
+    /// From the bot's branches into the base branch, newest first.
+    pub pulls: Vec<Known>,
+    /// Branches with an open pull request that someone aimed at another base.
+    pub retargeted: Vec<String>,
+    pub branches: BTreeMap<String, Branch>,
+}
+
+pub struct Known {
+    pub pull: Pull,
+    pub marker: Found<Marker>,
+}
+
+pub struct Step<'a> {
+    pub branch: &'a str,
+    pub proposal: Option<&'a Proposal>,
+    pub pull: Option<&'a Pull>,
+    pub action: Action<'a>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Action<'a> {
+    Open {
+        push: bool,
+    },
+    Update {
+        push: bool,
+    },
+    /// The run that opened it died before it had set labels and reviewers.
+    Assign,
+    Keep,
+    /// Not the bot's to change, for this reason.
+    Leave(&'static str),
+    /// A limit is reached.
+    Wait,
+    Declined,
+    Close {
+        marker: &'a Marker,
+        reason: &'static str,
+    },
+    /// The run that closed its pull request died before this.
+    DeleteBranch,
+}
+
+const EDITED: &str = "its branch has someone else's commit";
+const NEWER: &str = "a newer tffix manages it";
+
+/// Closes first, to make room. `is_current` tells whether a branch still makes a proposal's change.
+pub fn decide<'a>(
+    proposals: &'a [Proposal],
+    existing: &'a Existing,
+    analysis: &Analysis,
+    is_current: impl Fn(&Branch, &Proposal) -> Result<bool>,
+) -> Result<Vec<Step<'a>>> {
+    let mut unclaimed: Vec<_> = existing.pulls.iter().filter(|it| it.pull.issue.is_open).collect();
+    let mut claim = |matches: &dyn Fn(&Known) -> bool| {
+        let index = unclaimed.iter().position(|known| matches(known))?;
+        Some(unclaimed.remove(index))
+    };
+    let by_branch = |proposal: &Proposal| claim(&|known| known.pull.branch == proposal.branch);
+    let claims: Vec<_> = proposals.iter().map(by_branch).collect();
+    let mut proposed = Vec::new();
+    for (proposal, claimed) in proposals.iter().zip(claims) {
+        let is_same_work = |known: &Known| known.marker().is_some_and(|it| overlaps(it, proposal));
+        proposed.push(match claimed.or_else(|| claim(&is_same_work)) {
+            Some(known) => existing.follow_up(known, proposal, analysis, &is_current)?,
+            None => existing.start(proposal, &is_current)?,
+        });
+    }
+    let retire = |known| existing.retire(known, proposals, analysis);
+    let mut steps: Vec<_> = unclaimed.into_iter().filter_map(retire).chain(proposed).collect();
+    let leftovers: Vec<_> = existing.leftovers(&steps).collect();
+    steps.extend(leftovers);
+    limit(&mut steps, analysis);
+    Ok(steps)
+}
+
+impl Existing {
+    pub fn new(
+        pulls: Vec<Pull>,
+        branches: BTreeMap<String, Branch>,
+        base: &str,
+        prefix: &str,
+    ) -> Self {
+        let own = pulls.into_iter().filter(|pull| pull.branch.starts_with(prefix));
+        let (pulls, others): (Vec<_>, Vec<_>) = own.partition(|pull| pull.targets(base));
+        let know = |pull: Pull| Known { marker: Marker::find(&pull.issue.body), pull };
+        let open = others.into_iter().filter(|pull| pull.issue.is_open);
+        let retargeted = open.map(|pull| pull.branch).collect();
+        Self { pulls: pulls.into_iter().map(know).collect(), retargeted, branches }
+    }
+
+    /// For a proposal with an open pull request.
+    fn follow_up<'a>(
+        &self,
+        known: &'a Known,
+        proposal: &'a Proposal,
+        analysis: &Analysis,
+        is_current: impl Fn(&Branch, &Proposal) -> Result<bool>,
+    ) -> Result<Step<'a>> {
+        let step = |action| Ok(Step { proposal: Some(proposal), ..known.step(action) });
+        let is_same = |marker: &&Marker| marker.fingerprint == proposal.marker.fingerprint;
+        let other_fix = known.marker().filter(|marker| !is_same(marker));
+        let blind_spot = || other_fix.and_then(|marker| analysis.blind_spot(marker));
+        if let Some(reason) = self.why_not_ours(known).or_else(blind_spot) {
+            return step(Action::Leave(reason));
+        }
+        let push = self.needs_push(&known.pull.branch, proposal, is_current)?;
+        let says_so =
+            |marker: &&Marker| marker.is_unsafe == proposal.marker.is_unsafe && !marker.withdrawn;
+        step(match known.marker().filter(is_same).filter(says_so) {
+            Some(marker) if !push && marker.unassigned => Action::Assign,
+            Some(_) if !push => Action::Keep,
+            _ => Action::Update { push },
+        })
+    }
+
+    /// For a proposal without one.
+    fn start<'a>(
+        &'a self,
+        proposal: &'a Proposal,
+        is_current: impl Fn(&Branch, &Proposal) -> Result<bool>,
+    ) -> Result<Step<'a>> {
+        let name = &proposal.branch;
+        let step = |action, known: Option<&'a Known>| {
+            let pull = known.map(|known| &known.pull);
+            Ok(Step { branch: name, proposal: Some(proposal), pull, action })
+        };
+        let is_same = |known: &&Known| {
+            known.marker().is_some_and(|it| it.fingerprint == proposal.marker.fingerprint)
+        };
+        if let Some(known) = self.pulls.iter().find(is_same).filter(|known| known.is_declined()) {
+            return step(Action::Declined, Some(known));
+        }
+        let last = self.last_on(name);
+        if last.is_some_and(|known| known.marker == Found::Newer && !known.pull.is_merged) {
+            return step(Action::Leave(NEWER), last);
+        }
+        if self.retargeted.contains(name) {
+            return step(Action::Leave("its branch has a pull request for another base"), None);
+        }
+        let branch = self.branches.get(name);
+        let is_head_of_last = branch.is_some_and(|branch| {
+            last.is_some_and(|known| known.pull.head_commit.as_ref() == Some(&branch.commit))
+        });
+        let is_merged = is_head_of_last && last.is_some_and(|known| known.pull.is_merged);
+        if branch.is_some_and(|branch| !branch.is_untouched) && !is_merged {
+            return step(Action::Leave(EDITED), None);
+        }
+        let push = is_merged || self.needs_push(name, proposal, is_current)?;
+        // Whoever closed it cleared the body too, but the branch still tells which fix it was.
+        if !push && is_head_of_last && last.is_some_and(|known| known.marker == Found::Nothing) {
+            return step(Action::Declined, last);
+        }
+        step(Action::Open { push }, None)
+    }
+
+    /// For an open pull request without a proposal. Without a marker it is not the bot's.
+    fn retire<'a>(
+        &self,
+        known: &'a Known,
+        proposals: &[Proposal],
+        analysis: &Analysis,
+    ) -> Option<Step<'a>> {
+        let Some(marker) = known.marker() else {
+            return (known.marker == Found::Newer).then(|| known.step(Action::Leave(NEWER)));
+        };
+        let other_inputs = (marker.inputs != analysis.inputs_digest())
+            .then_some("it was made with other state, variables or exclusions");
+        if let Some(reason) =
+            self.why_not_ours(known).or(analysis.blind_spot(marker)).or(other_inputs)
+        {
+            return Some(known.step(Action::Leave(reason)));
+        }
+        let still_fails = analysis.unfixed(marker).next().is_some();
+        let reason = if proposals.iter().any(|proposal| overlaps(marker, proposal)) {
+            "its fixes now belong to another pull request"
+        } else if still_fails {
+            "the base branch has changed and tffix no longer offers this fix; run `tffix --dry-run` \
+             to see what remains"
+        } else {
+            "it is no longer needed: tffix does not find these faults on the base branch any more"
+        };
+        Some(known.step(Action::Close { marker, reason }))
+    }
+
+    fn leftovers<'a>(&'a self, steps: &[Step<'_>]) -> impl Iterator<Item = Step<'a>> {
+        let is_left_over = |(name, branch): (&String, &Branch)| {
+            let known = self.last_on(name).filter(|known| !known.pull.issue.is_open)?;
+            let is_idle =
+                steps.iter().all(|step| step.branch != name) && !self.retargeted.contains(name);
+            let is_its_head = known.pull.head_commit.as_ref() == Some(&branch.commit);
+            (known.marker()?.withdrawn && is_its_head && branch.is_untouched && is_idle)
+                .then(|| known.step(Action::DeleteBranch))
+        };
+        self.branches.iter().filter_map(is_left_over)
+    }
+
+    fn why_not_ours(&self, known: &Known) -> Option<&'static str> {
+        let is_edited = self.branches.get(&known.pull.branch).is_some_and(|it| !it.is_untouched);
+        if known.marker == Found::Newer { Some(NEWER) } else { is_edited.then_some(EDITED) }
+    }
+
+    fn needs_push(
+        &self,
+        name: &str,
+        proposal: &Proposal,
+        is_current: impl Fn(&Branch, &Proposal) -> Result<bool>,
+    ) -> Result<bool> {
+        self.branches.get(name).map_or(Ok(true), |branch| Ok(!is_current(branch, proposal)?))
+    }
+
+    fn last_on(&self, branch: &str) -> Option<&Known> {
+        self.pulls.iter().find(|known| known.pull.branch == branch)
+    }
+}
+
+impl Known {
+    pub fn marker(&self) -> Option<&Marker> {
+        if let Found::Current(marker) = &self.marker { Some(marker) } else { None }
+    }
+
+    fn is_declined(&self) -> bool {
+        let is_closed = !self.pull.issue.is_open && !self.pull.is_merged;
+        is_closed && self.marker().is_some_and(|marker| !marker.withdrawn)
+    }
+
+    fn step<'a>(&'a self, action: Action<'a>) -> Step<'a> {
+        Step { branch: &self.pull.branch, proposal: None, pull: Some(&self.pull), action }
+    }
+}
+
+impl Step<'_> {
+    /// Whether its pull request is open once the step is done.
+    pub fn stays_open(&self) -> bool {
+        let is_closing = matches!(self.action, Action::Close { .. });
+        self.pull.is_some_and(|pull| pull.issue.is_open) && !is_closing
+    }
+}
+
+/// Whether `proposal` does some of the work that `marker` stands for.
+fn overlaps(marker: &Marker, proposal: &Proposal) -> bool {
+    marker.shares_a_root(&proposal.roots)
+        && marker.codemods.iter().any(|name| proposal.marker.codemods.contains(name))
+}
+
+/// Safe fixes get the room first.
+fn limit(steps: &mut [Step<'_>], analysis: &Analysis) {
+    let config = &analysis.config;
+    let open = steps.iter().filter(|step| step.stays_open()).count();
+    let room = config.max_open.saturating_sub(open).min(config.max_new);
+    let mut new: Vec<_> =
+        steps.iter_mut().filter(|it| matches!(it.action, Action::Open { .. })).collect();
+    new.sort_by_key(|step| step.proposal.is_some_and(|proposal| proposal.marker.is_unsafe));
+    for step in new.into_iter().skip(room) {
+        step.action = Action::Wait;
+    }
+}
+
+#[cfg(test)]
+mod tests;

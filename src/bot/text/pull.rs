@@ -1,0 +1,168 @@
+//! The commit message and the body of a pull request.
+
+use std::collections::BTreeSet;
+
+use super::capitalise;
+use super::markdown::{Document, code, inert, prose};
+use crate::bot::Analysis;
+use crate::bot::config::Grouping;
+use crate::bot::group::Group;
+use crate::edit::FileChange;
+use crate::engine::{Finding, Fix, Level, Move, Risk};
+use crate::syntax::Location;
+
+/// Items in a list, so that a long one leaves room for the sections after it.
+const MOST: usize = 25;
+
+pub fn commit_message(group: &Group<'_>, roots: &[String], analysis: &Analysis) -> String {
+    let codemods = group.codemods().into_iter().collect::<Vec<_>>().join(" and ");
+    let place = match roots {
+        [root] if root == "." => String::new(),
+        [root] => format!(" in {root}"),
+        [first, second] => format!(" in {first} and {second}"),
+        _ => format!(" in {} roots", roots.len()),
+    };
+    let summary = if group.findings().all(|finding| finding.level == Level::Note) {
+        format!("apply {codemods}{place}")
+    } else if analysis.config.group_by == Grouping::Codemod {
+        format!("make instances known at plan time with {codemods}")
+    } else {
+        format!("make instances known at plan time{place}")
+    };
+    let line = |fix: &Fix| format!("- {}", inert(&analysis.relative(&capitalise(&fix.summary))));
+    let lines: Vec<_> = group.fixes().take(MOST).map(line).collect();
+    format!("{}\n\n{}", analysis.config.commit_message.fill(&inert(&summary)), lines.join("\n"))
+}
+
+/// The most important comes first, because a body longer than `limit` loses its end.
+pub fn pull_body(
+    group: &Group<'_>,
+    changes: &[FileChange],
+    analysis: &Analysis,
+    limit: usize,
+) -> String {
+    const FOOTER: &str = "\n---\n\n`tffix pr` keeps this up to date until someone else pushes to \
+                          its branch. Close it to decline: this fix will not be offered again.\n";
+    let say = |text: &str| prose(&analysis.relative(text));
+    let mut body = Document::new(limit - FOOTER.len());
+
+    let risks = risks(group, say);
+    body.paragraph("## Safety");
+    if risks.is_empty() {
+        body.paragraph(
+            "**Safe.** tffix established that nothing deployed changes and no ordering is lost.",
+        );
+    }
+    body.list(
+        "**Unsafe**, so this is a draft. tffix could not check the following:",
+        risks.iter().cloned(),
+        MOST,
+    );
+
+    let moves: Vec<_> = group.fixes().flat_map(|fix| &fix.moves).collect();
+    body.paragraph("## What to expect from the plan");
+    body.paragraph(match (risks.is_empty(), moves.is_empty()) {
+        (true, true) => "Against existing state: no changes.",
+        (true, false) => {
+            "Against existing state: only moves, with nothing to add, change or destroy."
+        }
+        (false, _) => {
+            "Against existing state it may not be empty. **Do not merge if it destroys or replaces \
+             anything**: an instance whose key changes needs a `moved` block."
+        }
+    });
+    if group.findings().any(|finding| finding.level >= Level::Warning) {
+        body.paragraph("From empty state: the errors below are gone.");
+    }
+    let roots = group.roots().into_iter().map(|root| code(&analysis.name(root)));
+    body.list("Plan in:", roots, MOST);
+
+    body.list(
+        "## What would fail, and why",
+        group.findings().map(|it| failure(it, analysis)),
+        MOST,
+    );
+    let change = |fix: &Fix| format!("{} ({})", say(&capitalise(&fix.summary)), code(fix.codemod));
+    body.list("## What changed", group.fixes().map(change), MOST);
+    let moved = |Move { from, to, .. }: &&Move| format!("{} moves to {}", code(from), code(to));
+    let mut seen = BTreeSet::new();
+    body.list(
+        "## `moved` blocks",
+        moves.iter().map(moved).filter(|it| seen.insert(it.clone())),
+        MOST,
+    );
+    body.paragraph("## Diff");
+    body.fenced("diff", &crate::report::patch(changes, &analysis.root));
+    body.finish() + FOOTER
+}
+
+fn risks(group: &Group<'_>, say: impl Fn(&str) -> String) -> BTreeSet<String> {
+    let describe = |Risk { reason, settled_by }: &Risk| match settled_by {
+        Some(flag) => format!("{} With {} tffix can check it.", say(reason), code(flag)),
+        None => say(reason),
+    };
+    let mut risks: BTreeSet<_> = group.fixes().flat_map(|fix| &fix.risks).map(describe).collect();
+    if group.fixes().any(|fix| !fix.secret_moves.is_empty()) {
+        risks.insert(
+            "Some instances have secret keys, so their moves are not in this branch. Run `tffix` \
+             with `--state` on the base branch to get them in a private file."
+                .into(),
+        );
+    }
+    risks
+}
+
+fn failure(finding: &Finding, analysis: &Analysis) -> String {
+    let say = |text: &str| prose(&analysis.relative(text));
+    let place =
+        |at: &Location| code(&format!("{}:{}", analysis.name(&at.file.path), at.position().0));
+    let verdict = match finding.level {
+        Level::Error => "fails a plan from empty state",
+        Level::Warning => "probably fails a plan from empty state",
+        Level::Latent => "plans today, but is one edit from failing",
+        Level::Note => "does not fail",
+    };
+    let (address, at) = (code(&finding.address), place(&finding.location));
+    let mut lines = vec![format!("{address} at {at} {verdict}: {}", say(&finding.message))];
+    lines.extend(
+        finding
+            .trace
+            .iter()
+            .map(|step| format!("{}: {}", place(&step.location), say(&step.message))),
+    );
+    lines.extend(finding.notes.iter().map(|note| format!("Note: {}", say(note))));
+    lines.join("\n  - ")
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::bot::samples::{analysis, finding, proposals};
+    use crate::engine::Move;
+
+    #[test]
+    fn secret_moves_make_a_draft_and_are_not_shown() {
+        let mut finding = finding("a", "static-keys", &["a"], &["a/main.tf"]);
+        let secret =
+            Move { root: "/r/a".into(), from: "x[\"hunter2\"]".into(), to: "x[\"a\"]".into() };
+        finding.fix.as_mut().unwrap().secret_moves.push(secret);
+        let proposal = proposals(&analysis([finding])).remove(0);
+        let description = proposal.description(false);
+        assert!(description.is_draft && description.body.contains("secret keys"));
+        assert!(!description.body.contains("hunter2") && !proposal.message.contains("hunter2"));
+    }
+
+    #[test]
+    fn a_huge_group_fits_and_keeps_every_section() {
+        let roots = (0..3000).map(|number| format!("environments/number-{number}"));
+        let findings =
+            roots.map(|root| finding("a", "static-keys", &[&root], &[&format!("{root}/main.tf")]));
+        let mut analysis = analysis(findings);
+        analysis.config.group_by = crate::bot::config::Grouping::All;
+        let proposal = proposals(&analysis).remove(0);
+        let body = proposal.description(true).body;
+        assert!(proposal.marker.partial && body.len() < 65_100, "{}", body.len());
+        for part in ["**Safe.**", "## What changed", "and 2975 more", "Cut to fit", "Close it"] {
+            assert!(body.contains(part), "{part}");
+        }
+    }
+}

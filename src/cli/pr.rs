@@ -1,0 +1,116 @@
+//! `tffix pr`: gives the bot an analysis of its checkout, by flags that name the user's clone.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+
+use super::args::{FixArgs, PrArgs};
+use super::config::Config;
+use super::paths::common_ancestor;
+use super::{Settings, TROUBLE, analysis, states, streams};
+use crate::bot::{self, Checkout};
+use crate::engine::Observer;
+use crate::report::relative;
+use crate::workspace::Workspace;
+
+pub fn run(args: &PrArgs) -> Result<ExitCode> {
+    let here = std::env::current_dir().and_then(|dir| dir.canonicalize());
+    let here = here.context("cannot find the current folder")?;
+    let report = bot::run(&args.bot, &here, |checkout, only| analyse(args, &here, checkout, only))?;
+    streams::print(&report.preview)?;
+    Ok(if report.is_complete { ExitCode::SUCCESS } else { ExitCode::from(TROUBLE) })
+}
+
+fn analyse(
+    args: &PrArgs,
+    here: &Path,
+    checkout: &Checkout,
+    only: Option<&'static str>,
+) -> Result<bot::Analysis> {
+    struct Unattended;
+    impl Observer for Unattended {}
+
+    let mut settings = settings(args, here, checkout)?;
+    if let Some(codemod) = only {
+        let reads_stdin = settings.states.iter().any(|state| state.file.is_none());
+        ensure!(!reads_stdin, "grouping by codemod reads the state again: give --state a file");
+        settings.codemods = vec![codemod];
+    }
+    let workspace = Workspace::load(&settings.request);
+    let outcome = analysis::analyze_workspace(&workspace, &settings, &Unattended)?.outcome;
+    let scope = bot::Scope {
+        inputs: inputs(&args.fixes, &settings, &checkout.root),
+        paths: settings.request.paths,
+        codemods: settings.codemods,
+        unsafe_fixes: settings.unsafe_fixes,
+        preventive: settings.preventive,
+    };
+    Ok(bot::Analysis::new(&checkout.root, settings.bot, scope, outcome, &workspace))
+}
+
+/// Code and settings are the base branch's. A file that it lacks is the user's own, as state is.
+fn settings(args: &PrArgs, here: &Path, checkout: &Checkout) -> Result<Settings> {
+    let on_base = |path: &Path| {
+        let path = here.join(path);
+        let mirrored = checkout.mirror(&path.canonicalize().unwrap_or(path.clone()));
+        let missing =
+            || format!("{} is not on the branch {}", relative(&path, here), checkout.base);
+        mirrored.filter(|it| it.exists()).with_context(missing)
+    };
+    let input = |path: &PathBuf| on_base(path).unwrap_or_else(|_| here.join(path));
+    let base = on_base(here)?;
+    let mut paths = args.paths.iter().map(|path| on_base(path)).collect::<Result<Vec<_>>>()?;
+    if paths.is_empty() {
+        paths.push(base.clone());
+    }
+
+    let mut fixes = args.fixes.clone();
+    fixes.var_file = fixes.var_file.iter().map(input).collect();
+    fixes.baseline = fixes.baseline.as_ref().map(input);
+    if let Some(given) = fixes.config.as_ref().map(|path| here.join(path)) {
+        // Its paths are relative to its folder, so it must lie in the checkout.
+        let mirrored = given.canonicalize().ok().and_then(|path| checkout.mirror(&path));
+        fixes.config = Some(mirrored.unwrap_or(given));
+        fixes.config.iter().try_for_each(|path| checkout.borrow(path))?;
+    }
+    if let Some(path) = fixes.config.clone().or_else(|| Config::find(common_ancestor(&paths))) {
+        let config = Config::read(&path, &base)?;
+        for file in config.var_files.iter().chain(&config.baseline) {
+            checkout.borrow(&path.parent().unwrap_or(&base).join(file))?;
+        }
+    }
+    fixes.state.clear();
+    let mut settings = Settings::resolve(&fixes, &paths, &base)?;
+
+    let mut given = states::sources(&args.fixes.state, here, &Default::default(), here)?;
+    for state in &mut given {
+        state.root = state.root.as_deref().map(on_base).transpose()?;
+    }
+    settings
+        .states
+        .retain(|it| given.iter().all(|flag| flag.root.is_some() && flag.root != it.root));
+    for file in settings.states.iter_mut().filter_map(|state| state.file.as_mut()) {
+        if let Some(own) = checkout.original(file).filter(|own| own.exists()) {
+            *file = own;
+        }
+    }
+    settings.states.extend(given);
+    Ok(settings)
+}
+
+/// Folders are left out of file names, as they differ from one CI job to the next.
+fn inputs(args: &FixArgs, settings: &Settings, top: &Path) -> Vec<String> {
+    let file = |path: &PathBuf| format!("file {}", path.file_name().unwrap_or_default().display());
+    let files = args.var_file.iter().chain(&args.baseline).chain(&args.config).map(file);
+    let states = settings.states.iter().filter(|state| !state.configured);
+    let states =
+        states.map(|it| format!("state {}", relative(it.root.as_deref().unwrap_or(top), top)));
+    let excludes = args.exclude.iter().map(|pattern| format!("exclude {pattern}"));
+    let version = args.terraform_version.map(|version| format!("version {version}"));
+    let no_baseline = args.no_baseline.then(|| "no baseline".to_owned());
+    let mut inputs: Vec<_> =
+        files.chain(states).chain(excludes).chain(version).chain(no_baseline).collect();
+    inputs.sort();
+    inputs
+}
