@@ -7,22 +7,20 @@ use smol_str::SmolStr;
 use super::token::{Token, TokenKind};
 use super::{Span, SyntaxError};
 
-/// The value of each `Literal` token of the template that `tokens` starts with.
+/// The value of each `Literal` token of a template, but not of those nested in it.
 pub fn template_literals(source: &str, tokens: &[Token]) -> Result<Vec<SmolStr>, SyntaxError> {
     let text = |index: usize| &source[tokens[index].span.range()];
     let mut literals = Vec::new();
     let mut depth = 0;
     for (index, token) in tokens.iter().enumerate().skip(1) {
         depth += token.kind.bracket_change();
-        match token.kind {
-            TokenKind::CloseTemplate if depth == 0 => break,
-            TokenKind::Literal if depth == 0 => literals.push(Literal {
+        if token.kind == TokenKind::Literal && depth == 0 {
+            literals.push(Literal {
                 text: decode(source, token.span, text(0) == "\"")?,
                 strip_start: text(index - 1) == "~}",
                 strip_end: matches!(text(index + 1), "${~" | "%{~"),
                 ends_template: tokens[index + 1].kind == TokenKind::CloseTemplate,
-            }),
-            _ => {}
+            });
         }
     }
     let by_line = text(0) != "\"";

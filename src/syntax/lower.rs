@@ -8,7 +8,6 @@ use smol_str::SmolStr;
 
 use super::literal::{template_literals, unquote};
 use super::skeleton::Skeleton;
-use super::token::TokenKind;
 use super::*;
 
 type Lowered<T> = Result<T, SyntaxError>;
@@ -24,7 +23,7 @@ impl Skeleton<'_> {
                 Structure::Attribute(attribute) => {
                     let value = self.expression(&attribute.value)?;
                     let span = Span::new(self.span_of(&attribute.key).start, value.span.end);
-                    attributes.push(Attribute { name: self.name(&attribute.key), span, value });
+                    attributes.push(Attribute { name: self.name(&attribute.key)?, span, value });
                 }
                 Structure::Block(block) => blocks.push(self.block(block)?),
             }
@@ -34,13 +33,12 @@ impl Skeleton<'_> {
 
     fn block(&self, block: &structure::Block) -> Lowered<Block> {
         let labels = exactly(block.labels.iter(), |label| match label {
-            BlockLabel::Ident(name) => Ok(self.name(name)),
+            BlockLabel::Ident(name) => self.name(name),
             BlockLabel::String(text) => unquote(self.source, self.span_of(text)),
         })?;
-        let header = &self.tokens[self.first_token(block)..];
-        let brace = header.iter().find(|token| token.kind == TokenKind::OpenBrace);
+        let brace = self.tokens_of(block).iter().find(|token| token.kind == TokenKind::OpenBrace);
         Ok(Block {
-            kind: self.name(&block.ident),
+            kind: self.name(&block.ident)?,
             labels,
             span: self.span_of(block),
             open_brace: brace.map_or(0, |token| token.span.start),
@@ -49,29 +47,33 @@ impl Skeleton<'_> {
     }
 
     pub fn expression(&self, expression: &Expression) -> Lowered<Expr> {
-        let span = self.span_of(expression);
-        let text = &self.source[span.range()];
+        let tokens = self.tokens_of(expression);
+        let span = extent(tokens);
         let kind = match expression {
             Expression::Null(_) => ExprKind::Null,
             Expression::Bool(value) => ExprKind::Bool(**value),
-            Expression::Number(_) => self.number(expression)?,
-            Expression::String(_) if text.starts_with('"') && self.is_delimited(expression) => {
-                ExprKind::String(unquote(self.source, span)?)
+            Expression::Number(_) => self.number(tokens)?,
+            Expression::Variable(_) if tokens[0].kind == TokenKind::Identifier => {
+                self.reference(tokens, &[])?
             }
-            Expression::String(_) | Expression::HeredocTemplate(_) => {
-                ExprKind::String(self.literals(expression)?.next().unwrap_or_default())
+            Expression::Variable(_) | Expression::String(_) | Expression::HeredocTemplate(_) => {
+                ExprKind::String(match self.text(tokens[0]) {
+                    "\"" => unquote(self.source, span)?,
+                    _ => self.literals(tokens)?.next().unwrap_or_default(),
+                })
             }
             Expression::StringTemplate(template) => match template.as_single_element() {
                 Some(Element::Interpolation(only)) => ExprKind::Wrapped(self.boxed(&only.expr)?),
-                _ => ExprKind::Template(self.parts(template, &mut self.literals(expression)?)?),
+                _ => ExprKind::Template(self.parts(template, &mut self.literals(tokens)?)?),
             },
-            Expression::Array(items) if text.starts_with('{') => self.object(items)?,
+            Expression::Array(items) if tokens[0].kind == TokenKind::OpenBrace => {
+                self.object(items)?
+            }
             Expression::Array(items) => {
                 ExprKind::Tuple(exactly(items.iter(), |item| self.expression(item))?)
             }
             Expression::Object(_) => return Err(SyntaxError::new(span.start, "expected `for`")),
             Expression::Parenthesis(inner) => ExprKind::Wrapped(self.boxed(inner.inner())?),
-            Expression::Variable(_) => ExprKind::Name(text.into()),
             Expression::ForExpr(each) => self.for_expression(each)?,
             Expression::Conditional(choice) => self.conditional(choice)?,
             Expression::FuncCall(call) => self.call(call)?,
@@ -83,10 +85,17 @@ impl Skeleton<'_> {
                 ExprKind::Unary(operator, self.boxed(&operation.expr)?)
             }
             Expression::BinaryOp(operation) => self.binary(operation)?,
-            Expression::Traversal(traversal) => {
-                let steps = exactly(traversal.operators.iter(), |step| self.step(step))?;
-                ExprKind::Traversal(self.boxed(&traversal.expr)?, steps)
-            }
+            Expression::Traversal(traversal) => match self.tokens_of(&traversal.expr) {
+                base @ [Token { kind: TokenKind::Identifier, .. }, ..]
+                    if traversal.expr.is_variable() =>
+                {
+                    self.reference(base, &traversal.operators)?
+                }
+                _ => {
+                    let steps = exactly(traversal.operators.iter(), |step| self.step(step))?;
+                    ExprKind::Traversal(self.boxed(&traversal.expr)?, steps)
+                }
+            },
         };
         Ok(Expr { span, kind })
     }
@@ -95,21 +104,35 @@ impl Skeleton<'_> {
         self.expression(expression).map(Box::new)
     }
 
-    /// A bare template has no quotes of its own, whatever its text starts with.
-    fn is_delimited(&self, string: &Expression) -> bool {
-        !self.tokens[self.first_token(string)].span.range().is_empty()
+    /// The name and attribute steps in `tokens`, which hcl-edit saw as one name, and `more` steps.
+    fn reference(
+        &self,
+        tokens: &[Token],
+        more: &[Decorated<TraversalOperator>],
+    ) -> Lowered<ExprKind> {
+        let name = ExprKind::Name(self.text(tokens[0]).into());
+        if tokens.len() == 1 && more.is_empty() {
+            return Ok(name);
+        }
+        let mut steps = Vec::with_capacity(tokens.len() / 2 + more.len());
+        steps.extend(tokens[1..].chunks_exact(2).map(|step| Step {
+            span: extent(step),
+            kind: StepKind::Attribute(self.text(step[1]).into()),
+        }));
+        for step in more {
+            steps.push(self.step(step)?);
+        }
+        Ok(ExprKind::Traversal(Box::new(Expr { span: tokens[0].span, kind: name }), steps.into()))
     }
 
     /// hcl-edit takes a minus sign for part of the number.
-    fn number(&self, number: &Expression) -> Lowered<ExprKind> {
-        let span = self.span_of(number);
-        let negative = self.source[span.range()].starts_with('-');
-        let mut tokens = self.tokens[self.first_token(number)..].iter();
-        let digits = tokens.find(|token| token.kind == TokenKind::Number);
-        let start = digits.map_or(span.start, |token| token.span.start);
-        match self.source[Span::new(start, span.end).range()].parse::<f64>() {
+    fn number(&self, tokens: &[Token]) -> Lowered<ExprKind> {
+        let negative = tokens[0].kind == TokenKind::Operator;
+        let digits = tokens.iter().position(|token| token.kind == TokenKind::Number);
+        let span = extent(&tokens[digits.unwrap_or(0)..]);
+        match self.source[span.range()].parse::<f64>() {
             Ok(value) => Ok(ExprKind::Number(if negative { -value } else { value })),
-            Err(_) => Err(SyntaxError::new(start, "expected a number")),
+            Err(_) => Err(SyntaxError::new(span.start, "expected a number")),
         }
     }
 
@@ -145,8 +168,8 @@ impl Skeleton<'_> {
     ) -> Lowered<Iteration> {
         let start = self.span_of(key.unwrap_or(value)).start;
         Ok(Iteration {
-            key_name: key.map(|key| self.name(key)),
-            value_name: self.name(value),
+            key_name: key.map(|key| self.name(key)).transpose()?,
+            value_name: self.name(value)?,
             names_span: Span::new(start, self.span_of(value).end),
             collection: self.expression(collection)?,
         })
@@ -161,9 +184,10 @@ impl Skeleton<'_> {
     }
 
     fn call(&self, call: &hcl::FuncCall) -> Lowered<ExprKind> {
-        let mut name = self.name(&call.name.name);
-        for namespace in call.name.namespace.iter().rev() {
-            name = smol_str::format_smolstr!("{}::{name}", self.name(namespace));
+        let mut name = self.name(&call.name.name)?;
+        if call.name.is_namespaced() {
+            let namespace = exactly(call.name.namespace.iter(), |part| self.name(part))?;
+            name = format!("{}::{name}", namespace.join("::")).into();
         }
         let arguments = exactly(call.args.iter(), |argument| self.expression(argument))?;
         Ok(ExprKind::Call(Box::new(Call { name, arguments, expands: call.args.expand_final() })))
@@ -190,25 +214,28 @@ impl Skeleton<'_> {
     }
 
     fn step(&self, step: &Decorated<TraversalOperator>) -> Lowered<Step> {
-        let span = self.span_of(step);
-        let last = || {
-            let end = hcl_edit::Span::span(step).unwrap_or_default().end;
-            &self.source[self.span(end - 1..end).range()]
-        };
+        let tokens = self.tokens_of(step);
         let kind = match step.value() {
-            TraversalOperator::GetAttr(_) => StepKind::Attribute(last().into()),
-            TraversalOperator::Index(index) => StepKind::Index(self.boxed(index)?),
-            TraversalOperator::LegacyIndex(_) => {
-                StepKind::LegacyIndex(last().parse().unwrap_or(u32::MAX))
+            TraversalOperator::GetAttr(_) => {
+                let last = tokens[tokens.len() - 1];
+                if last.kind != TokenKind::Identifier {
+                    let cause = "expected an attribute name after `.`";
+                    return Err(SyntaxError::new(tokens[0].span.end, cause));
+                }
+                StepKind::Attribute(self.text(last).into())
             }
+            TraversalOperator::Index(index) => StepKind::Index(self.boxed(index)?),
+            TraversalOperator::LegacyIndex(_) => StepKind::LegacyIndex(
+                self.text(tokens[tokens.len() - 1]).parse().unwrap_or(u32::MAX),
+            ),
             TraversalOperator::FullSplat(_) => StepKind::Splat,
             TraversalOperator::AttrSplat(_) => StepKind::LegacySplat,
         };
-        Ok(Step { span, kind })
+        Ok(Step { span: extent(tokens), kind })
     }
 
-    fn literals(&self, template: &Expression) -> Lowered<Literals> {
-        Ok(template_literals(self.source, &self.tokens[self.first_token(template)..])?.into_iter())
+    fn literals(&self, template: &[Token]) -> Lowered<Literals> {
+        Ok(template_literals(self.source, template)?.into_iter())
     }
 
     fn parts<'e>(
@@ -245,17 +272,29 @@ impl Skeleton<'_> {
         })
     }
 
-    fn name(&self, name: &Decorated<Ident>) -> SmolStr {
-        self.source[self.span_of(name).range()].into()
+    fn name(&self, name: &Decorated<Ident>) -> Lowered<SmolStr> {
+        match self.tokens_of(name) {
+            [only] => Ok(self.text(*only).into()),
+            tokens => Err(SyntaxError::new(tokens[0].span.start, "expected a plain name")),
+        }
+    }
+
+    fn text(&self, token: Token) -> &str {
+        &self.source[token.span.range()]
     }
 
     fn span_of(&self, node: &impl hcl_edit::Span) -> Span {
-        node.span().map_or_else(Span::default, |range| self.span(range))
+        extent(self.tokens_of(node))
     }
 
-    fn first_token(&self, node: &impl hcl_edit::Span) -> usize {
-        self.token_at(node.span().unwrap_or_default().start)
+    /// Never empty.
+    fn tokens_of(&self, node: &impl hcl_edit::Span) -> &[Token] {
+        &self.tokens[self.token_range(node.span().expect("a parsed node has a span"))]
     }
+}
+
+fn extent(tokens: &[Token]) -> Span {
+    Span::new(tokens[0].span.start, tokens[tokens.len() - 1].span.end)
 }
 
 /// Collects into a slice that is allocated once, which collecting a `Result` would not do.

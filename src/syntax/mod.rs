@@ -10,6 +10,8 @@ mod lower;
 mod quote;
 mod skeleton;
 mod source;
+#[cfg(test)]
+pub mod tests;
 mod token;
 mod walk;
 
@@ -20,7 +22,7 @@ use skeleton::{Context, Skeleton};
 pub use source::{Dialect, Location, SourceFile};
 pub use token::{Token, TokenKind, tokens};
 
-pub const MAX_FILE_BYTES: usize = 32 << 20;
+pub const MAX_FILE_BYTES: usize = 16 << 20;
 /// hcl-edit's tree takes some hundred bytes for each token.
 const MAX_TOKENS: usize = 4_000_000;
 /// hcl-edit's own limit.

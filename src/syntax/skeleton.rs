@@ -4,12 +4,15 @@
 //! repeated object key, and compares each key with all the others. So it is given the structure
 //! alone: no comments or idle newlines, placeholders for names and literals, heredocs as quoted
 //! strings, and objects as tuples of keys and values. It also takes exponential time on the errors
-//! that it backtracks from (a misplaced `!` or directive), so those are found here.
+//! that it backtracks from (a misplaced `!`, `<` or directive), so those are found here.
+//!
+//! Most of a file is plain strings and references such as `var.a.b`. Each of those is written as
+//! one name, which spares hcl-edit much of its work.
 
 use std::ops::Range;
 
+use super::SyntaxError;
 use super::token::{Token, TokenKind};
-use super::{Span, SyntaxError};
 
 pub struct Skeleton<'a> {
     pub source: &'a str,
@@ -55,22 +58,16 @@ impl<'a> Skeleton<'a> {
             after_operand: false,
             expects_keyword: false,
         };
-        for index in 0..tokens.len() {
-            writer.index = index;
+        while writer.index < tokens.len() {
             writer.token()?;
+            writer.index += 1;
         }
         Ok(writer.skeleton)
     }
 
-    /// The index of the token at an offset of the skeleton.
-    pub fn token_at(&self, offset: usize) -> usize {
-        self.origins[offset] as usize
-    }
-
-    /// The source that a part of the skeleton stands for.
-    pub fn span(&self, range: Range<usize>) -> Span {
-        let [first, last] = [range.start, range.end - 1].map(|at| self.tokens[self.token_at(at)]);
-        Span::new(first.span.start, last.span.end)
+    /// The indexes of the tokens that a part of the skeleton stands for.
+    pub fn token_range(&self, part: Range<usize>) -> Range<usize> {
+        self.origins[part.start] as usize..self.origins[part.end - 1] as usize + 1
     }
 
     /// hcl-edit's error, in plain words and at its place in the source.
@@ -79,7 +76,7 @@ impl<'a> Skeleton<'a> {
         let start = self.text.trim_end_matches(' ').len().saturating_sub(rest.len());
         let offset = match rest {
             "" => self.source.trim_end().len() as u32,
-            _ => self.span(start..start + 1).start,
+            _ => self.tokens[self.origins[start] as usize].span.start,
         };
         let message = error.message();
         let plain = [
@@ -129,11 +126,14 @@ impl<'a> Writer<'a> {
             }
             _ => {}
         }
-        // Side by side, these could read as one token.
-        if let (Identifier | Number, Identifier | Number)
-        | (Operator | Equals | Not | Colon, Operator | Equals | Colon)
-        | (Dot, Dot | Ellipsis) = (self.previous, token.kind)
-        {
+        let would_fuse = match (self.previous, token.kind) {
+            (Identifier | CloseTemplate, Operator) => text == "-",
+            (Identifier | Number | CloseTemplate, Identifier | Number | OpenTemplate)
+            | (Operator | Equals | Not | Colon, Operator | Equals | Colon)
+            | (Dot, Dot | Ellipsis) => true,
+            _ => false,
+        };
+        if would_fuse {
             self.write(" ");
         }
         let mut ends_operand = matches!(token.kind, Number | Close | CloseTemplate | Ellipsis);
@@ -171,7 +171,7 @@ impl<'a> Writer<'a> {
             _ => self.term(token.kind, text, &mut ends_operand)?,
         };
         self.write(written);
-        self.previous = token.kind;
+        self.previous = self.skeleton.tokens[self.index].kind;
         self.after_operand = ends_operand;
         Ok(())
     }
@@ -189,12 +189,21 @@ impl<'a> Writer<'a> {
                 let infix = self.after_operand && matches!(text, "if" | "in");
                 let keyword = std::mem::take(&mut self.expects_keyword) || infix;
                 *ends_operand = !keyword;
-                if keyword || matches!(text, "null" | "true" | "false") { text } else { "a" }
+                if keyword || matches!(text, "null" | "true" | "false") {
+                    return Ok(text);
+                }
+                let steps = self.later().chunks_exact(2).take_while(|step| {
+                    self.previous != Dot && (step[0].kind, step[1].kind) == (Dot, Identifier)
+                });
+                self.one_name(steps.count() * 2)
             }
             Number => "0",
             Literal => "a",
             Not | OpenBrace if self.after_operand => {
                 return self.fail(format!("unexpected `{text}`; expected an operator or `,`"));
+            }
+            Operator if !self.after_operand && text.starts_with('<') => {
+                return self.fail("expected an expression");
             }
             OpenBrace | OpenBracket if self.next_word() == "for" => {
                 self.expects_keyword = true;
@@ -208,7 +217,16 @@ impl<'a> Writer<'a> {
                 self.expects_keyword = true;
                 self.enter(Context::Expression, "%{")
             }
-            OpenTemplate => self.enter(Context::Template, "\""),
+            OpenTemplate => {
+                let literals = usize::from(self.later()[0].kind == Literal);
+                let is_label = self.context == Context::Body { in_value: false };
+                *ends_operand = !is_label && self.later()[literals].kind == CloseTemplate;
+                if *ends_operand {
+                    self.one_name(literals + 1)
+                } else {
+                    self.enter(Context::Template, "\"")
+                }
+            }
             CloseTemplate => match self.context {
                 Context::Directive("for") => return self.fail("expected `%{ endfor }`"),
                 Context::Directive(_) => return self.fail("expected `%{ endif }`"),
@@ -252,13 +270,22 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
+    /// Starts a name that stands for this token and `more` after it, and gives the rest of it.
+    fn one_name(&mut self, more: usize) -> &'a str {
+        self.write("a");
+        self.index += more;
+        "a"
+    }
+
+    fn later(&self) -> &'a [Token] {
+        &self.skeleton.tokens[self.index + 1..]
+    }
+
     fn next_word(&self) -> &'a str {
-        let later = &self.skeleton.tokens[self.index + 1..];
-        let idle = |token: &&Token| matches!(token.kind, TokenKind::Newline | TokenKind::Comment);
-        later
-            .iter()
-            .find(|token| !idle(token))
-            .map_or("", |t| &self.skeleton.source[t.span.range()])
+        let is_idle =
+            |token: &&Token| matches!(token.kind, TokenKind::Newline | TokenKind::Comment);
+        let next = self.later().iter().find(|token| !is_idle(token));
+        next.map_or("", |token| &self.skeleton.source[token.span.range()])
     }
 
     fn enter(&mut self, context: Context, written: &'a str) -> &'a str {
@@ -273,7 +300,7 @@ impl<'a> Writer<'a> {
 
     fn write(&mut self, text: &str) {
         self.skeleton.text.push_str(text);
-        self.skeleton.origins.resize(self.skeleton.text.len(), self.index as u32);
+        self.skeleton.origins.extend(std::iter::repeat_n(self.index as u32, text.len()));
     }
 
     fn fail<T>(&self, cause: impl Into<String>) -> Result<T, SyntaxError> {

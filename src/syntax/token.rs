@@ -72,6 +72,22 @@ pub(super) fn template_tokens(text: &str) -> Result<Vec<Token>, SyntaxError> {
     Ok(lexer.tokens)
 }
 
+/// Whether each byte matches a pattern, as a table: the lexer spends most of its time on this.
+macro_rules! byte_table {
+    ($pattern:pat) => {{
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < table.len() {
+            table[byte] = matches!(byte as u8, $pattern);
+            byte += 1;
+        }
+        table
+    }};
+}
+
+static IN_WORD: [bool; 256] =
+    byte_table!(b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-' | 0x80..);
+static MATTERS_IN_TEMPLATE: [bool; 256] = byte_table!(b'$' | b'%' | b'"' | b'\\' | b'\n');
+
 struct Lexer<'a> {
     text: &'a str,
     at: usize,
@@ -178,9 +194,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn word_at(&self, start: usize) -> &'a str {
-        let in_word =
-            |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..);
-        &self.text[start..start + run(&self.text.as_bytes()[start..], in_word)]
+        let length = run(&self.text.as_bytes()[start..], |byte| IN_WORD[usize::from(byte)]);
+        &self.text[start..start + length]
     }
 
     fn number(&mut self) {
@@ -266,7 +281,7 @@ impl<'a> Lexer<'a> {
                     break (content.len() - content.trim_start().len(), delimiter.len());
                 }
             }
-            end += run(&bytes[end..], |byte| !matches!(byte, b'$' | b'%' | b'"' | b'\\' | b'\n'));
+            end += run(&bytes[end..], |byte| !MATTERS_IN_TEMPLATE[usize::from(byte)]);
             match (&bytes[end..], ending) {
                 ([b'"', ..], Ending::Quote) => break (0, 1),
                 ([], Ending::EndOfText) => break (0, 0),

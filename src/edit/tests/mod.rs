@@ -4,19 +4,13 @@ mod change_set;
 mod declarations;
 mod items;
 mod layout;
+mod properties;
 
 use std::sync::Arc;
 
 use super::ChangeSet;
+use crate::syntax::tests::FORMS;
 use crate::syntax::{Attribute, Block, Dialect, SourceFile, Span, parse_body};
-
-/// The ways that people save a file, each from the clean form.
-const FORMS: [fn(&str) -> String; 4] = [
-    str::to_owned,
-    |text| text.replace('\n', "\r\n"),
-    |text| format!("\u{feff}{text}"),
-    |text| text.strip_suffix('\n').unwrap_or(text).to_owned(),
-];
 
 fn file(text: &str) -> Arc<SourceFile> {
     Arc::new(SourceFile::parse("/m/main.tf".into(), text.into(), Dialect::Native).unwrap())

@@ -8,6 +8,9 @@ use serde_json::value::RawValue;
 
 use crate::syntax::{MAX_DEPTH, Span, SyntaxError, check_size};
 
+/// Counted by their commas. Each is read again at each level that it is nested in.
+const MAX_VALUES: usize = 1_000_000;
+
 /// A value that is known to be valid JSON, and is taken apart on demand.
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
@@ -19,6 +22,9 @@ pub struct Node<'a> {
 impl<'a> Node<'a> {
     pub fn root(file: &'a str) -> Result<Self, SyntaxError> {
         check_size(file)?;
+        if memchr::memchr_iter(b',', file.as_bytes()).count() > MAX_VALUES {
+            return Err(SyntaxError::new(0, format!("the file has more than {MAX_VALUES} values")));
+        }
         let whole = Self { text: file, span: Span::new(0, file.len() as u32), depth: 0 };
         let json = whole.part(file.strip_prefix('\u{feff}').unwrap_or(file));
         let root = json.part(json.read::<&RawValue>()?.get());
