@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use smol_str::SmolStr;
 
 use super::locator::resolve;
 use super::reader::read_text;
 use super::source_address::is_local;
-use super::{Constraint, Declaration, SourceAddress, Version};
+use super::{Constraint, Declaration, SourceAddress, Target, Version};
 
 /// An entry of the manifest.
 #[derive(Deserialize)]
@@ -65,11 +66,51 @@ impl Download {
     }
 
     /// Whether `call` asks for the same code, as it still does once a fix has renamed it.
-    pub fn serves(&self, call: &Declaration) -> bool {
+    fn serves(&self, call: &Declaration) -> bool {
         call.source() == self.source.as_deref() && call.text("version") == self.version.as_deref()
     }
 
     pub fn path(&self) -> impl Iterator<Item = &str> {
         self.key.split('.')
+    }
+}
+
+/// Where the remote calls of one module lead. Each root has its own copies.
+#[derive(Default)]
+pub(super) struct Downloads {
+    by_call: FxHashMap<SmolStr, ByRoot>,
+}
+
+type ByRoot = FxHashMap<PathBuf, Vec<(Download, Target)>>;
+
+impl Downloads {
+    pub fn add(&mut self, root: &Path, download: Download, target: Target) {
+        let name = download.path().last().unwrap_or_default().into();
+        let by_root = self.by_call.entry(name).or_default();
+        by_root.entry(root.to_owned()).or_default().push((download, target));
+    }
+
+    /// `path` names the calls from `root` down to and including `call`.
+    pub fn target(&self, root: &Path, call: &Declaration, path: &[&str]) -> Target {
+        // Holding to one depth keeps a manifest from describing a cycle.
+        self.candidates(call)
+            .flat_map(|by_root| by_root.get(root).into_iter().flatten())
+            .filter(|(download, _)| download.serves(call) && download.path().count() == path.len())
+            .min_by_key(|(download, _)| (!download.path().eq(path.iter().copied()), &download.key))
+            .map_or(Target::Remote, |&(_, target)| target)
+    }
+
+    /// Wherever `call` leads, in any root.
+    pub fn targets_of(&self, call: &Declaration) -> Vec<Target> {
+        let all = self.candidates(call).flat_map(|by_root| by_root.values().flatten());
+        all.filter(|(download, _)| download.serves(call)).map(|&(_, target)| target).collect()
+    }
+
+    /// Those of the call's name, or all where it has none.
+    fn candidates(&self, call: &Declaration) -> impl Iterator<Item = &ByRoot> {
+        let named = self.by_call.get(call.name());
+        let is_remote = call.source().is_some_and(|source| !is_local(source));
+        let others = (named.is_none() && is_remote).then(|| self.by_call.values());
+        named.into_iter().chain(others.into_iter().flatten())
     }
 }

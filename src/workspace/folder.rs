@@ -113,7 +113,10 @@ impl Folder {
             match entry.file_name().to_str().unwrap_or_default() {
                 ".terraform" => self.installed = downloads::read_manifest(&self.dir),
                 "terraform.tfstate" | "terraform.tfstate.d" => self.has_state = true,
-                name if automatic_values_rank(name).is_some() => value_names.push(name.to_owned()),
+                // A template repository links to the values that its user has yet to write.
+                name if automatic_values_rank(name).is_some() && path.is_file() => {
+                    value_names.push(name.to_owned())
+                }
                 _ => {}
             }
         }

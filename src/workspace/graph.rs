@@ -75,7 +75,7 @@ impl Graph {
         problems.extend(calls.filter(|call| call.source() == Some(source)).map(|call| Problem {
             path: call.file.path.clone(),
             position: Some(call.location().position()),
-            cause: format!("`{}` leads back to this module, which so calls itself", call.address()),
+            cause: format!("`{}` makes this module call itself", call.address()),
         }));
     }
 

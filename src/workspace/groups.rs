@@ -73,8 +73,7 @@ pub(super) fn split(
             if let Target::Module(caller) = targets[edge.caller] {
                 links[edge.called].callers.push(caller);
             }
-            let of_root = links[edge.caller].downloads.entry(dir.clone()).or_default();
-            of_root.push((edge.download, targets[edge.called]));
+            links[edge.caller].downloads.add(&dir, edge.download, targets[edge.called]);
         }
         siblings.push(root);
     }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
-use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::{DirEntry, WalkBuilder, WalkState};
 use rustc_hash::FxHashSet;
 
 use super::Request;
@@ -66,7 +66,7 @@ impl Scope {
         }
         for top in surroundings.into_iter().filter(|top| !scope.named.contains(*top)) {
             // What cannot be listed out there is not the user's problem.
-            for entry in scope.walker(top, top, scope.named.clone()).flatten() {
+            for entry in scope.list(top, top, scope.named.clone()).into_iter().flatten() {
                 let path = entry.into_path();
                 if path.ends_with(TERRAGRUNT) {
                     found.terragrunt.insert(path);
@@ -79,7 +79,7 @@ impl Scope {
     }
 
     fn take(&mut self, path: &Path, top: &Path, found: &mut Found, problems: &mut Vec<Problem>) {
-        for entry in self.walker(path, top, FxHashSet::default()) {
+        for entry in self.list(path, top, FxHashSet::default()) {
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(error) => {
@@ -102,11 +102,16 @@ impl Scope {
         }
     }
 
-    /// Walks `start`, which lies in `top`, leaving out `skipped` and all that is excluded.
-    fn walker(&self, start: &Path, top: &Path, skipped: FxHashSet<PathBuf>) -> ignore::Walk {
+    /// What is in `start`, which lies in `top`, but for `skipped` and all that is excluded. Unsorted.
+    fn list(
+        &self,
+        start: &Path,
+        top: &Path,
+        skipped: FxHashSet<PathBuf>,
+    ) -> Vec<Result<DirEntry, ignore::Error>> {
         let excludes = Arc::clone(&self.excludes);
-        WalkBuilder::new(start)
-            .standard_filters(false)
+        let mut walk = WalkBuilder::new(start);
+        walk.standard_filters(false)
             .git_ignore(true)
             .git_exclude(true)
             // In a repository, this stops the search for `.gitignore` files at its top.
@@ -117,8 +122,15 @@ impl Scope {
                 !NEVER_WALKED.iter().any(|name| entry.file_name() == *name)
                     && !excludes.matched(entry.path(), is_dir).is_ignore()
                     && !skipped.contains(entry.path())
-            })
-            .build()
+            });
+        if !start.is_dir() {
+            return walk.build().collect();
+        }
+        let (sender, receiver) = mpsc::channel();
+        walk.build_parallel().run(|| {
+            Box::new(|entry| sender.send(entry).map_or(WalkState::Quit, |()| WalkState::Continue))
+        });
+        receiver.try_iter().collect()
     }
 
     /// Records that `path` exists, so that it is not mistaken for a file yet to be created.
@@ -161,10 +173,9 @@ fn exclusions(base: &Path, patterns: &[String], problems: &mut Vec<Problem>) -> 
     let mut builder = GitignoreBuilder::new(base);
     let mut refuse = |error| problems.push(Problem::new(base, format!("bad exclude: {error}")));
     for pattern in patterns {
-        if let Err(error) = builder.add_line(
-            None,
-            pattern.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(pattern),
-        ) {
+        // People write `./legacy` for what git spells `/legacy`.
+        let anchored = pattern.strip_prefix('.').filter(|rest| rest.starts_with('/'));
+        if let Err(error) = builder.add_line(None, anchored.unwrap_or(pattern)) {
             refuse(error);
         }
     }

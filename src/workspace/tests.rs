@@ -180,6 +180,7 @@ fn what_cannot_be_read_costs_only_its_own_module() {
     std::fs::write(fixture.dir.join("bytes/main.tf"), b"# caf\xe9\n").unwrap();
     fixture.link("device/main.tf", "../link");
     fixture.link("link/main.tf", "nowhere");
+    fixture.link("app/terraform.tfvars", "yet-to-be-written");
     let workspace = fixture.load();
     assert_eq!(fixture.roots(&workspace), [["app"]]);
     let problems = ["bytes/main.tf", "link", "link/main.tf", "values/terraform.tfvars"];
@@ -281,6 +282,10 @@ fn remote_calls_lead_to_mapped_folders_and_fresh_downloads() {
     assert_eq!(fixture.follow(group, &["stale"]), Err(Target::Remote));
     assert_eq!(fixture.follow(group, &["net"]), Ok("lib/net".into()));
     assert_eq!(fixture.refusal(group, &format!("{kms}/main.tf")), "is part of a downloaded module");
+    let renamed = (fixture.dir.join("main.tf"), call("renamed", "acme/eks/aws").into());
+    let renamed =
+        Group { roots: group.roots.clone(), tree: group.tree.with_files(&[renamed]).unwrap() };
+    assert_eq!(fixture.follow(&renamed, &["renamed", "sub", "kms"]), Ok(kms.into()));
     let kms = module_named(&group.tree, kms).id;
     assert_eq!((group.tree.callers(kms).len(), group.tree.roots_reaching(kms)), (1, vec![0]));
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::downloads::Download;
+use super::downloads::Downloads;
 use super::file_name::{ConfigName, holds_inputs};
 use super::scope::Scope;
 use super::{Declaration, Module, ModuleId, Root, Target, Version, generated};
@@ -38,8 +38,7 @@ struct Shared {
 pub(super) struct Links {
     /// Where each `source` that names a folder leads.
     pub sources: FxHashMap<SmolStr, Target>,
-    /// Where its other calls lead, by the folder of the root that downloaded them.
-    pub downloads: FxHashMap<PathBuf, Vec<(Download, Target)>>,
+    pub downloads: Downloads,
     pub callers: Vec<ModuleId>,
     pub unreadable_callers: Vec<PathBuf>,
     pub roots: Vec<usize>,
@@ -58,8 +57,7 @@ impl Node {
         let mut calls = Vec::new();
         for call in module.declarations_of("module") {
             let local = call.source().and_then(|source| links.sources.get(source));
-            let downloads = links.downloads.values().flatten().filter(|(it, _)| it.serves(call));
-            for target in local.into_iter().chain(downloads.map(|(_, target)| target)) {
+            for target in local.into_iter().chain(&links.downloads.targets_of(call)) {
                 if let Target::Module(called) = *target {
                     calls.push((called, call.index));
                 }
@@ -121,12 +119,7 @@ impl Tree {
         if let Some(target) = call.source().and_then(|source| links.sources.get(source)) {
             return *target;
         }
-        // Holding to one depth keeps a manifest from describing a cycle.
-        let downloads = links.downloads.get(&root.dir).into_iter().flatten();
-        downloads
-            .filter(|(download, _)| download.serves(call) && download.path().count() == path.len())
-            .min_by_key(|(download, _)| !download.path().eq(path.iter().copied()))
-            .map_or(Target::Remote, |&(_, target)| target)
+        links.downloads.target(&root.dir, call, path)
     }
 
     /// Every call of `module` in the group: the calling module and its `module` block.
