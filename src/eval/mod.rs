@@ -1,6 +1,7 @@
 //! Evaluates as a plan does.
 
 pub mod expression;
+mod functions;
 mod trace;
 pub mod value;
 

@@ -1,14 +1,29 @@
 //! Evaluates one expression, given what its references mean.
 
-use std::cell::Cell;
-use std::path::PathBuf;
+mod attempt;
+mod conditional;
+mod context;
+mod iteration;
+mod operator;
+mod template;
+mod traversal;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use smol_str::SmolStr;
 
-use super::value::{Result, Value};
-use crate::syntax::{Expr, Iteration, Step};
-use crate::workspace::Version;
+pub use context::Context;
+
+pub use super::functions::call;
+use super::value::{
+    Assumption, Constraint, Marks, Origin, Result, Type, Value, invalid, made_up_key, unknown_from,
+};
+use crate::syntax::{Call, Expr, ExprKind, Iteration, ObjectItem, Step};
+
+/// How many members a sample has: enough for a set of them to have an unknown length.
+pub const SAMPLE_LENGTH: usize = 2;
 
 /// What the references of an expression mean.
 pub trait Environment {
@@ -18,47 +33,51 @@ pub trait Environment {
     fn context(&self) -> &Context;
 }
 
-/// What every expression of one plan shares.
-pub struct Context {
-    pub version: Version,
-    /// The folder that relative paths start from.
-    pub working_dir: PathBuf,
-    /// Set in a rehearsal, where nothing is apply-time: whether placeholders are reversed.
-    pub rehearsal: Option<bool>,
-}
-
-impl Context {
-    pub fn new(version: Version, working_dir: PathBuf, rehearsal: Option<bool>) -> Self {
-        todo!()
-    }
-
-    /// Counts work against the plan's limit.
-    pub fn spend(&self, work: usize) -> Result<()> {
-        todo!()
-    }
-
-    /// Runs `inner` one level deeper, within the limit on depth.
-    pub fn deeper<T>(&self, inner: impl FnOnce() -> Result<T>) -> Result<T> {
-        todo!()
-    }
-}
-
 /// The names that enclosing `for` clauses and `dynamic` blocks bind. Cheap to clone.
 #[derive(Clone, Default)]
-pub struct Bindings {}
+pub struct Bindings(Option<Rc<Binding>>);
+
+struct Binding {
+    name: SmolStr,
+    value: Value,
+    outer: Bindings,
+}
 
 impl Bindings {
     pub fn with(&self, name: SmolStr, value: Value) -> Self {
-        todo!()
+        Self(Some(Rc::new(Binding { name, value, outer: self.clone() })))
     }
 
     pub fn get(&self, name: &str) -> Option<&Value> {
-        todo!()
+        let mut bindings = std::iter::successors(self.0.as_deref(), |it| it.outer.0.as_deref());
+        bindings.find(|binding| binding.name == name).map(|binding| &binding.value)
     }
 }
 
 pub fn evaluate(expr: &Expr, environment: &dyn Environment, bindings: &Bindings) -> Result<Value> {
-    todo!()
+    Evaluator::new(environment).value(expr, bindings)
+}
+
+/// Evaluates an expression that can refer to nothing.
+pub fn evaluate_constant(expr: &Expr, context: &Context) -> Result<Value> {
+    evaluate_with(expr, &Value::object(BTreeMap::new()), context)
+}
+
+/// Evaluates an expression whose names are the attributes of `variables`.
+pub fn evaluate_with(expr: &Expr, variables: &Value, context: &Context) -> Result<Value> {
+    struct Variables<'a>(&'a Value, &'a Context);
+
+    impl Environment for Variables<'_> {
+        fn resolve(&self, root: &str, _: &[Step]) -> Result<(Value, usize)> {
+            Ok((self.0.attribute(root, self.1)?, 0))
+        }
+
+        fn context(&self) -> &Context {
+            self.1
+        }
+    }
+
+    evaluate(expr, &Variables(variables, context), &Bindings::default())
 }
 
 /// The bindings of each turn of a `for`. Nothing if its collection is apply-time; the turns of a
@@ -68,16 +87,124 @@ pub fn turns(
     environment: &dyn Environment,
     bindings: &Bindings,
 ) -> Result<Option<Vec<Bindings>>> {
-    todo!()
-}
-
-/// Calls a built-in function.
-pub fn call(name: &str, arguments: Vec<Value>, context: &Context) -> Result<Value> {
-    todo!()
+    let collection = evaluate(&iteration.collection, environment, bindings)?.unmasked();
+    if collection.is_apply_time() {
+        return Ok(None);
+    }
+    Ok(Some(iteration::turns_over(&collection, iteration, bindings)?.0.collect()))
 }
 
 /// `value` itself if its shape is known; for a collection known only to the plan, one of its type
 /// with two unknown members, under made-up keys if it has keys.
 pub fn sample(value: &Value) -> Value {
-    todo!()
+    value.clone().unmasked().sampled(SAMPLE_LENGTH)
+}
+
+struct Evaluator<'a> {
+    environment: &'a dyn Environment,
+    context: &'a Context,
+    /// Something unseen that decides whether what was last evaluated fails in the real plan.
+    risk: RefCell<Option<Rc<Origin>>>,
+}
+
+impl<'a> Evaluator<'a> {
+    fn new(environment: &'a dyn Environment) -> Self {
+        Self { environment, context: environment.context(), risk: RefCell::default() }
+    }
+
+    fn value(&self, expr: &Expr, bindings: &Bindings) -> Result<Value> {
+        self.context.nested(|| match &expr.kind {
+            ExprKind::Null => Ok(Value::null()),
+            ExprKind::Bool(value) => Ok(Value::bool(*value)),
+            ExprKind::Number(number) => Ok(Value::number(*number)),
+            ExprKind::String(text) => Ok(Value::string(text.clone())),
+            ExprKind::Template(parts) => self.template(parts, bindings),
+            ExprKind::Wrapped(inner) => self.value(inner, bindings),
+            ExprKind::Tuple(items) => self.values(items, bindings).map(Value::tuple),
+            ExprKind::Object(items) => self.object(items, bindings),
+            ExprKind::Name(name) => self.reference(name, &[], bindings),
+            ExprKind::Traversal(base, steps) => self.traversal(base, steps, bindings),
+            ExprKind::Call(call) => self.call(call, bindings),
+            ExprKind::Unary(operator, operand) => self.unary(*operator, operand, bindings),
+            ExprKind::Binary(operator, operands) => self.binary(*operator, operands, bindings),
+            ExprKind::Conditional(parts) => self.conditional(parts, bindings),
+            ExprKind::For(each) => self.for_expression(each, bindings),
+        })
+    }
+
+    fn values(&self, exprs: &[Expr], bindings: &Bindings) -> Result<Vec<Value>> {
+        exprs.iter().map(|expr| self.value(expr, bindings)).collect()
+    }
+
+    fn object(&self, items: &[ObjectItem], bindings: &Bindings) -> Result<Value> {
+        let mut shape = Shape::default();
+        let mut entries = BTreeMap::new();
+        for item in items {
+            let key = shape.key(&self.value(&item.key, bindings)?, self.context)?;
+            let value = self.value(&item.value, bindings)?;
+            entries.extend(key.map(|key| (key, value)));
+        }
+        Ok(shape.finish(Value::object(entries)))
+    }
+
+    fn call(&self, function: &Call, bindings: &Bindings) -> Result<Value> {
+        let name = function.name.strip_prefix("core::").unwrap_or(&function.name);
+        match (name, &*function.arguments) {
+            ("try", attempts) if !function.expands => return self.first_valid(attempts, bindings),
+            ("can", [attempt]) => return self.is_valid(attempt, bindings),
+            ("convert", [value, ty]) => {
+                let constraint = Constraint::from_expr(ty, self.context)?;
+                return constraint.admit(self.value(value, bindings)?, self.context);
+            }
+            _ => {}
+        }
+        let arguments = self.values(&function.arguments, bindings)?;
+        let result = match function.expands {
+            true => super::functions::call_expanding(name, arguments, self.context)?,
+            false => call(name, arguments, self.context)?,
+        };
+        self.note_risk(&result);
+        Ok(result)
+    }
+
+    /// Notes that an operation on `value`, or one that gave it, may fail in the real plan.
+    fn note_risk(&self, value: &Value) {
+        if let Some(origin) = value.unseen_origin() {
+            self.risk.replace(Some(Rc::clone(origin)));
+        }
+    }
+}
+
+/// What the keys and conditions met so far make of a collection that is being built.
+#[derive(Default)]
+pub struct Shape {
+    marks: Marks,
+    /// Apply-time keys and conditions, any of which makes the whole unknown.
+    apply_time: Vec<Value>,
+    keys_made_up: usize,
+}
+
+impl Shape {
+    /// The key to put a member under. Nothing if it is apply-time.
+    pub fn key(&mut self, key: &Value, context: &Context) -> Result<Option<SmolStr>> {
+        let key = key.convert(&Type::String, context)?;
+        self.marks.add(&key.marks.without_assumption());
+        if let Some(origin) = key.unseen_origin() {
+            self.marks.assume(&Assumption::new(origin, false));
+            self.keys_made_up += 1;
+            return Ok(Some(made_up_key(self.keys_made_up - 1)));
+        }
+        if key.is_apply_time() {
+            self.apply_time.push(key);
+            return Ok(None);
+        }
+        Ok(Some(key.as_str().ok_or_else(|| invalid("a key must be a string"))?.into()))
+    }
+
+    pub fn finish(self, collection: Value) -> Value {
+        match unknown_from(&self.apply_time, Type::Any) {
+            Some(unknown) => unknown.marked(&self.marks.without_assumption()),
+            None => collection.marked(&self.marks),
+        }
+    }
 }

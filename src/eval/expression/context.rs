@@ -1,0 +1,135 @@
+//! What every expression of one plan shares: the version, and the limits on its work.
+
+use std::cell::{Cell, RefCell};
+use std::path::PathBuf;
+
+use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
+
+use crate::eval::value::{Error, Result, Value};
+use crate::workspace::Version;
+
+/// A unit of work is about that of building one value.
+const WORK_PER_ALLOWANCE: usize = 4_000_000;
+const WORK_PER_PLAN: usize = 20_000_000;
+/// Looking at a value is this many times cheaper than building one.
+const LOOKS_PER_UNIT: usize = 8;
+const MOST_LEVELS: usize = 5_000;
+/// Expressions within expressions, over all levels.
+const MOST_NESTING: usize = 25_000;
+const LARGEST_VALUE: usize = 4_000_000;
+const DEEPEST_VALUE: usize = 1_000;
+const LONGEST_STRING: usize = 16 << 20;
+
+pub struct Context {
+    pub version: Version,
+    /// The folder that relative paths start from.
+    pub working_dir: PathBuf,
+    /// Set in a rehearsal, where nothing is apply-time: whether placeholders are reversed.
+    pub rehearsal: Option<bool>,
+    work: Cell<usize>,
+    allowed_work: Cell<usize>,
+    levels: Cell<usize>,
+    nesting: Cell<usize>,
+    paid_for: RefCell<FxHashSet<SmolStr>>,
+}
+
+impl Context {
+    pub fn new(version: Version, working_dir: PathBuf, rehearsal: Option<bool>) -> Self {
+        Self {
+            version,
+            working_dir,
+            rehearsal,
+            work: Cell::new(0),
+            allowed_work: Cell::new(WORK_PER_ALLOWANCE),
+            levels: Cell::new(0),
+            nesting: Cell::new(0),
+            paid_for: RefCell::default(),
+        }
+    }
+
+    /// Starts a fresh allowance of work, within the plan's total, so that one block that runs past
+    /// the limit does not stop the next from being checked.
+    pub fn renew_allowance(&self) {
+        self.allowed_work.set((self.work.get() + WORK_PER_ALLOWANCE).min(WORK_PER_PLAN));
+    }
+
+    /// Counts work against the plan's limit. Work that is refused is not counted.
+    pub fn spend(&self, work: usize) -> Result<()> {
+        let total = self.work.get().saturating_add(work);
+        if total > self.allowed_work.get() {
+            return Err(Error::Limit("it takes too much work to evaluate"));
+        }
+        self.work.set(total);
+        Ok(())
+    }
+
+    /// Counts the work of looking through `values`.
+    pub fn spend_on<'a>(&self, values: impl IntoIterator<Item = &'a Value>) -> Result<()> {
+        self.spend(values.into_iter().map(Value::size).sum::<usize>() / LOOKS_PER_UNIT)
+    }
+
+    /// Counts work whose result is cached, the first time that this plan needs it.
+    pub fn spend_once(&self, subject: &str, work: usize) -> Result<()> {
+        if !self.paid_for.borrow().contains(subject) {
+            self.spend(work)?;
+            self.paid_for.borrow_mut().insert(subject.into());
+        }
+        Ok(())
+    }
+
+    /// Refuses a string of `length` bytes before it is built, if it would be too long.
+    pub fn allow_string(&self, length: usize) -> Result<()> {
+        if length > LONGEST_STRING { Err(Error::Limit("a string is too long")) } else { Ok(()) }
+    }
+
+    /// Runs `inner` one level deeper, within the limit on depth.
+    pub fn deeper<T>(&self, inner: impl FnOnce() -> Result<T>) -> Result<T> {
+        counted(&self.levels, MOST_LEVELS, inner)
+    }
+
+    /// Builds one value of a nest with `inner`, within all the limits.
+    pub fn nested(&self, inner: impl FnOnce() -> Result<Value>) -> Result<Value> {
+        let value = counted(&self.nesting, MOST_NESTING, inner)?;
+        if value.size() > LARGEST_VALUE {
+            return Err(Error::Limit("a value is too large"));
+        } else if value.depth() > DEEPEST_VALUE {
+            return Err(Error::Limit("a value is nested too deeply"));
+        }
+        self.allow_string(value.as_str().map_or(0, str::len))?;
+        // The size of a null is that of its type, which is not cached.
+        self.spend(if value.is_null() { value.size() } else { 1 })?;
+        Ok(value)
+    }
+
+    /// Whether the plan knows that an unknown is not null, how it starts, or its range.
+    pub fn has_refinements(&self) -> bool {
+        self.version >= Version::new(1, 6, 0)
+    }
+
+    /// Whether `try` and `can` go by their argument's value, and not by what it refers to.
+    pub(super) fn tries_by_value(&self) -> bool {
+        self.version >= Version::new(1, 6, 0)
+    }
+
+    /// Whether a conditional is as sensitive as its condition and both its results.
+    pub(super) fn marks_conditionals(&self) -> bool {
+        self.version >= Version::new(1, 9, 0)
+    }
+
+    /// Whether one operand can settle `&&` and `||`.
+    pub(super) fn short_circuits(&self) -> bool {
+        self.version >= Version::new(1, 12, 0)
+    }
+}
+
+fn counted<T>(depth: &Cell<usize>, limit: usize, inner: impl FnOnce() -> Result<T>) -> Result<T> {
+    let outer = depth.get();
+    if outer >= limit {
+        return Err(Error::Limit("references or expressions are nested too deeply"));
+    }
+    depth.set(outer + 1);
+    let result = inner();
+    depth.set(outer);
+    result
+}

@@ -1,0 +1,130 @@
+//! `for` expressions.
+
+use std::collections::BTreeMap;
+
+use smol_str::SmolStr;
+
+use super::traversal::order_assumed;
+use super::{Bindings, Evaluator, SAMPLE_LENGTH, Shape};
+use crate::eval::value::{Assumption, Error, Marks, Result, Type, Value, invalid, is_made_up};
+use crate::syntax::{Expr, For, Iteration};
+
+impl Evaluator<'_> {
+    pub(super) fn for_expression(&self, each: &For, bindings: &Bindings) -> Result<Value> {
+        let mut items = Vec::new();
+        let mut groups = BTreeMap::<SmolStr, Vec<Value>>::new();
+        let condition = each.condition.as_ref();
+        let shape = self.iterate(&each.iteration, condition, bindings, |shape, bindings| {
+            let Some(key) = &each.key else {
+                items.push(self.value(&each.value, bindings)?);
+                return Ok(());
+            };
+            if let Some(key) = shape.key(&self.value(key, bindings)?, self.context)? {
+                let value = self.value(&each.value, bindings)?;
+                let group = groups.entry(key).or_default();
+                if !each.groups && !group.is_empty() {
+                    return Err(invalid("two members have the same key"));
+                }
+                group.push(value);
+            }
+            Ok(())
+        })?;
+        let entries = groups.into_iter().filter_map(|(key, mut group)| {
+            Some((key, if each.groups { Value::tuple(group) } else { group.pop()? }))
+        });
+        Ok(shape.finish(match each.key {
+            Some(_) => Value::object(entries.collect()),
+            None => Value::tuple(items),
+        }))
+    }
+
+    /// Runs `body` for each turn that `condition` may let through.
+    pub(super) fn iterate(
+        &self,
+        iteration: &Iteration,
+        condition: Option<&Expr>,
+        bindings: &Bindings,
+        mut body: impl FnMut(&mut Shape, &Bindings) -> Result<()>,
+    ) -> Result<Shape> {
+        let collection = self.value(&iteration.collection, bindings)?.unmasked();
+        if collection.is_apply_time() {
+            return Ok(Shape { apply_time: vec![collection], ..Shape::default() });
+        }
+        self.note_risk(&collection);
+        let (turns, marks) = turns_over(&collection, iteration, bindings)?;
+        let mut shape = Shape { marks: marks.clone(), ..Shape::default() };
+        for bindings in turns {
+            let earlier = shape.apply_time.len();
+            // What decides whether this turn is taken at all.
+            let mut guard = marks.assumed.clone();
+            let kept = self.keeps(condition, &bindings, &mut shape, &mut guard);
+            match (
+                kept.and_then(|kept| if kept { body(&mut shape, &bindings) } else { Ok(()) }),
+                &guard,
+            ) {
+                (Err(Error::Invalid(_)), Some(guard)) => {
+                    _ = self.risk.replace(Some(guard.origin.clone()))
+                }
+                (outcome, _) => outcome?,
+            }
+            let guard = Marks { assumed: guard, ..Marks::default() };
+            shape.apply_time[earlier..].iter_mut().for_each(|it| it.marks.add(&guard));
+        }
+        Ok(shape)
+    }
+
+    fn keeps(
+        &self,
+        condition: Option<&Expr>,
+        bindings: &Bindings,
+        shape: &mut Shape,
+        guard: &mut Option<std::rc::Rc<Assumption>>,
+    ) -> Result<bool> {
+        let Some(condition) = condition else { return Ok(true) };
+        let truth = self.truth(self.value(condition, bindings)?)?;
+        shape.marks.add(&truth.marks.without_assumption());
+        if let Some(origin) = truth.unseen_origin() {
+            shape.marks.assume(guard.insert(Assumption::new(origin, true)));
+            return Ok(true);
+        }
+        Ok(truth.as_bool().unwrap_or_else(|| {
+            shape.apply_time.push(truth);
+            false
+        }))
+    }
+}
+
+/// The bindings of each turn over a collection that is not apply-time, and the marks that belong
+/// on whatever is built from them.
+pub(super) fn turns_over<'a>(
+    collection: &Value,
+    iteration: &'a Iteration,
+    bindings: &'a Bindings,
+) -> Result<(impl Iterator<Item = Bindings> + use<'a>, Marks)> {
+    let source = collection.sampled(SAMPLE_LENGTH).closed();
+    let mut marks = source.marks.clone();
+    if let Some(assumption) = collection.sampling().or_else(|| order_assumed(collection)) {
+        marks.assume(&assumption);
+    }
+    let elements =
+        source.unmarked_elements().ok_or_else(|| invalid("this value has no members"))?;
+    let sampled_type = collection.as_unknown().map(|unknown| unknown.ty.clone());
+    let origin = marks.assumed.as_ref().map(|assumption| assumption.origin.clone());
+    let exposed = move |key: Value| match (&origin, &sampled_type) {
+        (Some(origin), Some(Type::Any)) => Value::unknown(Type::Any, origin),
+        (Some(origin), Some(Type::List(_))) => Value::unknown(Type::Number, origin),
+        (Some(origin), _) if key.as_str().is_some_and(is_made_up) => {
+            Value::unknown(Type::String, origin)
+        }
+        _ => key,
+    };
+    let secrecy = Marks { secret: marks.secret, ..Marks::default() };
+    let turns = elements.into_iter().map(move |(key, value)| {
+        let bindings = bindings.with(iteration.value_name.clone(), value.marked(&secrecy));
+        match &iteration.key_name {
+            Some(name) => bindings.with(name.clone(), exposed(key).marked(&secrecy)),
+            None => bindings,
+        }
+    });
+    Ok((turns, marks))
+}

@@ -1,0 +1,75 @@
+//! Strings with interpolations and directives.
+
+use super::{Bindings, Context, Evaluator};
+use crate::eval::value::{Marks, Result, Type, Value, invalid, unknown_from};
+use crate::syntax::{TemplateFor, TemplatePart};
+
+impl Evaluator<'_> {
+    pub(super) fn template(&self, parts: &[TemplatePart], bindings: &Bindings) -> Result<Value> {
+        let mut text = Text::default();
+        for part in parts {
+            let value = match part {
+                TemplatePart::Literal(literal) => Value::string(literal.clone()),
+                TemplatePart::Interpolation(expr) => self.value(expr, bindings)?,
+                TemplatePart::If(directive) => {
+                    self.choose(self.value(&directive.condition, bindings)?, |truth| {
+                        let parts = if truth { &directive.then } else { &directive.otherwise };
+                        self.context.nested(|| self.template(parts, bindings))
+                    })?
+                }
+                TemplatePart::For(directive) => self.repeated(directive, bindings)?,
+            };
+            text.push(&value, self.context)?;
+        }
+        Ok(text.finish())
+    }
+
+    fn repeated(&self, directive: &TemplateFor, bindings: &Bindings) -> Result<Value> {
+        let mut text = Text::default();
+        let shape = self.iterate(&directive.iteration, None, bindings, |_, bindings| {
+            text.push(
+                &self.context.nested(|| self.template(&directive.body, bindings))?,
+                self.context,
+            )
+        })?;
+        Ok(shape.finish(text.finish()).retyped(Type::String))
+    }
+}
+
+/// A string that is being put together.
+#[derive(Default)]
+struct Text {
+    /// Up to the first unknown part.
+    start: String,
+    unknown: Vec<Value>,
+    marks: Marks,
+}
+
+impl Text {
+    fn push(&mut self, part: &Value, context: &Context) -> Result<()> {
+        let part = part.convert(&Type::String, context)?;
+        self.marks.add(&part.marks.without_assumption());
+        if part.as_unknown().is_some() {
+            self.unknown.push(part);
+            return Ok(());
+        }
+        let text = part.as_str().ok_or_else(|| invalid("only a string can be interpolated"))?;
+        if self.unknown.is_empty() {
+            context.allow_string(self.start.len() + text.len())?;
+            context.spend(part.size())?;
+            self.start.push_str(text);
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Value {
+        let Some(unknown) = unknown_from(&self.unknown, Type::String) else {
+            return Value::string(self.start).marked(&self.marks);
+        };
+        // The plan sees past a first unknown part that is only unseen.
+        let first = self.unknown.first().filter(|_| unknown.is_apply_time());
+        let unseen_prefix = first.and_then(Value::unseen_origin).cloned();
+        let unknown = unknown.starting_with(&self.start).not_null().marked(&self.marks);
+        unknown.with_facts(|facts| facts.unseen_prefix = unseen_prefix)
+    }
+}

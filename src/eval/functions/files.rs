@@ -1,0 +1,158 @@
+//! Functions of paths, files and templates. A file that cannot be read here may well be there when
+//! the plan runs, so that is no error.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use globset::GlobBuilder;
+use md5::Md5;
+use sha1::Sha1;
+use sha2::{Digest, Sha256, Sha512};
+
+use super::Ty::{Any, Bool, Mapping, Text, TextSet};
+use super::encoding::{in_base64, in_hex};
+use super::strings::of_text;
+use super::{Arguments, Function, unread};
+use crate::eval::expression::evaluate_with;
+use crate::eval::value::{Marks, Result, Type, Value, invalid};
+use crate::syntax::parse_template;
+
+const LARGEST_FILE: u64 = 8 << 20;
+/// The work of one request to the file system.
+const WORK_PER_VISIT: usize = 40;
+
+pub const FUNCTIONS: &[Function] = &[
+    of_text("basename", |it| Ok(Value::string(base_name(it.text(0)?)))),
+    of_text("dirname", dirname),
+    of_text("abspath", |it| Ok(path_value(&cleaned(&located(it)?)))),
+    of_text("pathexpand", pathexpand),
+    of_text("file", file),
+    of_text("filebase64", |it| of_file(it, in_base64)),
+    of_text("filemd5", |it| of_file(it, |bytes| in_hex(Md5::digest(bytes)))),
+    of_text("filesha1", |it| of_file(it, |bytes| in_hex(Sha1::digest(bytes)))),
+    of_text("filesha256", |it| of_file(it, |bytes| in_hex(Sha256::digest(bytes)))),
+    of_text("filesha512", |it| of_file(it, |bytes| in_hex(Sha512::digest(bytes)))),
+    of_text("filebase64sha256", |it| of_file(it, |bytes| in_base64(Sha256::digest(bytes)))),
+    of_text("filebase64sha512", |it| of_file(it, |bytes| in_base64(Sha512::digest(bytes)))),
+    Function::spreading("fileexists", &[Text], Bool, fileexists),
+    Function::spreading("fileset", &[Text, Text], TextSet, fileset),
+    Function::handling("templatefile", &[Text, Mapping], Any, |it| rendered(it, file)).maybe_null(),
+    Function::handling("templatestring", &[Text, Mapping], Text, |it| {
+        rendered(it, |it| Ok(it[0].clone()))
+    }),
+];
+
+fn base_name(path: &str) -> &str {
+    match path.trim_end_matches('/').rsplit('/').next().unwrap_or_default() {
+        "" if path.is_empty() => ".",
+        "" => "/",
+        name => name,
+    }
+}
+
+fn dirname(arguments: &Arguments) -> Result<Value> {
+    let path = arguments.text(0)?;
+    Ok(path_value(&cleaned(Path::new(&path[..path.rfind('/').map_or(0, |at| at + 1)]))))
+}
+
+/// Whose home `~` is depends on who runs the plan.
+fn pathexpand(arguments: &Arguments) -> Result<Value> {
+    if arguments.text(0)?.starts_with('~') { unread(arguments) } else { Ok(arguments[0].clone()) }
+}
+
+fn cleaned(path: &Path) -> PathBuf {
+    let mut clean = PathBuf::new();
+    for component in path.components().filter(|it| *it != Component::CurDir) {
+        match (component, clean.components().next_back()) {
+            (Component::ParentDir, Some(Component::Normal(_) | Component::RootDir)) => {
+                _ = clean.pop()
+            }
+            _ => clean.push(component),
+        }
+    }
+    if clean.as_os_str().is_empty() { ".".into() } else { clean }
+}
+
+fn path_value(path: &Path) -> Value {
+    Value::string(path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
+fn located(arguments: &Arguments) -> Result<PathBuf> {
+    Ok(arguments.context.working_dir.join(arguments.text(0)?))
+}
+
+fn read(arguments: &Arguments) -> Result<Option<Vec<u8>>> {
+    let path = located(arguments)?;
+    arguments.context.spend(WORK_PER_VISIT)?;
+    let metadata = fs::metadata(&path).ok().filter(|it| it.is_file() && it.len() <= LARGEST_FILE);
+    let Some(length) = metadata.map(|metadata| metadata.len()) else { return Ok(None) };
+    arguments.context.spend(length as usize / 64)?;
+    // A file of the kernel's claims to be empty, and may never end.
+    Ok(if length == 0 { Some(Vec::new()) } else { fs::read(path).ok() })
+}
+
+fn file(arguments: &Arguments) -> Result<Value> {
+    let text = read(arguments)?.and_then(|bytes| String::from_utf8(bytes).ok());
+    text.map_or_else(|| unread(arguments), |text| Ok(Value::string(text)))
+}
+
+fn of_file(arguments: &Arguments, encode: fn(Vec<u8>) -> Value) -> Result<Value> {
+    read(arguments)?.map_or_else(|| unread(arguments), |bytes| Ok(encode(bytes)))
+}
+
+/// Whether a path is one in the tree, and not of whichever machine runs the plan.
+fn is_portable(arguments: &Arguments) -> Result<bool> {
+    let path = Path::new(arguments.text(0)?);
+    let in_tree = path.is_relative() || path.starts_with(&arguments.context.working_dir);
+    Ok(in_tree && !path.starts_with("~") && !arguments[0].holds_placeholder())
+}
+
+fn fileexists(arguments: &Arguments) -> Result<Value> {
+    arguments.context.spend(WORK_PER_VISIT)?;
+    let exists = located(arguments)?.is_file();
+    if exists || is_portable(arguments)? { Ok(Value::bool(exists)) } else { unread(arguments) }
+}
+
+fn fileset(arguments: &Arguments) -> Result<Value> {
+    let pattern = arguments.text(1)?.trim_start_matches("./").trim_start_matches('/');
+    // Only the folder that the pattern starts with is searched.
+    let literal = &pattern[..pattern.find(['*', '?', '[', '{', '\\']).unwrap_or(pattern.len())];
+    let (prefix, pattern) = pattern.split_at(literal.rfind('/').map_or(0, |at| at + 1));
+    let folder = located(arguments)?.join(prefix);
+    let glob = GlobBuilder::new(pattern).literal_separator(true).empty_alternates(true).build();
+    let Some(glob) = glob.ok().filter(|_| folder.is_dir() && !arguments[1].holds_placeholder())
+    else {
+        return unread(arguments);
+    };
+    arguments.context.spend(10 * WORK_PER_VISIT)?;
+    let matcher = glob.compile_matcher();
+    let depth = (!pattern.contains("**")).then(|| pattern.split('/').count());
+    let mut walk = ignore::WalkBuilder::new(&folder);
+    let mut names = Vec::new();
+    for entry in walk.standard_filters(false).follow_links(true).max_depth(depth).build().flatten()
+    {
+        arguments.context.spend(WORK_PER_VISIT)?;
+        let name = entry.path().strip_prefix(&folder).unwrap_or(entry.path());
+        if entry.file_type().is_some_and(|it| it.is_file()) && matcher.is_match(name) {
+            names.push(path_value(&cleaned(&Path::new(prefix).join(name))));
+        }
+    }
+    Ok(Value::set_of(Type::String, names))
+}
+
+/// Only the unknowns that a template uses reach its result.
+fn rendered(arguments: &Arguments, source: fn(&Arguments) -> Result<Value>) -> Result<Value> {
+    let (variables, context) = (&arguments[1], arguments.context);
+    let marks = Marks::within(arguments.values);
+    let template = match arguments.unknown_argument() {
+        Some(unknown) if unknown.is_apply_time() => return Ok(unknown.marked(&marks)),
+        Some(unseen) => unseen,
+        None => source(arguments)?,
+    };
+    let Some(text) = template.as_str().filter(|_| !template.is_chameleon()) else {
+        return Ok(unread(arguments)?.marked(&marks));
+    };
+    context.spend(text.len() / 4)?;
+    let template = parse_template(text).map_err(|_| invalid("the template is not valid"))?;
+    Ok(context.deeper(|| evaluate_with(&template, variables, context))?.marked(&marks))
+}

@@ -1,0 +1,126 @@
+//! Functions that look through values for one that will do.
+
+use super::Ty::{Any, Bool, Bools, List, Number, Sequence};
+use super::arguments::{first_type, items};
+use super::{Arguments, Function};
+use crate::eval::value::{
+    Marks, Origin, Result, Type, Value, all_in_order, any_of, if_valid, invalid,
+};
+
+pub const FUNCTIONS: &[Function] = &[
+    Function::passing("alltrue", &[Bools], |_| Type::Bool, |it| verdict(it, all_in_order)),
+    Function::passing("anytrue", &[Bools], |_| Type::Bool, |it| verdict(it, any_of)),
+    Function::handling("contains", &[Sequence, Any], Bool, contains).taking_null(),
+    Function::handling("index", &[Sequence, Any], Number, index),
+    Function::handling("coalesce", &[Any], Any, coalesce).then_any(Any).taking_null(),
+    Function::handling("coalescelist", &[Sequence], Any, coalescelist)
+        .then_any(Sequence)
+        .taking_null(),
+    Function::passing("matchkeys", &[List, List, List], first_type, matchkeys),
+];
+
+fn verdict(arguments: &Arguments, fold: fn(Vec<Value>) -> Value) -> Result<Value> {
+    let members = arguments.items(0)?;
+    arguments.context.spend(members.len())?;
+    if arguments.context.rehearsal.is_some() && arguments[0].holds_placeholder() {
+        return Err(invalid("a bool is required"));
+    }
+    Ok(fold(members.to_vec()).marked(&Marks::within(members)))
+}
+
+fn contains(arguments: &Arguments) -> Result<Value> {
+    let (sequence, wanted, context) = (&arguments[0], &arguments[1], arguments.context);
+    context.spend_on([sequence])?;
+    let found = match arguments.unknown_argument() {
+        Some(unknown) if unknown.is_apply_time() || sequence.items().is_none() => unknown,
+        _ => any_of(items(sequence)?.iter().map(|member| member.equals(wanted, context)))
+            .marked(&sequence.marks),
+    };
+    Ok(found.marked(&Marks::within(arguments.values)))
+}
+
+fn index(arguments: &Arguments) -> Result<Value> {
+    if let Some(unknown) = arguments.unknown_argument() {
+        return Ok(unknown);
+    }
+    arguments.context.spend_on(arguments.values)?;
+    for (at, member) in arguments.items(0)?.iter().enumerate() {
+        let equal = member.equals(&arguments[1], arguments.context);
+        if equal.as_bool() != Some(false) {
+            let index = arguments.unknown_by([&equal]).unwrap_or(Value::number(at as f64));
+            return Ok(index.marked(&arguments[0].marks).marked(&Marks::within(arguments.values)));
+        }
+    }
+    Err(invalid("the list has no such member"))
+}
+
+fn coalesce(arguments: &Arguments) -> Result<Value> {
+    let context = arguments.context;
+    context.spend_on(arguments.values)?;
+    let ty =
+        Type::unify(&Vec::from_iter(arguments.values.iter().map(Value::ty))).unwrap_or(Type::Any);
+    let mut candidates = Vec::new();
+    for value in arguments.values.iter().filter(|it| !it.is_null() && it.as_str() != Some("")) {
+        let converted = if_valid(value.convert(&ty, context))?.unwrap_or_else(|| value.clone());
+        let is_unknown = value.as_unknown().is_some();
+        candidates.push(if is_unknown { value.retyped(converted.ty()) } else { converted });
+    }
+    Ok(first_present(&candidates)?.marked(&Marks::within(arguments.values)))
+}
+
+fn coalescelist(arguments: &Arguments) -> Result<Value> {
+    if arguments.values.iter().any(|it| it.is_set() || it.as_str().is_some()) {
+        return Err(invalid("a list is required"));
+    }
+    let all_known = arguments.values.iter().all(|value| value.as_unknown().is_none());
+    let ty = if all_known { Type::shared_by(arguments.values) } else { Type::Any };
+    let candidates =
+        arguments.values.iter().filter(|it| !it.is_null() && it.member_count() != Some(0));
+    let candidates: Vec<_> = candidates.map(|candidate| candidate.retyped(ty.clone())).collect();
+    Ok(first_present(&candidates)?.marked(&Marks::within(arguments.values)))
+}
+
+/// The first of `candidates`, unless only the plan knows whether it is there or empty.
+fn first_present(candidates: &[Value]) -> Result<Value> {
+    fn doubt(candidate: &Value) -> Option<&std::rc::Rc<Origin>> {
+        let doubtful = candidate.marks.assumed.as_ref().filter(|assumption| assumption.doubtful);
+        candidate.unseen_origin().or(doubtful.map(|assumption| &assumption.origin))
+    }
+    let certain = candidates.iter().position(|candidate| doubt(candidate).is_none());
+    let reached = candidates[..certain.map_or(candidates.len(), |at| at + 1)].iter().cloned();
+    let chosen = reached.rev().reduce(|later, earlier| match doubt(&earlier) {
+        Some(origin) => earlier.or_else(&later, origin),
+        None => earlier,
+    });
+    chosen.ok_or_else(|| invalid("every argument is null or empty"))
+}
+
+/// Terraform gives an empty list as soon as it meets an apply-time member of the search set.
+fn matchkeys(arguments: &Arguments) -> Result<Value> {
+    let (values, keys, wanted) = (arguments.items(0)?, arguments.items(1)?, arguments.items(2)?);
+    let context = arguments.context;
+    if values.len() != keys.len() {
+        return Err(invalid("there must be as many values as keys"));
+    } else if !wanted.is_empty()
+        && let Some(unknown) = arguments.unknown_by(&arguments.values[..2])
+    {
+        return Ok(unknown);
+    }
+    context.spend(keys.len().saturating_mul(arguments[2].size()) / 8)?;
+    let types = [arguments[1].ty(), arguments[2].ty()];
+    let ty = Type::unify(&types).ok_or_else(|| invalid("the keys must be of one type"))?;
+    let (keys, wanted) = (arguments[1].convert(&ty, context)?, arguments[2].convert(&ty, context)?);
+    let mut matched = Vec::new();
+    for (value, key) in values.iter().zip(keys.parts()) {
+        let mut verdicts = wanted.parts().map(|it| it.equals(key, context));
+        match verdicts.find(|verdict| verdict.as_bool() != Some(false)) {
+            Some(verdict) if verdict.is_apply_time() => return Ok(arguments[0].with_items(vec![])),
+            Some(verdict) if verdict.as_bool().is_none() => {
+                return Ok(verdict.retyped(arguments[0].ty()));
+            }
+            Some(_) => matched.push(value.clone()),
+            None => {}
+        }
+    }
+    Ok(arguments[0].with_items(matched).marked(&Marks::within(arguments.values)))
+}

@@ -1,0 +1,258 @@
+//! Functions that measure, join, cut and reorder lists.
+
+use rustc_hash::FxHashSet;
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::Ty::{Any, List, Number, Sequence, Texts};
+use super::arguments::{first_type, integer, items, list_of_texts, member_type, text};
+use super::sampling::{doubt_on_members, sample_of};
+use super::{Arguments, Function};
+use crate::eval::expression::{Context, SAMPLE_LENGTH};
+use crate::eval::value::{
+    Assumption, Marks, Range, Result, Type, Value, if_valid, invalid, unknown_from,
+};
+
+pub const FUNCTIONS: &[Function] = &[
+    Function::handling("length", &[Any], Number, length),
+    Function::passing("concat", &[Sequence], concat_type, concat).then_any(Sequence).joining(),
+    Function::handling("flatten", &[Sequence], Any, flatten),
+    Function::handling("element", &[Sequence, Number], Any, element)
+        .giving(element_type)
+        .maybe_null(),
+    Function::passing("one", &[Sequence], one_type, one).maybe_null(),
+    Function::passing("slice", &[Sequence, Number, Number], slice_type, slice),
+    Function::passing("reverse", &[Sequence], reverse_type, reverse),
+    Function::passing("chunklist", &[List, Number], |it| Type::list(it[0].ty()), chunklist),
+    Function::handling("sort", &[Texts], Texts, sort),
+    Function::spreading("compact", &[Texts], Texts, compact),
+    Function::spreading("distinct", &[List], List, distinct).giving(first_type),
+    Function::passing("list", &[], |_| List.ty(), legacy_list).then_any(Any).taking_null(),
+];
+
+fn length(arguments: &Arguments) -> Result<Value> {
+    let (value, context) = (arguments[0].clone().unmasked().closed(), arguments.context);
+    let characters = |text: &str| text.graphemes(true).count() as f64;
+    let range = match (value.as_str(), value.as_unknown().map(|unknown| &unknown.ty)) {
+        (Some(text), _) => {
+            context.spend(text.len() / 8)?;
+            Range::exactly(characters(text))
+        }
+        (_, Some(Type::Any)) => return Ok(value.retyped(Type::Number)),
+        (_, Some(Type::String)) => {
+            let low = value.facts(context).map_or(0.0, |facts| characters(&facts.prefix));
+            Range { low, ..Range::ANY }
+        }
+        (_, Some(Type::Bool | Type::Number)) => return Err(invalid("this has no length")),
+        (_, None) if value.member_count().is_none() => return Err(invalid("this has no length")),
+        _ => value.length_range(context),
+    };
+    if range.low == range.high {
+        return Ok(Value::number(range.low).marked(&value.marks));
+    }
+    let length = arguments.unknown_by([&value]).ok_or_else(|| invalid("this has no length"))?;
+    Ok(length.within(range, context))
+}
+
+/// The members of a tuple or list, which have an order.
+fn ordered(sequence: &Value) -> Result<&[Value]> {
+    if sequence.is_set() { Err(invalid("a set has no order")) } else { items(sequence) }
+}
+
+fn concat(arguments: &Arguments) -> Result<Value> {
+    let mut joined = Vec::new();
+    for sequence in arguments.values {
+        let members = ordered(sequence)?;
+        arguments.context.spend(members.len())?;
+        joined.extend_from_slice(members);
+    }
+    let joined = Value::tuple(joined);
+    let list = shared_list_type(arguments.values).map(|ty| joined.convert(&ty, arguments.context));
+    Ok(list.map(if_valid).transpose()?.flatten().unwrap_or(joined))
+}
+
+fn shared_list_type(values: &[Value]) -> Option<Type> {
+    let lists =
+        values.iter().map(|value| Some(value.ty()).filter(|ty| matches!(ty, Type::List(_))));
+    Type::unify(&lists.collect::<Option<Vec<_>>>()?)
+}
+
+fn concat_type(values: &[Value]) -> Type {
+    let member_types = |value: &Value| match (value.ty(), value.member_count()) {
+        _ if value.marks.assumed.is_some() => None,
+        (Type::Tuple(types), _) => Some(types.to_vec()),
+        (Type::List(element), Some(count)) => Some(vec![(*element).clone(); count]),
+        _ => None,
+    };
+    let tuple = || values.iter().map(member_types).collect::<Option<Vec<_>>>();
+    let tuple = || tuple().map(|types| Type::Tuple(types.concat().into()));
+    shared_list_type(values).or_else(tuple).unwrap_or(Type::Any)
+}
+
+fn flatten(arguments: &Arguments) -> Result<Value> {
+    if let Some(unknown) = arguments.unknown_argument() {
+        return Ok(unknown);
+    }
+    arguments.items(0)?;
+    let mut flat = Flat::default();
+    flat.add(&arguments[0], arguments.context)?;
+    Ok(match unknown_from(&flat.apply_time, Type::Any) {
+        Some(unknown) => unknown.marked(&flat.marks.without_assumption()),
+        None => Value::tuple(flat.members).marked(&flat.marks),
+    })
+}
+
+#[derive(Default)]
+struct Flat {
+    members: Vec<Value>,
+    /// Sequences whose length the plan does not know, and what may be such.
+    apply_time: Vec<Value>,
+    marks: Marks,
+}
+
+impl Flat {
+    fn add(&mut self, value: &Value, context: &Context) -> Result<()> {
+        context.spend(1)?;
+        let may_nest =
+            value.as_unknown().is_some_and(|it| it.ty == Type::Any || it.ty.is_sequence());
+        if may_nest && value.is_apply_time() || value.is_partial_set() && value.holds_apply_time() {
+            self.apply_time.push(value.clone());
+        } else if may_nest || value.is_partial_set() {
+            self.add_unseen(value);
+        } else if let Some(members) = value.items() {
+            self.marks.add(&value.marks);
+            let earlier = self.apply_time.len();
+            for member in doubt_on_members(members.to_vec()) {
+                self.add(&member, context)?;
+            }
+            self.apply_time[earlier..].iter_mut().for_each(|it| it.marks.add(&value.marks));
+        } else {
+            self.members.push(value.clone());
+        }
+        Ok(())
+    }
+
+    /// However many members it has, it takes none of the others away.
+    fn add_unseen(&mut self, value: &Value) {
+        if let Some(sampling) = value.unknown_part().and_then(|unseen| unseen.sampling()) {
+            self.marks.add(&value.marks);
+            self.marks.assume(&Assumption::new(&sampling.origin, false));
+            let sample = sample_of(value, Sequence, SAMPLE_LENGTH);
+            self.members.extend(sample.parts().cloned());
+        }
+    }
+}
+
+fn element(arguments: &Arguments) -> Result<Value> {
+    let (sequence, index) = (&arguments[0], &arguments[1]);
+    match arguments.unknown_argument() {
+        Some(unknown) if unknown.is_apply_time() || sequence.items().is_none() => Ok(unknown),
+        Some(_) => sequence.index(index, arguments.context),
+        None => {
+            let members = ordered(sequence)?;
+            let at = integer(index)?.checked_rem_euclid(members.len() as i64);
+            let at = at.ok_or_else(|| invalid("an empty list has no members"))?;
+            Ok(members[at as usize].clone().marked(&sequence.marks).marked(&index.marks))
+        }
+    }
+}
+
+fn element_type(values: &[Value]) -> Type {
+    match (values[0].ty(), integer(&values[1])) {
+        (Type::Tuple(types), Ok(at)) if !types.is_empty() => {
+            types[at.rem_euclid(types.len() as i64) as usize].clone()
+        }
+        _ => member_type(values),
+    }
+}
+
+fn one(arguments: &Arguments) -> Result<Value> {
+    let sequence = &arguments[0];
+    match (arguments.items(0)?, &sequence.marks.assumed) {
+        ([], _) => Value::null().convert(&member_type(arguments.values), arguments.context),
+        ([only], _) => Ok(only.clone()),
+        (members, Some(assumption)) => {
+            let member = Value::one_of(members, &assumption.origin, arguments.context)?;
+            Ok(member.unwrap_or_else(Value::null))
+        }
+        _ => {
+            let unknown = arguments.unknown_by([sequence]).filter(|_| sequence.is_set());
+            unknown.ok_or_else(|| invalid("there is more than one member"))
+        }
+    }
+}
+
+fn one_type(values: &[Value]) -> Type {
+    values[0].ty().parts().next().cloned().unwrap_or(Type::Any)
+}
+
+fn slice(arguments: &Arguments) -> Result<Value> {
+    let members = ordered(&arguments[0])?;
+    let mut end = arguments.count(2)?;
+    if arguments[0].marks.assumed.is_some() {
+        end = end.min(members.len());
+    }
+    let members = members.get(arguments.count(1)?..end);
+    Ok(arguments[0]
+        .with_items(members.ok_or_else(|| invalid("an index is out of range"))?.to_vec()))
+}
+
+fn slice_type(values: &[Value]) -> Type {
+    match (values[0].ty(), integer(&values[1]), integer(&values[2])) {
+        (Type::Tuple(types), Ok(start), Ok(end)) => {
+            types.get(start as usize..end as usize).map_or(Type::Any, |it| Type::Tuple(it.into()))
+        }
+        (list @ Type::List(_), ..) => list,
+        _ => Type::Any,
+    }
+}
+
+fn reverse(arguments: &Arguments) -> Result<Value> {
+    Ok(arguments[0].with_items(arguments.items(0)?.iter().rev().cloned().collect()))
+}
+
+fn reverse_type(values: &[Value]) -> Type {
+    match values[0].ty() {
+        Type::Tuple(types) => Type::Tuple(types.iter().rev().cloned().collect()),
+        Type::List(element) | Type::Set(element) => Type::List(element),
+        _ => Type::Any,
+    }
+}
+
+fn chunklist(arguments: &Arguments) -> Result<Value> {
+    let size = Some(arguments.count(1)?).filter(|size| *size > 0).unwrap_or(usize::MAX);
+    let members = arguments.items(0)?;
+    arguments.context.spend(members.len())?;
+    let chunks = members.chunks(size).map(|chunk| arguments[0].with_items(chunk.to_vec()));
+    Ok(Value::list_of(arguments[0].ty(), chunks.collect()))
+}
+
+/// Of a partial list, only the length is left.
+fn sort(arguments: &Arguments) -> Result<Value> {
+    let (list, context) = (&arguments[0], arguments.context);
+    context.spend(list.size())?;
+    let sorted = match arguments.unknown_by([list]) {
+        Some(unknown) => unknown.within(list.length_range(context), context),
+        None => {
+            let mut texts: Vec<_> = items(list)?.iter().map(text).collect::<Result<_>>()?;
+            texts.sort_unstable();
+            list_of_texts(texts)
+        }
+    };
+    Ok(sorted.marked(&Marks::within([list])))
+}
+
+fn compact(arguments: &Arguments) -> Result<Value> {
+    let texts = arguments.items(0)?.iter().filter_map(Value::as_str);
+    Ok(list_of_texts(texts.filter(|text| !text.is_empty())))
+}
+
+fn distinct(arguments: &Arguments) -> Result<Value> {
+    let mut seen = FxHashSet::default();
+    let members = arguments.items(0)?.iter().filter(|member| seen.insert(member.fingerprint()));
+    Ok(arguments[0].with_items(members.cloned().collect()))
+}
+
+/// `list("a", "b")`, which Terraform had until 0.15.
+fn legacy_list(arguments: &Arguments) -> Result<Value> {
+    Value::tuple(arguments.values.to_vec()).convert(&List.ty(), arguments.context)
+}

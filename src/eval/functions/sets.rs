@@ -1,0 +1,88 @@
+//! Functions of sets.
+
+use rustc_hash::FxHashSet;
+
+use super::Ty::{Sequence, Set};
+use super::arguments::items;
+use super::{Arguments, Function};
+use crate::eval::value::{Assumption, Marks, Result, Type, Value, invalid};
+
+pub const FUNCTIONS: &[Function] = &[
+    Function::passing("setunion", &[Set], set_type, setunion).then_any(Set).joining(),
+    Function::spreading("setintersection", &[Set], Set, |it| filtered(it, true))
+        .then_any(Set)
+        .giving(set_type),
+    Function::spreading("setsubtract", &[Set, Set], Set, |it| filtered(it, false)).giving(set_type),
+    Function::passing("setproduct", &[Sequence, Sequence], product_type, setproduct)
+        .then_any(Sequence),
+];
+
+fn set_type(values: &[Value]) -> Type {
+    let types: Vec<_> = values.iter().map(Value::ty).collect();
+    Type::set(Type::unify(types.iter().filter_map(Type::element)).unwrap_or(Type::Any))
+}
+
+fn setunion(arguments: &Arguments) -> Result<Value> {
+    let members: Vec<_> = arguments.values.iter().map(items).collect::<Result<_>>()?;
+    Value::tuple(members.concat()).convert(&arguments.result_type(), arguments.context)
+}
+
+/// The members of the first set that all the others have, or that they lack.
+fn filtered(arguments: &Arguments, keep_shared: bool) -> Result<Value> {
+    let ty = arguments.result_type();
+    let members = |set: &Value| Ok(items(&set.convert(&ty, arguments.context)?)?.to_vec());
+    let mut kept = members(&arguments[0])?;
+    for other in &arguments.values[1..] {
+        let others: FxHashSet<_> = members(other)?.iter().map(Value::fingerprint).collect();
+        kept.retain(|member| others.contains(&member.fingerprint()) == keep_shared);
+    }
+    Ok(Value::set_of(ty.element().cloned().unwrap_or(Type::Any), kept))
+}
+
+fn setproduct(arguments: &Arguments) -> Result<Value> {
+    let context = arguments.context;
+    let partial_sets = arguments.values.iter().filter(|factor| factor.is_partial_set());
+    let mut marks = Marks::default();
+    if let Some(unknown) = arguments.unknown_by(partial_sets) {
+        let Some(origin) = unknown.unseen_origin() else { return Ok(unknown) };
+        marks.assume(&Assumption::new(origin, false));
+    }
+    let factors = arguments.values.iter().map(|factor| match factor.is_set() {
+        true => Ok(factor.clone()),
+        false => factor.convert(&Type::list(Type::Any), context),
+    });
+    let factors: Vec<_> = factors.collect::<Result<_>>()?;
+    let factors: Vec<_> = factors.iter().map(items).collect::<Result<_>>()?;
+    let count = factors.iter().fold(1_usize, |count, factor| count.saturating_mul(factor.len()));
+    context.spend(count.saturating_mul(factors.len() + 2))?;
+    let combination = |mut number: usize| {
+        let mut members = Vec::with_capacity(factors.len());
+        for factor in factors.iter().rev() {
+            members.push(factor[number % factor.len()].clone());
+            number /= factor.len();
+        }
+        members.reverse();
+        Value::tuple(members)
+    };
+    let combinations: Vec<_> = (0..count).map(combination).collect();
+    let product = match arguments.result_type() {
+        Type::Set(element) => {
+            context.spend(combinations.iter().map(Value::size).sum())?;
+            Value::set_of((*element).clone(), combinations)
+        }
+        Type::List(element) => Value::list_of((*element).clone(), combinations),
+        _ => return Err(invalid("a list or a set is required")),
+    };
+    Ok(product.marked(&marks))
+}
+
+fn product_type(values: &[Value]) -> Type {
+    let types: Vec<_> = values.iter().map(Value::ty).collect();
+    if types.contains(&Type::Any) {
+        return Type::Any;
+    }
+    let members = types.iter().map(|ty| Type::unify(ty.parts()).unwrap_or(Type::Any));
+    let combination = Type::Tuple(members.collect());
+    let of_a_set = types.iter().any(|ty| matches!(ty, Type::Set(_)));
+    if of_a_set { Type::set(combination) } else { Type::list(combination) }
+}

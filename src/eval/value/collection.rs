@@ -1,0 +1,186 @@
+//! Tuples, lists, sets, objects and maps.
+
+use std::cell::OnceCell;
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::rc::Rc;
+
+use smol_str::SmolStr;
+
+use super::summary::Summary;
+use super::{Kind, Marks, Type, Value};
+
+#[derive(Debug)]
+pub struct Sequence {
+    pub items: Vec<Value>,
+    pub kind: SequenceKind,
+    /// A tuple's is worked out when first needed.
+    ty: OnceCell<Type>,
+    pub(super) summary: Summary,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SequenceKind {
+    Tuple,
+    List,
+    Set,
+}
+
+#[derive(Debug)]
+pub struct Mapping {
+    pub entries: BTreeMap<SmolStr, Value>,
+    /// For a resource, whose schema tffix does not have: what its other attributes are.
+    pub rest: Option<Rc<dyn OtherAttributes>>,
+    whole_rest: Option<Value>,
+    /// An object's is worked out when first needed.
+    ty: OnceCell<Type>,
+    pub(super) summary: Summary,
+}
+
+pub trait OtherAttributes: std::fmt::Debug {
+    fn get(&self, name: &str) -> Value;
+
+    /// What stands for them all, where the object is used whole.
+    fn whole(&self) -> Value;
+}
+
+impl Sequence {
+    pub(super) fn ty(&self) -> &Type {
+        self.ty.get_or_init(|| Type::Tuple(self.items.iter().map(Value::ty).collect()))
+    }
+}
+
+impl Mapping {
+    pub(super) fn ty(&self) -> &Type {
+        self.ty.get_or_init(|| {
+            let types = self.entries.iter().map(|(name, value)| (name.clone(), value.ty()));
+            Type::Object(Rc::new(types.collect()))
+        })
+    }
+
+    pub(super) fn whole_rest(&self) -> Option<&Value> {
+        self.whole_rest.as_ref()
+    }
+}
+
+impl Value {
+    pub fn tuple(items: Vec<Value>) -> Self {
+        sequence(items, SequenceKind::Tuple, None)
+    }
+
+    /// The items are of one type, or near enough: nested blocks are not converted.
+    pub fn list(items: Vec<Value>) -> Self {
+        Self::list_of(Type::shared_by(&items), items)
+    }
+
+    pub fn list_of(element: Type, items: Vec<Value>) -> Self {
+        sequence(items, SequenceKind::List, Some(Type::list(element)))
+    }
+
+    /// Sorts the members and merges those known to be equal. The set is as sensitive as they are.
+    pub fn set_of(element: Type, mut items: Vec<Value>) -> Self {
+        let marks = Marks::within(&items);
+        if items.iter().any(|item| item.member_count().is_some()) {
+            let mut keyed: Vec<_> = items.into_iter().map(|it| (sort_key(&it), it)).collect();
+            keyed.sort_by(|a, b| by_kind(&a.1, &b.1).then_with(|| a.0.cmp(&b.0)));
+            keyed.dedup_by(|a, b| a.1.is_wholly_known() && a.0 == b.0);
+            items = keyed.into_iter().map(|(_, item)| item).collect();
+        } else {
+            items.sort_by(by_kind);
+            items.dedup_by(|a, b| a.is_wholly_known() && by_kind(a, b).is_eq());
+        }
+        sequence(items, SequenceKind::Set, Some(Type::set(element))).marked(&marks)
+    }
+
+    pub fn object(entries: BTreeMap<SmolStr, Value>) -> Self {
+        mapping(entries, None, None)
+    }
+
+    pub fn map_of(element: Type, entries: BTreeMap<SmolStr, Value>) -> Self {
+        mapping(entries, None, Some(Type::map(element)))
+    }
+
+    pub fn open_object(entries: BTreeMap<SmolStr, Value>, rest: Rc<dyn OtherAttributes>) -> Self {
+        mapping(entries, Some(rest), Some(Type::Any))
+    }
+
+    /// A sequence of the same kind as this one, unmarked, of some of its members.
+    pub fn with_items(&self, items: Vec<Value>) -> Self {
+        match &self.kind {
+            Kind::Sequence(old) if old.kind != SequenceKind::Tuple => {
+                Self::list_of(old.ty().element().cloned().unwrap_or(Type::Any), items)
+            }
+            _ => Self::tuple(items),
+        }
+    }
+
+    /// Whether it is a set whose members may turn out equal, so that its length is not known.
+    pub fn is_partial_set(&self) -> bool {
+        self.is_set() && self.member_count() > Some(1) && !self.is_wholly_known()
+    }
+}
+
+fn sequence(items: Vec<Value>, kind: SequenceKind, ty: Option<Type>) -> Value {
+    let summary = Summary::around(&items, ty.as_ref());
+    let ty = ty.map_or_else(OnceCell::new, OnceCell::from);
+    Kind::Sequence(Rc::new(Sequence { items, kind, ty, summary })).into()
+}
+
+fn mapping(
+    entries: BTreeMap<SmolStr, Value>,
+    rest: Option<Rc<dyn OtherAttributes>>,
+    ty: Option<Type>,
+) -> Value {
+    let whole_rest = rest.as_ref().map(|rest| rest.whole());
+    let summary = Summary::around(entries.values().chain(&whole_rest), ty.as_ref());
+    let ty = ty.map_or_else(OnceCell::new, OnceCell::from);
+    Kind::Mapping(Rc::new(Mapping { entries, rest, whole_rest, ty, summary })).into()
+}
+
+/// Terraform's order for a set, as far as it does not look inside collections.
+fn by_kind(a: &Value, b: &Value) -> Ordering {
+    let rank = |value: &Value| match value.kind {
+        Kind::Bool(_) => 0,
+        Kind::Number(_) => 1,
+        Kind::String(_) => 2,
+        Kind::Sequence(_) | Kind::Mapping(_) => 3,
+        Kind::Unknown(_) => 4,
+        Kind::Null(_) => 5,
+    };
+    match (&a.kind, &b.kind) {
+        (Kind::Bool(a), Kind::Bool(b)) => a.cmp(b),
+        (Kind::Number(a), Kind::Number(b)) => a.total_cmp(b),
+        (Kind::String(a), Kind::String(b)) => a.cmp(b),
+        _ => rank(a).cmp(&rank(b)),
+    }
+}
+
+/// Terraform orders collections in a set by a text of their values.
+fn sort_key(value: &Value) -> String {
+    let mut key = String::new();
+    write_sort_key(value, &mut key);
+    key
+}
+
+fn write_sort_key(value: &Value, key: &mut String) {
+    match &value.kind {
+        Kind::Null(_) => key.push('~'),
+        Kind::Unknown(_) => key.push('?'),
+        Kind::Bool(value) => key.push(if *value { 'T' } else { 'F' }),
+        Kind::Number(number) => _ = write!(key, "{number}"),
+        Kind::String(text) => _ = write!(key, "{:?}", text.as_str()),
+        Kind::Sequence(_) | Kind::Mapping(_) => {
+            let mut names = value.entries().into_iter().flat_map(BTreeMap::keys);
+            key.push('[');
+            for part in value.parts() {
+                if let Some(name) = names.next() {
+                    _ = write!(key, "{:?}:", name.as_str());
+                }
+                write_sort_key(part, key);
+                key.push(';');
+            }
+            key.push(if value.items().is_some() { ']' } else { '}' });
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! `==` as a plan has it, and questions about several bools of which some may be unknown.
+
+use super::{Kind, Marks, Type, Value, unknown_from};
+use crate::eval::expression::Context;
+
+impl Value {
+    /// `self == other`
+    pub fn equals(&self, other: &Value, context: &Context) -> Value {
+        let verdict = match (self.as_unknown(), other.as_unknown()) {
+            (None, None) => known_equal(self, other, context),
+            (Some(_), None) => unknown_equals_known(self, other, context),
+            (None, Some(_)) => unknown_equals_known(other, self, context),
+            (Some(_), Some(_)) => unknowns_equal(self, other, context),
+        };
+        let verdict = match verdict.as_unknown() {
+            Some(_) => verdict.not_null(),
+            None => verdict.marked(&self.marks).marked(&other.marks),
+        };
+        verdict.marked(&Marks::within([self, other]))
+    }
+}
+
+/// Whether all are true. The first that is false or apply-time settles it.
+pub fn all_in_order(verdicts: impl IntoIterator<Item = Value>) -> Value {
+    let mut unseen: Option<Value> = None;
+    for verdict in verdicts {
+        if verdict.is_apply_time() {
+            return unless(verdict, unseen.as_ref());
+        } else if verdict.as_unknown().is_some() {
+            unseen.get_or_insert(verdict);
+        } else if verdict.as_bool() != Some(true) {
+            return Value::bool(false);
+        }
+    }
+    unseen.map_or(Value::bool(true), |unseen| unseen.retyped(Type::Bool))
+}
+
+/// Whether any is true, wherever it stands.
+pub fn any_of(verdicts: impl IntoIterator<Item = Value>) -> Value {
+    let mut unknown = Vec::new();
+    for verdict in verdicts {
+        if verdict.as_bool() == Some(true) {
+            return Value::bool(true);
+        } else if verdict.as_unknown().is_some() {
+            unknown.push(verdict);
+        }
+    }
+    match unknown_from(&unknown, Type::Bool) {
+        Some(verdict) => unless(verdict, unknown.iter().find(|it| !it.is_apply_time())),
+        None => Value::bool(false),
+    }
+}
+
+/// An unknown verdict, which `unseen` may have settled before it.
+fn unless(verdict: Value, unseen: Option<&Value>) -> Value {
+    let verdict = verdict.retyped(Type::Bool);
+    match unseen.and_then(Value::unseen_origin) {
+        Some(origin) => verdict.perhaps(origin),
+        None => verdict,
+    }
+}
+
+fn known_equal(a: &Value, b: &Value, context: &Context) -> Value {
+    match (&a.kind, &b.kind) {
+        (Kind::Null(_), Kind::Null(_)) => Value::bool(true),
+        (Kind::Bool(a), Kind::Bool(b)) => Value::bool(a == b),
+        (Kind::Number(a), Kind::Number(b)) => Value::bool(a == b),
+        (Kind::String(a), Kind::String(b)) => Value::bool(a == b),
+        (Kind::Sequence(_), Kind::Sequence(_)) | (Kind::Mapping(_), Kind::Mapping(_))
+            if a.ty().may_equal(&b.ty()) =>
+        {
+            if a.is_set()
+                && let Some(unknown) = unknown_from([a, b], Type::Bool)
+            {
+                return unknown;
+            }
+            let same_keys = a.entries().zip(b.entries()).is_none_or(|(a, b)| a.keys().eq(b.keys()));
+            if !same_keys || a.parts().count() != b.parts().count() {
+                return Value::bool(false);
+            }
+            let verdict = all_in_order(a.parts().zip(b.parts()).map(|(a, b)| a.equals(b, context)));
+            verdict.marked(&a.marks).marked(&b.marks)
+        }
+        _ => Value::bool(false),
+    }
+}
+
+fn unknown_equals_known(unknown: &Value, known: &Value, context: &Context) -> Value {
+    let (ty, facts) = (unknown.ty(), unknown.facts(context));
+    let differs = match (&known.kind, facts) {
+        (Kind::Null(_), _) => unknown.is_never_null(context),
+        (_, None) => !ty.holds_any() && !ty.may_equal(&known.ty()),
+        _ if !ty.may_equal(&known.ty()) => true,
+        (Kind::String(text), Some(facts)) => !text.starts_with(&*facts.prefix),
+        (Kind::Number(_), Some(facts)) => !facts.range.overlaps(known.number_range(context)),
+        _ if ty.element().is_some() => {
+            !unknown.length_range(context).overlaps(known.length_range(context))
+        }
+        _ => false,
+    };
+    match facts.and_then(|facts| facts.unseen_prefix.as_ref()) {
+        _ if differs => Value::bool(false),
+        Some(origin) => Value::unknown(Type::Bool, origin),
+        None => unknown.retyped(Type::Bool),
+    }
+}
+
+fn unknowns_equal(a: &Value, b: &Value, context: &Context) -> Value {
+    let verdict = unknown_from([a, b], Type::Bool).unwrap_or_else(|| a.clone());
+    // The plan can tell a string that it knows from one that starts differently.
+    let has_prefix = |value: &Value| {
+        let facts = value.facts(context).filter(|_| value.is_apply_time());
+        facts.is_some_and(|facts| !facts.prefix.is_empty() || facts.unseen_prefix.is_some())
+    };
+    match a.unseen_origin().or(b.unseen_origin()) {
+        Some(origin) if has_prefix(a) || has_prefix(b) => verdict.perhaps(origin),
+        _ => verdict,
+    }
+}

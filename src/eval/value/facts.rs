@@ -1,0 +1,149 @@
+//! What is known about an unknown: Terraform's refinements.
+
+use std::rc::Rc;
+
+use smol_str::SmolStr;
+
+use super::{Kind, Origin, Type, Value};
+use crate::eval::expression::Context;
+
+/// Terraform keeps no more of a prefix than this many bytes.
+const LONGEST_PREFIX: usize = 128;
+
+#[derive(Clone, Debug)]
+pub struct Facts {
+    pub not_null: bool,
+    /// What a string starts with.
+    pub prefix: SmolStr,
+    /// The plan knows more of the prefix, starting with something of this origin.
+    pub unseen_prefix: Option<Rc<Origin>>,
+    /// Of a number, or of the length of a collection.
+    pub range: Range,
+    /// For an unseen collection: whether to doubt that it has members, if its origin does not tell.
+    pub may_be_empty: Option<bool>,
+}
+
+/// Includes both ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Range {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Facts {
+    pub const NONE: Self = Self {
+        not_null: false,
+        prefix: SmolStr::new_static(""),
+        unseen_prefix: None,
+        range: Range::ANY,
+        may_be_empty: None,
+    };
+}
+
+impl Range {
+    pub const ANY: Self = Self { low: f64::NEG_INFINITY, high: f64::INFINITY };
+
+    pub fn exactly(number: f64) -> Self {
+        Self { low: number, high: number }
+    }
+
+    pub fn spanning(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.low <= other.high && other.low <= self.high
+    }
+
+    /// The length of a set made of this many members, which may turn out equal.
+    pub fn merged(self) -> Self {
+        Self { low: self.low.min(1.0), ..self }
+    }
+}
+
+impl Value {
+    /// An unknown that is certain not to be null, in the versions that track that.
+    pub fn not_null(self) -> Self {
+        self.with_facts(|facts| facts.not_null = true)
+    }
+
+    /// Terraform keeps no facts about a value whose type it does not know.
+    pub fn not_null_if_typed(self) -> Self {
+        let has_news = |it: &super::Unknown| it.ty != Type::Any && !it.facts.not_null;
+        if self.as_unknown().is_some_and(has_news) { self.not_null() } else { self }
+    }
+
+    /// Changes the facts of an unknown. A known value stays as it is.
+    pub fn with_facts(mut self, change: impl FnOnce(&mut Facts)) -> Self {
+        if let Kind::Unknown(unknown) = &mut self.kind {
+            change(&mut Rc::make_mut(unknown).facts);
+        }
+        self
+    }
+
+    /// An unknown string that starts with `text`. Terraform drops a last character that could
+    /// combine with what follows it.
+    pub fn starting_with(self, text: &str) -> Self {
+        let mut prefix = &text[..text.floor_char_boundary(LONGEST_PREFIX)];
+        if !prefix.ends_with(|last| "-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'".contains(last)) {
+            prefix = &prefix[..prefix.floor_char_boundary(prefix.len().saturating_sub(1))];
+        }
+        self.with_facts(|facts| facts.prefix = prefix.into())
+    }
+
+    /// An unknown number or collection within `range`, and not null. Where only one number or
+    /// length is left, it is as known as that makes it.
+    pub fn within(self, range: Range, context: &Context) -> Self {
+        self.not_null().with_facts(|facts| facts.range = range).settled(context)
+    }
+
+    /// The value that its facts leave it no choice but to be, if there is one.
+    pub fn settled(self, context: &Context) -> Self {
+        let Some(&Facts { not_null: true, range, .. }) = self.facts(context) else { return self };
+        if range.low != range.high {
+            return self;
+        }
+        let length = range.low as usize;
+        let members = |element: &Type| vec![self.retyped(element.clone()); length];
+        let settled = match self.ty() {
+            Type::Number => Self::number(range.low),
+            Type::List(element) => Self::list_of((*element).clone(), members(&element)),
+            Type::Set(element) if length < 2 => Self::set_of((*element).clone(), members(&element)),
+            Type::Map(element) if length == 0 => Self::map_of((*element).clone(), [].into()),
+            _ => return self,
+        };
+        settled.marked(&self.marks)
+    }
+
+    /// The facts of an unknown, if the plan can use them.
+    pub fn facts(&self, context: &Context) -> Option<&Facts> {
+        let unknown = self.as_unknown()?;
+        (context.has_refinements() || !self.is_apply_time()).then_some(&unknown.facts)
+    }
+
+    pub fn is_never_null(&self, context: &Context) -> bool {
+        match self.kind {
+            Kind::Null(_) => false,
+            Kind::Unknown(_) => self.facts(context).is_some_and(|facts| facts.not_null),
+            _ => true,
+        }
+    }
+
+    pub fn number_range(&self, context: &Context) -> Range {
+        match self.as_number() {
+            Some(number) => Range::exactly(number),
+            None => self.facts(context).map_or(Range::ANY, |facts| facts.range),
+        }
+    }
+
+    pub fn length_range(&self, context: &Context) -> Range {
+        let range = match (self.member_count(), self.as_unknown().map(|it| &it.ty)) {
+            (Some(count), _) => Range::exactly(count as f64),
+            (_, Some(Type::Tuple(items))) => Range::exactly(items.len() as f64),
+            (_, Some(Type::Object(attributes))) => Range::exactly(attributes.len() as f64),
+            _ => self.facts(context).map_or(Range::ANY, |facts| facts.range),
+        };
+        let range = Range { low: range.low.max(0.0), ..range };
+        if self.is_partial_set() { range.merged() } else { range }
+    }
+}

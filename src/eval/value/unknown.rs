@@ -1,0 +1,91 @@
+//! Values that tffix does not know, and why.
+
+use std::rc::Rc;
+
+use smol_str::SmolStr;
+
+use super::summary::{Summary, most_unknown};
+use super::{Facts, Kind, Type, Value};
+use crate::syntax::Location;
+
+#[derive(Clone, Debug)]
+pub struct Unknown {
+    pub ty: Type,
+    pub origin: Rc<Origin>,
+    pub(super) facts: Facts,
+    pub(super) summary: Summary,
+}
+
+/// Why a value is not known to tffix. Origins are compared by identity.
+#[derive(Debug)]
+pub struct Origin {
+    pub cause: Cause,
+    /// `var.region`, `aws_vpc.main.id`, `timestamp()`: as written in its own module.
+    pub name: SmolStr,
+    /// The block that it belongs to, from the root: `module.net["a"].aws_vpc.main`.
+    pub owner: Option<SmolStr>,
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// An attribute that a provider computes on apply.
+    Computed,
+    /// A result of a data source that is read on apply.
+    Deferred,
+    /// `timestamp()`, `uuid()` or `bcrypt()`.
+    Impure,
+    /// An output of a module that tffix cannot see, which looks computed.
+    Guessed,
+    /// What a future caller might pass, or might defer.
+    Supposed,
+    /// A root input with no value, or the workspace's name. Known to the plan.
+    Input,
+    /// A result of a data source, a file or a function that tffix cannot read. Known to the plan.
+    Unread,
+}
+
+impl Cause {
+    pub fn is_apply_time(self) -> bool {
+        !matches!(self, Self::Input | Self::Unread)
+    }
+}
+
+impl Origin {
+    /// For what belongs to no block.
+    pub fn unplaced(cause: Cause, name: impl Into<SmolStr>) -> Rc<Self> {
+        Rc::new(Self { cause, name: name.into(), owner: None, location: None })
+    }
+}
+
+/// The unknown result of an operation that needs all of `operands`. Nothing if they are known.
+pub fn unknown_from<'a>(operands: impl IntoIterator<Item = &'a Value>, ty: Type) -> Option<Value> {
+    Some(most_unknown(operands)?.unknown_part()?.retyped(ty))
+}
+
+impl Value {
+    pub fn unknown(ty: Type, origin: &Rc<Origin>) -> Self {
+        let summary = Summary::of_unknown(&ty, origin.cause);
+        let unknown = Unknown { ty, origin: Rc::clone(origin), facts: Facts::NONE, summary };
+        Kind::Unknown(Rc::new(unknown)).into()
+    }
+
+    /// Another unknown with the origin and marks of this one. A known value stays as it is.
+    pub fn retyped(&self, ty: Type) -> Self {
+        match self.as_unknown() {
+            Some(unknown) => Self::unknown(ty, &unknown.origin).marked(&self.marks),
+            None => self.clone(),
+        }
+    }
+
+    /// Whether it is unknown as a whole until apply.
+    pub fn is_apply_time(&self) -> bool {
+        self.as_unknown().is_some_and(|unknown| unknown.origin.cause.is_apply_time())
+    }
+
+    /// Its origin, if it is unknown as a whole to tffix but not to the plan.
+    pub fn unseen_origin(&self) -> Option<&Rc<Origin>> {
+        let origin = &self.as_unknown()?.origin;
+        (!origin.cause.is_apply_time()).then_some(origin)
+    }
+}
