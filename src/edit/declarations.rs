@@ -83,7 +83,7 @@ impl ChangeSet {
             }
             LocalPlace::Before(neighbour) | LocalPlace::After(neighbour) => neighbour,
         };
-        let Some(block) = enclosing_block(file, attribute.span) else {
+        let Some(block) = enclosing_block(&file.body, attribute.span) else {
             return self.conflicted = true;
         };
         let offset = match place {

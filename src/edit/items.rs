@@ -4,14 +4,22 @@ use std::sync::Arc;
 
 use super::ChangeSet;
 use super::change_set::{Form, Name, Site};
-use super::position::{BLANKS, after_item, before_closer, line_start, next_line};
+use super::position::{BLANKS, after_item, before_closer, enclosing_block, line_start, next_line};
 use crate::syntax::{Attribute, Block, Expr, ExprKind, SourceFile, Span, TokenKind, tokens};
 
 impl ChangeSet {
     /// Comments within `span` that `code` does not repeat are kept, on the lines above.
+    /// A block on one line is opened up for code of several.
     pub fn replace(&mut self, file: &Arc<SourceFile>, span: Span, code: impl Into<String>) {
         let form = if span.start == span.end { Form::Inline } else { Form::Replacement };
-        self.add(&file.into(), Site { span, form }, &code.into(), None);
+        let (site, code) = (Site { span, form }, code.into());
+        let is_one_line = |block: &&Block| !file.slice(block.span).contains('\n');
+        if code.contains('\n')
+            && let Some(block) = enclosing_block(&file.body, span).filter(is_one_line)
+        {
+            self.open_up(file, block);
+        }
+        self.add(&file.into(), site, &code, None);
     }
 
     /// Insertions at one offset keep the order in which they were made.
@@ -124,7 +132,16 @@ impl ChangeSet {
         self.add(&file.into(), Site { span, form: Form::Removal }, "", None);
     }
 
-    /// Adds lines to `block`, and gives its braces lines of their own.
+    /// Gives the braces of `block` lines of their own.
+    fn open_up(&mut self, file: &Arc<SourceFile>, block: &Block) {
+        let inside = block.open_brace + 1;
+        if next_line(&file.text, inside).is_none() {
+            for offset in [inside, block.span.end - 1] {
+                self.add(&file.into(), Site::at(offset, Form::Lines), "", None);
+            }
+        }
+    }
+
     pub(super) fn add_in_block(
         &mut self,
         file: &Arc<SourceFile>,
@@ -133,12 +150,8 @@ impl ChangeSet {
         code: &str,
         name: Option<Name>,
     ) {
-        let (target, inside) = (file.into(), block.open_brace + 1);
-        if next_line(&file.text, inside).is_none() {
-            self.add(&target, Site::at(inside, Form::Lines), "", None);
-            self.add(&target, Site::at(block.span.end - 1, Form::Lines), "", None);
-        }
-        self.add(&target, site, code.trim(), name);
+        self.open_up(file, block);
+        self.add(&file.into(), site, code.trim(), name);
     }
 }
 

@@ -67,12 +67,17 @@ fn previous_end(body: &Body, start: u32) -> Option<u32> {
 /// Whether a comment at the top of a file is about the file, though a block follows it directly.
 fn is_file_header(comment: &str) -> bool {
     let comment = comment.to_lowercase();
-    ["copyright", "spdx-", "licensed ", "ignore-file"].iter().any(|word| comment.contains(word))
+    // terraform-docs reads a `/**` comment only at the very top.
+    comment.starts_with("/**")
+        || ["copyright", "spdx-", "licensed ", "ignore-file"]
+            .iter()
+            .any(|word| comment.contains(word))
 }
 
-/// The top-level block that `span` lies in.
-pub fn enclosing_block(file: &SourceFile, span: Span) -> Option<&Block> {
-    let blocks = &file.body.blocks;
+/// The innermost block of `body` that has `span` between its braces.
+pub fn enclosing_block(body: &Body, span: Span) -> Option<&Block> {
+    let blocks = &body.blocks;
     let candidate = blocks.get(blocks.partition_point(|block| block.span.end <= span.start))?;
-    candidate.span.contains(span).then_some(candidate)
+    let inside = Span::new(candidate.open_brace + 1, candidate.span.end - 1);
+    inside.contains(span).then(|| enclosing_block(&candidate.body, span).unwrap_or(candidate))
 }

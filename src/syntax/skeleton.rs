@@ -189,6 +189,9 @@ impl<'a> Writer<'a> {
                 let infix = self.after_operand && matches!(text, "if" | "in");
                 let keyword = std::mem::take(&mut self.expects_keyword) || infix;
                 *ends_operand = !keyword;
+                if keyword && text == "for" && !self.next_word().starts_with(starts_name) {
+                    return self.fail("expected a name after `for`");
+                }
                 if keyword || matches!(text, "null" | "true" | "false") {
                     return Ok(text);
                 }
@@ -205,7 +208,7 @@ impl<'a> Writer<'a> {
             Operator if !self.after_operand && text.starts_with('<') => {
                 return self.fail("expected an expression");
             }
-            OpenBrace | OpenBracket if self.next_word() == "for" => {
+            OpenBrace | OpenBracket if !self.after_operand && self.next_word() == "for" => {
                 self.expects_keyword = true;
                 self.enter(Context::Expression, text)
             }
@@ -306,4 +309,8 @@ impl<'a> Writer<'a> {
     fn fail<T>(&self, cause: impl Into<String>) -> Result<T, SyntaxError> {
         Err(SyntaxError::new(self.skeleton.tokens[self.index].span.start, cause))
     }
+}
+
+fn starts_name(first: char) -> bool {
+    first.is_alphabetic() || first == '_'
 }

@@ -55,9 +55,11 @@ fn a_first_variable_goes_below_the_header_and_the_setup() {
             &format!("{top}{VARIABLE}\n{work}"),
         );
     }
-    let (licence, work) = ("# Copyright\n", "resource \"a\" \"b\" {}\n");
-    let after = format!("{licence}\n{VARIABLE}\n{work}");
-    check_main(&format!("{licence}{work}"), add_variable(None), &after);
+    let work = "resource \"a\" \"b\" {}\n";
+    for header in ["# Copyright\n", "/**\n * # Title\n */\n"] {
+        let after = format!("{header}\n{VARIABLE}\n{work}");
+        check_main(&format!("{header}{work}"), add_variable(None), &after);
+    }
 }
 
 #[test]

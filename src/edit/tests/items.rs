@@ -23,6 +23,12 @@ fn a_replacement_keeps_comments_above() {
 }
 
 #[test]
+fn a_block_on_one_line_is_opened_for_a_long_replacement() {
+    check("a { x = 1 }\n", replace_x("2"), "a { x = 2 }\n");
+    check("a { x = 1 }\n", replace_x("[\n2,\n]"), "a {\n  x = [\n    2,\n  ]\n}\n");
+}
+
+#[test]
 fn kept_comments_stay_out_of_heredocs_and_other_replacements() {
     let before = "a {\n  x = <<E\n${f(/* c */ 1)}\nE\n}\n";
     let edit = |changes: &mut ChangeSet, file: &Arc<SourceFile>| {

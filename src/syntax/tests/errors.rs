@@ -28,6 +28,7 @@ fn an_error_has_a_place_and_a_plain_cause() {
         ("a = b ‸{}", "unexpected `{`; expected an operator or `,`"),
         ("a = b[0].‸\"c\"", "expected an attribute name after `.`"),
         ("a = ‸b.c(1)", "expected a plain name"),
+        ("a = { ‸for = 1 }", "expected a name after `for`"),
         ("a = ‸1.2.3", "expected a number"),
         ("a { b = 1‸, c = 2 }", "expected `}`, or each argument on a line of its own"),
         ("a = \"%{if b}‸\"", "expected `%{ endif }`"),
@@ -44,8 +45,19 @@ fn an_error_has_a_place_and_a_plain_cause() {
 fn an_error_deep_in_operators_is_found_at_once() {
     let nest = "1 + 1 + (".repeat(30);
     assert!(parse_expression(&nest).is_err());
-    for inner in ["a ! b", "a & b", "< a", "\"%{a}\"", "\"%{if a}\"", "a.1x", "a ? b", "{ a }", ""]
-    {
+    for inner in [
+        "a ! b",
+        "a[for !b]",
+        "[for!b]",
+        "a & b",
+        "< a",
+        "\"%{a}\"",
+        "\"%{if a}\"",
+        "a.1x",
+        "a ? b",
+        "{ a }",
+        "",
+    ] {
         assert!(parse_expression(&format!("{nest}{inner}{}", ")".repeat(30))).is_err(), "{inner}");
     }
 }
