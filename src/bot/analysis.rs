@@ -116,10 +116,16 @@ fn is_sound(group: &Group, problems: &[Problem]) -> bool {
             .any(|problem| problem.path == folder || problem.path.parent() == Some(folder))
     };
     let Some(root) = group.roots.first() else { return false };
-    let calls_unreadable = |module: &Module| {
+    let touches_unreadable = |module: &Module| {
         let target = |call: &Declaration| group.tree.target(root, module.id, &[call.name()]);
-        module.declarations_of("module").any(|call| matches!(target(call), Target::Unreadable))
+        !group.tree.unreadable_callers(module.id).is_empty()
+            || module
+                .declarations_of("module")
+                .any(|call| matches!(target(call), Target::Unreadable))
     };
     !group.roots.iter().any(|root| has_problem(&root.dir))
-        && !group.tree.modules().any(|module| has_problem(&module.dir) || calls_unreadable(module))
+        && !group
+            .tree
+            .modules()
+            .any(|module| has_problem(&module.dir) || touches_unreadable(module))
 }

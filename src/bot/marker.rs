@@ -92,12 +92,6 @@ impl Stored for DashboardMarker {
     const OPENING: &'static str = "<!-- tffix:dashboard v";
 }
 
-impl Marker {
-    pub fn shares_a_root(&self, roots: &[String]) -> bool {
-        self.roots.iter().any(|root| roots.contains(root))
-    }
-}
-
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

@@ -131,7 +131,7 @@ pub fn run(
 fn connect(arguments: &Arguments, clone: &UserClone) -> Result<(Forge, Repository, Vec<Pull>)> {
     let site = Site::find(arguments, clone.origin().as_ref(), &environment)?;
     let forge = Forge::new(site, Duration::from_secs(arguments.timeout.into()))?;
-    let (repository, pulls) = (forge.repository()?, forge.pulls()?);
+    let (repository, pulls) = forge.read()?;
     Ok((forge, repository, pulls))
 }
 

@@ -155,7 +155,7 @@ impl Client {
             Kind::Github => request
                 .header("Authorization", format!("Bearer {token}"))
                 .header("Accept", "application/vnd.github+json"),
-            Kind::Gitlab => request.header("Authorization", format!("Bearer {token}")),
+            Kind::Gitlab => request.header("PRIVATE-TOKEN", token),
             Kind::Gitea => request.header("Authorization", format!("token {token}")),
         };
         let reply = match body {
@@ -173,7 +173,9 @@ impl Client {
         let Site { kind, token, .. } = &self.site;
         let body = json(reply).unwrap_or_default();
         let details = ["message", "error", "errors"].into_iter().filter_map(|key| body.get(key));
-        let details = details.map(|value| value.as_str().map_or(value.to_string(), str::to_owned));
+        let details = details
+            .filter(|value| !value.is_null())
+            .map(|value| value.as_str().map_or(value.to_string(), str::to_owned));
         let said = redact(&details.collect::<Vec<_>>().join(" "), &token.secret);
         let said = if said.is_empty() { said } else { format!(": {said}") };
         let message = format!("{request} answered {}{said}", reply.status());

@@ -49,7 +49,20 @@ impl Forge {
         &self.client.site
     }
 
-    pub fn repository(&self) -> Result<Repository> {
+    /// The repository and its pull requests.
+    pub fn read(&self) -> Result<(Repository, Vec<Pull>)> {
+        // For a moment after its first push, Gitea takes a repository for empty and has no list.
+        let is_missing = |error: &anyhow::Error| status_of(error) == Some(404);
+        let may_pass = |error: &_| self.site().kind == Kind::Gitea && is_missing(error);
+        match with_backoff(|| Ok((self.repository()?, self.pulls()?)), may_pass) {
+            Err(error) if is_missing(&error) => {
+                Err(error.context("the repository is empty, or its pull requests are switched off"))
+            }
+            read => read,
+        }
+    }
+
+    fn repository(&self) -> Result<Repository> {
         let Site { repository, token, .. } = self.site();
         match self.client.call(Method::GET, &self.path, None) {
             Err(error) if status_of(&error) == Some(404) => Err(anyhow!(
@@ -61,7 +74,7 @@ impl Forge {
     }
 
     /// Every pull request from a branch of the repository itself, newest first.
-    pub fn pulls(&self) -> Result<Vec<Pull>> {
+    fn pulls(&self) -> Result<Vec<Pull>> {
         let replies = self.own_pulls("state=all")?;
         let mut pulls = replies.iter().map(Pull::read).collect::<Result<Vec<_>>>()?;
         pulls.sort_by_key(|pull| std::cmp::Reverse(pull.issue.number));

@@ -60,7 +60,27 @@ impl Checkout {
                 return Ok(false);
             }
         }
-        Ok(true)
+        self.base_descends_from(&parent)
+    }
+
+    /// If the base branch was rewritten, merging an old branch would bring back dropped commits.
+    fn base_descends_from(&self, commit: &str) -> Result<bool> {
+        let descends =
+            || self.git.text(&["merge-base", "--is-ancestor", commit, &self.commit]).is_ok();
+        if descends() {
+            return Ok(true);
+        }
+        let time: i64 = self
+            .git
+            .text(&["rev-list", "-1", "--timestamp", commit])?
+            .split(' ')
+            .next()
+            .unwrap_or_default()
+            .parse()?;
+        // A day earlier, for committers whose clocks differ. Git fails if no commit is that new.
+        let since = format!("--shallow-since=@{} +0000", time - 86_400);
+        let history = self.download(&since, &format!("+refs/heads/{}:refs/base", self.base));
+        Ok(history.is_ok() && descends())
     }
 
     /// Commits `changes` on top of the base branch.

@@ -139,7 +139,15 @@ impl Remote {
         };
         let passing =
             ["error: 429", "error: 50", "HTTP 429", "HTTP 50", "too slow", "reset by peer"];
-        let denied = ["error: 403", "HTTP 403", "Authentication failed", "could not read Username"];
+        let denied = [
+            "error: 403",
+            "HTTP 403",
+            "Authentication failed",
+            "could not read Username",
+            "permission denied",
+            "Permission denied",
+            "not allowed to push",
+        ];
         match with_backoff(|| git.text(&arguments), |error| says(error, &passing)) {
             Err(error) if says(&error, &denied) => {
                 Err(Fatal(format!("no access to {}: {} ({error})", self.url, self.advice)).into())

@@ -113,7 +113,10 @@ impl Existing {
         is_current: impl Fn(&Branch, &Proposal) -> Result<bool>,
     ) -> Result<Step<'a>> {
         let step = |action| Ok(Step { proposal: Some(proposal), ..known.step(action) });
-        let is_same = |marker: &&Marker| marker.fingerprint == proposal.marker.fingerprint;
+        let is_same = |marker: &&Marker| {
+            marker.fingerprint == proposal.marker.fingerprint
+                && marker.roots == proposal.marker.roots
+        };
         let other_fix = known.marker().filter(|marker| !is_same(marker));
         let blind_spot = || other_fix.and_then(|marker| analysis.blind_spot(marker));
         if let Some(reason) = self.why_not_ours(known).or_else(blind_spot) {
@@ -254,8 +257,10 @@ impl Step<'_> {
 
 /// Whether `proposal` does some of the work that `marker` stands for.
 fn overlaps(marker: &Marker, proposal: &Proposal) -> bool {
-    marker.shares_a_root(&proposal.roots)
-        && marker.codemods.iter().any(|name| proposal.marker.codemods.contains(name))
+    let shares = |ours: &[String], theirs: &[String]| ours.iter().any(|it| theirs.contains(it));
+    shares(&marker.files, &proposal.marker.files)
+        || (shares(&marker.roots, &proposal.roots)
+            && shares(&marker.codemods, &proposal.marker.codemods))
 }
 
 /// Safe fixes get the room first.

@@ -73,6 +73,10 @@ pub fn dashboard(
         "Each `count` and `for_each` on {base} that cannot be determined until apply. `tffix pr` \
          rewrites this issue for as long as it is open."
     ));
+    if !analysis.scope.paths.contains(&analysis.root) {
+        let paths = analysis.scope.paths.iter().map(|path| code(&analysis.name(path)));
+        body.list("The last run looked only at:", paths, MOST);
+    }
     if is_empty {
         body.paragraph("There is nothing to fix.");
     }

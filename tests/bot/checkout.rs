@@ -1,0 +1,189 @@
+//! What is analysed, what is committed, and what stays as it was.
+
+use serde_json::json;
+
+use crate::project::{APP, CALLER, Host, Project, SOUND, UNSAFE};
+use crate::stand_in::StandIn;
+use crate::support::{Sandbox, read_tree};
+
+/// The state of [`UNSAFE`], deployed.
+fn state() -> String {
+    let resource = |name, instance| {
+        let provider = "provider[\"terraform.io/builtin/terraform\"]";
+        json!({"mode": "managed", "type": "terraform_data", "name": name, "provider": provider,
+               "instances": [instance]})
+    };
+    let resources = [
+        resource("alarm", json!({"index_key": "i-123", "attributes": {"id": "a-1"}})),
+        resource("server", json!({"attributes": {"id": "i-123"}})),
+    ];
+    json!({"version": 4, "terraform_version": "1.9.0", "serial": 1, "lineage": "x", "outputs": {},
+           "resources": resources})
+    .to_string()
+}
+
+#[test]
+fn the_clone_is_only_read_and_its_edits_are_not_proposed() {
+    let project = Project::two_roots(StandIn::github());
+    let clone = &project.clone;
+    clone.git(&["checkout", "--quiet", "-b", "mine"]);
+    clone.write("alpha/main.tf", SOUND);
+    clone.commit("Not pushed");
+    clone.write("beta/main.tf", "staged {");
+    clone.git(&["add", "--all"]);
+    clone.write("gamma/main.tf", UNSAFE);
+    let everything = || (clone.files(), read_tree(&clone.path(".git/.")));
+    let before = everything();
+    assert!(before.1.contains_key("index"));
+
+    // As in a hook.
+    let mut command = project.command(&["--unsafe-fixes"]);
+    command.env("GIT_DIR", clone.path(".git")).env("GIT_INDEX_FILE", clone.path(".git/index"));
+    project.run(&mut command).exits(0);
+    assert_eq!(project.overview(), ["tffix/alpha Open", "tffix/beta Open"]);
+    assert!(everything() == before);
+}
+
+#[cfg(unix)]
+#[test]
+fn only_the_fix_is_committed_whatever_git_is_set_to_do() {
+    use std::os::unix::fs::PermissionsExt;
+    let make_executable =
+        |path| std::fs::set_permissions(path, PermissionsExt::from_mode(0o755)).unwrap();
+    let crlf = UNSAFE.replace('\n', "\r\n");
+    let project =
+        Project::new(StandIn::github(), &[("crlf/main.tf", &crlf), ("lf/alarm.hcl", UNSAFE)]);
+    project.person.symlink("lf/main.tf", "alarm.hcl");
+    make_executable(project.person.path("crlf/main.tf"));
+    project.person.commit("Add a link and a mode");
+    project.person.write(".gitattributes", "* text eol=crlf filter=broken\n");
+    project.person.git(&["add", ".gitattributes"]);
+    project.person.git(&["commit", "--quiet", "--message", "Add attributes"]);
+    project.person.git(&["push", "--quiet", "origin", "main"]);
+
+    let home = Sandbox::new(&[]);
+    for hook in ["pre-push", "post-checkout", "reference-transaction", "post-index-change"] {
+        home.write(hook, format!("#!/bin/sh\ntouch {}\nexit 1\n", home.path("ran").display()));
+        make_executable(home.path(hook));
+    }
+    let settings = "autocrlf = true\n[commit]\ngpgSign = true\n[filter \"broken\"]\n\
+                    clean = false\nsmudge = false\nrequired = true\n";
+    home.write("gitconfig", format!("[core]\nhooksPath = {}\n{settings}", home.dir.display()));
+    let mut command = project.command(&["--unsafe-fixes", "--group-by", "all"]);
+    project.run(command.env("GIT_CONFIG_GLOBAL", home.path("gitconfig"))).exits(0);
+    assert!(!home.path("ran").exists());
+
+    project.person.git(&["fetch", "--quiet", "origin", "tffix/all"]);
+    let changes = project.person.git(&["diff", "--raw", "main", "FETCH_HEAD"]);
+    let changes: Vec<_> =
+        changes.lines().map(|it| (&it[..14], it.rsplit('\t').next().unwrap())).collect();
+    assert_eq!(changes, [(":100755 100755", "crlf/main.tf"), (":100644 100644", "lf/alarm.hcl")]);
+    let blob = |name| project.person.git(&["cat-file", "blob", &format!("FETCH_HEAD:{name}")]);
+    assert!(!blob("lf/alarm.hcl").contains('\r'));
+    assert_eq!(blob("crlf/main.tf"), blob("lf/alarm.hcl").replace('\n', "\r\n"));
+}
+
+#[test]
+fn state_in_the_clone_makes_a_fix_safe() {
+    let roots = ["own/main.tf", "flagged/main.tf", "listed/main.tf"].map(|name| (name, UNSAFE));
+    let project = Project::new(StandIn::github(), &roots);
+    let settings = "var-files = ['local.tfvars']\n[state]\nlisted = 'states/listed.json'\n";
+    project.push("main", &[("tffix.toml", settings)]);
+    project.clone.write("local.tfvars", "");
+    for file in ["own/terraform.tfstate", "pulled.json", "states/listed.json"] {
+        project.clone.write(file, state());
+    }
+    project.pr(&["--state", "flagged=pulled.json"]).exits(0);
+    assert_eq!(project.host.pulls().len(), 3);
+    for pull in project.host.pulls() {
+        assert!(!pull.is_draft && pull.body.contains("only moves"), "{}", pull.body);
+        assert!(pull.body.contains("`terraform_data.alarm[\"i-123\"]` moves to"), "{}", pull.body);
+        let changed = project.visit(&pull.branch).git(&["diff", "--name-only", "HEAD^"]);
+        assert!(changed.lines().all(|name| name.ends_with(".tf")), "{changed}");
+    }
+}
+
+#[test]
+fn modules_downloaded_in_the_clone_are_followed() {
+    let root = "resource \"terraform_data\" \"a\" {}\n\nmodule \"far\" {\n  \
+                source = \"git::https://modules.invalid/far\"\n  text   = terraform_data.a.id\n}\n";
+    let far = "variable \"text\" {}\n\nresource \"terraform_data\" \"b\" {\n  \
+               count = parseint(var.text, 10)\n}\n";
+    let project = Project::new(StandIn::github(), &[("main.tf", root)]);
+    let entry = json!({"Key": "far", "Source": "git::https://modules.invalid/far", "Dir": ".terraform/modules/far"});
+    project.clone.write(".terraform/modules/modules.json", json!({"Modules": [entry]}).to_string());
+    project.clone.write(".terraform/modules/far/main.tf", far);
+    project.sync();
+    assert!(project.dashboard("Unfixable").contains("module.far.terraform_data.b"));
+    project.is_settled();
+}
+
+#[test]
+fn a_run_in_a_subfolder_keeps_to_it_and_names_the_same_branch() {
+    let project = Project::two_roots(StandIn::gitlab());
+    project
+        .run(project.command(&["--unsafe-fixes"]).current_dir(project.clone.path("beta")))
+        .exits(0);
+    assert_eq!(project.overview(), ["tffix/beta Open"]);
+    project.sync().reports("tffix/beta: up to date");
+    project.pr(&["gamma"]).exits(2).reports("gamma is not on the branch main");
+}
+
+#[test]
+fn a_branch_brings_back_no_commit_that_the_base_has_dropped() {
+    let project = Project::two_roots(StandIn::github());
+    project.push("main", &[("password.txt", "oops")]);
+    project.sync();
+    project.person.git(&["reset", "--quiet", "--hard", "HEAD^"]);
+    project.person.commit("Go on without it");
+    project.person.git(&["push", "--quiet", "--force", "origin", "HEAD:main"]);
+    project.sync().reports("tffix/alpha: updated");
+    assert!(!project.visit("tffix/alpha").path("password.txt").exists());
+
+    for number in ["1", "2", "3"] {
+        project.push("main", &[("README.md", number)]);
+    }
+    project.is_settled();
+}
+
+#[test]
+fn each_base_branch_has_its_own_pull_requests() {
+    let project = Project::new(StandIn::github(), &[("alpha/main.tf", UNSAFE)]);
+    project.person.git(&["push", "--quiet", "origin", "main:release"]);
+    project.sync();
+    project.pr(&["--unsafe-fixes", "--base", "release"]).exits(0);
+    assert_eq!(project.overview(), ["tffix/alpha Open", "tffix/release.alpha Open"]);
+    assert_eq!(project.pull("tffix/release.alpha").base, "release");
+    project.is_settled();
+    project.pr(&["--base", "typo"]).exits(2).reports("no branch typo");
+}
+
+#[test]
+fn grouping_by_codemod_gives_pull_requests_that_merge_in_any_order() {
+    let files = [("one/main.tf", CALLER), ("modules/app/main.tf", APP), ("one/alarm.tf", UNSAFE)];
+    let project =
+        Project::new(StandIn::github(), &[&files[..], &[("two/main.tf", UNSAFE)]].concat());
+    project.pr(&["--unsafe-fixes", "--group-by", "codemod"]).exits(0);
+    assert_eq!(project.overview(), ["tffix/module-depends-on Open", "tffix/static-keys Open"]);
+    project.host.pulls().iter().rev().for_each(|pull| project.host.merge(pull));
+    project.visit("main").tffix(&["--check"]).exits(0);
+}
+
+#[test]
+fn odd_folder_names_make_valid_branches_and_mention_nobody() {
+    let folders = ["@team/é ..lock", "a`b #1", "-x"];
+    let files = folders.map(|folder| format!("{folder}/main.tf"));
+    let text = UNSAFE.replace("  for_each", "  # ``` @everyone\n  for_each");
+    let project =
+        Project::new(StandIn::github(), &files.each_ref().map(|it| (it.as_str(), text.as_str())));
+    project.sync();
+    assert_eq!(project.host.pulls().len(), 3);
+    for pull in project.host.pulls() {
+        let message = project.visit(&pull.branch).git(&["log", "-1", "--format=%B"]);
+        assert!(
+            ![&pull.title, &message].iter().any(|it| it.contains("@team") || it.contains("#1"))
+        );
+        assert!(pull.body.contains("\n````diff\n"), "{}", pull.body);
+    }
+    project.is_settled();
+}

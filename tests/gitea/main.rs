@@ -1,0 +1,24 @@
+//! `tffix pr` against what is real: Gitea, Terraform, and GitHub's description of its API.
+//!
+//! It needs `gitea` on `PATH`, and what `.ci/tools` exports.
+
+#[path = "../bot/life_cycle.rs"]
+mod life_cycle;
+#[path = "../bot/project.rs"]
+mod project;
+#[path = "../bot/stand_in/mod.rs"]
+mod stand_in;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod openapi;
+mod permissions;
+mod plans;
+mod repository;
+mod server;
+
+life_cycle::scenarios!(gitea, crate::repository::Repository::new);
+
+fn required(variable: &str) -> String {
+    std::env::var(variable).unwrap_or_else(|_| panic!("set {variable}: eval \"$(.ci/tools)\""))
+}
