@@ -108,7 +108,10 @@ impl Type {
 
     /// The type that all of `types` convert to, as the branches of a conditional do.
     pub fn unify<'a>(types: impl IntoIterator<Item = &'a Type>) -> Option<Type> {
-        let mut types: Vec<&Type> = types.into_iter().collect();
+        Self::unify_all(types.into_iter().collect())
+    }
+
+    fn unify_all(mut types: Vec<&Type>) -> Option<Type> {
         types.dedup();
         let typed: Vec<&Type> = types.iter().copied().filter(|ty| **ty != Self::Any).collect();
         let Some(&first) = typed.first() else { return Some(Self::Any) };
