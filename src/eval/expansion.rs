@@ -1,0 +1,235 @@
+//! The instances that a `count` or `for_each` makes, or the fault that keeps it from making any.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use smol_str::SmolStr;
+
+use super::expression::{Bindings, sample};
+use super::plan::origin;
+use super::value::{Assumption, Cause, Error, Origin, Result, Type, Value};
+use super::{Node, Scope};
+use crate::syntax::ExprKind;
+use crate::workspace::{Declaration, InstanceKey};
+
+/// Past this many instances of one block, two stand for them all.
+const MOST_INSTANCES: usize = 10_000;
+/// Starts the key of an instance that stands for others.
+const STAND_IN: char = '\u{e00f}';
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meta {
+    Count,
+    ForEach,
+}
+
+impl Meta {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Count => "count",
+            Self::ForEach => "for_each",
+        }
+    }
+}
+
+pub struct Expansion {
+    pub meta: Option<Meta>,
+    pub instances: Vec<Instance>,
+    /// Set where `instances` only stand for the real ones.
+    pub assumed: Option<Rc<Assumption>>,
+    /// The apply-time value that a plan rejects. Stand-ins let the faults behind it be found.
+    pub fault: Option<Value>,
+    /// Terraform would reject the argument for another reason.
+    pub invalid: bool,
+}
+
+#[derive(Clone)]
+pub struct Instance {
+    pub key: InstanceKey,
+    /// Binds `count` or `each`.
+    pub bindings: Bindings,
+}
+
+impl Instance {
+    pub fn each_value(&self) -> Option<&Value> {
+        self.bindings.get("each")?.entries()?.get("value")
+    }
+
+    fn counted(key: usize, index: Value) -> Self {
+        let count = Value::object(BTreeMap::from([("index".into(), index)]));
+        Self { key: InstanceKey::Index(key), bindings: Bindings::default().with("count".into(), count) }
+    }
+
+    fn keyed(name: SmolStr, key: Value, value: Value) -> Self {
+        let each = Value::object(BTreeMap::from([("key".into(), key), ("value".into(), value)]));
+        Self { key: InstanceKey::Name(name), bindings: Bindings::default().with("each".into(), each) }
+    }
+}
+
+/// Whether `address` names an instance that only stands for others.
+pub fn is_stand_in(address: &str) -> bool {
+    address.contains(STAND_IN)
+}
+
+impl Expansion {
+    pub fn is_exact(&self) -> bool {
+        self.assumed.is_none()
+    }
+
+    /// What decides whether there are instances at all, where tffix cannot tell.
+    pub fn doubt(&self) -> Option<Rc<Assumption>> {
+        self.assumed.clone().filter(|assumption| assumption.doubtful)
+    }
+
+    /// The block as references see it, given the value of each instance.
+    pub(super) fn gather(&self, mut values: Vec<Value>) -> Value {
+        let gathered = match self.meta {
+            None => return values.pop().unwrap_or_else(Value::null),
+            Some(Meta::Count) => Value::tuple(values),
+            Some(Meta::ForEach) => {
+                let names = self.instances.iter().map(|instance| match &instance.key {
+                    InstanceKey::Name(name) => name.clone(),
+                    _ => SmolStr::default(),
+                });
+                Value::object(names.zip(values).collect())
+            }
+        };
+        match &self.assumed {
+            Some(assumption) => gathered.assuming(assumption),
+            None => gathered,
+        }
+    }
+
+    fn exact(meta: Option<Meta>, instances: Vec<Instance>) -> Self {
+        Self { meta, instances, assumed: None, fault: None, invalid: false }
+    }
+
+    /// Instances for `members`, whose number or keys are decided by `assumption`.
+    fn standing_in(meta: Meta, members: Vec<(Value, Value)>, assumption: Rc<Assumption>) -> Self {
+        let instance = |(place, (key, value))| match meta {
+            Meta::Count => Instance::counted(place, Value::unknown(Type::Number, &assumption.origin)),
+            Meta::ForEach => Instance::keyed(format!("{STAND_IN}{place}").into(), key, value),
+        };
+        let instances = members.into_iter().enumerate().map(instance).collect();
+        Self { assumed: Some(assumption), ..Self::exact(Some(meta), instances) }
+    }
+
+    fn unseen(meta: Meta, how_many: usize, origin: &Rc<Origin>, doubtful: bool) -> Self {
+        let member = (Value::unknown(Type::String, origin), Value::unknown(Type::Any, origin));
+        Self::standing_in(meta, vec![member; how_many], Rc::new(Assumption { origin: Rc::clone(origin), doubtful }))
+    }
+}
+
+impl<'p> Scope<'p> {
+    /// The `count` or `for_each` of a block that may have one.
+    pub fn repetition(self, block: &'p Declaration) -> Option<(Meta, Node<'p>)> {
+        if !matches!(block.kind(), "resource" | "data" | "module" | "ephemeral" | "import") {
+            return None;
+        }
+        let written = |meta: Meta| Some((meta, self.node(block.argument(meta.name())?)));
+        written(Meta::Count).or_else(|| written(Meta::ForEach))
+    }
+
+    pub fn expansion(self, block: &'p Declaration) -> Rc<Expansion> {
+        let Some((meta, node)) = self.repetition(block) else {
+            let only = Instance { key: InstanceKey::None, bindings: Bindings::default() };
+            return Rc::new(Expansion::exact(None, vec![only]));
+        };
+        let rejected = |error: Error| {
+            if let Error::Limit(limit) = error {
+                self.plan.note_limit(|| node.location(), limit);
+            }
+            let invalid = matches!(error, Error::Invalid(_));
+            Expansion { invalid, ..Expansion::unseen(meta, 1, &unread(block, &node), true) }
+        };
+        let expand = || match meta {
+            Meta::Count => by_count(block, &node),
+            Meta::ForEach => by_for_each(block, &node),
+        };
+        let compute = || Rc::new(self.plan.context.deeper(expand).unwrap_or_else(rejected));
+        let expansion = self.frame().expansions.get_or(block.index, compute);
+        expansion.unwrap_or_else(|| Rc::new(rejected(Error::Limit("it refers to itself"))))
+    }
+}
+
+fn by_count(block: &Declaration, node: &Node<'_>) -> Result<Expansion> {
+    let value = node.value()?.convert(&Type::Number, &node.scope.plan.context)?;
+    if let Some(unknown) = value.as_unknown() {
+        let how_many = if is_switch(node) { 1 } else { 2 };
+        if unknown.origin.cause.is_apply_time() {
+            let expansion = Expansion::unseen(Meta::Count, how_many, &unread(block, node), false);
+            return Ok(Expansion { fault: Some(value), ..expansion });
+        }
+        let doubtful = unknown.origin.cause == Cause::Input || how_many == 1;
+        return Ok(Expansion::unseen(Meta::Count, how_many, &unknown.origin, doubtful));
+    }
+    match value.as_number() {
+        Some(count) if count > MOST_INSTANCES as f64 => Ok(Expansion::unseen(Meta::Count, 2, &unread(block, node), false)),
+        Some(count) if count >= 0.0 && count.fract() == 0.0 => {
+            node.scope.plan.context.spend(count as usize)?;
+            let instance = |index: usize| Instance::counted(index, Value::number(index as f64));
+            Ok(Expansion::exact(Some(Meta::Count), (0..count as usize).map(instance).collect()))
+        }
+        None if value.holds_placeholder() => Ok(Expansion::unseen(Meta::Count, 1, &unread(block, node), true)),
+        _ => Err(Error::Invalid("count is not a whole number".into())),
+    }
+}
+
+/// Whether a count only ever switches one instance on or off.
+fn is_switch(node: &Node<'_>) -> bool {
+    let node = node.resolved();
+    match &node.expr.kind {
+        ExprKind::Conditional(parts) => parts[1..].iter().all(|result| match result.unwrapped().kind {
+            ExprKind::Number(count) => count <= 1.0,
+            ExprKind::Conditional(_) => is_switch(&node.child(result)),
+            _ => false,
+        }),
+        _ => false,
+    }
+}
+
+fn by_for_each(block: &Declaration, node: &Node<'_>) -> Result<Expansion> {
+    let value = node.value()?;
+    let is_import = block.kind() == "import";
+    let fits = match value.as_unknown().map(|unknown| &unknown.ty) {
+        Some(Type::List(_) | Type::Tuple(_)) => is_import,
+        Some(ty) => !matches!(ty, Type::Bool | Type::Number | Type::String),
+        None => value.entries().is_some() || value.is_set() || is_import,
+    };
+    if !fits && value.as_str().is_some() && value.holds_placeholder() {
+        return Ok(Expansion::unseen(Meta::ForEach, 1, &unread(block, node), true));
+    }
+    if !fits || value.is_null() || (value.marks.sensitive && !value.holds_apply_time()) {
+        return Err(Error::Invalid("for_each is not a map or a set".into()));
+    }
+    let decides_keys = is_import || value.entries().is_none();
+    if let Some(fault) = value.apply_time_part().filter(|_| decides_keys) {
+        let origin = unread(block, node);
+        let expansion = match value.elements() {
+            Some(members) => Expansion::standing_in(Meta::ForEach, members, Rc::new(Assumption { origin, doubtful: false })),
+            None => Expansion::unseen(Meta::ForEach, 2, &origin, false),
+        };
+        return Ok(Expansion { fault: Some(fault), ..expansion });
+    }
+    let members = sample(&value).elements().unwrap_or_default();
+    node.scope.plan.context.spend(members.len())?;
+    if let Some(unknown) = value.as_unknown() {
+        let doubtful = unknown.origin.cause == Cause::Input;
+        return Ok(Expansion::unseen(Meta::ForEach, 2, &unknown.origin, doubtful));
+    }
+    let unseen_key = members.iter().find_map(|(key, _)| key.as_unknown()).map(|key| Rc::clone(&key.origin));
+    let assumed = value.marks.assumed.clone();
+    if let Some(assumption) = assumed.or(unseen_key.map(|origin| Rc::new(Assumption { origin, doubtful: false }))) {
+        return Ok(Expansion::standing_in(Meta::ForEach, members, assumption));
+    }
+    let instance = |(key, value): (Value, Value)| match key.as_str().map(SmolStr::from) {
+        Some(name) => Ok(Instance::keyed(name, key, value)),
+        None if is_import => Ok(Instance::keyed(key.to_string().into(), key, value)),
+        None => Err(Error::Invalid("for_each is not a set of strings".into())),
+    };
+    Ok(Expansion::exact(Some(Meta::ForEach), members.into_iter().map(instance).collect::<Result<_>>()?))
+}
+
+fn unread(block: &Declaration, node: &Node<'_>) -> Rc<Origin> {
+    origin(Cause::Unread, block.address(), Some(node.location()))
+}

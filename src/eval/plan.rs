@@ -1,0 +1,310 @@
+//! One root evaluated in one world, and the module instances in it.
+
+use std::cell::RefCell;
+use std::hash::Hash;
+use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::deferral::{Deferral, Wait};
+use super::expansion::{Expansion, Instance};
+use super::expression::{Bindings, Context, Environment};
+use super::reference::{Referent, attribute_read};
+use super::value::{Assumption, Cause, Error, Origin, Result, Type, Value};
+use super::{Node, World};
+use crate::syntax::{Location, Step};
+use crate::workspace::{Argument, Declaration, InstanceKey, Module, ModuleId, Root, Target, Tree};
+
+/// Lazy and memoised: nothing is evaluated until a [`Scope`] is asked for it.
+pub struct Plan {
+    pub tree: Arc<Tree>,
+    pub root: Root,
+    pub world: World,
+    pub context: Context,
+    frames: RefCell<Vec<Rc<Frame>>>,
+    /// The first limit that evaluation ran into, and where.
+    exceeded: RefCell<Option<(Location, &'static str)>>,
+}
+
+/// One instance of a module.
+#[derive(Clone, Copy)]
+pub struct Scope<'p> {
+    pub plan: &'p Plan,
+    index: usize,
+}
+
+/// The call that made a module instance.
+pub struct Caller<'p> {
+    pub scope: Scope<'p>,
+    pub call: &'p Declaration,
+    pub instance: Instance,
+}
+
+pub(super) struct Frame {
+    module: ModuleId,
+    /// The calling frame, the call's index in its module, and which instance of the call this is.
+    caller: Option<(usize, usize, Instance)>,
+    /// `module.a[0].`, or nothing in the root.
+    prefix: String,
+    deployed_prefix: String,
+    doubt: Option<Rc<Assumption>>,
+    pub(super) values: Memo<Slot, Result<Value>>,
+    pub(super) expansions: Memo<usize, Rc<Expansion>>,
+    pub(super) deferrals: Memo<(usize, InstanceKey), Option<Rc<Deferral>>>,
+    pub(super) waits: Memo<Slot, Option<Rc<Wait>>>,
+    pub(super) origins: Memo<(usize, InstanceKey), Rc<super::resource::OtherResults>>,
+    children: Memo<usize, Rc<[usize]>>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Slot {
+    Variable(SmolStr),
+    Local(SmolStr),
+    /// A declaration by its index, whole or for one attribute.
+    Block(usize, Option<SmolStr>),
+    /// The module instance itself.
+    Call,
+    Contents,
+}
+
+/// Results by key, where asking for one that is being computed is a cycle.
+pub(super) struct Memo<K, V>(RefCell<FxHashMap<K, Option<V>>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
+    pub(super) fn get_or(&self, key: K, compute: impl FnOnce() -> V) -> Option<V> {
+        if let Some(known) = self.0.borrow().get(&key) {
+            return known.clone();
+        }
+        self.0.borrow_mut().insert(key.clone(), None);
+        let value = compute();
+        self.0.borrow_mut().insert(key, Some(value.clone()));
+        Some(value)
+    }
+}
+
+impl Frame {
+    fn new(module: ModuleId) -> Self {
+        Self {
+            module,
+            caller: None,
+            prefix: String::new(),
+            deployed_prefix: String::new(),
+            doubt: None,
+            values: Memo::default(),
+            expansions: Memo::default(),
+            deferrals: Memo::default(),
+            waits: Memo::default(),
+            origins: Memo::default(),
+            children: Memo::default(),
+        }
+    }
+}
+
+impl Plan {
+    pub fn new(tree: &Arc<Tree>, root: &Root, world: World) -> Self {
+        let working_dir = tree.module(root.module).dir.clone();
+        Self {
+            context: Context::new(root.version, working_dir, world.rehearsal()),
+            frames: RefCell::new(vec![Rc::new(Frame::new(root.module))]),
+            exceeded: RefCell::default(),
+            tree: Arc::clone(tree),
+            root: root.clone(),
+            world,
+        }
+    }
+
+    pub fn top(&self) -> Scope<'_> {
+        Scope { plan: self, index: 0 }
+    }
+
+    /// The first limit that evaluation ran into, and where.
+    pub fn exceeded(&self) -> Option<(Location, &'static str)> {
+        self.exceeded.borrow().clone()
+    }
+
+    pub(super) fn note_limit(&self, location: impl FnOnce() -> Location, limit: &'static str) {
+        self.exceeded.borrow_mut().get_or_insert_with(|| (location(), limit));
+    }
+}
+
+impl PartialEq for Scope<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index
+    }
+}
+
+impl<'p> Scope<'p> {
+    pub(super) fn frame(self) -> Rc<Frame> {
+        Rc::clone(&self.plan.frames.borrow()[self.index])
+    }
+
+    pub fn module(self) -> &'p Module {
+        self.plan.tree.module(self.plan.frames.borrow()[self.index].module)
+    }
+
+    /// Nothing in the root.
+    pub fn caller(self) -> Option<Caller<'p>> {
+        let (index, call, instance) = self.frame().caller.clone()?;
+        let scope = Scope { plan: self.plan, index };
+        Some(Caller { scope, call: &scope.module().declarations()[call], instance })
+    }
+
+    /// The names of the calls from the root down to this module.
+    pub fn call_path(self) -> Vec<&'p str> {
+        let Some(caller) = self.caller() else { return Vec::new() };
+        let mut path = caller.scope.call_path();
+        path.push(caller.call.name());
+        path
+    }
+
+    /// What decides whether this instance exists, where tffix cannot tell that it does.
+    pub fn doubt(self) -> Option<Rc<Assumption>> {
+        self.frame().doubt.clone()
+    }
+
+    /// `module.net["a"].aws_subnet.private`
+    pub fn address(self, block: &Declaration) -> String {
+        format!("{}{}", self.frame().prefix, block.address())
+    }
+
+    /// The address without instance keys: `module.net.aws_subnet.private`.
+    pub fn static_address(self, block: &Declaration) -> String {
+        let path: String = self.call_path().iter().flat_map(|name| ["module.", name, "."]).collect();
+        path + &block.address()
+    }
+
+    /// The address of a block in state, which a fix to a module call above it may have changed.
+    pub fn deployed_address(self, block: &Declaration) -> String {
+        format!("{}{}", self.frame().deployed_prefix, block.address())
+    }
+
+    pub fn deployed_instance_address(self, block: &Declaration, key: &InstanceKey) -> String {
+        match self.plan.world.deployed_at.get(&format!("{}{key}", self.address(block))) {
+            Some(deployed) => deployed.clone(),
+            None => format!("{}{key}", self.deployed_address(block)),
+        }
+    }
+
+    pub fn target(self, call: &'p Declaration) -> Target {
+        let mut path = self.call_path();
+        path.push(call.name());
+        self.plan.tree.target(&self.plan.root, self.module().id, &path)
+    }
+
+    /// A scope for each instance of a call, in the order of its expansion. None where tffix cannot
+    /// see the module.
+    pub fn children(self, call: &'p Declaration) -> Vec<Scope<'p>> {
+        let indexes = self.frame().children.get_or(call.index, || self.add_frames(call));
+        indexes.iter().flat_map(|indexes| indexes.iter()).map(|&index| Scope { plan: self.plan, index }).collect()
+    }
+
+    fn add_frames(self, call: &'p Declaration) -> Rc<[usize]> {
+        let Target::Module(module) = self.target(call) else { return Rc::default() };
+        let lineage = std::iter::successors(Some(self), |scope| Some(scope.caller()?.scope));
+        if lineage.map(Scope::module).any(|outer| outer.id == module) {
+            return Rc::default();
+        }
+        let expansion = self.expansion(call);
+        let size = self.plan.tree.module(module).declarations().len();
+        if let Err(Error::Limit(limit)) = self.plan.context.spend(expansion.instances.len() * (size + 100)) {
+            self.plan.note_limit(|| call.location(), limit);
+            return Rc::default();
+        }
+        let doubt = self.doubt().or_else(|| expansion.doubt());
+        let address = self.address(call);
+        let add = |instance: &Instance| {
+            let frame = Frame {
+                caller: Some((self.index, call.index, instance.clone())),
+                prefix: format!("{address}{}.", instance.key),
+                deployed_prefix: self.deployed_instance_address(call, &instance.key) + ".",
+                doubt: doubt.clone(),
+                ..Frame::new(module)
+            };
+            let mut frames = self.plan.frames.borrow_mut();
+            frames.push(Rc::new(frame));
+            frames.len() - 1
+        };
+        expansion.instances.iter().map(add).collect()
+    }
+
+    /// Visits this scope and every one below it, callers first.
+    pub fn for_each_scope(self, visit: &mut impl FnMut(Scope<'p>)) {
+        visit(self);
+        for call in self.module().declarations_of("module") {
+            self.children(call).into_iter().for_each(|child| child.for_each_scope(visit));
+        }
+    }
+
+    /// An argument that has no `count` or `each` in reach: a local, an output, a `for_each`.
+    pub fn node(self, argument: Argument<'p>) -> Node<'p> {
+        Node::new(self, argument, Bindings::default())
+    }
+
+    pub fn local(self, name: &SmolStr) -> Result<Value> {
+        let local = self.module().local(name).ok_or_else(|| undeclared("local"))?;
+        self.memoised(Slot::Local(name.clone()), || Ok(self.node(local).settled()))
+    }
+
+    pub(super) fn memoised(self, slot: Slot, compute: impl FnOnce() -> Result<Value>) -> Result<Value> {
+        let value = self.frame().values.get_or(slot, || self.plan.context.deeper(compute));
+        value.unwrap_or(Err(Error::Limit("it refers to itself")))
+    }
+
+    fn builtin(self, root: &str, name: &str) -> Result<Value> {
+        let top = &self.plan.context.working_dir;
+        match (root, name) {
+            ("path", "module") => Ok(Value::string(relative(&self.module().dir, top).to_string_lossy())),
+            ("path", "root") => Ok(Value::string(".")),
+            ("path", "cwd") => Ok(Value::string(top.to_string_lossy())),
+            ("terraform" | "tofu", "workspace" | "env") => Ok(self.input(&format!("{root}.{name}"), &Type::String, None)),
+            ("terraform" | "tofu", "applying") => Ok(Value::bool(false)),
+            _ => Err(undeclared("name")),
+        }
+    }
+}
+
+impl Environment for Scope<'_> {
+    fn resolve(&self, root: &str, steps: &[Step]) -> Result<(Value, usize)> {
+        let module = self.module();
+        let (referent, taken) = Referent::of(module, root, steps);
+        let value = match referent {
+            Referent::Variable(name) => self.variable(name),
+            Referent::Local(name) => self.local(name),
+            Referent::Block(block) => {
+                self.block_value(&module.declarations()[block.index], attribute_read(block, &steps[taken..]))
+            }
+            Referent::Builtin(root, name) => self.builtin(root, name),
+            Referent::Undeclared => Err(undeclared("name")),
+        };
+        Ok((value?, taken))
+    }
+
+    fn context(&self) -> &Context {
+        &self.plan.context
+    }
+}
+
+pub(super) fn undeclared(what: &str) -> Error {
+    Error::Invalid(format!("undeclared {what}").into())
+}
+
+pub(super) fn origin(cause: Cause, name: impl Into<SmolStr>, location: Option<Location>) -> Rc<Origin> {
+    Rc::new(Origin { cause, name: name.into(), owner: None, location })
+}
+
+/// `path` as seen from `base`; both are absolute.
+fn relative(path: &Path, base: &Path) -> PathBuf {
+    let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();
+    let up = base.components().skip(shared).map(|_| Component::ParentDir);
+    let found: PathBuf = up.chain(path.components().skip(shared)).collect();
+    if found.as_os_str().is_empty() { ".".into() } else { found }
+}

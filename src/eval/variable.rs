@@ -1,0 +1,130 @@
+//! The values of input variables.
+
+use std::collections::BTreeMap;
+
+use smol_str::SmolStr;
+
+use super::expression::{Bindings, Context, Environment, evaluate};
+use super::plan::{Slot, origin, undeclared};
+use super::value::{Cause, Constraint, Result, Stands, Type, Value};
+use super::{Inputs, Scope, suppose};
+use crate::syntax::{Expr, ExprKind, Location, Step};
+use crate::workspace::Declaration;
+
+impl<'p> Scope<'p> {
+    pub fn variable(self, name: &SmolStr) -> Result<Value> {
+        let variable = self.module().declaration("variable", &[name]).ok_or_else(|| undeclared("variable"))?;
+        self.memoised(Slot::Variable(name.clone()), || {
+            let value = self.admitted(variable);
+            Ok(if flag(variable, "sensitive") == Some(true) { value.sensitive() } else { value })
+        })
+    }
+
+    /// The declared type of one of this module's variables.
+    pub fn variable_type(self, variable: &Declaration) -> Type {
+        self.constraint(variable).map_or(Type::Any, |constraint| constraint.ty())
+    }
+
+    fn constraint(self, variable: &Declaration) -> Option<Constraint> {
+        Constraint::from_expr(variable.argument("type")?.value(), &self.plan.context).ok()
+    }
+
+    fn admitted(self, variable: &'p Declaration) -> Value {
+        let constraint = self.constraint(variable);
+        let ty = || constraint.as_ref().map_or(Type::Any, Constraint::ty);
+        let at_top = self.caller().is_none();
+        if at_top && self.plan.world.inputs == Inputs::Supposed {
+            return suppose::input(self, variable, &ty());
+        }
+        let given = if at_top { self.given(variable) } else { self.passed(variable.name()).map(|node| node.settled()) };
+        let given = given.filter(|value| !value.is_null() || flag(variable, "nullable") != Some(false));
+        let default = variable.argument("default").filter(|_| !at_top || self.plan.world.inputs == Inputs::Given);
+        let Some(value) = given.or_else(|| Some(self.node(default?).settled())) else {
+            return self.input(&variable.address(), &ty(), Some(variable.location()));
+        };
+        let Some(constraint) = &constraint else { return value };
+        constraint.admit(value, &self.plan.context).unwrap_or_else(|_| {
+            Value::unknown(ty(), &origin(Cause::Unread, variable.address(), Some(variable.location())))
+        })
+    }
+
+    /// A root's input from its value files or its Terragrunt unit.
+    fn given(self, variable: &Declaration) -> Option<Value> {
+        let (root, name) = (&self.plan.root, variable.name());
+        let unseen = || self.input(&variable.address(), &self.variable_type(variable), Some(variable.location()));
+        let literal = |expr: &Expr| evaluate(expr, &self, &Bindings::default()).unwrap_or_else(|_| unseen());
+        if let Some(assigned) = root.value_files.iter().rev().find_map(|file| file.body.attribute(name)) {
+            return Some(literal(&assigned.value));
+        }
+        let unit = Unit(self);
+        let body = &root.terragrunt.as_ref()?.body;
+        let inputs = body.attribute("inputs").map(|inputs| evaluate(&inputs.value, &unit, &Bindings::default()));
+        match inputs.as_ref().map(|inputs| inputs.as_ref().ok().and_then(Value::entries)) {
+            Some(Some(entries)) if entries.contains_key(name) => entries.get(name).cloned(),
+            Some(None) => Some(unseen()),
+            // An included file may set it.
+            _ => body.blocks_of("include").next().map(|_| unseen()),
+        }
+    }
+
+    /// An input that the plan will know and tffix does not.
+    pub(super) fn input(self, name: &str, ty: &Type, location: Option<Location>) -> Value {
+        match self.plan.world.rehearsal() {
+            Some(reversed) => rehearsed(name, ty, reversed),
+            None => Value::unknown(ty.clone(), &origin(Cause::Input, name, location)),
+        }
+    }
+}
+
+/// A value of type `ty` that switches things on and fills collections.
+fn rehearsed(label: &str, ty: &Type, reversed: bool) -> Value {
+    let part = |name: &str, ty: &Type| rehearsed(&format!("{label}.{name}"), ty, reversed);
+    match ty {
+        Type::Any => Value::placeholder(label, Stands::ForAnything, reversed),
+        Type::String => Value::placeholder(label, Stands::ForText, reversed),
+        Type::Bool => Value::bool(true),
+        Type::Number => Value::number(2.0),
+        Type::List(item) => Value::list(vec![part("0", item), part("1", item)]),
+        Type::Set(item) => {
+            let context = Context::new(crate::workspace::Version::CURRENT, Default::default(), Some(reversed));
+            let members = Value::list(vec![part("0", item), part("1", item)]);
+            members.convert(ty, &context).unwrap_or(members)
+        }
+        Type::Map(item) => {
+            let key = |name: &str| part(name, &Type::String).as_str().unwrap_or_default().into();
+            Value::object(BTreeMap::from([(key("k0"), part("0", item)), (key("k1"), part("1", item))]))
+        }
+        Type::Tuple(items) => Value::tuple(items.iter().enumerate().map(|(at, ty)| part(&at.to_string(), ty)).collect()),
+        Type::Object(fields) => Value::object(fields.iter().map(|(name, ty)| (name.clone(), part(name, ty))).collect()),
+    }
+}
+
+/// The setting `name` of a variable or an output, where it is written as `true` or `false`.
+pub(super) fn flag(block: &Declaration, name: &str) -> Option<bool> {
+    match &block.argument(name)?.value().unwrapped().kind {
+        ExprKind::Bool(set) => Some(*set),
+        ExprKind::String(set) => set.parse().ok(),
+        _ => None,
+    }
+}
+
+/// A `terragrunt.hcl`. Terragrunt works out all of it before the plan, so nothing in it is apply-time.
+struct Unit<'p>(Scope<'p>);
+
+impl Environment for Unit<'_> {
+    fn resolve(&self, root: &str, steps: &[Step]) -> Result<(Value, usize)> {
+        let body = self.0.plan.root.terragrunt.as_ref().map(|file| &file.body);
+        let name = steps.first().and_then(Step::attribute).filter(|_| root == "local");
+        let local = body.zip(name).and_then(|(body, name)| {
+            body.blocks_of("locals").find_map(|locals| locals.body.attribute(name))
+        });
+        match local {
+            Some(local) => Ok((self.context().deeper(|| evaluate(&local.value, self, &Bindings::default()))?, 1)),
+            None => Ok((Value::unknown(Type::Any, &origin(Cause::Unread, root, None)), steps.len())),
+        }
+    }
+
+    fn context(&self) -> &Context {
+        &self.0.plan.context
+    }
+}

@@ -1,0 +1,74 @@
+//! The circumstances that a configuration is evaluated in.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::workspace::State;
+
+#[derive(Clone, Default)]
+pub struct World {
+    pub stage: Stage,
+    pub inputs: Inputs,
+    /// For an instance that a fix has moved, by its address now: the address that it is deployed at.
+    pub deployed_at: Arc<FxHashMap<String, String>>,
+}
+
+#[derive(Clone)]
+pub enum Stage {
+    /// A plan from a state that holds only these resources and modules.
+    Planned { applied: BTreeSet<String> },
+    /// As if applied: each computed attribute is a placeholder.
+    Rehearsed { reversed: bool },
+    /// As it was applied.
+    Deployed(Arc<State>),
+}
+
+impl Default for Stage {
+    fn default() -> Self {
+        Self::Planned { applied: BTreeSet::new() }
+    }
+}
+
+/// Where the top module's inputs come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Inputs {
+    /// Value files and defaults.
+    #[default]
+    Given,
+    /// Value files only: whoever runs the plan may override a default.
+    Overridable,
+    /// A future caller, who may pass apply-time values and add `depends_on`.
+    Supposed,
+}
+
+impl World {
+    pub fn at(stage: Stage) -> Self {
+        Self { stage, ..Self::default() }
+    }
+
+    pub fn with_inputs(inputs: Inputs) -> Self {
+        Self { inputs, ..Self::default() }
+    }
+
+    /// Whether the resource or module at `address` is yet to be created.
+    pub fn is_pending(&self, address: &str) -> bool {
+        match &self.stage {
+            Stage::Planned { applied } => !applied.iter().any(|target| covers(target, address)),
+            Stage::Rehearsed { .. } | Stage::Deployed(_) => false,
+        }
+    }
+
+    pub fn rehearsal(&self) -> Option<bool> {
+        match self.stage {
+            Stage::Rehearsed { reversed } => Some(reversed),
+            _ => None,
+        }
+    }
+}
+
+/// Whether `address` is `outer`, an instance of it, or something inside it.
+pub fn covers(outer: &str, address: &str) -> bool {
+    address.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+}
