@@ -1,4 +1,17 @@
-//! The rewrites: a finding in, a change set out. No I/O.
+//! The rewrites: a finding in, a change set out. No I/O, and no proof: that is the engine's.
+
+pub mod code;
+mod proposal;
+pub mod uses;
+
+pub use proposal::{Attempt, Detection, Level, OldKeys, Proposal, Rekey, Rename, Risk};
+
+use crate::eval::{Fault, Scope};
+use crate::workspace::Declaration;
+
+/// In the order in which they are tried: those that keep addresses first.
+pub static CODEMODS: &[&Codemod] = &[
+];
 
 /// A rewrite, as users choose it and read about it.
 pub struct Codemod {
@@ -9,11 +22,19 @@ pub struct Codemod {
     pub manual: &'static str,
     /// It runs only when named with `--only`.
     pub opt_in: bool,
+    /// Asked once for each chain of module calls by which a fault is reached.
+    pub repair: Option<fn(&Fault<'_>) -> Attempt>,
+    pub inspection: Option<Inspection>,
 }
 
-/// In the order in which they are tried.
-pub static CODEMODS: &[Codemod] = &[];
+/// How a codemod finds and fixes places that are not faults to the evaluator.
+pub struct Inspection {
+    /// Asked of every block in every root, once for each chain of module calls, so it must be
+    /// quick to say no. It must say no to what `propose` has written.
+    pub detect: for<'p> fn(Scope<'p>, &'p Declaration) -> Option<Detection>,
+    pub propose: for<'p> fn(Scope<'p>, &'p Declaration) -> Attempt,
+}
 
 pub fn named(name: &str) -> Option<&'static Codemod> {
-    CODEMODS.iter().find(|codemod| codemod.name == name)
+    CODEMODS.iter().copied().find(|codemod| codemod.name == name)
 }

@@ -1,12 +1,24 @@
 //! Proposes fixes, proves each in memory, and repeats until nothing changes.
 
+mod draft;
+mod findings;
 mod outcome;
+mod proof;
+mod session;
+mod settle;
+mod states;
+mod subject;
+mod survey;
+mod targets;
+mod work;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use outcome::{Finding, Fix, Level, Move, Outcome, Risk};
+pub use outcome::{Finding, Fix, Move, Outcome};
+use rayon::prelude::*;
 
+pub use crate::codemod::{Level, Risk};
 use crate::workspace::{State, Workspace};
 
 #[derive(Clone, Default)]
@@ -42,5 +54,22 @@ pub trait Observer: Sync {
 }
 
 pub fn run(workspace: &Workspace, options: &Options, observer: &dyn Observer) -> Outcome {
-    todo!()
+    let (states, mut problems) = states::assign(workspace, &options.states);
+    let misplaced_state = !problems.is_empty();
+    let run_group = |group| {
+        let outcome = session::run(group, &states, options, observer);
+        observer.group_done();
+        outcome
+    };
+    let outcomes: Vec<Outcome> = match observer.reviews_fixes() {
+        true => workspace.groups.iter().map(run_group).collect(),
+        false => workspace.groups.par_iter().map(run_group).collect(),
+    };
+    problems.extend(workspace.problems.iter().cloned());
+    let mut outcome = Outcome::combine(outcomes, problems);
+    if misplaced_state {
+        outcome.changes.clear();
+        outcome.findings.iter_mut().for_each(|finding| finding.fix = None);
+    }
+    outcome
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::codemod::{Level, Risk};
 use crate::edit::FileChange;
 use crate::eval::TraceStep;
 use crate::problem::Problem;
@@ -18,13 +19,29 @@ pub struct Outcome {
     pub unfollowed_calls: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Level {
-    /// Nothing fails: an opt-in refactor applies here, or says why it does not.
-    Note,
-    Latent,
-    Warning,
-    Error,
+impl Outcome {
+    /// The outcomes of independent groups as one.
+    pub(super) fn combine(groups: Vec<Outcome>, problems: Vec<Problem>) -> Self {
+        let mut all = Self { problems, ..Self::default() };
+        let mut first_free_id = 0;
+        for mut group in groups {
+            let offset = first_free_id;
+            for fix in group.findings.iter_mut().filter_map(|finding| finding.fix.as_mut()) {
+                fix.id += offset;
+                first_free_id = first_free_id.max(fix.id + 1);
+            }
+            all.findings.append(&mut group.findings);
+            all.changes.append(&mut group.changes);
+            all.problems.append(&mut group.problems);
+            all.unfollowed_calls += group.unfollowed_calls;
+        }
+        let place = |finding: &Finding| (finding.location.file.path.clone(), finding.location.span.start);
+        all.findings.sort_by_cached_key(place);
+        all.changes.sort_by(|a, b| a.path.cmp(&b.path));
+        all.problems.sort();
+        all.problems.dedup();
+        all
+    }
 }
 
 /// One `count` or `for_each`, however many instances and roots reach it.
@@ -70,15 +87,6 @@ pub struct Fix {
     pub secret_moves: Vec<Move>,
     /// It is part of [`Outcome::changes`].
     pub accepted: bool,
-}
-
-/// Something that tffix cannot check.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Risk {
-    /// A sentence.
-    pub reason: String,
-    /// The flag that lets tffix check it, if one does: `--state FILE`.
-    pub settled_by: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -35,7 +35,17 @@ pub struct Source<'p> {
     pub instance: Instance,
 }
 
-impl Source<'_> {
+impl<'p> Source<'p> {
+    /// The argument `name`, or else the one in a nested block, that holds `origin`.
+    pub fn argument_holding(&self, name: &str, origin: &Rc<Origin>) -> Option<Node<'p>> {
+        let mut arguments: Vec<_> = self.block.argument(name).into_iter().collect();
+        for (file, nested) in self.block.nested_blocks() {
+            nested_arguments(file, nested, &mut arguments);
+        }
+        let mut nodes = arguments.into_iter().map(|argument| Node::new(self.scope, argument, self.instance.bindings.clone()));
+        nodes.find(|node| node.settled().holds(origin))
+    }
+
     pub fn deferral(&self) -> Option<Rc<Deferral>> {
         self.scope.deferral(self.block, &self.instance)
     }
@@ -183,14 +193,7 @@ fn explain_deferral<'p>(source: &Source<'p>, deferral: &Deferral, steps: &mut Ve
         steps.push(TraceStep { location: wait.location.clone(), message });
     };
     match &deferral.reason {
-        Reason::Argument(name, origin) => {
-            let mut arguments: Vec<_> = source.block.argument(name).into_iter().collect();
-            for (file, nested) in source.block.nested_blocks() {
-                nested_arguments(file, nested, &mut arguments);
-            }
-            let nodes = arguments.into_iter().map(|argument| Node::new(source.scope, argument, source.instance.bindings.clone()));
-            return nodes.into_iter().find(|node| node.settled().holds(origin)).map(|node| (node, Rc::clone(origin)));
-        }
+        Reason::Argument(name, origin) => return Some((source.argument_holding(name, origin)?, Rc::clone(origin))),
         Reason::Reference(location, wait) => waiting(location, wait, "its dependency on"),
         Reason::ModuleDependsOn(location, wait) => waiting(location, wait, "the module call's `depends_on` entry"),
         Reason::Supposed => {

@@ -1,0 +1,63 @@
+//! Builds new code out of the text of old code.
+
+use crate::edit::free_name;
+use crate::eval::Node;
+use crate::syntax::{ExprKind, Span, parse_expression};
+use crate::workspace::{Module, Version};
+
+/// The text of `node` with parts of it replaced. The parts do not overlap.
+pub fn spliced(node: &Node<'_>, mut parts: Vec<(Span, String)>) -> String {
+    parts.sort();
+    parts.dedup();
+    let (mut text, mut copied) = (String::new(), node.expr.span.start);
+    for (span, code) in parts {
+        text += node.file().slice(Span::new(copied, span.start));
+        text += &code;
+        copied = span.end;
+    }
+    text + node.file().slice(Span::new(copied, node.expr.span.end))
+}
+
+/// `code`, in parentheses unless it can stand as an operand or be indexed as it is.
+pub fn operand(code: &str) -> String {
+    parenthesised_if(code, |kind| matches!(kind, ExprKind::Binary(..) | ExprKind::Conditional(_) | ExprKind::Unary(..)))
+}
+
+/// `code`, in parentheses unless it can stand as a part of a conditional as it is.
+pub fn branch(code: &str) -> String {
+    parenthesised_if(code, |kind| matches!(kind, ExprKind::Conditional(_)))
+}
+
+/// Code that was inside brackets may also span lines in a way that needs them.
+fn parenthesised_if(code: &str, needs: impl Fn(&ExprKind) -> bool) -> String {
+    match parse_expression(code) {
+        Ok(expr) if !needs(&expr.kind) => code.to_owned(),
+        _ => format!("({code})"),
+    }
+}
+
+pub fn free_variable(module: &Module, base: &str) -> String {
+    free_name(base, |name| module.declaration("variable", &[name]).is_some())
+}
+
+pub fn free_local(module: &Module, base: &str) -> String {
+    free_name(base, |name| module.local(name).is_some())
+}
+
+/// A name for a `for` variable that hides nothing which any of `around` uses.
+pub fn free_binding(base: &str, around: &[&str]) -> String {
+    let is_word = |character: char| character.is_alphanumeric() || character == '_';
+    let uses = |code: &str, name: &str| {
+        code.match_indices(name).any(|(at, _)| {
+            !code[..at].ends_with(|before| is_word(before) || before == '.') && !code[at + name.len()..].starts_with(is_word)
+        })
+    };
+    free_name(base, |name| around.iter().any(|code| uses(code, name)))
+}
+
+/// Whether every version that `module` declares itself fit for has what came in `version`.
+pub fn may_use(module: &Module, version: Version) -> bool {
+    module.required_version.as_ref().is_none_or(|required| {
+        required.lowest().map_or_else(|| required.allows(Version::CURRENT), |lowest| lowest >= version)
+    })
+}

@@ -1,0 +1,91 @@
+//! Finds where a module uses a variable, a local or a block.
+
+use std::sync::Arc;
+
+use crate::eval::{Node, Reference, Referent, Scope};
+use crate::syntax::{Block, Expr, SourceFile};
+use crate::workspace::{Argument, Declaration, Module};
+
+/// One reference, and what it is written in.
+#[derive(Clone, Copy)]
+pub struct Use<'a> {
+    pub block: &'a Declaration,
+    pub argument: Argument<'a>,
+    pub reference: Reference<'a>,
+}
+
+/// Every reference in `module` that `wanted` picks, in source order within each block.
+pub fn uses<'a>(module: &'a Module, wanted: impl Fn(&Referent<'a>) -> bool) -> Vec<Use<'a>> {
+    module.declarations().iter().flat_map(|block| uses_in(module, block, &wanted)).collect()
+}
+
+pub fn uses_in<'a>(module: &'a Module, block: &'a Declaration, wanted: impl Fn(&Referent<'a>) -> bool) -> Vec<Use<'a>> {
+    let mut found = Vec::new();
+    for argument in all_arguments(block) {
+        let references = Reference::all_in(module, argument.value()).into_iter();
+        found.extend(references.filter(|reference| wanted(&reference.referent)).map(|reference| Use { block, argument, reference }));
+    }
+    found
+}
+
+pub fn uses_of_block<'a>(module: &'a Module, block: &Declaration) -> Vec<Use<'a>> {
+    uses(module, |referent| matches!(referent, Referent::Block(used) if used.index == block.index))
+}
+
+pub fn uses_of_variable<'a>(module: &'a Module, name: &str) -> Vec<Use<'a>> {
+    uses(module, |referent| matches!(referent, Referent::Variable(used) if *used == name))
+}
+
+pub fn uses_of_local<'a>(module: &'a Module, name: &str) -> Vec<Use<'a>> {
+    uses(module, |referent| matches!(referent, Referent::Local(used) if *used == name))
+}
+
+/// A block's arguments, and those of its nested blocks at any depth.
+pub fn all_arguments(block: &Declaration) -> Vec<Argument<'_>> {
+    fn add<'a>(file: &'a Arc<SourceFile>, block: &'a Block, found: &mut Vec<Argument<'a>>) {
+        found.extend(block.body.attributes.iter().map(|attribute| Argument { file, attribute }));
+        block.body.blocks.iter().for_each(|inner| add(file, inner, found));
+    }
+    let mut found = block.arguments();
+    block.nested_blocks().into_iter().for_each(|(file, nested)| add(file, nested, &mut found));
+    found
+}
+
+impl<'a> Use<'a> {
+    pub fn expr(&self) -> &'a Expr {
+        self.reference.expr
+    }
+
+    /// The expression that this reference is a direct part of, parentheses aside.
+    pub fn parent(&self) -> Option<&'a Expr> {
+        parent_of(self.argument.value(), self.expr())
+    }
+
+    /// This reference in `scope`: once for each instance of its block and each turn of the `for`s
+    /// around it.
+    pub fn nodes(&self, scope: Scope<'a>) -> Vec<Node<'a>> {
+        let bindings = match self.argument.name() {
+            "count" | "for_each" if self.is_top_level() => vec![Default::default()],
+            _ => scope.expansion(self.block).instances.iter().map(|instance| instance.bindings.clone()).collect(),
+        };
+        bindings.into_iter().flat_map(|bindings| Node::new(scope, self.argument, bindings).descend(self.expr())).collect()
+    }
+
+    /// Whether its argument is the block's own rather than a nested block's.
+    pub fn is_top_level(&self) -> bool {
+        self.block.argument(self.argument.name()).is_some_and(|own| std::ptr::eq(own.attribute, self.argument.attribute))
+    }
+}
+
+/// The innermost expression of `outer` that holds `inner` and is more than parentheses.
+pub fn parent_of<'a>(outer: &'a Expr, inner: &Expr) -> Option<&'a Expr> {
+    let mut parent = None;
+    outer.walk(&mut |expr, _| {
+        let around = expr.span.contains(inner.span) && !std::ptr::eq(expr.unwrapped(), inner.unwrapped());
+        if around && std::ptr::eq(expr, expr.unwrapped()) {
+            parent = Some(expr);
+        }
+        around
+    });
+    parent
+}

@@ -1,0 +1,170 @@
+//! Asks the codemods for fixes, and joins what they propose for each caller and root.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::subject::Subject;
+use super::survey::{Site, Wrong, for_each_wrong, rests_on};
+use super::{Options, Risk};
+use crate::codemod::{Attempt, CODEMODS, OldKeys, Proposal};
+use crate::eval::value::Cause;
+use crate::eval::{Fault, Inputs};
+use crate::workspace::Tree;
+
+/// What the codemods have to say about one site.
+#[derive(Default)]
+pub struct Offer {
+    /// Best first.
+    pub drafts: Vec<Draft>,
+    /// The first codemod whose kind of fault it is.
+    pub codemod: Option<&'static str>,
+    /// Why there is no draft, for some root or for all.
+    pub notes: Vec<String>,
+}
+
+/// A fix that has not been proved.
+#[derive(Clone)]
+pub struct Draft {
+    pub codemod: &'static str,
+    pub proposal: Proposal,
+    /// The subjects that it is to cure.
+    pub cures: BTreeSet<usize>,
+    /// Why the plan might not fail at all. Nothing if it does for some subject.
+    pub doubt: Option<Risk>,
+}
+
+impl Draft {
+    pub fn risks(&self) -> impl Iterator<Item = &Risk> {
+        self.doubt.iter().chain(&self.proposal.risks)
+    }
+
+    /// Whether it changes keys that only state can tell.
+    pub fn needs_state(&self) -> bool {
+        self.proposal.rekeys.iter().any(|rekey| rekey.old_keys != OldKeys::Static && !rekey.address.starts_with("data."))
+    }
+
+    /// Adds all of `other` but its edits.
+    pub fn absorb(&mut self, other: &Draft) {
+        add_new(&mut self.proposal.risks, &other.proposal.risks);
+        add_new(&mut self.proposal.rekeys, &other.proposal.rekeys);
+        add_new(&mut self.proposal.renames, &other.proposal.renames);
+        self.proposal.answers_for_order |= other.proposal.answers_for_order;
+        self.cures.extend(&other.cures);
+        self.doubt = self.doubt.take().filter(|_| other.doubt.is_some());
+    }
+}
+
+pub fn add_new<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T]) {
+    for item in more {
+        if !list.contains(item) {
+            list.push(item.clone());
+        }
+    }
+}
+
+/// An offer for each site that is wanted of a subject and is still wrong in it.
+pub fn offers(
+    tree: &Arc<Tree>,
+    subjects: &[Subject],
+    wanted: &BTreeMap<usize, BTreeSet<Site>>,
+    options: &Options,
+) -> BTreeMap<Site, Offer> {
+    let each = |(&index, sites): (&usize, &BTreeSet<Site>)| offers_in(tree, &subjects[index], index, sites, options);
+    let mut by_site: BTreeMap<Site, Vec<Offer>> = BTreeMap::new();
+    for (site, offer) in wanted.par_iter().map(each).collect::<Vec<_>>().into_iter().flatten() {
+        by_site.entry(site).or_default().push(offer);
+    }
+    by_site.into_iter().map(|(site, offers)| (site, joined(offers))).collect()
+}
+
+fn offers_in(tree: &Arc<Tree>, subject: &Subject, index: usize, sites: &BTreeSet<Site>, options: &Options) -> Vec<(Site, Offer)> {
+    let plan = subject.plan(tree);
+    let mut asked = FxHashSet::default();
+    let mut by_site: BTreeMap<Site, Vec<Offer>> = BTreeMap::new();
+    for_each_wrong(subject, &plan, options, &mut |site, wrong| {
+        if !sites.contains(&site) {
+            return;
+        }
+        let mut offer = Offer::default();
+        match wrong {
+            Wrong::Detected(codemod, scope, block, _) => {
+                let attempt = codemod.inspection.as_ref().map_or(Attempt::NotMine, |found| (found.propose)(scope, block));
+                offer.add(codemod.name, attempt, index, None, tree);
+            }
+            Wrong::Fault(fault) if asked.insert((site.clone(), fault.scope().call_path())) => {
+                let doubt = doubt_of(&fault).filter(|_| subject.inputs == Inputs::Given);
+                for codemod in CODEMODS.iter().filter(|codemod| options.codemods.contains(&codemod.name)) {
+                    let attempt = codemod.repair.map_or(Attempt::NotMine, |repair| repair(&fault));
+                    offer.add(codemod.name, attempt, index, doubt.as_ref(), tree);
+                }
+            }
+            Wrong::Fault(_) => return,
+        }
+        offer.drafts.sort_by_key(|draft| (!draft.proposal.risks.is_empty(), draft.needs_state()));
+        by_site.entry(site).or_default().push(offer);
+    });
+    // One call left failing fails the plan, so within a root it is every call or none.
+    let whole = |(site, calls): (Site, Vec<Offer>)| {
+        let complete = calls.iter().all(|offer| !offer.drafts.is_empty());
+        let offer = joined(calls);
+        (site, if complete { offer } else { Offer { drafts: Vec::new(), ..offer } })
+    };
+    by_site.into_iter().map(whole).collect()
+}
+
+fn doubt_of(fault: &Fault<'_>) -> Option<Risk> {
+    let doubt = fault.doubt.as_ref()?;
+    let is_variable = doubt.origin.cause == Cause::Input && doubt.origin.name.starts_with("var.");
+    Some(Risk { reason: rests_on(doubt), settled_by: is_variable.then(|| "--var-file FILE".to_owned()) })
+}
+
+impl Offer {
+    fn add(&mut self, codemod: &'static str, attempt: Attempt, subject: usize, doubt: Option<&Risk>, tree: &Tree) {
+        let proposals = match attempt {
+            Attempt::NotMine => return,
+            Attempt::Declined(why) => {
+                self.notes.push(why);
+                Vec::new()
+            }
+            Attempt::Proposals(proposals) => proposals,
+        };
+        self.codemod.get_or_insert(codemod);
+        for proposal in proposals.into_iter().filter(|proposal| !proposal.changes.is_empty()) {
+            match why_not_writable(tree, &proposal.changes) {
+                Some(why) => add_new(&mut self.notes, &[why]),
+                None => self.drafts.push(Draft { codemod, proposal, cures: [subject].into(), doubt: doubt.cloned() }),
+            }
+        }
+    }
+}
+
+pub fn why_not_writable(tree: &Tree, changes: &crate::edit::ChangeSet) -> Option<String> {
+    changes.paths().into_iter().find_map(|path| {
+        let name: std::path::PathBuf = path.components().skip(path.components().count().saturating_sub(2)).collect();
+        Some(format!("A fix would have to edit `{}`, which {}.", name.display(), tree.why_not_editable(path)?))
+    })
+}
+
+/// The first drafts of all as one, then the second ones, and so on. A draft that conflicts with
+/// the others is left to a later step, which sees what they wrote.
+fn joined(offers: Vec<Offer>) -> Offer {
+    let mut all = Offer { codemod: offers.iter().find_map(|offer| offer.codemod), ..Offer::default() };
+    for offer in offers.iter().filter(|offer| offer.drafts.is_empty()) {
+        add_new(&mut all.notes, &offer.notes);
+    }
+    for rank in 0..offers.iter().map(|offer| offer.drafts.len()).max().unwrap_or(0) {
+        let mut ranked = offers.iter().filter_map(|offer| offer.drafts.get(rank).or(offer.drafts.first()));
+        let Some(mut draft) = ranked.next().cloned() else { continue };
+        for other in ranked {
+            match draft.proposal.changes.merge(&other.proposal.changes) {
+                Ok(()) => draft.absorb(other),
+                Err(_) => draft.cures.extend(&other.cures),
+            }
+        }
+        all.drafts.push(draft);
+    }
+    all
+}

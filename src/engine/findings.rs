@@ -1,0 +1,178 @@
+//! One finding for each site, and what has become of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::draft::{Offer, add_new};
+use super::settle::Standing;
+use super::subject::Subjects;
+use super::survey::{Sighting, Site};
+use super::{Finding, Fix, Level, Observer, targets};
+use crate::workspace::Tree;
+
+pub struct Ledger<'a> {
+    /// As it was read.
+    tree: Arc<Tree>,
+    subjects: &'a Subjects,
+    observer: &'a dyn Observer,
+    entries: BTreeMap<Site, Entry>,
+    next_fix_id: usize,
+}
+
+struct Entry {
+    finding: Finding,
+    /// The subjects that it was first seen in, the one that it is described by first.
+    seen_in: Vec<usize>,
+    /// Whether the user wants it, once the observer has been asked.
+    wanted: Option<bool>,
+    closed: bool,
+    /// Why a root has no fix.
+    obstacles: Vec<String>,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(tree: &Arc<Tree>, subjects: &'a Subjects, observer: &'a dyn Observer) -> Self {
+        Self { tree: Arc::clone(tree), subjects, observer, entries: BTreeMap::new(), next_fix_id: 0 }
+    }
+
+    /// Adds the sites that are new, and concern the paths that the user named.
+    pub fn record<'s>(&mut self, standings: impl Iterator<Item = (usize, &'s Standing)>) {
+        let mut new: BTreeMap<&Site, Vec<(usize, &Sighting)>> = BTreeMap::new();
+        for (subject, standing) in standings {
+            let sightings = standing.survey.sightings.iter().filter(|(site, _)| !self.entries.contains_key(site));
+            for (site, sighting) in sightings.filter(|(site, sighting)| self.is_requested(site, sighting)) {
+                new.entry(site).or_default().push((subject, sighting));
+            }
+        }
+        for (site, mut sightings) in new {
+            sightings.sort_by_key(|(_, sighting)| std::cmp::Reverse(sighting.detection.level));
+            let seen_in: Vec<usize> = sightings.iter().map(|(subject, _)| *subject).collect();
+            let finding = self.describe(site, sightings[0].1, &seen_in);
+            self.entries.insert(site.clone(), Entry { finding, seen_in, wanted: None, closed: false, obstacles: Vec::new() });
+        }
+    }
+
+    /// A fault counts where it is written and, unless it is latent, wherever its cause is.
+    fn is_requested(&self, site: &Site, sighting: &Sighting) -> bool {
+        let causes = sighting.detection.trace.iter().map(|step| &step.location).filter(|_| !site.latent);
+        std::iter::once(&sighting.detection.location).chain(causes).any(|place| self.tree.is_requested(&place.file.path))
+    }
+
+    fn describe(&self, site: &Site, sighting: &Sighting, seen_in: &[usize]) -> Finding {
+        let detection = &sighting.detection;
+        let roots: BTreeSet<_> = seen_in.iter().map(|&subject| self.subjects.all[subject].root.dir.clone()).collect();
+        Finding {
+            level: detection.level,
+            location: detection.location.clone(),
+            address: sighting.address.clone(),
+            roots: roots.into_iter().collect(),
+            message: detection.message.clone(),
+            trace: detection.trace.clone(),
+            notes: detection.notes.clone(),
+            codemod: site.detector,
+            fix: None,
+            targets: Vec::new(),
+        }
+    }
+
+    pub fn finding(&self, site: &Site) -> Option<&Finding> {
+        Some(&self.entries.get(site)?.finding)
+    }
+
+    pub fn is_open(&self, site: &Site) -> bool {
+        self.entries.get(site).is_some_and(|entry| !entry.closed)
+    }
+
+    /// Whether `offer` is worth proving. If not, the site is closed.
+    pub fn weigh(&mut self, site: &Site, offer: &Offer) -> bool {
+        let Some(entry) = self.entries.get_mut(site) else { return false };
+        entry.finding.codemod = offer.drafts.first().map(|draft| draft.codemod).or(offer.codemod);
+        entry.obstacles.clone_from(&offer.notes);
+        entry.closed = !entry.is_wanted(self.observer) || offer.drafts.is_empty();
+        !entry.closed
+    }
+
+    pub fn reject(&mut self, site: &Site, why: &str) {
+        if let Some(entry) = self.entries.get_mut(site) {
+            let codemod = entry.finding.codemod.unwrap_or("a");
+            entry.obstacles.push(format!("The `{codemod}` fix is not offered, because {why}."));
+            entry.closed = true;
+        }
+    }
+
+    /// Gives each site its fix, and each that was `cured` along the way a fix that reaches its root.
+    pub fn attach(&mut self, mut fixes: Vec<(Site, Fix)>, cured: &[(usize, Site)]) {
+        let mut ids = BTreeMap::new();
+        for (site, fix) in &mut fixes {
+            fix.id = *ids.entry(fix.changes.iter().map(|change| change.identity()).collect::<Vec<_>>()).or_insert(self.next_fix_id);
+            self.next_fix_id += 1;
+            if let Some(entry) = self.entries.get_mut(site) {
+                entry.set_fix(fix);
+            }
+        }
+        for (subject, site) in cured {
+            let Some(entry) = self.entries.get_mut(site).filter(|entry| entry.finding.fix.is_none()) else { continue };
+            let root = &self.subjects.all[*subject].root.dir;
+            let nearest = fixes.iter().rev().max_by_key(|(other, fix)| (other.module == site.module, fix.roots.contains(root)));
+            // A site that other roots still fail at stays open for a fix of its own.
+            if let Some((_, fix)) = nearest.filter(|_| entry.seen_in.iter().all(|seen| cured.contains(&(*seen, site.clone())))) {
+                entry.set_fix(fix);
+            }
+        }
+    }
+
+    /// `standings` are those after every fix, and `accepted` the tree that will be written.
+    pub fn into_findings(mut self, standings: &[Standing], accepted: &Arc<Tree>) -> Vec<Finding> {
+        let real: BTreeMap<_, _> = (self.entries.iter().filter(|(site, _)| !site.latent))
+            .map(|(site, entry)| ((site.module, site.address.clone()), entry.finding.fix.as_ref().map(|fix| fix.id)))
+            .collect();
+        // What fails today is not latent as well, unless hardening it took a fix of its own.
+        self.entries.retain(|site, entry| match real.get(&(site.module, site.address.clone())) {
+            Some(id) if site.latent => entry.finding.fix.as_ref().is_some_and(|fix| Some(fix.id) != *id),
+            _ => true,
+        });
+        self.entries.retain(|_, entry| entry.is_wanted(self.observer));
+        let finish = |(site, entry): (&Site, &Entry)| {
+            let still_seen = |&subject: &usize| Some((subject, standings[subject].survey.sightings.get(site)?));
+            let failing: Vec<(usize, &Sighting)> = entry.seen_in.iter().filter_map(still_seen).collect();
+            let mut finding = entry.finding.clone();
+            let is_cured_in_part = finding.fix.is_some() && (1..entry.seen_in.len()).contains(&failing.len());
+            if !is_cured_in_part {
+                return vec![if finding.fix.is_some() { finding } else { self.unfixed(site, entry, finding, entry.seen_in[0], accepted) }];
+            }
+            let seen_in: Vec<usize> = failing.iter().map(|(subject, _)| *subject).collect();
+            let rest = Finding { location: finding.location.clone(), codemod: finding.codemod, ..self.describe(site, failing[0].1, &seen_in) };
+            finding.roots.retain(|root| !rest.roots.contains(root));
+            vec![finding, self.unfixed(site, entry, rest, seen_in[0], accepted)]
+        };
+        self.entries.par_iter().flat_map_iter(finish).filter(|finding| !finding.roots.is_empty()).collect()
+    }
+
+    fn unfixed(&self, site: &Site, entry: &Entry, mut finding: Finding, subject: usize, tree: &Arc<Tree>) -> Finding {
+        add_new(&mut finding.notes, &entry.obstacles);
+        if finding.level >= Level::Warning && site.detector.is_none() {
+            if entry.obstacles.is_empty() {
+                finding.notes.push("Nothing in the source says what the instances will be, so no rewrite can repair this.".to_owned());
+            }
+            let root = &self.subjects.all[subject].root;
+            finding.targets = targets::applies_before(site, tree, root);
+            // The targets are for the root that comes first.
+            finding.roots.sort_by_key(|dir| *dir != root.dir);
+        }
+        finding
+    }
+}
+
+impl Entry {
+    fn is_wanted(&mut self, observer: &dyn Observer) -> bool {
+        *self.wanted.get_or_insert_with(|| observer.wants(&self.finding))
+    }
+
+    fn set_fix(&mut self, fix: &Fix) {
+        self.finding.codemod = Some(fix.codemod);
+        self.finding.fix = Some(fix.clone());
+        self.closed = true;
+    }
+}

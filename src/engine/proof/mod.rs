@@ -1,0 +1,105 @@
+//! Establishes that an edit changes nothing about one subject but what it says it does.
+
+mod comparison;
+mod moves;
+mod order;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use self::comparison::compare;
+pub use self::moves::{Consequences, moved_blocks};
+pub use self::order::Graph;
+use super::draft::Draft;
+use super::subject::Subject;
+use crate::codemod::{OldKeys, Rename};
+use crate::eval::{Plan, Stage, World, is_stand_in};
+use crate::workspace::{InstanceKey, ModuleId, Tree};
+
+/// For each instance that fixes have moved, by its address now: its address in state.
+pub type DeployedAt = Arc<FxHashMap<String, String>>;
+
+pub struct Trial<'a> {
+    pub subject: &'a Subject,
+    /// The subject's index, as [`Draft::cures`] has it.
+    pub index: usize,
+    pub before: &'a Arc<Tree>,
+    pub after: &'a Arc<Tree>,
+    pub deployed_at: &'a DeployedAt,
+    /// What made `after` out of `before`.
+    pub drafts: &'a [Draft],
+}
+
+pub struct Proof {
+    /// For each draft.
+    pub consequences: Vec<Consequences>,
+    pub deployed_at: DeployedAt,
+}
+
+impl Trial<'_> {
+    /// An error is a clause that says what would go wrong.
+    pub fn prove(&self) -> Result<Proof, String> {
+        let renames: Vec<&Rename> = self.drafts.iter().flat_map(|draft| &draft.proposal.renames).collect();
+        let root = &self.subject.root;
+        let keeps_order = renames.is_empty() && !self.drafts.iter().any(|draft| draft.proposal.answers_for_order);
+        Graph::of(self.after, root).check_against(&Graph::of(self.before, root), keeps_order)?;
+        self.check_known_keys()?;
+
+        let rehearse = |reversed| compare(self, World::at(Stage::Rehearsed { reversed }), &renames);
+        let rehearsed = rehearse(false)?;
+        // Code that depends on the order of the old keys may be right for one order by chance.
+        if !rehearsed.moves.is_empty() {
+            rehearse(true)?;
+        }
+        let state = self.subject.state(self.before).map_err(|_| "the root's state cannot be used")?;
+        let deployed = state.map(|state| {
+            let world = World { deployed_at: Arc::clone(self.deployed_at), ..World::at(Stage::Deployed(Arc::clone(state))) };
+            compare(self, world, &renames).map(|comparison| (state.as_ref(), comparison))
+        });
+        let deployed = deployed.transpose().map_err(|why| format!("with the given state, {why}"))?;
+        let consequences = moves::consequences(self, &rehearsed, deployed.as_ref())?;
+        let deployed_at = deployed.map_or_else(|| Arc::clone(self.deployed_at), |(_, comparison)| comparison.deployed_at);
+        Ok(Proof { consequences, deployed_at })
+    }
+
+    /// The draft that says it changes the keys of a block, and what the old keys are.
+    fn rekeying(&self, module: ModuleId, address: &str) -> Option<(usize, OldKeys)> {
+        self.drafts.iter().enumerate().find_map(|(place, draft)| {
+            let rekey = draft.proposal.rekeys.iter().find(|rekey| rekey.module == module && rekey.address == address)?;
+            Some((place, rekey.old_keys))
+        })
+    }
+
+    /// A caller that plans today keeps its addresses.
+    fn check_known_keys(&self) -> Result<(), String> {
+        let (before, after) = (self.known_keys(self.before), self.known_keys(self.after));
+        let changed = before.iter().find(|(address, keys)| after.get(*address).is_some_and(|now| now != *keys));
+        match changed {
+            Some((address, _)) if !self.moves_known_keys() => Err(format!("`{address}`, which plans today, would get other keys")),
+            _ => Ok(()),
+        }
+    }
+
+    fn moves_known_keys(&self) -> bool {
+        let proposals = || self.drafts.iter().map(|draft| &draft.proposal);
+        proposals().any(|proposal| !proposal.renames.is_empty())
+            || proposals().flat_map(|proposal| &proposal.rekeys).any(|rekey| rekey.old_keys != OldKeys::ApplyTime)
+    }
+
+    fn known_keys(&self, tree: &Arc<Tree>) -> BTreeMap<String, Vec<InstanceKey>> {
+        let plan = Plan::new(tree, &self.subject.root, World::default());
+        let mut known = BTreeMap::new();
+        plan.top().for_each_scope(&mut |scope| {
+            for block in scope.module().declarations().iter().filter(|block| matches!(block.kind(), "resource" | "module")) {
+                plan.context.start_block();
+                let (address, expansion) = (scope.address(block), scope.expansion(block));
+                if expansion.meta.is_some() && expansion.is_exact() && !is_stand_in(&address) {
+                    known.insert(address, expansion.instances.iter().map(|instance| instance.key.clone()).collect());
+                }
+            }
+        });
+        known
+    }
+}
