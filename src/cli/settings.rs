@@ -96,7 +96,7 @@ fn chosen_codemods(args: &FixArgs, config: &Config) -> Vec<&'static str> {
         (by_default || configured(&config.only, codemod.name))
             && !configured(&config.skip, codemod.name)
     };
-    let chosen = CODEMODS.iter().filter(is_chosen).map(|codemod| codemod.name);
+    let chosen = CODEMODS.iter().copied().filter(is_chosen).map(|codemod| codemod.name);
     chosen.filter(|name| !flagged(&args.skip, name)).collect()
 }
 

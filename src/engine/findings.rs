@@ -104,9 +104,10 @@ impl<'a> Ledger<'a> {
 
     /// Gives each site its fix, and each that was `cured` along the way a fix that reaches its root.
     pub fn attach(&mut self, mut fixes: Vec<(Site, Fix)>, cured: &[(usize, Site)]) {
-        let mut ids = BTreeMap::new();
+        let mut ids = rustc_hash::FxHashMap::default();
         for (site, fix) in &mut fixes {
-            fix.id = *ids.entry(fix.changes.iter().map(|change| change.identity()).collect::<Vec<_>>()).or_insert(self.next_fix_id);
+            let edits = fix.changes.iter().map(|change| (change.path.clone(), change.splice().0, change.splice().1.to_owned()));
+            fix.id = *ids.entry(edits.collect::<Vec<_>>()).or_insert(self.next_fix_id);
             self.next_fix_id += 1;
             if let Some(entry) = self.entries.get_mut(site) {
                 entry.set_fix(fix);

@@ -68,7 +68,7 @@ impl Subjects {
                     let allowed = module.required_version.as_ref().and_then(|required| required.highest(Version::CURRENT));
                     let version = own.map(|root| root.version).or(allowed).unwrap_or(Version::CURRENT);
                     let dir = module.dir.clone();
-                    subject(Root { module: module.id, dir, value_files: Vec::new(), terragrunt: None, version }, Inputs::Supposed)
+                    subject(Root { module: module.id, dir, value_files: Vec::new(), terragrunt: None, terragrunt_includes: Vec::new(), version }, Inputs::Supposed)
                 }
             });
         }

@@ -81,7 +81,7 @@ pub fn for_each_wrong<'p>(subject: &Subject, plan: &'p Plan, options: &Options, 
         let is_first_instance = !inspecting.is_empty() && !module.downloaded && inspected.insert(scope.call_path());
         for block in module.declarations() {
             let site = |latent, detector| Site { latent, module: module.id, address: block.address(), detector };
-            plan.context.start_block();
+            plan.context.renew_allowance();
             if let Some(fault) = scope.fault(block) {
                 visit(site(!subject.is_real(), None), Wrong::Fault(fault));
             }

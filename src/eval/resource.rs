@@ -90,7 +90,7 @@ impl<'p> Scope<'p> {
 
     fn deployed(self, block: &Declaration, instance: &Instance) -> Option<&'p StateInstance> {
         let Stage::Deployed(state) = &self.plan.world.stage else { return None };
-        state.instance(&self.deployed_instance_address(block, &instance.key))
+        state.instances.get(&self.deployed_instance_address(block, &instance.key))
     }
 
     /// What one instance of a block is configured with: all of it, or `only` one attribute.

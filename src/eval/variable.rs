@@ -8,7 +8,7 @@ use super::expression::{Bindings, Context, Environment, evaluate};
 use super::plan::{Slot, origin, undeclared};
 use super::value::{Cause, Constraint, Result, Stands, Type, Value};
 use super::{Inputs, Scope, suppose};
-use crate::syntax::{Expr, ExprKind, Location, Step};
+use crate::syntax::{Body, Expr, ExprKind, Location, Step};
 use crate::workspace::Declaration;
 
 impl<'p> Scope<'p> {
@@ -56,15 +56,18 @@ impl<'p> Scope<'p> {
         if let Some(assigned) = root.value_files.iter().rev().find_map(|file| file.body.attribute(name)) {
             return Some(literal(&assigned.value));
         }
-        let unit = Unit(self);
-        let body = &root.terragrunt.as_ref()?.body;
-        let inputs = body.attribute("inputs").map(|inputs| evaluate(&inputs.value, &unit, &Bindings::default()));
-        match inputs.as_ref().map(|inputs| inputs.as_ref().ok().and_then(Value::entries)) {
-            Some(Some(entries)) if entries.contains_key(name) => entries.get(name).cloned(),
-            Some(None) => Some(unseen()),
-            // An included file may set it.
-            _ => body.blocks_of("include").next().map(|_| unseen()),
+        let unit = root.terragrunt.as_ref()?;
+        for file in std::iter::once(unit).chain(root.terragrunt_includes.iter().rev()) {
+            let Some(inputs) = file.body.attribute("inputs") else { continue };
+            let inputs = evaluate(&inputs.value, &Unit(&file.body, &self.plan.context), &Bindings::default());
+            match inputs.as_ref().ok().and_then(Value::entries) {
+                Some(entries) if !entries.contains_key(name) => {}
+                Some(entries) => return entries.get(name).cloned(),
+                None => return Some(unseen()),
+            }
         }
+        // An included file that tffix has not found may set it.
+        (unit.body.blocks_of("include").count() > root.terragrunt_includes.len()).then(unseen)
     }
 
     /// An input that the plan will know and tffix does not.
@@ -85,11 +88,7 @@ fn rehearsed(label: &str, ty: &Type, reversed: bool) -> Value {
         Type::Bool => Value::bool(true),
         Type::Number => Value::number(2.0),
         Type::List(item) => Value::list(vec![part("0", item), part("1", item)]),
-        Type::Set(item) => {
-            let context = Context::new(crate::workspace::Version::CURRENT, Default::default(), Some(reversed));
-            let members = Value::list(vec![part("0", item), part("1", item)]);
-            members.convert(ty, &context).unwrap_or(members)
-        }
+        Type::Set(item) => Value::set_of((**item).clone(), vec![part("0", item), part("1", item)]),
         Type::Map(item) => {
             let key = |name: &str| part(name, &Type::String).as_str().unwrap_or_default().into();
             Value::object(BTreeMap::from([(key("k0"), part("0", item)), (key("k1"), part("1", item))]))
@@ -109,14 +108,13 @@ pub(super) fn flag(block: &Declaration, name: &str) -> Option<bool> {
 }
 
 /// A `terragrunt.hcl`. Terragrunt works out all of it before the plan, so nothing in it is apply-time.
-struct Unit<'p>(Scope<'p>);
+struct Unit<'a>(&'a Body, &'a Context);
 
 impl Environment for Unit<'_> {
     fn resolve(&self, root: &str, steps: &[Step]) -> Result<(Value, usize)> {
-        let body = self.0.plan.root.terragrunt.as_ref().map(|file| &file.body);
         let name = steps.first().and_then(Step::attribute).filter(|_| root == "local");
-        let local = body.zip(name).and_then(|(body, name)| {
-            body.blocks_of("locals").find_map(|locals| locals.body.attribute(name))
+        let local = name.and_then(|name| {
+            self.0.blocks_of("locals").find_map(|locals| locals.body.attribute(name))
         });
         match local {
             Some(local) => Ok((self.context().deeper(|| evaluate(&local.value, self, &Bindings::default()))?, 1)),
@@ -125,6 +123,6 @@ impl Environment for Unit<'_> {
     }
 
     fn context(&self) -> &Context {
-        &self.0.plan.context
+        self.1
     }
 }

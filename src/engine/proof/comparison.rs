@@ -80,8 +80,8 @@ impl Pass<'_> {
         let (old_module, new_module) = (before.module(), after.module());
         let mut providers = new_module.declarations_of("provider");
         for block in old_module.declarations() {
-            before.plan.context.start_block();
-            after.plan.context.start_block();
+            before.plan.context.renew_allowance();
+            after.plan.context.renew_allowance();
             let old = Side { scope: before, block };
             let rename = self.renames.iter().find(|rename| {
                 rename.module == old_module.id && block.kind() == "module" && rename.from == block.name()

@@ -93,7 +93,7 @@ impl Trial<'_> {
         let mut known = BTreeMap::new();
         plan.top().for_each_scope(&mut |scope| {
             for block in scope.module().declarations().iter().filter(|block| matches!(block.kind(), "resource" | "module")) {
-                plan.context.start_block();
+                plan.context.renew_allowance();
                 let (address, expansion) = (scope.address(block), scope.expansion(block));
                 if expansion.meta.is_some() && expansion.is_exact() && !is_stand_in(&address) {
                     known.insert(address, expansion.instances.iter().map(|instance| instance.key.clone()).collect());

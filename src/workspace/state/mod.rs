@@ -16,9 +16,9 @@ use crate::syntax::{self, StepKind};
 pub struct State {
     /// Where it was read from, for messages.
     pub path: PathBuf,
-    /// By address without the instance key: `module.net["a"].aws_subnet.private`, `data.x.y`.
+    /// By address: `module.net["a"].aws_subnet.private[0]`, `data.x.y`.
     /// Keys within it are written as [`InstanceKey`] displays them.
-    pub resources: BTreeMap<String, BTreeMap<InstanceKey, StateInstance>>,
+    pub instances: BTreeMap<String, StateInstance>,
     /// Every string in it that is marked sensitive, or held by an attribute that always is. Sorted.
     pub secrets: Vec<String>,
 }
@@ -46,7 +46,7 @@ impl State {
                 false => format!("the state is not valid JSON: {EXPECTED}"),
             },
         })?;
-        let mut state = State { path, resources: BTreeMap::new(), secrets: Vec::new() };
+        let mut state = State { path, instances: BTreeMap::new(), secrets: Vec::new() };
         let read = match form_of(&document) {
             Ok(Form::Pulled) => state.read_pulled(document),
             Ok(Form::Shown) => state.read_shown(document),
@@ -122,7 +122,7 @@ impl State {
             mode => format!("{module}{mode}.{kind}.{name}"),
         };
         let attributes = if let Value::Object(map) = attributes { map } else { Map::new() };
-        self.resources.entry(address).or_default().insert(key, StateInstance { attributes });
+        self.instances.insert(format!("{address}{key}"), StateInstance { attributes });
         Some(())
     }
 }

@@ -21,9 +21,7 @@ fn every_tool_and_form_gives_the_same_state() {
     for name in ["terraform-pull", "terraform-show", "terraform-1.5-pull", "tofu-pull", "tofu-show"]
     {
         let state = parse(&format!("\u{feff}{}", recorded(name))).unwrap();
-        let addresses = state.resources.iter().flat_map(|(address, instances)| {
-            instances.keys().map(move |key| format!("{address}{key}"))
-        });
+        let addresses = state.instances.keys();
         assert_eq!(
             addresses.collect::<Vec<_>>(),
             [
@@ -38,11 +36,11 @@ fn every_tool_and_form_gives_the_same_state() {
             ],
             "{name}"
         );
-        let named = &state.resources["terraform_data.named"][&InstanceKey::Name("a".into())];
+        let named = &state.instances[r#"terraform_data.named["a"]"#];
         let input = json!({"name": "a", "auth": ["token-from-a-variable"]});
         assert_eq!(named.attributes["input"], input, "{name}");
 
-        let password = &state.resources["random_password.db"][&InstanceKey::None].attributes;
+        let password = &state.instances["random_password.db"].attributes;
         let generated = ["result", "bcrypt_hash"].map(|name| password[name].as_str().unwrap());
         let mut secrets = [generated, ["token-from-a-variable", "a-sensitive-output"]].concat();
         secrets.sort_unstable();
@@ -54,7 +52,7 @@ fn every_tool_and_form_gives_the_same_state() {
 fn a_state_may_have_nothing_in_it() {
     for text in [&recorded("terraform-empty"), r#"{"version": 4, "lineage": "", "resources": []}"#]
     {
-        assert!(parse(text).unwrap().resources.is_empty());
+        assert!(parse(text).unwrap().instances.is_empty());
     }
 }
 
@@ -87,7 +85,7 @@ fn a_deposed_object_gives_only_its_secrets() {
         json!([{"attributes": {"result": "new"}}, {"deposed": "0a", "attributes": {"result": "old"}}]),
     );
     assert_eq!(
-        state.resources["random_password.it"][&InstanceKey::None].attributes["result"],
+        state.instances["random_password.it"].attributes["result"],
         "new"
     );
     assert_eq!(state.secrets, ["new", "old"]);
@@ -103,5 +101,5 @@ fn unmarked_secrets_are_known_by_name() {
     });
     let state = with_instances("any", json!([{"attributes": attributes}]));
     assert_eq!(state.secrets, ["one", "two"]);
-    assert_eq!(json!(state.resources["any.it"][&InstanceKey::None].attributes), attributes);
+    assert_eq!(json!(state.instances["any.it"].attributes), attributes);
 }
