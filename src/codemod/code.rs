@@ -20,7 +20,9 @@ pub fn spliced(node: &Node<'_>, mut parts: Vec<(Span, String)>) -> String {
 
 /// `code`, in parentheses unless it can stand as an operand or be indexed as it is.
 pub fn operand(code: &str) -> String {
-    parenthesised_if(code, |kind| matches!(kind, ExprKind::Binary(..) | ExprKind::Conditional(_) | ExprKind::Unary(..)))
+    parenthesised_if(code, |kind| {
+        matches!(kind, ExprKind::Binary(..) | ExprKind::Conditional(_) | ExprKind::Unary(..))
+    })
 }
 
 /// `code`, in parentheses unless it can stand as a part of a conditional as it is.
@@ -49,7 +51,8 @@ pub fn free_binding(base: &str, around: &[&str]) -> String {
     let is_word = |character: char| character.is_alphanumeric() || character == '_';
     let uses = |code: &str, name: &str| {
         code.match_indices(name).any(|(at, _)| {
-            !code[..at].ends_with(|before| is_word(before) || before == '.') && !code[at + name.len()..].starts_with(is_word)
+            !code[..at].ends_with(|before| is_word(before) || before == '.')
+                && !code[at + name.len()..].starts_with(is_word)
         })
     };
     free_name(base, |name| around.iter().any(|code| uses(code, name)))
@@ -58,6 +61,8 @@ pub fn free_binding(base: &str, around: &[&str]) -> String {
 /// Whether every version that `module` declares itself fit for has what came in `version`.
 pub fn may_use(module: &Module, version: Version) -> bool {
     module.required_version.as_ref().is_none_or(|required| {
-        required.lowest().map_or_else(|| required.allows(Version::CURRENT), |lowest| lowest >= version)
+        required
+            .lowest()
+            .map_or_else(|| required.allows(Version::CURRENT), |lowest| lowest >= version)
     })
 }

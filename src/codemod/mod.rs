@@ -2,6 +2,7 @@
 
 pub mod code;
 mod proposal;
+pub mod rekey;
 pub mod uses;
 
 pub use proposal::{Attempt, Detection, Level, OldKeys, Proposal, Rekey, Rename, Risk};
@@ -10,8 +11,7 @@ use crate::eval::{Fault, Scope};
 use crate::workspace::Declaration;
 
 /// In the order in which they are tried: those that keep addresses first.
-pub static CODEMODS: &[&Codemod] = &[
-];
+pub static CODEMODS: &[&Codemod] = &[];
 
 /// A rewrite, as users choose it and read about it.
 pub struct Codemod {

@@ -19,11 +19,21 @@ pub fn uses<'a>(module: &'a Module, wanted: impl Fn(&Referent<'a>) -> bool) -> V
     module.declarations().iter().flat_map(|block| uses_in(module, block, &wanted)).collect()
 }
 
-pub fn uses_in<'a>(module: &'a Module, block: &'a Declaration, wanted: impl Fn(&Referent<'a>) -> bool) -> Vec<Use<'a>> {
+pub fn uses_in<'a>(
+    module: &'a Module,
+    block: &'a Declaration,
+    wanted: impl Fn(&Referent<'a>) -> bool,
+) -> Vec<Use<'a>> {
     let mut found = Vec::new();
     for argument in all_arguments(block) {
         let references = Reference::all_in(module, argument.value()).into_iter();
-        found.extend(references.filter(|reference| wanted(&reference.referent)).map(|reference| Use { block, argument, reference }));
+        found.extend(
+            references.filter(|reference| wanted(&reference.referent)).map(|reference| Use {
+                block,
+                argument,
+                reference,
+            }),
+        );
     }
     found
 }
@@ -66,14 +76,24 @@ impl<'a> Use<'a> {
     pub fn nodes(&self, scope: Scope<'a>) -> Vec<Node<'a>> {
         let bindings = match self.argument.name() {
             "count" | "for_each" if self.is_top_level() => vec![Default::default()],
-            _ => scope.expansion(self.block).instances.iter().map(|instance| instance.bindings.clone()).collect(),
+            _ => scope
+                .expansion(self.block)
+                .instances
+                .iter()
+                .map(|instance| instance.bindings.clone())
+                .collect(),
         };
-        bindings.into_iter().flat_map(|bindings| Node::new(scope, self.argument, bindings).descend(self.expr())).collect()
+        bindings
+            .into_iter()
+            .flat_map(|bindings| Node::new(scope, self.argument, bindings).descend(self.expr()))
+            .collect()
     }
 
     /// Whether its argument is the block's own rather than a nested block's.
     pub fn is_top_level(&self) -> bool {
-        self.block.argument(self.argument.name()).is_some_and(|own| std::ptr::eq(own.attribute, self.argument.attribute))
+        self.block
+            .argument(self.argument.name())
+            .is_some_and(|own| std::ptr::eq(own.attribute, self.argument.attribute))
     }
 }
 
@@ -81,7 +101,8 @@ impl<'a> Use<'a> {
 pub fn parent_of<'a>(outer: &'a Expr, inner: &Expr) -> Option<&'a Expr> {
     let mut parent = None;
     outer.walk(&mut |expr, _| {
-        let around = expr.span.contains(inner.span) && !std::ptr::eq(expr.unwrapped(), inner.unwrapped());
+        let around =
+            expr.span.contains(inner.span) && !std::ptr::eq(expr.unwrapped(), inner.unwrapped());
         if around && std::ptr::eq(expr, expr.unwrapped()) {
             parent = Some(expr);
         }

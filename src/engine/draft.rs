@@ -43,7 +43,10 @@ impl Draft {
 
     /// Whether it changes keys that only state can tell.
     pub fn needs_state(&self) -> bool {
-        self.proposal.rekeys.iter().any(|rekey| rekey.old_keys != OldKeys::Static && !rekey.address.starts_with("data."))
+        self.proposal
+            .rekeys
+            .iter()
+            .any(|rekey| rekey.old_keys != OldKeys::Static && !rekey.address.starts_with("data."))
     }
 
     /// Adds all of `other` but its edits.
@@ -72,7 +75,9 @@ pub fn offers(
     wanted: &BTreeMap<usize, BTreeSet<Site>>,
     options: &Options,
 ) -> BTreeMap<Site, Offer> {
-    let each = |(&index, sites): (&usize, &BTreeSet<Site>)| offers_in(tree, &subjects[index], index, sites, options);
+    let each = |(&index, sites): (&usize, &BTreeSet<Site>)| {
+        offers_in(tree, &subjects[index], index, sites, options)
+    };
     let mut by_site: BTreeMap<Site, Vec<Offer>> = BTreeMap::new();
     for (site, offer) in wanted.par_iter().map(each).collect::<Vec<_>>().into_iter().flatten() {
         by_site.entry(site).or_default().push(offer);
@@ -80,7 +85,13 @@ pub fn offers(
     by_site.into_iter().map(|(site, offers)| (site, joined(offers))).collect()
 }
 
-fn offers_in(tree: &Arc<Tree>, subject: &Subject, index: usize, sites: &BTreeSet<Site>, options: &Options) -> Vec<(Site, Offer)> {
+fn offers_in(
+    tree: &Arc<Tree>,
+    subject: &Subject,
+    index: usize,
+    sites: &BTreeSet<Site>,
+    options: &Options,
+) -> Vec<(Site, Offer)> {
     let plan = subject.plan(tree);
     let mut asked = FxHashSet::default();
     let mut by_site: BTreeMap<Site, Vec<Offer>> = BTreeMap::new();
@@ -91,12 +102,17 @@ fn offers_in(tree: &Arc<Tree>, subject: &Subject, index: usize, sites: &BTreeSet
         let mut offer = Offer::default();
         match wrong {
             Wrong::Detected(codemod, scope, block, _) => {
-                let attempt = codemod.inspection.as_ref().map_or(Attempt::NotMine, |found| (found.propose)(scope, block));
+                let attempt = codemod
+                    .inspection
+                    .as_ref()
+                    .map_or(Attempt::NotMine, |found| (found.propose)(scope, block));
                 offer.add(codemod.name, attempt, index, None, tree);
             }
             Wrong::Fault(fault) if asked.insert((site.clone(), fault.scope().call_path())) => {
                 let doubt = doubt_of(&fault).filter(|_| subject.inputs == Inputs::Given);
-                for codemod in CODEMODS.iter().filter(|codemod| options.codemods.contains(&codemod.name)) {
+                for codemod in
+                    CODEMODS.iter().filter(|codemod| options.codemods.contains(&codemod.name))
+                {
                     let attempt = codemod.repair.map_or(Attempt::NotMine, |repair| repair(&fault));
                     offer.add(codemod.name, attempt, index, doubt.as_ref(), tree);
                 }
@@ -118,11 +134,21 @@ fn offers_in(tree: &Arc<Tree>, subject: &Subject, index: usize, sites: &BTreeSet
 fn doubt_of(fault: &Fault<'_>) -> Option<Risk> {
     let doubt = fault.doubt.as_ref()?;
     let is_variable = doubt.origin.cause == Cause::Input && doubt.origin.name.starts_with("var.");
-    Some(Risk { reason: rests_on(doubt), settled_by: is_variable.then(|| "--var-file FILE".to_owned()) })
+    Some(Risk {
+        reason: rests_on(doubt),
+        settled_by: is_variable.then(|| "--var-file FILE".to_owned()),
+    })
 }
 
 impl Offer {
-    fn add(&mut self, codemod: &'static str, attempt: Attempt, subject: usize, doubt: Option<&Risk>, tree: &Tree) {
+    fn add(
+        &mut self,
+        codemod: &'static str,
+        attempt: Attempt,
+        subject: usize,
+        doubt: Option<&Risk>,
+        tree: &Tree,
+    ) {
         let proposals = match attempt {
             Attempt::NotMine => return,
             Attempt::Declined(why) => {
@@ -135,7 +161,12 @@ impl Offer {
         for proposal in proposals.into_iter().filter(|proposal| !proposal.changes.is_empty()) {
             match why_not_writable(tree, &proposal.changes) {
                 Some(why) => add_new(&mut self.notes, &[why]),
-                None => self.drafts.push(Draft { codemod, proposal, cures: [subject].into(), doubt: doubt.cloned() }),
+                None => self.drafts.push(Draft {
+                    codemod,
+                    proposal,
+                    cures: [subject].into(),
+                    doubt: doubt.cloned(),
+                }),
             }
         }
     }
@@ -143,20 +174,27 @@ impl Offer {
 
 pub fn why_not_writable(tree: &Tree, changes: &crate::edit::ChangeSet) -> Option<String> {
     changes.paths().into_iter().find_map(|path| {
-        let name: std::path::PathBuf = path.components().skip(path.components().count().saturating_sub(2)).collect();
-        Some(format!("A fix would have to edit `{}`, which {}.", name.display(), tree.why_not_editable(path)?))
+        let name: std::path::PathBuf =
+            path.components().skip(path.components().count().saturating_sub(2)).collect();
+        Some(format!(
+            "A fix would have to edit `{}`, which {}.",
+            name.display(),
+            tree.why_not_editable(path)?
+        ))
     })
 }
 
 /// The first drafts of all as one, then the second ones, and so on. A draft that conflicts with
 /// the others is left to a later step, which sees what they wrote.
 fn joined(offers: Vec<Offer>) -> Offer {
-    let mut all = Offer { codemod: offers.iter().find_map(|offer| offer.codemod), ..Offer::default() };
+    let mut all =
+        Offer { codemod: offers.iter().find_map(|offer| offer.codemod), ..Offer::default() };
     for offer in offers.iter().filter(|offer| offer.drafts.is_empty()) {
         add_new(&mut all.notes, &offer.notes);
     }
     for rank in 0..offers.iter().map(|offer| offer.drafts.len()).max().unwrap_or(0) {
-        let mut ranked = offers.iter().filter_map(|offer| offer.drafts.get(rank).or(offer.drafts.first()));
+        let mut ranked =
+            offers.iter().filter_map(|offer| offer.drafts.get(rank).or(offer.drafts.first()));
         let Some(mut draft) = ranked.next().cloned() else { continue };
         for other in ranked {
             match draft.proposal.changes.merge(&other.proposal.changes) {

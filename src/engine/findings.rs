@@ -34,15 +34,27 @@ struct Entry {
 
 impl<'a> Ledger<'a> {
     pub fn new(tree: &Arc<Tree>, subjects: &'a Subjects, observer: &'a dyn Observer) -> Self {
-        Self { tree: Arc::clone(tree), subjects, observer, entries: BTreeMap::new(), next_fix_id: 0 }
+        Self {
+            tree: Arc::clone(tree),
+            subjects,
+            observer,
+            entries: BTreeMap::new(),
+            next_fix_id: 0,
+        }
     }
 
     /// Adds the sites that are new, and concern the paths that the user named.
     pub fn record<'s>(&mut self, standings: impl Iterator<Item = (usize, &'s Standing)>) {
         let mut new: BTreeMap<&Site, Vec<(usize, &Sighting)>> = BTreeMap::new();
         for (subject, standing) in standings {
-            let sightings = standing.survey.sightings.iter().filter(|(site, _)| !self.entries.contains_key(site));
-            for (site, sighting) in sightings.filter(|(site, sighting)| self.is_requested(site, sighting)) {
+            let sightings = standing
+                .survey
+                .sightings
+                .iter()
+                .filter(|(site, _)| !self.entries.contains_key(site));
+            for (site, sighting) in
+                sightings.filter(|(site, sighting)| self.is_requested(site, sighting))
+            {
                 new.entry(site).or_default().push((subject, sighting));
             }
         }
@@ -50,19 +62,26 @@ impl<'a> Ledger<'a> {
             sightings.sort_by_key(|(_, sighting)| std::cmp::Reverse(sighting.detection.level));
             let seen_in: Vec<usize> = sightings.iter().map(|(subject, _)| *subject).collect();
             let finding = self.describe(site, sightings[0].1, &seen_in);
-            self.entries.insert(site.clone(), Entry { finding, seen_in, wanted: None, closed: false, obstacles: Vec::new() });
+            self.entries.insert(
+                site.clone(),
+                Entry { finding, seen_in, wanted: None, closed: false, obstacles: Vec::new() },
+            );
         }
     }
 
     /// A fault counts where it is written and, unless it is latent, wherever its cause is.
     fn is_requested(&self, site: &Site, sighting: &Sighting) -> bool {
-        let causes = sighting.detection.trace.iter().map(|step| &step.location).filter(|_| !site.latent);
-        std::iter::once(&sighting.detection.location).chain(causes).any(|place| self.tree.is_requested(&place.file.path))
+        let causes =
+            sighting.detection.trace.iter().map(|step| &step.location).filter(|_| !site.latent);
+        std::iter::once(&sighting.detection.location)
+            .chain(causes)
+            .any(|place| self.tree.is_requested(&place.file.path))
     }
 
     fn describe(&self, site: &Site, sighting: &Sighting, seen_in: &[usize]) -> Finding {
         let detection = &sighting.detection;
-        let roots: BTreeSet<_> = seen_in.iter().map(|&subject| self.subjects.all[subject].root.dir.clone()).collect();
+        let roots: BTreeSet<_> =
+            seen_in.iter().map(|&subject| self.subjects.all[subject].root.dir.clone()).collect();
         Finding {
             level: detection.level,
             location: detection.location.clone(),
@@ -106,7 +125,9 @@ impl<'a> Ledger<'a> {
     pub fn attach(&mut self, mut fixes: Vec<(Site, Fix)>, cured: &[(usize, Site)]) {
         let mut ids = rustc_hash::FxHashMap::default();
         for (site, fix) in &mut fixes {
-            let edits = fix.changes.iter().map(|change| (change.path.clone(), change.splice().0, change.splice().1.to_owned()));
+            let edits = fix.changes.iter().map(|change| {
+                (change.path.clone(), change.splice().0, change.splice().1.to_owned())
+            });
             fix.id = *ids.entry(edits.collect::<Vec<_>>()).or_insert(self.next_fix_id);
             self.next_fix_id += 1;
             if let Some(entry) = self.entries.get_mut(site) {
@@ -114,11 +135,20 @@ impl<'a> Ledger<'a> {
             }
         }
         for (subject, site) in cured {
-            let Some(entry) = self.entries.get_mut(site).filter(|entry| entry.finding.fix.is_none()) else { continue };
+            let Some(entry) =
+                self.entries.get_mut(site).filter(|entry| entry.finding.fix.is_none())
+            else {
+                continue;
+            };
             let root = &self.subjects.all[*subject].root.dir;
-            let nearest = fixes.iter().rev().max_by_key(|(other, fix)| (other.module == site.module, fix.roots.contains(root)));
+            let nearest = fixes
+                .iter()
+                .rev()
+                .max_by_key(|(other, fix)| (other.module == site.module, fix.roots.contains(root)));
             // A site that other roots still fail at stays open for a fix of its own.
-            if let Some((_, fix)) = nearest.filter(|_| entry.seen_in.iter().all(|seen| cured.contains(&(*seen, site.clone())))) {
+            if let Some((_, fix)) = nearest
+                .filter(|_| entry.seen_in.iter().all(|seen| cured.contains(&(*seen, site.clone()))))
+            {
                 entry.set_fix(fix);
             }
         }
@@ -127,31 +157,57 @@ impl<'a> Ledger<'a> {
     /// `standings` are those after every fix, and `accepted` the tree that will be written.
     pub fn into_findings(mut self, standings: &[Standing], accepted: &Arc<Tree>) -> Vec<Finding> {
         let real: BTreeMap<_, _> = (self.entries.iter().filter(|(site, _)| !site.latent))
-            .map(|(site, entry)| ((site.module, site.address.clone()), entry.finding.fix.as_ref().map(|fix| fix.id)))
+            .map(|(site, entry)| {
+                ((site.module, site.address.clone()), entry.finding.fix.as_ref().map(|fix| fix.id))
+            })
             .collect();
         // What fails today is not latent as well, unless hardening it took a fix of its own.
         self.entries.retain(|site, entry| match real.get(&(site.module, site.address.clone())) {
-            Some(id) if site.latent => entry.finding.fix.as_ref().is_some_and(|fix| Some(fix.id) != *id),
+            Some(id) if site.latent => {
+                entry.finding.fix.as_ref().is_some_and(|fix| Some(fix.id) != *id)
+            }
             _ => true,
         });
         self.entries.retain(|_, entry| entry.is_wanted(self.observer));
         let finish = |(site, entry): (&Site, &Entry)| {
-            let still_seen = |&subject: &usize| Some((subject, standings[subject].survey.sightings.get(site)?));
-            let failing: Vec<(usize, &Sighting)> = entry.seen_in.iter().filter_map(still_seen).collect();
+            let still_seen =
+                |&subject: &usize| Some((subject, standings[subject].survey.sightings.get(site)?));
+            let failing: Vec<(usize, &Sighting)> =
+                entry.seen_in.iter().filter_map(still_seen).collect();
             let mut finding = entry.finding.clone();
-            let is_cured_in_part = finding.fix.is_some() && (1..entry.seen_in.len()).contains(&failing.len());
+            let is_cured_in_part =
+                finding.fix.is_some() && (1..entry.seen_in.len()).contains(&failing.len());
             if !is_cured_in_part {
-                return vec![if finding.fix.is_some() { finding } else { self.unfixed(site, entry, finding, entry.seen_in[0], accepted) }];
+                return vec![if finding.fix.is_some() {
+                    finding
+                } else {
+                    self.unfixed(site, entry, finding, entry.seen_in[0], accepted)
+                }];
             }
             let seen_in: Vec<usize> = failing.iter().map(|(subject, _)| *subject).collect();
-            let rest = Finding { location: finding.location.clone(), codemod: finding.codemod, ..self.describe(site, failing[0].1, &seen_in) };
+            let rest = Finding {
+                location: finding.location.clone(),
+                codemod: finding.codemod,
+                ..self.describe(site, failing[0].1, &seen_in)
+            };
             finding.roots.retain(|root| !rest.roots.contains(root));
             vec![finding, self.unfixed(site, entry, rest, seen_in[0], accepted)]
         };
-        self.entries.par_iter().flat_map_iter(finish).filter(|finding| !finding.roots.is_empty()).collect()
+        self.entries
+            .par_iter()
+            .flat_map_iter(finish)
+            .filter(|finding| !finding.roots.is_empty())
+            .collect()
     }
 
-    fn unfixed(&self, site: &Site, entry: &Entry, mut finding: Finding, subject: usize, tree: &Arc<Tree>) -> Finding {
+    fn unfixed(
+        &self,
+        site: &Site,
+        entry: &Entry,
+        mut finding: Finding,
+        subject: usize,
+        tree: &Arc<Tree>,
+    ) -> Finding {
         add_new(&mut finding.notes, &entry.obstacles);
         if finding.level >= Level::Warning && site.detector.is_none() {
             if entry.obstacles.is_empty() {

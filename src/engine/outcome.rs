@@ -35,7 +35,8 @@ impl Outcome {
             all.problems.append(&mut group.problems);
             all.unfollowed_calls += group.unfollowed_calls;
         }
-        let place = |finding: &Finding| (finding.location.file.path.clone(), finding.location.span.start);
+        let place =
+            |finding: &Finding| (finding.location.file.path.clone(), finding.location.span.start);
         all.findings.sort_by_cached_key(place);
         all.changes.sort_by(|a, b| a.path.cmp(&b.path));
         all.problems.sort();

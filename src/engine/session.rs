@@ -18,11 +18,16 @@ use crate::workspace::Group;
 pub fn run(group: &Group, states: &States, options: &Options, observer: &dyn Observer) -> Outcome {
     let subjects = Subjects::of(group, states, options.preventive);
     let tree = Arc::new(group.tree.clone());
-    let standing = |subject| Standing { survey: Arc::new(Survey::of(subject, &tree, options)), deployed_at: Arc::default() };
+    let standing = |subject| Standing {
+        survey: Arc::new(Survey::of(subject, &tree, options)),
+        deployed_at: Arc::default(),
+    };
     let standings: Vec<Standing> = subjects.all.par_iter().map(standing).collect();
-    let unfollowed: BTreeSet<_> = standings.iter().flat_map(|standing| &standing.survey.unfollowed_calls).collect();
+    let unfollowed: BTreeSet<_> =
+        standings.iter().flat_map(|standing| &standing.survey.unfollowed_calls).collect();
     let unfollowed_calls = unfollowed.len();
-    let mut problems: Vec<_> = standings.iter().filter_map(|standing| standing.survey.exceeded.clone()).collect();
+    let mut problems: Vec<_> =
+        standings.iter().filter_map(|standing| standing.survey.exceeded.clone()).collect();
 
     let mut session = Session {
         ledger: Ledger::new(&tree, &subjects, observer),
@@ -75,8 +80,14 @@ impl Session<'_> {
             if clusters.is_empty() {
                 return;
             }
-            let bench = Bench { tree: &self.work.tree, subjects: self.subjects, standings: &self.standings, options: self.options };
-            let verdicts: Vec<Verdict> = clusters.par_iter().map(|cluster| judge(&bench, cluster)).collect();
+            let bench = Bench {
+                tree: &self.work.tree,
+                subjects: self.subjects,
+                standings: &self.standings,
+                options: self.options,
+            };
+            let verdicts: Vec<Verdict> =
+                clusters.par_iter().map(|cluster| judge(&bench, cluster)).collect();
             self.take(verdicts);
         }
     }
@@ -90,29 +101,45 @@ impl Session<'_> {
         let mut offers: Vec<(Site, Offer)> = self.offers().into_iter().collect();
         offers.retain(|(site, offer)| self.ledger.weigh(site, offer));
         let is_plainly_unsafe = |draft: &Draft| {
-            let lacks_state = |&subject: &usize| matches!(self.subjects.all[subject].state(&self.work.tree), Ok(None));
-            draft.risks().next().is_some() || (draft.needs_state() && draft.cures.iter().any(lacks_state))
+            let lacks_state = |&subject: &usize| {
+                matches!(self.subjects.all[subject].state(&self.work.tree), Ok(None))
+            };
+            draft.risks().next().is_some()
+                || (draft.needs_state() && draft.cures.iter().any(lacks_state))
         };
         if self.wants_only_safe() {
-            let held = offers.extract_if(.., |(_, offer)| offer.drafts.iter().all(is_plainly_unsafe));
+            let held =
+                offers.extract_if(.., |(_, offer)| offer.drafts.iter().all(is_plainly_unsafe));
             let held: Vec<Site> = held.map(|(site, _)| site).collect();
             self.unsafe_sites.extend(held);
         }
         let reviewing = self.observer.reviews_fixes() && !self.holding_back;
-        let (mut clusters, mut cluster_of): (Vec<Cluster>, BTreeMap<usize, usize>) = Default::default();
+        let (mut clusters, mut cluster_of): (Vec<Cluster>, BTreeMap<usize, usize>) =
+            Default::default();
         for (site, offer) in offers {
-            let reached = self.subjects.reaching(&self.work.tree, offer.drafts[0].proposal.changes.paths());
-            let met: BTreeSet<usize> = reached.iter().filter_map(|subject| cluster_of.get(subject).copied()).collect();
-            let is_closed = |&place: &usize| clusters[place].first().is_some_and(|(first, _)| first.latent != site.latent);
+            let reached =
+                self.subjects.reaching(&self.work.tree, offer.drafts[0].proposal.changes.paths());
+            let met: BTreeSet<usize> =
+                reached.iter().filter_map(|subject| cluster_of.get(subject).copied()).collect();
+            let is_closed = |&place: &usize| {
+                clusters[place].first().is_some_and(|(first, _)| first.latent != site.latent)
+            };
             if !met.is_empty() && (reviewing || met.iter().any(is_closed)) {
                 continue;
             }
             let place = met.first().copied().unwrap_or(clusters.len());
             clusters.resize_with(clusters.len().max(place + 1), Vec::new);
             if met.len() > 1 {
-                let absorbed: Cluster = met.iter().skip(1).flat_map(|&other| std::mem::take(&mut clusters[other])).collect();
+                let absorbed: Cluster = met
+                    .iter()
+                    .skip(1)
+                    .flat_map(|&other| std::mem::take(&mut clusters[other]))
+                    .collect();
                 clusters[place].extend(absorbed);
-                cluster_of.values_mut().filter(|other| met.contains(other)).for_each(|other| *other = place);
+                cluster_of
+                    .values_mut()
+                    .filter(|other| met.contains(other))
+                    .for_each(|other| *other = place);
             }
             cluster_of.extend(reached.into_iter().map(|subject| (subject, place)));
             clusters[place].push((site, offer.drafts));
@@ -123,10 +150,13 @@ impl Session<'_> {
 
     fn offers(&self) -> BTreeMap<Site, Offer> {
         let is_open = |site: &&Site| {
-            (self.options.preventive || !site.latent) && self.ledger.is_open(site) && !self.unsafe_sites.contains(site)
+            (self.options.preventive || !site.latent)
+                && self.ledger.is_open(site)
+                && !self.unsafe_sites.contains(site)
         };
         let open = |(subject, standing): (usize, &Standing)| {
-            let sites: BTreeSet<Site> = standing.survey.sightings.keys().filter(is_open).cloned().collect();
+            let sites: BTreeSet<Site> =
+                standing.survey.sightings.keys().filter(is_open).cloned().collect();
             (!sites.is_empty()).then_some((subject, sites))
         };
         let wanted = self.standings.iter().enumerate().filter_map(open).collect();
@@ -139,7 +169,8 @@ impl Session<'_> {
             match verdict {
                 Verdict::Rejected(site, why) => self.ledger.reject(&site, &why),
                 // Its later steps reached into another cluster, so its proof is out of date.
-                Verdict::Settled(settlement) if settlement.standings.keys().any(|subject| changed.contains(subject)) => {}
+                Verdict::Settled(settlement)
+                    if settlement.standings.keys().any(|subject| changed.contains(subject)) => {}
                 Verdict::Settled(mut settlement) => {
                     if self.admits(&mut settlement) {
                         changed.extend(settlement.standings.keys().copied());
@@ -156,18 +187,31 @@ impl Session<'_> {
     }
 
     fn admits(&mut self, settlement: &mut Settlement) -> bool {
-        let risky: Vec<Site> = settlement.fixes.iter().filter(|(_, fix)| !fix.is_safe()).map(|(site, _)| site.clone()).collect();
+        let risky: Vec<Site> = settlement
+            .fixes
+            .iter()
+            .filter(|(_, fix)| !fix.is_safe())
+            .map(|(site, _)| site.clone())
+            .collect();
         if self.wants_only_safe() && !risky.is_empty() {
             self.unsafe_sites.extend(risky);
             return false;
         }
         if self.holding_back {
             let reason = "It builds on another fix that is held back.";
-            settlement.fixes.iter_mut().filter(|(_, fix)| fix.is_safe()).for_each(|(_, fix)| fix.risks.push(Risk::new(reason)));
+            settlement
+                .fixes
+                .iter_mut()
+                .filter(|(_, fix)| fix.is_safe())
+                .for_each(|(_, fix)| fix.risks.push(Risk::new(reason)));
             return true;
         }
         let declined = |(site, fix): &(Site, Fix)| {
-            self.observer.reviews_fixes() && self.ledger.finding(site).is_some_and(|finding| !self.observer.accepts(finding, fix))
+            self.observer.reviews_fixes()
+                && self
+                    .ledger
+                    .finding(site)
+                    .is_some_and(|finding| !self.observer.accepts(finding, fix))
         };
         if settlement.fixes.iter().any(declined) {
             self.ledger.attach(std::mem::take(&mut settlement.fixes), &[]);
@@ -181,19 +225,27 @@ impl Session<'_> {
         let mut cured = Vec::new();
         for (&subject, standing) in &settlement.standings {
             let before = std::mem::replace(&mut self.standings[subject], standing.clone());
-            let gone = before.survey.sightings.keys().filter(|site| !standing.survey.sightings.contains_key(site));
+            let gone = before
+                .survey
+                .sightings
+                .keys()
+                .filter(|site| !standing.survey.sightings.contains_key(site));
             cured.extend(gone.map(|site| (subject, site.clone())));
         }
         self.ledger.attach(settlement.fixes, &cured);
-        self.ledger.record(settlement.standings.iter().map(|(&subject, standing)| (subject, standing)));
+        self.ledger
+            .record(settlement.standings.iter().map(|(&subject, standing)| (subject, standing)));
     }
 }
 
 fn judge(bench: &Bench<'_>, cluster: &Cluster) -> Verdict {
     if let [(site, drafts)] = &cluster[..] {
-        return bench.alone(site, drafts).map_or_else(|why| Verdict::Rejected(site.clone(), why), Verdict::Settled);
+        return bench
+            .alone(site, drafts)
+            .map_or_else(|why| Verdict::Rejected(site.clone(), why), Verdict::Settled);
     }
-    let mut firsts: Vec<(Site, Draft)> = cluster.iter().map(|(site, drafts)| (site.clone(), drafts[0].clone())).collect();
+    let mut firsts: Vec<(Site, Draft)> =
+        cluster.iter().map(|(site, drafts)| (site.clone(), drafts[0].clone())).collect();
     // What conflicts or needs another step waits for a later round. Halving finds what else is to blame.
     while firsts.len() > 1 {
         match bench.together(&firsts) {
@@ -202,6 +254,9 @@ fn judge(bench: &Bench<'_>, cluster: &Cluster) -> Verdict {
             Err(blamed) => firsts.retain(|(site, _)| !blamed.contains(site)),
         }
     }
-    let place = firsts.first().and_then(|(first, _)| cluster.iter().position(|(site, _)| site == first)).unwrap_or(0);
+    let place = firsts
+        .first()
+        .and_then(|(first, _)| cluster.iter().position(|(site, _)| site == first))
+        .unwrap_or(0);
     judge(bench, &cluster[place..=place].to_vec())
 }

@@ -47,27 +47,39 @@ impl Bench<'_> {
     /// gives the sites that are to blame where it can tell.
     pub fn together(&self, drafts: &[(Site, Draft)]) -> Result<Settlement, Vec<Site>> {
         let mut merged = ChangeSet::default();
-        let conflicting = drafts.iter().filter(|(_, draft)| merged.merge(&draft.proposal.changes).is_err());
+        let conflicting =
+            drafts.iter().filter(|(_, draft)| merged.merge(&draft.proposal.changes).is_err());
         let conflicting: Vec<Site> = conflicting.map(|(site, _)| site.clone()).collect();
         if !conflicting.is_empty() {
             return Err(conflicting);
         }
         let work = Work::on(self.tree).with(&merged).map_err(|_| Vec::new())?;
         let surveys = self.surveys(&work);
-        let uncured = drafts.iter().filter(|(site, draft)| !self.uncured(site, draft, &surveys).is_empty());
+        let uncured =
+            drafts.iter().filter(|(site, draft)| !self.uncured(site, draft, &surveys).is_empty());
         let uncured: Vec<Site> = uncured.map(|(site, _)| site.clone()).collect();
         if !uncured.is_empty() || !self.gained(&surveys).is_empty() {
             return Err(uncured);
         }
         let plain: Vec<Draft> = drafts.iter().map(|(_, draft)| draft.clone()).collect();
-        let (consequences, standings) = self.prove(&work, &plain, surveys).map_err(|_| Vec::new())?;
-        let changes = self.with_moves(&work, consequences.iter().flat_map(|found| &found.moves)).map_err(|_| Vec::new())?.changes();
+        let (consequences, standings) =
+            self.prove(&work, &plain, surveys).map_err(|_| Vec::new())?;
+        let changes = self
+            .with_moves(&work, consequences.iter().flat_map(|found| &found.moves))
+            .map_err(|_| Vec::new())?
+            .changes();
         let alone = |((site, draft), consequences): (&(Site, Draft), Consequences)| {
             let mut changes = draft.proposal.changes.clone();
-            changes.merge(&self.moves_in(self.tree, &consequences.moves)).map_err(|_| Vec::new())?;
-            Ok((site.clone(), self.fix(draft, changes.apply().map_err(|_| Vec::new())?, consequences)))
+            changes
+                .merge(&self.moves_in(self.tree, &consequences.moves))
+                .map_err(|_| Vec::new())?;
+            Ok((
+                site.clone(),
+                self.fix(draft, changes.apply().map_err(|_| Vec::new())?, consequences),
+            ))
         };
-        let fixes = drafts.par_iter().zip(consequences).map(alone).collect::<Result<_, Vec<Site>>>()?;
+        let fixes =
+            drafts.par_iter().zip(consequences).map(alone).collect::<Result<_, Vec<Site>>>()?;
         Ok(Settlement { fixes, changes, standings })
     }
 
@@ -93,7 +105,10 @@ impl Bench<'_> {
             }
             *tries -= 1;
             let whole = so_far.map_or_else(|| draft.clone(), |so_far| followed_by(so_far, draft));
-            match work.with(&draft.proposal.changes).and_then(|work| self.finish(site, &work, whole, (steps - 1, tries))) {
+            match work
+                .with(&draft.proposal.changes)
+                .and_then(|work| self.finish(site, &work, whole, (steps - 1, tries)))
+            {
                 Ok(settlement) => return Ok(settlement),
                 Err(why) => first_failure.get_or_insert(why),
             };
@@ -101,33 +116,57 @@ impl Bench<'_> {
         Err(first_failure.unwrap_or_else(|| "the plan would still fail".to_owned()))
     }
 
-    fn finish(&self, site: &Site, work: &Work, draft: Draft, budget: (usize, &mut usize)) -> Result<Settlement, String> {
+    fn finish(
+        &self,
+        site: &Site,
+        work: &Work,
+        draft: Draft,
+        budget: (usize, &mut usize),
+    ) -> Result<Settlement, String> {
         let surveys = self.surveys(work);
         let mut open = self.uncured(site, &draft, &surveys);
         open.extend(self.gained(&surveys));
         if let Some((_, next)) = open.first() {
-            let wanted = open.iter().filter(|(_, site)| site == next).map(|(subject, _)| (*subject, BTreeSet::from([next.clone()])));
-            let offer = draft::offers(&work.tree, &self.subjects.all, &wanted.collect(), self.options).remove(next).unwrap_or_default();
-            return self.first_proved(site, work, Some(&draft), &offer.drafts, budget).map_err(|why| match offer.notes.first() {
-                _ if next != site => format!("`{}` would then fail", next.address),
-                Some(note) if offer.drafts.is_empty() => format!("{why}. {}", note.trim_end_matches('.')),
-                _ => why,
-            });
+            let wanted = open
+                .iter()
+                .filter(|(_, site)| site == next)
+                .map(|(subject, _)| (*subject, BTreeSet::from([next.clone()])));
+            let offer =
+                draft::offers(&work.tree, &self.subjects.all, &wanted.collect(), self.options)
+                    .remove(next)
+                    .unwrap_or_default();
+            return self.first_proved(site, work, Some(&draft), &offer.drafts, budget).map_err(
+                |why| match offer.notes.first() {
+                    _ if next != site => format!("`{}` would then fail", next.address),
+                    Some(note) if offer.drafts.is_empty() => {
+                        format!("{why}. {}", note.trim_end_matches('.'))
+                    }
+                    _ => why,
+                },
+            );
         }
-        let (mut consequences, standings) = self.prove(work, std::slice::from_ref(&draft), surveys)?;
+        let (mut consequences, standings) =
+            self.prove(work, std::slice::from_ref(&draft), surveys)?;
         let consequences = consequences.pop().unwrap_or_default();
         let changes = self.with_moves(work, &consequences.moves)?.changes();
-        Ok(Settlement { fixes: vec![(site.clone(), self.fix(&draft, changes.clone(), consequences))], changes, standings })
+        Ok(Settlement {
+            fixes: vec![(site.clone(), self.fix(&draft, changes.clone(), consequences))],
+            changes,
+            standings,
+        })
     }
 
     fn surveys(&self, work: &Work) -> Surveys {
-        let survey = |index: usize| (index, Survey::of(&self.subjects.all[index], &work.tree, self.options));
+        let survey =
+            |index: usize| (index, Survey::of(&self.subjects.all[index], &work.tree, self.options));
         self.subjects.reaching(&work.tree, work.paths()).into_par_iter().map(survey).collect()
     }
 
     /// The subjects that `draft` was to cure of `site` and has not.
     fn uncured(&self, site: &Site, draft: &Draft, surveys: &Surveys) -> Vec<(usize, Site)> {
-        let still_wrong = |subject: &&usize| surveys.get(subject).is_none_or(|survey| survey.sightings.contains_key(site));
+        let still_wrong = |subject: &&usize| {
+            surveys.get(subject).is_none_or(|survey| survey.sightings.contains_key(site))
+        };
         draft.cures.iter().filter(still_wrong).map(|&subject| (subject, site.clone())).collect()
     }
 
@@ -136,23 +175,46 @@ impl Bench<'_> {
         let mut gained = Vec::new();
         for (&subject, survey) in surveys {
             let before = &self.standings[subject].survey.sightings;
-            let failing = survey.sightings.iter().filter(|(_, sighting)| sighting.detection.level >= Level::Warning);
-            gained.extend(failing.filter(|(site, _)| !before.contains_key(site)).map(|(site, _)| (subject, site.clone())));
+            let failing = survey
+                .sightings
+                .iter()
+                .filter(|(_, sighting)| sighting.detection.level >= Level::Warning);
+            gained.extend(
+                failing
+                    .filter(|(site, _)| !before.contains_key(site))
+                    .map(|(site, _)| (subject, site.clone())),
+            );
         }
         gained
     }
 
-    fn prove(&self, work: &Work, drafts: &[Draft], surveys: Surveys) -> Result<(Vec<Consequences>, BTreeMap<usize, Standing>), String> {
+    fn prove(
+        &self,
+        work: &Work,
+        drafts: &[Draft],
+        surveys: Surveys,
+    ) -> Result<(Vec<Consequences>, BTreeMap<usize, Standing>), String> {
         let prove = |(index, survey): (usize, Survey)| {
             let (subject, standing) = (&self.subjects.all[index], &self.standings[index]);
             if let Some(exceeded) = &survey.exceeded {
                 return Err(format!("tffix cannot evaluate all of `{}`", exceeded.path.display()));
             }
-            let trial = Trial { subject, index, before: self.tree, after: &work.tree, deployed_at: &standing.deployed_at, drafts };
+            let trial = Trial {
+                subject,
+                index,
+                before: self.tree,
+                after: &work.tree,
+                deployed_at: &standing.deployed_at,
+                drafts,
+            };
             let proof = trial.prove()?;
-            Ok((proof.consequences, (index, Standing { survey: Arc::new(survey), deployed_at: proof.deployed_at })))
+            Ok((
+                proof.consequences,
+                (index, Standing { survey: Arc::new(survey), deployed_at: proof.deployed_at }),
+            ))
         };
-        let (mut all, mut standings) = (vec![Consequences::default(); drafts.len()], BTreeMap::new());
+        let (mut all, mut standings) =
+            (vec![Consequences::default(); drafts.len()], BTreeMap::new());
         for proved in surveys.into_par_iter().map(prove).collect::<Vec<Result<_, String>>>() {
             let (consequences, standing) = proved?;
             for (all, mut found) in all.iter_mut().zip(consequences) {
@@ -165,7 +227,11 @@ impl Bench<'_> {
         Ok((all, standings))
     }
 
-    fn with_moves<'m>(&self, work: &Work, moves: impl IntoIterator<Item = &'m Move>) -> Result<Work, String> {
+    fn with_moves<'m>(
+        &self,
+        work: &Work,
+        moves: impl IntoIterator<Item = &'m Move>,
+    ) -> Result<Work, String> {
         let blocks = self.moves_in(&work.tree, moves);
         match why_not_writable(&work.tree, &blocks) {
             Some(why) => Err(format!("it needs `moved` blocks. {}", why.trim_end_matches('.'))),
@@ -179,7 +245,8 @@ impl Bench<'_> {
         moves.into_iter().for_each(|entry| by_root.entry(&entry.root).or_default().push(entry));
         let mut changes = ChangeSet::default();
         for (dir, moves) in by_root {
-            if let Some(subject) = self.subjects.all.iter().find(|subject| subject.root.dir == *dir) {
+            if let Some(subject) = self.subjects.all.iter().find(|subject| subject.root.dir == *dir)
+            {
                 moved_blocks(tree.module(subject.root.module), &moves, &mut changes);
             }
         }
@@ -187,12 +254,21 @@ impl Bench<'_> {
     }
 
     fn fix(&self, draft: &Draft, changes: Vec<FileChange>, consequences: Consequences) -> Fix {
-        let reached = self.subjects.reaching(self.tree, changes.iter().map(|change| change.path.as_path()));
+        let reached =
+            self.subjects.reaching(self.tree, changes.iter().map(|change| change.path.as_path()));
         let subjects = reached.into_iter().map(|index| &self.subjects.all[index]);
-        let roots: BTreeSet<_> = subjects.filter(|subject| subject.is_real()).map(|subject| subject.root.dir.clone()).collect();
+        let roots: BTreeSet<_> = subjects
+            .filter(|subject| subject.is_real())
+            .map(|subject| subject.root.dir.clone())
+            .collect();
         let mut risks: Vec<Risk> = draft.risks().cloned().collect();
         add_new(&mut risks, &consequences.risks);
-        if draft.proposal.rekeys.iter().any(|rekey| !self.tree.unreadable_callers(rekey.module).is_empty()) {
+        if draft
+            .proposal
+            .rekeys
+            .iter()
+            .any(|rekey| !self.tree.unreadable_callers(rekey.module).is_empty())
+        {
             risks.push(Risk::new("Instance keys change in a module that is also called from a folder which does not parse."));
         }
         Fix {
@@ -215,7 +291,8 @@ fn followed_by(first: &Draft, next: &Draft) -> Draft {
     whole.doubt.clone_from(&first.doubt);
     whole.cures.clone_from(&first.cures);
     if !whole.proposal.summary.contains(&next.proposal.summary) {
-        whole.proposal.summary = format!("{}, and {}", first.proposal.summary, next.proposal.summary);
+        whole.proposal.summary =
+            format!("{}, and {}", first.proposal.summary, next.proposal.summary);
     }
     whole
 }

@@ -51,37 +51,66 @@ impl Subjects {
     pub fn of(group: &Group, states: &States, preventive: bool) -> Self {
         let tree = &group.tree;
         let mut roots_by_module: FxHashMap<ModuleId, Vec<&Root>> = FxHashMap::default();
-        group.roots.iter().for_each(|root| roots_by_module.entry(root.module).or_default().push(root));
+        group
+            .roots
+            .iter()
+            .for_each(|root| roots_by_module.entry(root.module).or_default().push(root));
         let subject = |root: Root, inputs: Inputs| {
             let given = states.get(&root.dir).filter(|_| inputs == Inputs::Given);
-            let state = given.map_or_else(OnceLock::new, |state| OnceLock::from(Ok(Some(Arc::clone(state)))));
-            let shares_module = roots_by_module.get(&root.module).is_some_and(|roots| roots.len() > 1);
+            let state = given
+                .map_or_else(OnceLock::new, |state| OnceLock::from(Ok(Some(Arc::clone(state)))));
+            let shares_module =
+                roots_by_module.get(&root.module).is_some_and(|roots| roots.len() > 1);
             Subject { root, inputs, shares_module, state }
         };
-        let mut all: Vec<Subject> = group.roots.iter().map(|root| subject(root.clone(), Inputs::Given)).collect();
+        let mut all: Vec<Subject> =
+            group.roots.iter().map(|root| subject(root.clone(), Inputs::Given)).collect();
         for module in tree.modules().filter(|module| !module.downloaded) {
-            let own = roots_by_module.get(&module.id).and_then(|roots| roots.iter().find(|root| root.dir == module.dir));
+            let own = roots_by_module
+                .get(&module.id)
+                .and_then(|roots| roots.iter().find(|root| root.dir == module.dir));
             let is_deployed = |root: &&&Root| module.is_deployed_directly() || has_own_values(root);
             all.push(match own.filter(is_deployed) {
                 Some(root) => subject((*root).clone(), Inputs::Overridable),
                 None => {
-                    let allowed = module.required_version.as_ref().and_then(|required| required.highest(Version::CURRENT));
-                    let version = own.map(|root| root.version).or(allowed).unwrap_or(Version::CURRENT);
+                    let allowed = module
+                        .required_version
+                        .as_ref()
+                        .and_then(|required| required.highest(Version::CURRENT));
+                    let version =
+                        own.map(|root| root.version).or(allowed).unwrap_or(Version::CURRENT);
                     let dir = module.dir.clone();
-                    subject(Root { module: module.id, dir, value_files: Vec::new(), terragrunt: None, terragrunt_includes: Vec::new(), version }, Inputs::Supposed)
+                    subject(
+                        Root {
+                            module: module.id,
+                            dir,
+                            value_files: Vec::new(),
+                            terragrunt: None,
+                            terragrunt_includes: Vec::new(),
+                            version,
+                        },
+                        Inputs::Supposed,
+                    )
                 }
             });
         }
         let mut active: FxHashMap<ModuleId, Vec<usize>> = FxHashMap::default();
-        for (index, subject) in all.iter().enumerate().filter(|(_, subject)| preventive || subject.is_real()) {
+        for (index, subject) in
+            all.iter().enumerate().filter(|(_, subject)| preventive || subject.is_real())
+        {
             active.entry(subject.root.module).or_default().push(index);
         }
         Self { all, active }
     }
 
     /// The subjects whose plans an edit of `paths` can change.
-    pub fn reaching<'a>(&self, tree: &Tree, paths: impl IntoIterator<Item = &'a Path>) -> BTreeSet<usize> {
-        let mut waiting: Vec<ModuleId> = paths.into_iter().flat_map(|path| tree.modules_with_file(path)).collect();
+    pub fn reaching<'a>(
+        &self,
+        tree: &Tree,
+        paths: impl IntoIterator<Item = &'a Path>,
+    ) -> BTreeSet<usize> {
+        let mut waiting: Vec<ModuleId> =
+            paths.into_iter().flat_map(|path| tree.modules_with_file(path)).collect();
         let mut seen = BTreeSet::new();
         while let Some(module) = waiting.pop() {
             if seen.insert(module) {
@@ -93,5 +122,6 @@ impl Subjects {
 }
 
 fn has_own_values(root: &Root) -> bool {
-    root.terragrunt.is_some() || root.value_files.iter().any(|file| file.path.parent() == Some(&root.dir))
+    root.terragrunt.is_some()
+        || root.value_files.iter().any(|file| file.path.parent() == Some(&root.dir))
 }

@@ -72,15 +72,31 @@ impl Survey {
 
 /// Visits what is wrong, in each module instance. Another subject covers each module that a latent
 /// one calls, so those are entered only to pass new inputs through to them.
-pub fn for_each_wrong<'p>(subject: &Subject, plan: &'p Plan, options: &Options, visit: &mut impl FnMut(Site, Wrong<'p>)) {
-    let codemods = options.codemods.iter().filter_map(|name| codemod::named(name)).filter(|_| subject.is_real());
-    let inspecting: Vec<_> = codemods.filter_map(|codemod| Some((codemod, codemod.inspection.as_ref()?))).collect();
+pub fn for_each_wrong<'p>(
+    subject: &Subject,
+    plan: &'p Plan,
+    options: &Options,
+    visit: &mut impl FnMut(Site, Wrong<'p>),
+) {
+    let codemods = options
+        .codemods
+        .iter()
+        .filter_map(|name| codemod::named(name))
+        .filter(|_| subject.is_real());
+    let inspecting: Vec<_> =
+        codemods.filter_map(|codemod| Some((codemod, codemod.inspection.as_ref()?))).collect();
     let mut inspected = FxHashSet::default();
     let mut check = |scope: Scope<'p>| {
         let module = scope.module();
-        let is_first_instance = !inspecting.is_empty() && !module.downloaded && inspected.insert(scope.call_path());
+        let is_first_instance =
+            !inspecting.is_empty() && !module.downloaded && inspected.insert(scope.call_path());
         for block in module.declarations() {
-            let site = |latent, detector| Site { latent, module: module.id, address: block.address(), detector };
+            let site = |latent, detector| Site {
+                latent,
+                module: module.id,
+                address: block.address(),
+                detector,
+            };
             plan.context.renew_allowance();
             if let Some(fault) = scope.fault(block) {
                 visit(site(!subject.is_real(), None), Wrong::Fault(fault));
@@ -93,7 +109,11 @@ pub fn for_each_wrong<'p>(subject: &Subject, plan: &'p Plan, options: &Options, 
             }
         }
     };
-    if subject.is_real() || options.preventive { plan.top().for_each_scope(&mut check) } else { check(plan.top()) }
+    if subject.is_real() || options.preventive {
+        plan.top().for_each_scope(&mut check)
+    } else {
+        check(plan.top())
+    }
 }
 
 impl Wrong<'_> {
@@ -108,7 +128,9 @@ impl Wrong<'_> {
 
     fn into_sighting(self, level: Level) -> Sighting {
         let fault = match self {
-            Self::Detected(_, scope, block, detection) => return Sighting { address: scope.static_address(block), detection },
+            Self::Detected(_, scope, block, detection) => {
+                return Sighting { address: scope.static_address(block), detection };
+            }
             Self::Fault(fault) => fault,
         };
         let address = fault.scope().static_address(fault.block);
@@ -119,10 +141,21 @@ impl Wrong<'_> {
         let message = match level {
             Level::Error => format!("{subject} cannot be determined until apply"),
             Level::Warning => format!("{subject} probably cannot be determined until apply"),
-            Level::Latent | Level::Note => format!("a caller can leave {subject} undetermined until apply"),
+            Level::Latent | Level::Note => {
+                format!("a caller can leave {subject} undetermined until apply")
+            }
         };
         let notes = fault.doubt.iter().map(|doubt| rests_on(doubt)).collect();
-        Sighting { address, detection: Detection { level, location: fault.node.location(), message, trace: fault.trace(), notes } }
+        Sighting {
+            address,
+            detection: Detection {
+                level,
+                location: fault.node.location(),
+                message,
+                trace: fault.trace(),
+                notes,
+            },
+        }
     }
 }
 
@@ -131,7 +164,9 @@ pub fn rests_on(doubt: &Assumption) -> String {
     let name = &doubt.origin.name;
     match doubt.origin.cause {
         Cause::Input => format!("Whether this fails depends on the value of the input `{name}`."),
-        _ if name.starts_with("module.") => format!("Whether this fails depends on `{name}`, in a module that tffix cannot see."),
+        _ if name.starts_with("module.") => {
+            format!("Whether this fails depends on `{name}`, in a module that tffix cannot see.")
+        }
         _ => format!("Whether this fails depends on `{name}`, which tffix cannot read."),
     }
 }

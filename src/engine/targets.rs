@@ -18,8 +18,12 @@ const MOST_APPLIES: usize = 5;
 pub fn applies_before(site: &Site, tree: &Arc<Tree>, root: &Root) -> Vec<Vec<String>> {
     let planner = Planner { tree, root, graph: Graph::of(tree, root) };
     let mut applies = Vec::new();
-    let at_site = |fault: &Fault<'_>| fault.scope().module().id == site.module && fault.block.address() == site.address;
-    planner.unblock(&at_site, &mut BTreeSet::new(), &mut applies, MOST_APPLIES).map_or_else(Vec::new, |()| applies)
+    let at_site = |fault: &Fault<'_>| {
+        fault.scope().module().id == site.module && fault.block.address() == site.address
+    };
+    planner
+        .unblock(&at_site, &mut BTreeSet::new(), &mut applies, MOST_APPLIES)
+        .map_or_else(Vec::new, |()| applies)
 }
 
 struct Planner<'a> {
@@ -36,10 +40,13 @@ impl Planner<'_> {
         applies: &mut Vec<Vec<String>>,
         most_applies: usize,
     ) -> Option<()> {
-        let failing = self.faults(applied, &|_| true, |fault| Some(fault.scope().static_address(fault.block)))?;
+        let failing = self
+            .faults(applied, &|_| true, |fault| Some(fault.scope().static_address(fault.block)))?;
         let mut targets = BTreeSet::new();
         loop {
-            let blockers = self.faults(&(&*applied | &targets), wanted, |fault| blocker(&fault.node, &fault.origin, MOST_APPLIES))?;
+            let blockers = self.faults(&(&*applied | &targets), wanted, |fault| {
+                blocker(&fault.node, &fault.origin, MOST_APPLIES)
+            })?;
             if blockers.is_empty() {
                 break;
             }
@@ -49,14 +56,19 @@ impl Planner<'_> {
             targets.extend(blockers);
         }
         // A targeted apply plans all that its targets wait for, which may fail in the same way.
-        let awaited = |target: &String| self.graph.awaited_among(&without_keys(target), failing.iter().map(String::as_str));
+        let awaited = |target: &String| {
+            self.graph.awaited_among(&without_keys(target), failing.iter().map(String::as_str))
+        };
         let in_the_way: BTreeSet<&str> = targets.iter().flat_map(awaited).collect();
         if !in_the_way.is_empty() {
-            let is_in_the_way = |fault: &Fault<'_>| in_the_way.contains(fault.scope().static_address(fault.block).as_str());
+            let is_in_the_way = |fault: &Fault<'_>| {
+                in_the_way.contains(fault.scope().static_address(fault.block).as_str())
+            };
             self.unblock(&is_in_the_way, applied, applies, most_applies.checked_sub(1)?)?;
         }
         let is_needed = |target: &&String| {
-            !applied.contains(*target) && !targets.iter().any(|other| other != *target && covers(other, target))
+            !applied.contains(*target)
+                && !targets.iter().any(|other| other != *target && covers(other, target))
         };
         let needed: Vec<String> = targets.iter().filter(is_needed).cloned().collect();
         applied.extend(needed.iter().cloned());
@@ -70,10 +82,12 @@ impl Planner<'_> {
         wanted: &dyn Fn(&Fault<'_>) -> bool,
         describe: impl Fn(&Fault<'_>) -> Option<String>,
     ) -> Option<BTreeSet<String>> {
-        let plan = Plan::new(self.tree, self.root, World::at(Stage::Planned { applied: applied.clone() }));
+        let plan =
+            Plan::new(self.tree, self.root, World::at(Stage::Planned { applied: applied.clone() }));
         let mut found = Vec::new();
         plan.top().for_each_scope(&mut |scope| {
-            let faults = scope.module().declarations().iter().filter_map(|block| scope.fault(block));
+            let faults =
+                scope.module().declarations().iter().filter_map(|block| scope.fault(block));
             found.extend(faults.filter(|fault| wanted(fault)).map(|fault| describe(&fault)));
         });
         found.into_iter().collect()
@@ -90,13 +104,18 @@ fn blocker(node: &Node<'_>, origin: &Rc<Origin>, depth: usize) -> Option<String>
         Some((source, None)) => source.scope.address(source.block),
         Some((source, Some(deferral))) => match &deferral.reason {
             Reason::Reference(_, wait) | Reason::ModuleDependsOn(_, wait) => wait.address.clone(),
-            Reason::Argument(name, origin) => blocker(&source.argument_holding(name, origin)?, origin, depth.checked_sub(1)?)?,
+            Reason::Argument(name, origin) => {
+                blocker(&source.argument_holding(name, origin)?, origin, depth.checked_sub(1)?)?
+            }
             Reason::Supposed => return None,
         },
         None if origin.cause == Cause::Deferred => return None,
         None => origin.owner.as_ref()?.to_string(),
     };
     // Without an instance's real key, the whole of its call is the target.
-    let unknown_key = address.match_indices('[').map(|(at, _)| at).rfind(|&at| is_stand_in(&address[at..]) && !is_stand_in(&address[..at]));
+    let unknown_key = address
+        .match_indices('[')
+        .map(|(at, _)| at)
+        .rfind(|&at| is_stand_in(&address[at..]) && !is_stand_in(&address[..at]));
     Some(address[..unknown_key.unwrap_or(address.len())].to_owned())
 }

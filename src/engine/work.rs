@@ -25,11 +25,18 @@ impl Work {
 
     pub fn with_files(&self, changes: &[FileChange]) -> Result<Self, String> {
         let mut edited = self.edited.clone();
-        let files: Vec<(PathBuf, Arc<str>)> = changes.iter().map(|change| (change.path.clone(), change.after().into())).collect();
+        let files: Vec<(PathBuf, Arc<str>)> =
+            changes.iter().map(|change| (change.path.clone(), change.after().into())).collect();
         for (change, (path, after)) in changes.iter().zip(&files) {
-            edited.entry(path.clone()).or_insert_with(|| (change.before.clone(), Arc::clone(after))).1 = Arc::clone(after);
+            edited
+                .entry(path.clone())
+                .or_insert_with(|| (change.before.clone(), Arc::clone(after)))
+                .1 = Arc::clone(after);
         }
-        let tree = self.tree.with_files(&files).map_err(|problem| format!("the result does not parse: {}", problem.cause))?;
+        let tree = self
+            .tree
+            .with_files(&files)
+            .map_err(|problem| format!("the result does not parse: {}", problem.cause))?;
         Ok(Self { tree: Arc::new(tree), edited })
     }
 
@@ -38,7 +45,10 @@ impl Work {
     }
 
     pub fn changes(&self) -> Vec<FileChange> {
-        let differing = self.edited.iter().filter(|(_, (before, after))| before.as_ref() != Some(after));
-        differing.map(|(path, (before, after))| FileChange::new(path.clone(), before.clone(), after)).collect()
+        let differing =
+            self.edited.iter().filter(|(_, (before, after))| before.as_ref() != Some(after));
+        differing
+            .map(|(path, (before, after))| FileChange::new(path.clone(), before.clone(), after))
+            .collect()
     }
 }

@@ -42,14 +42,19 @@ type Found = Option<Rc<Wait>>;
 impl<'p> Scope<'p> {
     /// Why an instance of a data source or an ephemeral resource is not read while planning.
     pub fn deferral(self, block: &'p Declaration, instance: &Instance) -> Option<Rc<Deferral>> {
-        if !matches!(block.kind(), "data" | "ephemeral") || !matches!(self.plan.world.stage, Stage::Planned { .. }) {
+        if !matches!(block.kind(), "data" | "ephemeral")
+            || !matches!(self.plan.world.stage, Stage::Planned { .. })
+        {
             return None;
         }
         let compute = || {
             let own = || self.own_deferral(block, instance);
-            surest([&(|| self.inherited_deferral()) as &dyn Fn() -> _, &own].into_iter().map(|find| find()), |found| {
-                found.doubt.is_none() && found.cause == Cause::Deferred
-            })
+            surest(
+                [&(|| self.inherited_deferral()) as &dyn Fn() -> _, &own]
+                    .into_iter()
+                    .map(|find| find()),
+                |found| found.doubt.is_none() && found.cause == Cause::Deferred,
+            )
             .map(Rc::new)
         };
         self.frame().deferrals.get_or((block.index, instance.key.clone()), compute).flatten()
@@ -60,28 +65,48 @@ impl<'p> Scope<'p> {
         let by_argument = self.arguments(block, instance, None).into_iter().map(|(name, value)| {
             let part = value.apply_time_part()?;
             let origin = Rc::clone(&part.as_unknown()?.origin);
-            let cause = if matches!(origin.cause, Cause::Guessed | Cause::Supposed) { origin.cause } else { Cause::Deferred };
+            let cause = if matches!(origin.cause, Cause::Guessed | Cause::Supposed) {
+                origin.cause
+            } else {
+                Cause::Deferred
+            };
             let doubt = part.marks.assumed.clone().filter(|assumption| assumption.doubtful);
             Some(Deferral { reason: Reason::Argument(name.to_string(), origin), cause, doubt })
         });
         let by_reference = std::iter::once_with(|| {
             let (location, wait) = self.own_wait(block).filter(|_| block.kind() == "data")?;
-            Some(Deferral { doubt: wait.doubt.clone(), reason: Reason::Reference(location, wait), cause: Cause::Deferred })
+            Some(Deferral {
+                doubt: wait.doubt.clone(),
+                reason: Reason::Reference(location, wait),
+                cause: Cause::Deferred,
+            })
         });
-        surest(by_argument.chain(by_reference), |found| found.doubt.is_none() && found.cause == Cause::Deferred)
+        surest(by_argument.chain(by_reference), |found| {
+            found.doubt.is_none() && found.cause == Cause::Deferred
+        })
     }
 
     fn inherited_deferral(self) -> Option<Deferral> {
         let Some(caller) = self.caller() else {
             let exposed = self.module().declaration("variable", &[ORDERING_INPUT]).is_none();
             let supposed = self.plan.world.inputs == Inputs::Supposed && exposed;
-            return supposed.then_some(Deferral { reason: Reason::Supposed, cause: Cause::Supposed, doubt: None });
+            return supposed.then_some(Deferral {
+                reason: Reason::Supposed,
+                cause: Cause::Supposed,
+                doubt: None,
+            });
         };
         let here = std::iter::once_with(|| {
             let (location, wait) = caller.scope.call_waits_for(caller.call)?;
-            Some(Deferral { doubt: wait.doubt.clone(), reason: Reason::ModuleDependsOn(location, wait), cause: Cause::Deferred })
+            Some(Deferral {
+                doubt: wait.doubt.clone(),
+                reason: Reason::ModuleDependsOn(location, wait),
+                cause: Cause::Deferred,
+            })
         });
-        surest(here.chain(std::iter::once_with(|| caller.scope.inherited_deferral())), |found| found.doubt.is_none())
+        surest(here.chain(std::iter::once_with(|| caller.scope.inherited_deferral())), |found| {
+            found.doubt.is_none()
+        })
     }
 
     /// The entry of a module call's `depends_on` that defers the data sources in it, if one does.
@@ -89,17 +114,23 @@ impl<'p> Scope<'p> {
     pub fn call_waits_for(self, call: &'p Declaration) -> Option<(Location, Rc<Wait>)> {
         let depends_on = call.argument("depends_on")?;
         let entries = Reference::dependencies(self.module(), depends_on.value());
-        let siblings = std::iter::once_with(|| self.caller().map(|caller| caller.scope.children(caller.call)));
+        let siblings =
+            std::iter::once_with(|| self.caller().map(|caller| caller.scope.children(caller.call)));
         let scopes = std::iter::once(self).chain(siblings.flatten().flatten());
-        let waits = scopes.flat_map(|scope| entries.iter().map(move |entry| (scope, entry))).map(|(scope, entry)| {
-            Some((Location::new(depends_on.file, entry.expr.span), scope.upstream(entry)?))
-        });
+        let waits = scopes.flat_map(|scope| entries.iter().map(move |entry| (scope, entry))).map(
+            |(scope, entry)| {
+                Some((Location::new(depends_on.file, entry.expr.span), scope.upstream(entry)?))
+            },
+        );
         surest(waits, |(_, wait)| wait.doubt.is_none())
     }
 
     /// A data source's own references stop at a resource or a data source, unless it has a check.
     fn own_wait(self, block: &'p Declaration) -> Option<(Location, Rc<Wait>)> {
-        let checked = block.nested_blocks().iter().any(|(_, nested)| nested.kind == "lifecycle" && !nested.body.blocks.is_empty());
+        let checked = block
+            .nested_blocks()
+            .iter()
+            .any(|(_, nested)| nested.kind == "lifecycle" && !nested.body.blocks.is_empty());
         let listed = block.argument("depends_on").map(|depends_on| depends_on.value().span);
         let waits = references_of(self.module(), block).into_iter().map(|reference| {
             let is_listed = listed.is_some_and(|list| list.contains(reference.expr.span));
@@ -122,7 +153,8 @@ impl<'p> Scope<'p> {
             return None;
         }
         let unseen = (block.kind() == "module").then(|| {
-            let origin = super::plan::origin(Cause::Guessed, block.address(), Some(block.location()));
+            let origin =
+                super::plan::origin(Cause::Guessed, block.address(), Some(block.location()));
             Rc::new(Assumption { origin, doubtful: true })
         });
         let doubt = unseen.or_else(|| expansion.doubt()).or_else(|| self.doubt());
@@ -140,7 +172,9 @@ impl<'p> Scope<'p> {
                 let passed = self.passed(name)?;
                 passed.scope.upstream_of_any(&Reference::all_in(passed.module(), passed.expr))
             }),
-            Referent::Block(call) if call.kind() == "module" => self.upstream_of_call(call, reference),
+            Referent::Block(call) if call.kind() == "module" => {
+                self.upstream_of_call(call, reference)
+            }
             Referent::Block(block) => self.upstream_of_block(block),
             Referent::Builtin(..) | Referent::Undeclared => None,
         }
@@ -148,8 +182,10 @@ impl<'p> Scope<'p> {
 
     fn upstream_of_block(self, block: &'p Declaration) -> Found {
         self.remembered(Slot::Block(block.index, None), || {
-            let itself = std::iter::once_with(|| self.pending(block).filter(|_| block.kind() == "resource"));
-            let before = std::iter::once_with(|| self.upstream_of_any(&references_of(self.module(), block)));
+            let itself =
+                std::iter::once_with(|| self.pending(block).filter(|_| block.kind() == "resource"));
+            let before =
+                std::iter::once_with(|| self.upstream_of_any(&references_of(self.module(), block)));
             surest_wait(itself.chain(before))
         })
     }
@@ -157,18 +193,23 @@ impl<'p> Scope<'p> {
     fn upstream_of_call(self, call: &'p Declaration, reference: &Reference<'p>) -> Found {
         let output = reference.sole_output();
         self.remembered(Slot::Block(call.index, output.cloned()), || {
-            let inputs = std::iter::once_with(|| self.upstream_of_any(&references_of(self.module(), call)));
+            let inputs =
+                std::iter::once_with(|| self.upstream_of_any(&references_of(self.module(), call)));
             if !matches!(self.target(call), Target::Module(_)) {
                 return surest_wait(inputs.chain([self.pending(call)]));
             }
             let children = self.children(call).into_iter();
             match output {
-                Some(name) => {
-                    surest_wait(children.map(|child| child.upstream_of_block(child.module().declaration("output", &[name])?)))
-                }
+                Some(name) => surest_wait(children.map(|child| {
+                    child.upstream_of_block(child.module().declaration("output", &[name])?)
+                })),
                 None => {
                     let inside = surest_wait(children.map(Scope::pending_inside)).map(|wait| {
-                        Rc::new(Wait { address: self.address(call), location: call.location(), doubt: wait.doubt.clone() })
+                        Rc::new(Wait {
+                            address: self.address(call),
+                            location: call.location(),
+                            doubt: wait.doubt.clone(),
+                        })
                     });
                     surest_wait([inside].into_iter().chain(inputs))
                 }
@@ -194,10 +235,18 @@ impl<'p> Scope<'p> {
     fn upstream_of_own_call(self) -> Found {
         let find = || {
             let caller = self.caller()?;
-            let arguments = ["depends_on", "count", "for_each"].into_iter().filter_map(|name| caller.call.argument(name));
-            let references: Vec<_> =
-                arguments.flat_map(|argument| Reference::dependencies(caller.scope.module(), argument.value())).collect();
-            caller.scope.upstream_of_any(&references).or_else(|| caller.scope.upstream_of_own_call())
+            let arguments = ["depends_on", "count", "for_each"]
+                .into_iter()
+                .filter_map(|name| caller.call.argument(name));
+            let references: Vec<_> = arguments
+                .flat_map(|argument| {
+                    Reference::dependencies(caller.scope.module(), argument.value())
+                })
+                .collect();
+            caller
+                .scope
+                .upstream_of_any(&references)
+                .or_else(|| caller.scope.upstream_of_own_call())
         };
         self.frame().waits.get_or(Slot::Call, find).flatten()
     }
@@ -209,7 +258,9 @@ impl<'p> Scope<'p> {
     fn remembered(self, slot: Slot, find: impl FnOnce() -> Found) -> Found {
         let find = || {
             let direct = self.plan.context.deeper(|| Ok(find())).ok().flatten();
-            surest_wait([direct].into_iter().chain(std::iter::once_with(|| self.upstream_of_own_call())))
+            surest_wait(
+                [direct].into_iter().chain(std::iter::once_with(|| self.upstream_of_own_call())),
+            )
         };
         self.frame().waits.get_or(slot, find).flatten()
     }

@@ -57,12 +57,18 @@ impl Instance {
 
     fn counted(key: usize, index: Value) -> Self {
         let count = Value::object(BTreeMap::from([("index".into(), index)]));
-        Self { key: InstanceKey::Index(key), bindings: Bindings::default().with("count".into(), count) }
+        Self {
+            key: InstanceKey::Index(key),
+            bindings: Bindings::default().with("count".into(), count),
+        }
     }
 
     fn keyed(name: SmolStr, key: Value, value: Value) -> Self {
         let each = Value::object(BTreeMap::from([("key".into(), key), ("value".into(), value)]));
-        Self { key: InstanceKey::Name(name), bindings: Bindings::default().with("each".into(), each) }
+        Self {
+            key: InstanceKey::Name(name),
+            bindings: Bindings::default().with("each".into(), each),
+        }
     }
 }
 
@@ -107,7 +113,9 @@ impl Expansion {
     /// Instances for `members`, whose number or keys are decided by `assumption`.
     fn standing_in(meta: Meta, members: Vec<(Value, Value)>, assumption: Rc<Assumption>) -> Self {
         let instance = |(place, (key, value))| match meta {
-            Meta::Count => Instance::counted(place, Value::unknown(Type::Number, &assumption.origin)),
+            Meta::Count => {
+                Instance::counted(place, Value::unknown(Type::Number, &assumption.origin))
+            }
             Meta::ForEach => Instance::keyed(format!("{STAND_IN}{place}").into(), key, value),
         };
         let instances = members.into_iter().enumerate().map(instance).collect();
@@ -116,7 +124,11 @@ impl Expansion {
 
     fn unseen(meta: Meta, how_many: usize, origin: &Rc<Origin>, doubtful: bool) -> Self {
         let member = (Value::unknown(Type::String, origin), Value::unknown(Type::Any, origin));
-        Self::standing_in(meta, vec![member; how_many], Rc::new(Assumption { origin: Rc::clone(origin), doubtful }))
+        Self::standing_in(
+            meta,
+            vec![member; how_many],
+            Rc::new(Assumption { origin: Rc::clone(origin), doubtful }),
+        )
     }
 }
 
@@ -164,13 +176,17 @@ fn by_count(block: &Declaration, node: &Node<'_>) -> Result<Expansion> {
         return Ok(Expansion::unseen(Meta::Count, how_many, &unknown.origin, doubtful));
     }
     match value.as_number() {
-        Some(count) if count > MOST_INSTANCES as f64 => Ok(Expansion::unseen(Meta::Count, 2, &unread(block, node), false)),
+        Some(count) if count > MOST_INSTANCES as f64 => {
+            Ok(Expansion::unseen(Meta::Count, 2, &unread(block, node), false))
+        }
         Some(count) if count >= 0.0 && count.fract() == 0.0 => {
             node.scope.plan.context.spend(count as usize)?;
             let instance = |index: usize| Instance::counted(index, Value::number(index as f64));
             Ok(Expansion::exact(Some(Meta::Count), (0..count as usize).map(instance).collect()))
         }
-        None if value.holds_placeholder() => Ok(Expansion::unseen(Meta::Count, 1, &unread(block, node), true)),
+        None if value.holds_placeholder() => {
+            Ok(Expansion::unseen(Meta::Count, 1, &unread(block, node), true))
+        }
         _ => Err(Error::Invalid("count is not a whole number".into())),
     }
 }
@@ -179,11 +195,13 @@ fn by_count(block: &Declaration, node: &Node<'_>) -> Result<Expansion> {
 fn is_switch(node: &Node<'_>) -> bool {
     let node = node.resolved();
     match &node.expr.kind {
-        ExprKind::Conditional(parts) => parts[1..].iter().all(|result| match result.unwrapped().kind {
-            ExprKind::Number(count) => count <= 1.0,
-            ExprKind::Conditional(_) => is_switch(&node.child(result)),
-            _ => false,
-        }),
+        ExprKind::Conditional(parts) => {
+            parts[1..].iter().all(|result| match result.unwrapped().kind {
+                ExprKind::Number(count) => count <= 1.0,
+                ExprKind::Conditional(_) => is_switch(&node.child(result)),
+                _ => false,
+            })
+        }
         _ => false,
     }
 }
@@ -206,7 +224,11 @@ fn by_for_each(block: &Declaration, node: &Node<'_>) -> Result<Expansion> {
     if let Some(fault) = value.apply_time_part().filter(|_| decides_keys) {
         let origin = unread(block, node);
         let expansion = match value.elements() {
-            Some(members) => Expansion::standing_in(Meta::ForEach, members, Rc::new(Assumption { origin, doubtful: false })),
+            Some(members) => Expansion::standing_in(
+                Meta::ForEach,
+                members,
+                Rc::new(Assumption { origin, doubtful: false }),
+            ),
             None => Expansion::unseen(Meta::ForEach, 2, &origin, false),
         };
         return Ok(Expansion { fault: Some(fault), ..expansion });
@@ -217,9 +239,12 @@ fn by_for_each(block: &Declaration, node: &Node<'_>) -> Result<Expansion> {
         let doubtful = unknown.origin.cause == Cause::Input;
         return Ok(Expansion::unseen(Meta::ForEach, 2, &unknown.origin, doubtful));
     }
-    let unseen_key = members.iter().find_map(|(key, _)| key.as_unknown()).map(|key| Rc::clone(&key.origin));
+    let unseen_key =
+        members.iter().find_map(|(key, _)| key.as_unknown()).map(|key| Rc::clone(&key.origin));
     let assumed = value.marks.assumed.clone();
-    if let Some(assumption) = assumed.or(unseen_key.map(|origin| Rc::new(Assumption { origin, doubtful: false }))) {
+    if let Some(assumption) =
+        assumed.or(unseen_key.map(|origin| Rc::new(Assumption { origin, doubtful: false })))
+    {
         return Ok(Expansion::standing_in(Meta::ForEach, members, assumption));
     }
     let instance = |(key, value): (Value, Value)| match key.as_str().map(SmolStr::from) {
@@ -227,7 +252,10 @@ fn by_for_each(block: &Declaration, node: &Node<'_>) -> Result<Expansion> {
         None if is_import => Ok(Instance::keyed(key.to_string().into(), key, value)),
         None => Err(Error::Invalid("for_each is not a set of strings".into())),
     };
-    Ok(Expansion::exact(Some(Meta::ForEach), members.into_iter().map(instance).collect::<Result<_>>()?))
+    Ok(Expansion::exact(
+        Some(Meta::ForEach),
+        members.into_iter().map(instance).collect::<Result<_>>()?,
+    ))
 }
 
 fn unread(block: &Declaration, node: &Node<'_>) -> Rc<Origin> {

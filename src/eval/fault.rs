@@ -24,9 +24,16 @@ impl<'p> Scope<'p> {
         let expansion = self.expansion(block);
         let value = expansion.fault.as_ref()?;
         let origin = Rc::clone(&value.as_unknown()?.origin);
-        let guessed = (origin.cause == Cause::Guessed).then(|| Rc::new(Assumption { origin: Rc::clone(&origin), doubtful: true }));
+        let guessed = (origin.cause == Cause::Guessed)
+            .then(|| Rc::new(Assumption { origin: Rc::clone(&origin), doubtful: true }));
         let assumed = value.marks.assumed.clone().filter(|assumption| assumption.doubtful);
-        Some(Fault { block, meta, node, origin, doubt: guessed.or(assumed).or_else(|| self.doubt()) })
+        Some(Fault {
+            block,
+            meta,
+            node,
+            origin,
+            doubt: guessed.or(assumed).or_else(|| self.doubt()),
+        })
     }
 }
 

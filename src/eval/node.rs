@@ -59,7 +59,10 @@ impl<'p> Node<'p> {
             if let Error::Limit(limit) = error {
                 self.scope.plan.note_limit(|| self.location(), limit);
             }
-            Value::unknown(Type::Any, &origin(Cause::Unread, self.argument.name(), Some(self.location())))
+            Value::unknown(
+                Type::Any,
+                &origin(Cause::Unread, self.argument.name(), Some(self.location())),
+            )
         })
     }
 
@@ -80,7 +83,9 @@ impl<'p> Node<'p> {
     pub fn descend(&self, inner: &'p Expr) -> Vec<Self> {
         let mut turns = vec![self.bindings.clone()];
         for iteration in iterations_around(self.expr, inner) {
-            let each = |bindings: &Bindings| expression::turns(iteration, &self.scope, bindings).ok().flatten();
+            let each = |bindings: &Bindings| {
+                expression::turns(iteration, &self.scope, bindings).ok().flatten()
+            };
             turns = turns.iter().filter_map(each).flatten().collect();
         }
         turns.into_iter().map(|bindings| Self { expr: inner, bindings, ..self.clone() }).collect()
@@ -88,7 +93,9 @@ impl<'p> Node<'p> {
 
     /// The innermost enclosing `for` that binds `name`.
     pub fn binder(&self, name: &str) -> Option<&'p Iteration> {
-        iterations_around(self.argument.value(), self.expr).into_iter().rfind(|iteration| iteration.binds(name))
+        iterations_around(self.argument.value(), self.expr)
+            .into_iter()
+            .rfind(|iteration| iteration.binds(name))
     }
 
     /// This expression as a reference to something that the module declares, or to a built-in.
@@ -108,7 +115,10 @@ impl<'p> Node<'p> {
             Referent::Block(block) => {
                 let taken = usize::from(is_repeated(block));
                 let instance = self.instance_named(block, &reference)?;
-                (self.scope.definition(&reference, Some(&instance))?, reference.rest.get(taken + 1..)?)
+                (
+                    self.scope.definition(&reference, Some(&instance))?,
+                    reference.rest.get(taken + 1..)?,
+                )
             }
             _ => (self.scope.definition(&reference, None)?, reference.rest),
         };
@@ -121,13 +131,18 @@ impl<'p> Node<'p> {
 
     /// The end of the chain of [`Node::definition`]s that starts here.
     pub fn resolved(&self) -> Self {
-        let next = |node: &Self| self.scope.plan.context.deeper(|| Ok(node.definition())).ok().flatten();
+        let next =
+            |node: &Self| self.scope.plan.context.deeper(|| Ok(node.definition())).ok().flatten();
         let chain = std::iter::successors(Some(self.clone()), next).take(LONGEST_CHAIN);
         chain.last().unwrap_or_else(|| self.clone()).unwrapped()
     }
 
     /// The instance of `block` that a reference to it picks.
-    pub fn instance_named(&self, block: &'p Declaration, reference: &Reference<'p>) -> Option<Instance> {
+    pub fn instance_named(
+        &self,
+        block: &'p Declaration,
+        reference: &Reference<'p>,
+    ) -> Option<Instance> {
         let expansion = self.scope.expansion(block);
         if !is_repeated(block) {
             return expansion.instances.first().cloned();
@@ -162,7 +177,9 @@ impl<'p> Node<'p> {
         match &self.expr.unwrapped().kind {
             ExprKind::Tuple(items) => Some(self.child(items.get(key.parse::<usize>().ok()?)?)),
             ExprKind::Object(items) => {
-                let item = items.iter().rfind(|item| self.child(&item.key).known_text().as_deref() == Some(key))?;
+                let item = items
+                    .iter()
+                    .rfind(|item| self.child(&item.key).known_text().as_deref() == Some(key))?;
                 Some(self.child(&item.value))
             }
             _ => None,
@@ -176,20 +193,27 @@ pub const LONGEST_CHAIN: usize = 200;
 impl<'p> Scope<'p> {
     /// Where the referent of `reference` gets its value; for a block, the attribute that is read
     /// from `instance`.
-    pub fn definition(self, reference: &Reference<'p>, instance: Option<&Instance>) -> Option<Node<'p>> {
+    pub fn definition(
+        self,
+        reference: &Reference<'p>,
+        instance: Option<&Instance>,
+    ) -> Option<Node<'p>> {
         match reference.referent {
             Referent::Local(name) => Some(self.node(self.module().local(name)?)),
             Referent::Variable(name) => self.passed(name),
             Referent::Block(call) if call.kind() == "module" => {
                 let key = &instance?.key;
-                let place = self.expansion(call).instances.iter().position(|other| other.key == *key)?;
+                let place =
+                    self.expansion(call).instances.iter().position(|other| other.key == *key)?;
                 let child = *self.children(call).get(place)?;
                 let output = child.module().declaration("output", &[reference.attribute()?])?;
                 Some(child.node(output.argument("value")?))
             }
-            Referent::Block(block) => {
-                Some(Node::new(self, block.argument(reference.attribute()?)?, instance?.bindings.clone()))
-            }
+            Referent::Block(block) => Some(Node::new(
+                self,
+                block.argument(reference.attribute()?)?,
+                instance?.bindings.clone(),
+            )),
             Referent::Builtin(..) | Referent::Undeclared => None,
         }
     }

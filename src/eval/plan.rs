@@ -178,7 +178,8 @@ impl<'p> Scope<'p> {
 
     /// The address without instance keys: `module.net.aws_subnet.private`.
     pub fn static_address(self, block: &Declaration) -> String {
-        let path: String = self.call_path().iter().flat_map(|name| ["module.", name, "."]).collect();
+        let path: String =
+            self.call_path().iter().flat_map(|name| ["module.", name, "."]).collect();
         path + &block.address()
     }
 
@@ -204,7 +205,11 @@ impl<'p> Scope<'p> {
     /// see the module.
     pub fn children(self, call: &'p Declaration) -> Vec<Scope<'p>> {
         let indexes = self.frame().children.get_or(call.index, || self.add_frames(call));
-        indexes.iter().flat_map(|indexes| indexes.iter()).map(|&index| Scope { plan: self.plan, index }).collect()
+        indexes
+            .iter()
+            .flat_map(|indexes| indexes.iter())
+            .map(|&index| Scope { plan: self.plan, index })
+            .collect()
     }
 
     fn add_frames(self, call: &'p Declaration) -> Rc<[usize]> {
@@ -215,7 +220,9 @@ impl<'p> Scope<'p> {
         }
         let expansion = self.expansion(call);
         let size = self.plan.tree.module(module).declarations().len();
-        if let Err(Error::Limit(limit)) = self.plan.context.spend(expansion.instances.len() * (size + 100)) {
+        if let Err(Error::Limit(limit)) =
+            self.plan.context.spend(expansion.instances.len() * (size + 100))
+        {
             self.plan.note_limit(|| call.location(), limit);
             return Rc::default();
         }
@@ -254,7 +261,11 @@ impl<'p> Scope<'p> {
         self.memoised(Slot::Local(name.clone()), || Ok(self.node(local).settled()))
     }
 
-    pub(super) fn memoised(self, slot: Slot, compute: impl FnOnce() -> Result<Value>) -> Result<Value> {
+    pub(super) fn memoised(
+        self,
+        slot: Slot,
+        compute: impl FnOnce() -> Result<Value>,
+    ) -> Result<Value> {
         let value = self.frame().values.get_or(slot, || self.plan.context.deeper(compute));
         value.unwrap_or(Err(Error::Limit("it refers to itself")))
     }
@@ -262,10 +273,14 @@ impl<'p> Scope<'p> {
     fn builtin(self, root: &str, name: &str) -> Result<Value> {
         let top = &self.plan.context.working_dir;
         match (root, name) {
-            ("path", "module") => Ok(Value::string(relative(&self.module().dir, top).to_string_lossy())),
+            ("path", "module") => {
+                Ok(Value::string(relative(&self.module().dir, top).to_string_lossy()))
+            }
             ("path", "root") => Ok(Value::string(".")),
             ("path", "cwd") => Ok(Value::string(top.to_string_lossy())),
-            ("terraform" | "tofu", "workspace" | "env") => Ok(self.input(&format!("{root}.{name}"), &Type::String, None)),
+            ("terraform" | "tofu", "workspace" | "env") => {
+                Ok(self.input(&format!("{root}.{name}"), &Type::String, None))
+            }
             ("terraform" | "tofu", "applying") => Ok(Value::bool(false)),
             _ => Err(undeclared("name")),
         }
@@ -279,9 +294,10 @@ impl Environment for Scope<'_> {
         let value = match referent {
             Referent::Variable(name) => self.variable(name),
             Referent::Local(name) => self.local(name),
-            Referent::Block(block) => {
-                self.block_value(&module.declarations()[block.index], attribute_read(block, &steps[taken..]))
-            }
+            Referent::Block(block) => self.block_value(
+                &module.declarations()[block.index],
+                attribute_read(block, &steps[taken..]),
+            ),
             Referent::Builtin(root, name) => self.builtin(root, name),
             Referent::Undeclared => Err(undeclared("name")),
         };
@@ -297,7 +313,11 @@ pub(super) fn undeclared(what: &str) -> Error {
     Error::Invalid(format!("undeclared {what}").into())
 }
 
-pub(super) fn origin(cause: Cause, name: impl Into<SmolStr>, location: Option<Location>) -> Rc<Origin> {
+pub(super) fn origin(
+    cause: Cause,
+    name: impl Into<SmolStr>,
+    location: Option<Location>,
+) -> Rc<Origin> {
     Rc::new(Origin { cause, name: name.into(), owner: None, location })
 }
 

@@ -27,7 +27,9 @@ impl<'a> Referent<'a> {
             ("var", Some(name), _) => (Self::Variable(name), 1),
             ("local", Some(name), _) => (Self::Local(name), 1),
             ("module", Some(name), _) => block("module", &[name], 1),
-            ("data" | "ephemeral" | "resource", Some(ty), Some(name)) => block(root, &[ty, name], 2),
+            ("data" | "ephemeral" | "resource", Some(ty), Some(name)) => {
+                block(root, &[ty, name], 2)
+            }
             ("path" | "terraform" | "tofu" | "each" | "count" | "self", name, _) => {
                 (Self::Builtin(root, name.map_or("", SmolStr::as_str)), 1)
             }
@@ -66,7 +68,11 @@ impl<'a> Reference<'a> {
         if let ExprKind::Tuple(entries) = &list.kind {
             for (expr, text) in entries.iter().filter_map(|entry| Some((entry, entry.as_str()?))) {
                 let block = module.declarations().iter().find(|block| block.address() == text);
-                found.extend(block.map(|block| Self { expr, referent: Referent::Block(block), rest: &[] }));
+                found.extend(block.map(|block| Self {
+                    expr,
+                    referent: Referent::Block(block),
+                    rest: &[],
+                }));
             }
         }
         found
@@ -83,7 +89,8 @@ impl<'a> Reference<'a> {
     /// The one output of a module call that Terraform's graph takes it to depend on. With a splat
     /// or a computed index, a reference depends on the whole module.
     pub fn sole_output(&self) -> Option<&'a SmolStr> {
-        let literal = |index: &Expr| matches!(index.kind, ExprKind::Number(_) | ExprKind::String(_));
+        let literal =
+            |index: &Expr| matches!(index.kind, ExprKind::Number(_) | ExprKind::String(_));
         match self.rest.first().map(|step| &step.kind) {
             Some(StepKind::Splat | StepKind::LegacySplat) => None,
             Some(StepKind::Index(index)) if !literal(index) => None,
@@ -102,7 +109,11 @@ pub(super) fn attribute_read<'a>(block: &Declaration, rest: &'a [Step]) -> Optio
     }
     let splat = matches!(rest.first()?.kind, StepKind::Splat | StepKind::LegacySplat);
     // A splat on a map wraps it in a list, so what follows is a key rather than an attribute.
-    if splat && block.argument("for_each").is_some() { None } else { rest.get(1).and_then(step_name) }
+    if splat && block.argument("for_each").is_some() {
+        None
+    } else {
+        rest.get(1).and_then(step_name)
+    }
 }
 
 /// The name in `.name` or `["name"]`.

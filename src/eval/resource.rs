@@ -30,22 +30,32 @@ impl<'p> Scope<'p> {
             let expansion = self.expansion(block);
             self.plan.context.spend(expansion.instances.len())?;
             let only = only.map(SmolStr::as_str);
-            let values = if block.kind() == "module" && matches!(self.target(block), Target::Module(_)) {
-                let children = self.children(block);
-                if children.len() != expansion.instances.len() {
-                    return Ok(Value::unknown(Type::Any, &super::plan::origin(Cause::Unread, block.address(), None)));
-                }
-                children.into_iter().map(|child| child.outputs(only)).collect()
-            } else {
-                expansion.instances.iter().map(|instance| self.instance_value(block, instance, only)).collect()
-            };
+            let values =
+                if block.kind() == "module" && matches!(self.target(block), Target::Module(_)) {
+                    let children = self.children(block);
+                    if children.len() != expansion.instances.len() {
+                        return Ok(Value::unknown(
+                            Type::Any,
+                            &super::plan::origin(Cause::Unread, block.address(), None),
+                        ));
+                    }
+                    children.into_iter().map(|child| child.outputs(only)).collect()
+                } else {
+                    expansion
+                        .instances
+                        .iter()
+                        .map(|instance| self.instance_value(block, instance, only))
+                        .collect()
+                };
             Ok(expansion.gather(values))
         })
     }
 
     pub fn output(self, output: &'p Declaration) -> Result<Value> {
         self.memoised(Slot::Block(output.index, None), || {
-            let value = output.argument("value").map_or_else(Value::null, |value| self.node(value).settled());
+            let value = output
+                .argument("value")
+                .map_or_else(Value::null, |value| self.node(value).settled());
             Ok(if flag(output, "sensitive") == Some(true) { value.sensitive() } else { value })
         })
     }
@@ -57,16 +67,31 @@ impl<'p> Scope<'p> {
             None => module.declarations_of("output").collect(),
         };
         let entry = |output: &'p Declaration| {
-            let unread = |_| Value::unknown(Type::Any, &super::plan::origin(Cause::Unread, output.address(), None));
+            let unread = |_| {
+                Value::unknown(
+                    Type::Any,
+                    &super::plan::origin(Cause::Unread, output.address(), None),
+                )
+            };
             (output.name().into(), self.output(output).unwrap_or_else(unread))
         };
         Value::object(outputs.into_iter().map(entry).collect())
     }
 
-    fn instance_value(self, block: &'p Declaration, instance: &Instance, only: Option<&str>) -> Value {
+    fn instance_value(
+        self,
+        block: &'p Declaration,
+        instance: &Instance,
+        only: Option<&str>,
+    ) -> Value {
         if let Some(deployed) = self.deployed(block, instance) {
-            let wanted = deployed.attributes.iter().filter(|(name, _)| only.is_none_or(|only| only == *name));
-            return Value::object(wanted.map(|(name, json)| (name.into(), Value::from_json(json))).collect());
+            let wanted = deployed
+                .attributes
+                .iter()
+                .filter(|(name, _)| only.is_none_or(|only| only == *name));
+            return Value::object(
+                wanted.map(|(name, json)| (name.into(), Value::from_json(json))).collect(),
+            );
         }
         let mut attributes = match block.kind() {
             "module" => Attributes::new(),
@@ -77,13 +102,19 @@ impl<'p> Scope<'p> {
             return Value::object(attributes);
         }
         let others = self.other_results(block, instance);
-        providers::add_results(&providers::Subject { scope: self, block, instance, others: &others }, only, &mut attributes);
+        providers::add_results(
+            &providers::Subject { scope: self, block, instance, others: &others },
+            only,
+            &mut attributes,
+        );
         match only {
             Some(name) => {
                 attributes.entry(name.into()).or_insert_with(|| others.get(name));
                 Value::object(attributes)
             }
-            None if providers::add_remaining(block, &others, &mut attributes) => Value::object(attributes),
+            None if providers::add_remaining(block, &others, &mut attributes) => {
+                Value::object(attributes)
+            }
             None => Value::open_object(attributes, others),
         }
     }
@@ -94,7 +125,12 @@ impl<'p> Scope<'p> {
     }
 
     /// What one instance of a block is configured with: all of it, or `only` one attribute.
-    pub fn arguments(self, block: &'p Declaration, instance: &Instance, only: Option<&str>) -> Attributes {
+    pub fn arguments(
+        self,
+        block: &'p Declaration,
+        instance: &Instance,
+        only: Option<&str>,
+    ) -> Attributes {
         let mut arguments = match only {
             Some(name) => block.argument(name).into_iter().collect(),
             None => block.arguments(),
@@ -102,7 +138,8 @@ impl<'p> Scope<'p> {
         arguments.retain(|argument| !META_ARGUMENTS.contains(&argument.name()));
         let mut nested = block.nested_blocks();
         nested.retain(|(_, nested)| {
-            !META_BLOCKS.contains(&nested.kind.as_str()) && only.is_none_or(|name| written_kind(nested) == name)
+            !META_BLOCKS.contains(&nested.kind.as_str())
+                && only.is_none_or(|name| written_kind(nested) == name)
         });
         self.body(arguments, nested, &instance.bindings)
     }
@@ -140,35 +177,57 @@ impl<'p> Scope<'p> {
         attributes
     }
 
-    fn nested_value(self, file: &'p Arc<SourceFile>, block: &'p Block, bindings: &Bindings) -> Value {
-        let arguments = block.body.attributes.iter().map(|attribute| Argument { file, attribute }).collect();
+    fn nested_value(
+        self,
+        file: &'p Arc<SourceFile>,
+        block: &'p Block,
+        bindings: &Bindings,
+    ) -> Value {
+        let arguments =
+            block.body.attributes.iter().map(|attribute| Argument { file, attribute }).collect();
         let nested = block.body.blocks.iter().map(|inner| (file, inner)).collect();
         let unset = Unset(super::plan::origin(Cause::Unread, block.kind.clone(), None));
         Value::open_object(self.body(arguments, nested, bindings), Rc::new(unset))
     }
 
-    fn add_dynamic(self, file: &'p Arc<SourceFile>, block: &'p Block, bindings: &Bindings, list: &mut BlockList) {
-        let (Some(attribute), Some(content)) = (block.body.attribute("for_each"), block.body.blocks_of("content").next())
+    fn add_dynamic(
+        self,
+        file: &'p Arc<SourceFile>,
+        block: &'p Block,
+        bindings: &Bindings,
+        list: &mut BlockList,
+    ) {
+        let (Some(attribute), Some(content)) =
+            (block.body.attribute("for_each"), block.body.blocks_of("content").next())
         else {
             return;
         };
         let collection = Node::new(self, Argument { file, attribute }, bindings.clone()).settled();
-        let iterator = block.body.attribute("iterator").and_then(|iterator| iterator.value.as_reference());
+        let iterator =
+            block.body.attribute("iterator").and_then(|iterator| iterator.value.as_reference());
         let iterator: SmolStr = iterator.map_or(written_kind(block), |(name, _)| name).into();
         match collection.as_unknown().map(|unknown| &unknown.origin) {
             Some(origin) if origin.cause.is_apply_time() => {
                 let unknown = Value::unknown(Type::List(Rc::new(Type::Any)), origin);
                 list.unknown = Some(Value { marks: collection.marks.clone(), ..unknown });
             }
-            Some(origin) => list.assumed = Some(Rc::new(Assumption { origin: Rc::clone(origin), doubtful: true })),
+            Some(origin) => {
+                list.assumed =
+                    Some(Rc::new(Assumption { origin: Rc::clone(origin), doubtful: true }))
+            }
             None => list.assumed = list.assumed.take().or_else(|| collection.marks.assumed.clone()),
         }
         for (key, value) in sample(&collection).elements().unwrap_or_default() {
             if self.plan.context.spend(10).is_err() {
                 return;
             }
-            let turn = Value::object(BTreeMap::from([("key".into(), key), ("value".into(), value)]));
-            list.items.push(self.nested_value(file, content, &bindings.with(iterator.clone(), turn)));
+            let turn =
+                Value::object(BTreeMap::from([("key".into(), key), ("value".into(), value)]));
+            list.items.push(self.nested_value(
+                file,
+                content,
+                &bindings.with(iterator.clone(), turn),
+            ));
         }
     }
 
@@ -189,12 +248,17 @@ impl<'p> Scope<'p> {
                 address: block.address(),
                 owner: owner.into(),
                 location: block.location(),
-                rehearsed: rehearsal.map(|reversed| (self.deployed_instance_address(block, &instance.key), reversed)),
+                rehearsed: rehearsal.map(|reversed| {
+                    (self.deployed_instance_address(block, &instance.key), reversed)
+                }),
                 values: RefCell::default(),
             })
         };
         let key = (block.index, instance.key.clone());
-        self.frame().origins.get_or(key, || create(self.deferral(block, instance))).unwrap_or_else(|| create(None))
+        self.frame()
+            .origins
+            .get_or(key, || create(self.deferral(block, instance)))
+            .unwrap_or_else(|| create(None))
     }
 }
 
@@ -262,9 +326,14 @@ impl OtherResults {
         }
         let mut values = self.values.borrow_mut();
         let value = values.entry(name.into()).or_insert_with(|| {
-            let name = if name.is_empty() { self.address.clone() } else { format!("{}.{name}", self.address) };
+            let name = if name.is_empty() {
+                self.address.clone()
+            } else {
+                format!("{}.{name}", self.address)
+            };
             let (owner, location) = (Some(self.owner.clone()), Some(self.location.clone()));
-            let value = Value::unknown(ty, &Rc::new(Origin { cause, name: name.into(), owner, location }));
+            let value =
+                Value::unknown(ty, &Rc::new(Origin { cause, name: name.into(), owner, location }));
             match &self.doubt {
                 Some(doubt) if cause.is_apply_time() => value.assuming(doubt),
                 _ => value,

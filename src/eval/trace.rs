@@ -42,7 +42,9 @@ impl<'p> Source<'p> {
         for (file, nested) in self.block.nested_blocks() {
             nested_arguments(file, nested, &mut arguments);
         }
-        let mut nodes = arguments.into_iter().map(|argument| Node::new(self.scope, argument, self.instance.bindings.clone()));
+        let mut nodes = arguments
+            .into_iter()
+            .map(|argument| Node::new(self.scope, argument, self.instance.bindings.clone()));
         nodes.find(|node| node.settled().holds(origin))
     }
 
@@ -82,7 +84,8 @@ impl<'p> Node<'p> {
         // A result that is read off a whole instance later shows in no value on the way.
         let owns = |reference: &&Reference<'p>| self.leads_to_owner(reference, origin);
         let found = references.iter().find(|reference| holds(reference.expr, false));
-        let found = found.or_else(|| references.iter().find(|reference| holds(reference.expr, true)));
+        let found =
+            found.or_else(|| references.iter().find(|reference| holds(reference.expr, true)));
         let found = found.or_else(|| references.iter().find(owns))?;
         Some((self.child(found.expr), *found))
     }
@@ -92,40 +95,56 @@ impl<'p> Node<'p> {
     }
 
     fn leads_to_owner(&self, reference: &Reference<'p>, origin: &Origin) -> bool {
-        let value = reference.expr.as_reference().and_then(|(root, steps)| match self.bindings.get(root) {
-            Some(bound) => Some(bound.clone()),
-            None => Some(self.scope.resolve(root, steps).ok()?.0),
-        });
+        let value =
+            reference.expr.as_reference().and_then(|(root, steps)| match self.bindings.get(root) {
+                Some(bound) => Some(bound.clone()),
+                None => Some(self.scope.resolve(root, steps).ok()?.0),
+            });
         value.is_some_and(|value| holds_instance(&value, origin, 4))
     }
 
     fn source(&self, reference: &Reference<'p>, origin: &Origin) -> Option<Source<'p>> {
         let Referent::Block(block) = reference.referent else { return None };
         let key = origin.owner.as_ref()?.strip_prefix(&self.scope.address(block))?;
-        let instance = self.scope.expansion(block).instances.iter().find(|instance| instance.key.to_string() == key)?.clone();
+        let instance = self
+            .scope
+            .expansion(block)
+            .instances
+            .iter()
+            .find(|instance| instance.key.to_string() == key)?
+            .clone();
         Some(Source { scope: self.scope, block, instance })
     }
 
     fn next(&self, reference: &Reference<'p>, origin: &Rc<Origin>) -> Option<Self> {
-        let leads_on = |node: &Self| node.settled().holds(origin) || holds_instance(&node.settled(), origin, 4);
+        let leads_on = |node: &Self| {
+            node.settled().holds(origin) || holds_instance(&node.settled(), origin, 4)
+        };
         if let Some(definition) = self.definition().filter(leads_on) {
             return Some(definition);
         }
         let block = match reference.referent {
-            Referent::Builtin("each", _) => return Some(self.scope.repetition(self.declaration()?)?.1),
+            Referent::Builtin("each", _) => {
+                return Some(self.scope.repetition(self.declaration()?)?.1);
+            }
             Referent::Block(block) => block,
             _ => return self.scope.definition(reference, None),
         };
         let nodes: Vec<Self> = if block.kind() == "module" {
             let values = |child: Scope<'p>| {
                 let outputs = child.module().declarations_of("output");
-                let read = outputs.filter(|output| reference.attribute().is_none_or(|name| name == output.name()));
+                let read = outputs.filter(|output| {
+                    reference.attribute().is_none_or(|name| name == output.name())
+                });
                 read.filter_map(move |output| Some(child.node(output.argument("value")?)))
             };
             self.scope.children(block).into_iter().flat_map(values).collect()
         } else {
             let values = |instance: &Instance| {
-                let nodes = block.arguments().into_iter().map(|argument| Node::new(self.scope, argument, instance.bindings.clone()));
+                let nodes = block
+                    .arguments()
+                    .into_iter()
+                    .map(|argument| Node::new(self.scope, argument, instance.bindings.clone()));
                 nodes.collect::<Vec<_>>()
             };
             self.scope.expansion(block).instances.iter().flat_map(values).collect()
@@ -138,11 +157,17 @@ impl<'p> Node<'p> {
 fn holds_instance(value: &super::value::Value, origin: &Origin, depth: usize) -> bool {
     if let super::value::Kind::Mapping(mapping) = &value.kind
         && let Some(whole) = mapping.rest.as_ref().map(|rest| rest.whole())
-        && whole.as_unknown().is_some_and(|whole| whole.origin.owner.is_some() && whole.origin.owner == origin.owner)
+        && whole
+            .as_unknown()
+            .is_some_and(|whole| whole.origin.owner.is_some() && whole.origin.owner == origin.owner)
     {
         return true;
     }
-    let mut parts = value.items().into_iter().flatten().chain(value.entries().into_iter().flat_map(|entries| entries.values()));
+    let mut parts = value
+        .items()
+        .into_iter()
+        .flatten()
+        .chain(value.entries().into_iter().flat_map(|entries| entries.values()));
     depth > 0 && parts.any(|part| holds_instance(part, origin, depth - 1))
 }
 
@@ -154,12 +179,21 @@ impl Fault<'_> {
             let trail = node.trail(&origin);
             steps.extend(trail.references.iter().enumerate().map(|(place, reference)| {
                 let message = match place.checked_sub(1).map(|before| &trail.references[before]) {
-                    Some(user) => format!("`{}` gets its value from `{}`", one_line(user.text()), one_line(reference.text())),
-                    None => format!("`{}` reads `{}`", node.argument.name(), one_line(reference.text())),
+                    Some(user) => format!(
+                        "`{}` gets its value from `{}`",
+                        one_line(user.text()),
+                        one_line(reference.text())
+                    ),
+                    None => {
+                        format!("`{}` reads `{}`", node.argument.name(), one_line(reference.text()))
+                    }
                 };
                 TraceStep { location: reference.location(), message }
             }));
-            let location = origin.location.clone().unwrap_or_else(|| trail.end.as_ref().unwrap_or(&node).location());
+            let location = origin
+                .location
+                .clone()
+                .unwrap_or_else(|| trail.end.as_ref().unwrap_or(&node).location());
             steps.push(TraceStep { location, message: describe(&origin) });
             if let Some(source) = &trail.source
                 && let Some(deferral) = source.deferral()
@@ -178,24 +212,39 @@ fn describe(origin: &Origin) -> String {
         Cause::Deferred => format!("`{name}` is not read until apply"),
         Cause::Impure => format!("`{name}` is computed anew on apply"),
         Cause::Guessed => format!("`{name}` is probably known only after apply"),
-        Cause::Supposed if origin.owner.is_some() => format!("`{name}` may not be read until apply"),
-        Cause::Supposed => format!("a caller may pass `{name}` a value that is known only after apply"),
+        Cause::Supposed if origin.owner.is_some() => {
+            format!("`{name}` may not be read until apply")
+        }
+        Cause::Supposed => {
+            format!("a caller may pass `{name}` a value that is known only after apply")
+        }
         Cause::Input | Cause::Unread => format!("`{name}` decides it"),
     }
 }
 
 /// Adds why a read is deferred, or returns the apply-time argument to go on from.
-fn explain_deferral<'p>(source: &Source<'p>, deferral: &Deferral, steps: &mut Vec<TraceStep>) -> Option<(Node<'p>, Rc<Origin>)> {
+fn explain_deferral<'p>(
+    source: &Source<'p>,
+    deferral: &Deferral,
+    steps: &mut Vec<TraceStep>,
+) -> Option<(Node<'p>, Rc<Origin>)> {
     let mut waiting = |location: &Location, wait: &Wait, how: &str| {
         let message = format!("{how} `{}` defers the read", one_line(location.text()));
         steps.push(TraceStep { location: location.clone(), message });
-        let message = format!("`{}` is yet to be created", wait.address.replace(|c| super::expansion::is_stand_in(&String::from(c)), "*"));
+        let message = format!(
+            "`{}` is yet to be created",
+            wait.address.replace(|c| super::expansion::is_stand_in(&String::from(c)), "*")
+        );
         steps.push(TraceStep { location: wait.location.clone(), message });
     };
     match &deferral.reason {
-        Reason::Argument(name, origin) => return Some((source.argument_holding(name, origin)?, Rc::clone(origin))),
+        Reason::Argument(name, origin) => {
+            return Some((source.argument_holding(name, origin)?, Rc::clone(origin)));
+        }
         Reason::Reference(location, wait) => waiting(location, wait, "its dependency on"),
-        Reason::ModuleDependsOn(location, wait) => waiting(location, wait, "the module call's `depends_on` entry"),
+        Reason::ModuleDependsOn(location, wait) => {
+            waiting(location, wait, "the module call's `depends_on` entry")
+        }
         Reason::Supposed => {
             let message = "`depends_on` on a call of this module would defer the read".to_owned();
             steps.push(TraceStep { location: source.block.location(), message });
@@ -209,7 +258,13 @@ fn nested_arguments<'p>(
     block: &'p crate::syntax::Block,
     found: &mut Vec<crate::workspace::Argument<'p>>,
 ) {
-    found.extend(block.body.attributes.iter().map(|attribute| crate::workspace::Argument { file, attribute }));
+    found.extend(
+        block
+            .body
+            .attributes
+            .iter()
+            .map(|attribute| crate::workspace::Argument { file, attribute }),
+    );
     block.body.blocks.iter().for_each(|inner| nested_arguments(file, inner, found));
 }
 

@@ -13,7 +13,8 @@ use crate::workspace::Declaration;
 
 impl<'p> Scope<'p> {
     pub fn variable(self, name: &SmolStr) -> Result<Value> {
-        let variable = self.module().declaration("variable", &[name]).ok_or_else(|| undeclared("variable"))?;
+        let variable =
+            self.module().declaration("variable", &[name]).ok_or_else(|| undeclared("variable"))?;
         self.memoised(Slot::Variable(name.clone()), || {
             let value = self.admitted(variable);
             Ok(if flag(variable, "sensitive") == Some(true) { value.sensitive() } else { value })
@@ -36,30 +37,53 @@ impl<'p> Scope<'p> {
         if at_top && self.plan.world.inputs == Inputs::Supposed {
             return suppose::input(self, variable, &ty());
         }
-        let given = if at_top { self.given(variable) } else { self.passed(variable.name()).map(|node| node.settled()) };
-        let given = given.filter(|value| !value.is_null() || flag(variable, "nullable") != Some(false));
-        let default = variable.argument("default").filter(|_| !at_top || self.plan.world.inputs == Inputs::Given);
+        let given = if at_top {
+            self.given(variable)
+        } else {
+            self.passed(variable.name()).map(|node| node.settled())
+        };
+        let given =
+            given.filter(|value| !value.is_null() || flag(variable, "nullable") != Some(false));
+        let default = variable
+            .argument("default")
+            .filter(|_| !at_top || self.plan.world.inputs == Inputs::Given);
         let Some(value) = given.or_else(|| Some(self.node(default?).settled())) else {
             return self.input(&variable.address(), &ty(), Some(variable.location()));
         };
         let Some(constraint) = &constraint else { return value };
         constraint.admit(value, &self.plan.context).unwrap_or_else(|_| {
-            Value::unknown(ty(), &origin(Cause::Unread, variable.address(), Some(variable.location())))
+            Value::unknown(
+                ty(),
+                &origin(Cause::Unread, variable.address(), Some(variable.location())),
+            )
         })
     }
 
     /// A root's input from its value files or its Terragrunt unit.
     fn given(self, variable: &Declaration) -> Option<Value> {
         let (root, name) = (&self.plan.root, variable.name());
-        let unseen = || self.input(&variable.address(), &self.variable_type(variable), Some(variable.location()));
-        let literal = |expr: &Expr| evaluate(expr, &self, &Bindings::default()).unwrap_or_else(|_| unseen());
-        if let Some(assigned) = root.value_files.iter().rev().find_map(|file| file.body.attribute(name)) {
+        let unseen = || {
+            self.input(
+                &variable.address(),
+                &self.variable_type(variable),
+                Some(variable.location()),
+            )
+        };
+        let literal =
+            |expr: &Expr| evaluate(expr, &self, &Bindings::default()).unwrap_or_else(|_| unseen());
+        if let Some(assigned) =
+            root.value_files.iter().rev().find_map(|file| file.body.attribute(name))
+        {
             return Some(literal(&assigned.value));
         }
         let unit = root.terragrunt.as_ref()?;
         for file in std::iter::once(unit).chain(root.terragrunt_includes.iter().rev()) {
             let Some(inputs) = file.body.attribute("inputs") else { continue };
-            let inputs = evaluate(&inputs.value, &Unit(&file.body, &self.plan.context), &Bindings::default());
+            let inputs = evaluate(
+                &inputs.value,
+                &Unit(&file.body, &self.plan.context),
+                &Bindings::default(),
+            );
             match inputs.as_ref().ok().and_then(Value::entries) {
                 Some(entries) if !entries.contains_key(name) => {}
                 Some(entries) => return entries.get(name).cloned(),
@@ -91,10 +115,17 @@ fn rehearsed(label: &str, ty: &Type, reversed: bool) -> Value {
         Type::Set(item) => Value::set_of((**item).clone(), vec![part("0", item), part("1", item)]),
         Type::Map(item) => {
             let key = |name: &str| part(name, &Type::String).as_str().unwrap_or_default().into();
-            Value::object(BTreeMap::from([(key("k0"), part("0", item)), (key("k1"), part("1", item))]))
+            Value::object(BTreeMap::from([
+                (key("k0"), part("0", item)),
+                (key("k1"), part("1", item)),
+            ]))
         }
-        Type::Tuple(items) => Value::tuple(items.iter().enumerate().map(|(at, ty)| part(&at.to_string(), ty)).collect()),
-        Type::Object(fields) => Value::object(fields.iter().map(|(name, ty)| (name.clone(), part(name, ty))).collect()),
+        Type::Tuple(items) => Value::tuple(
+            items.iter().enumerate().map(|(at, ty)| part(&at.to_string(), ty)).collect(),
+        ),
+        Type::Object(fields) => {
+            Value::object(fields.iter().map(|(name, ty)| (name.clone(), part(name, ty))).collect())
+        }
     }
 }
 
@@ -117,8 +148,13 @@ impl Environment for Unit<'_> {
             self.0.blocks_of("locals").find_map(|locals| locals.body.attribute(name))
         });
         match local {
-            Some(local) => Ok((self.context().deeper(|| evaluate(&local.value, self, &Bindings::default()))?, 1)),
-            None => Ok((Value::unknown(Type::Any, &origin(Cause::Unread, root, None)), steps.len())),
+            Some(local) => Ok((
+                self.context().deeper(|| evaluate(&local.value, self, &Bindings::default()))?,
+                1,
+            )),
+            None => {
+                Ok((Value::unknown(Type::Any, &origin(Cause::Unread, root, None)), steps.len()))
+            }
         }
     }
 

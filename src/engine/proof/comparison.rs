@@ -47,7 +47,12 @@ pub fn compare(trial: &Trial<'_>, world: World, renames: &[&Rename]) -> Result<C
     for _ in 0..MOST_PASSES {
         let world = World { deployed_at: Arc::clone(&deployed_at), ..world.clone() };
         let after = Plan::new(trial.after, &trial.subject.root, world);
-        let mut pass = Pass { renames, found: Comparison::default(), learned: FxHashMap::default(), difference: None };
+        let mut pass = Pass {
+            renames,
+            found: Comparison::default(),
+            learned: FxHashMap::default(),
+            difference: None,
+        };
         pass.scopes(before.top(), after.top());
         if pass.learned.is_empty() {
             return pass.difference.map_or(Ok(Comparison { deployed_at, ..pass.found }), Err);
@@ -73,7 +78,8 @@ struct Side<'p> {
 
 impl Pass<'_> {
     fn differs(&mut self, side: Side<'_>, how: &str) {
-        self.difference.get_or_insert_with(|| format!("`{}` {how}", side.scope.static_address(side.block)));
+        self.difference
+            .get_or_insert_with(|| format!("`{}` {how}", side.scope.static_address(side.block)));
     }
 
     fn scopes(&mut self, before: Scope<'_>, after: Scope<'_>) {
@@ -84,13 +90,19 @@ impl Pass<'_> {
             after.plan.context.renew_allowance();
             let old = Side { scope: before, block };
             let rename = self.renames.iter().find(|rename| {
-                rename.module == old_module.id && block.kind() == "module" && rename.from == block.name()
+                rename.module == old_module.id
+                    && block.kind() == "module"
+                    && rename.from == block.name()
             });
             let successor = match (block.kind(), rename) {
                 (_, Some(rename)) => new_module.declaration("module", &[&rename.to]),
                 ("provider", _) => providers.next(),
-                ("import", _) => new_module.declarations_of("import").find(|other| other.address() == block.address()),
-                ("resource" | "data" | "ephemeral" | "module" | "output", _) => namesake(after, block),
+                ("import", _) => new_module
+                    .declarations_of("import")
+                    .find(|other| other.address() == block.address()),
+                ("resource" | "data" | "ephemeral" | "module" | "output", _) => {
+                    namesake(after, block)
+                }
                 _ => continue,
             };
             match successor.map(|block| Side { scope: after, block }) {
@@ -105,7 +117,12 @@ impl Pass<'_> {
             "module" => !self.renames.iter().any(|rename| rename.to == block.name()),
             kind => kind == "resource",
         };
-        if let Some(block) = new_module.declarations().iter().filter(shows_in_plan).find(|block| namesake(before, block).is_none()) {
+        if let Some(block) = new_module
+            .declarations()
+            .iter()
+            .filter(shows_in_plan)
+            .find(|block| namesake(before, block).is_none())
+        {
             self.differs(Side { scope: after, block }, "would be new");
         }
     }
@@ -134,7 +151,8 @@ impl Pass<'_> {
             }
             None => return self.differs(old, "would have other instances"),
         };
-        let children = (old.block.kind() == "module").then(|| (old.scope.children(old.block), new.scope.children(new.block)));
+        let children = (old.block.kind() == "module")
+            .then(|| (old.scope.children(old.block), new.scope.children(new.block)));
         let moves_before = self.found.moves.len();
         for (place, (instance, paired)) in before.instances.iter().zip(pairs).enumerate() {
             let Some(new_place) = paired else {
@@ -147,7 +165,10 @@ impl Pass<'_> {
             }
             let deployed_at = old.scope.deployed_instance_address(old.block, &instance.key);
             if deployed_at != new.scope.deployed_instance_address(new.block, &successor.key) {
-                self.learned.insert(format!("{}{}", new.scope.address(new.block), successor.key), deployed_at);
+                self.learned.insert(
+                    format!("{}{}", new.scope.address(new.block), successor.key),
+                    deployed_at,
+                );
                 continue;
             }
             match children.as_ref().and_then(|(old, new)| old.get(place).zip(new.get(new_place))) {
@@ -157,31 +178,49 @@ impl Pass<'_> {
         }
         let id = (old.scope.module().id, old.block.address());
         if self.found.moves[moves_before..].iter().any(|moved| moved.block == id) {
-            let all = before.instances.iter().map(|instance| old.scope.deployed_instance_address(old.block, &instance.key));
+            let all = before
+                .instances
+                .iter()
+                .map(|instance| old.scope.deployed_instance_address(old.block, &instance.key));
             self.found.expected.insert(old.scope.deployed_address(old.block), (id, all.collect()));
         }
     }
 
-    fn instances(&mut self, (old, instance): (Side<'_>, &Instance), (new, successor): (Side<'_>, &Instance)) {
+    fn instances(
+        &mut self,
+        (old, instance): (Side<'_>, &Instance),
+        (new, successor): (Side<'_>, &Instance),
+    ) {
         let (before, mut after) = (configuration(old, instance), configuration(new, successor));
         // The new arguments of a module that tffix cannot see are the codemod's to answer for.
         if old.block.kind() == "module" {
             after.retain(|name, _| before.contains_key(name));
         }
-        let changed = before.iter().find(|(name, value)| !after.get(*name).is_some_and(|now| value.same_as(now)));
-        if let Some(name) = changed.map(|(name, _)| name).or_else(|| after.keys().find(|name| !before.contains_key(*name))) {
+        let changed = before
+            .iter()
+            .find(|(name, value)| !after.get(*name).is_some_and(|now| value.same_as(now)));
+        if let Some(name) = changed
+            .map(|(name, _)| name)
+            .or_else(|| after.keys().find(|name| !before.contains_key(*name)))
+        {
             self.differs(old, &format!("would get another `{name}`"));
         }
     }
 
     /// Notes a block, and all that is inside it, as beyond what this world shows.
     fn unverified(&mut self, side: Side<'_>, deployed_at: &str) {
-        self.found.unverified.push(((side.scope.module().id, side.block.address()), deployed_at.to_owned()));
+        self.found
+            .unverified
+            .push(((side.scope.module().id, side.block.address()), deployed_at.to_owned()));
         if side.block.kind() == "module"
             && matches!(side.scope.target(side.block), Target::Module(_))
             && let Some(&scope) = side.scope.children(side.block).first()
         {
-            let blocks = scope.module().declarations().iter().filter(|block| matches!(block.kind(), "resource" | "module"));
+            let blocks = scope
+                .module()
+                .declarations()
+                .iter()
+                .filter(|block| matches!(block.kind(), "resource" | "module"));
             blocks.for_each(|block| self.unverified(Side { scope, block }, deployed_at));
         }
     }
@@ -216,8 +255,10 @@ type Instances<'a, 'p> = (Side<'p>, &'a [Instance]);
 /// For each old instance, the place of its successor: the one with its key or, failing that, the
 /// only one with its `each.value`, with its arguments, or left over.
 fn pair(old: Instances<'_, '_>, new: Instances<'_, '_>) -> Vec<Option<usize>> {
-    let places: FxHashMap<&InstanceKey, usize> = new.1.iter().enumerate().map(|(place, instance)| (&instance.key, place)).collect();
-    let mut pairs: Vec<Option<usize>> = old.1.iter().map(|instance| places.get(&instance.key).copied()).collect();
+    let places: FxHashMap<&InstanceKey, usize> =
+        new.1.iter().enumerate().map(|(place, instance)| (&instance.key, place)).collect();
+    let mut pairs: Vec<Option<usize>> =
+        old.1.iter().map(|instance| places.get(&instance.key).copied()).collect();
     let by_arguments = |side: Side<'_>, instance: &Instance| {
         let mut known = configuration(side, instance);
         known.retain(|_, value| value.fingerprint().is_some());
@@ -228,11 +269,19 @@ fn pair(old: Instances<'_, '_>, new: Instances<'_, '_>) -> Vec<Option<usize>> {
     for signature in signatures {
         let taken: BTreeSet<usize> = pairs.iter().flatten().copied().collect();
         let mut alike: FxHashMap<u64, (Vec<usize>, Vec<usize>)> = FxHashMap::default();
-        for (place, instance) in old.1.iter().enumerate().filter(|(place, _)| pairs[*place].is_none()) {
-            signature(old.0, instance).into_iter().for_each(|found| alike.entry(found).or_default().0.push(place));
+        for (place, instance) in
+            old.1.iter().enumerate().filter(|(place, _)| pairs[*place].is_none())
+        {
+            signature(old.0, instance)
+                .into_iter()
+                .for_each(|found| alike.entry(found).or_default().0.push(place));
         }
-        for (place, instance) in new.1.iter().enumerate().filter(|(place, _)| !taken.contains(place)) {
-            signature(new.0, instance).into_iter().for_each(|found| alike.entry(found).or_default().1.push(place));
+        for (place, instance) in
+            new.1.iter().enumerate().filter(|(place, _)| !taken.contains(place))
+        {
+            signature(new.0, instance)
+                .into_iter()
+                .for_each(|found| alike.entry(found).or_default().1.push(place));
         }
         for (olds, news) in alike.into_values() {
             if let ([old], [new]) = (&olds[..], &news[..]) {

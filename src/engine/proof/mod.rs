@@ -41,9 +41,11 @@ pub struct Proof {
 impl Trial<'_> {
     /// An error is a clause that says what would go wrong.
     pub fn prove(&self) -> Result<Proof, String> {
-        let renames: Vec<&Rename> = self.drafts.iter().flat_map(|draft| &draft.proposal.renames).collect();
+        let renames: Vec<&Rename> =
+            self.drafts.iter().flat_map(|draft| &draft.proposal.renames).collect();
         let root = &self.subject.root;
-        let keeps_order = renames.is_empty() && !self.drafts.iter().any(|draft| draft.proposal.answers_for_order);
+        let keeps_order =
+            renames.is_empty() && !self.drafts.iter().any(|draft| draft.proposal.answers_for_order);
         Graph::of(self.after, root).check_against(&Graph::of(self.before, root), keeps_order)?;
         self.check_known_keys()?;
 
@@ -53,21 +55,31 @@ impl Trial<'_> {
         if !rehearsed.moves.is_empty() {
             rehearse(true)?;
         }
-        let state = self.subject.state(self.before).map_err(|_| "the root's state cannot be used")?;
+        let state =
+            self.subject.state(self.before).map_err(|_| "the root's state cannot be used")?;
         let deployed = state.map(|state| {
-            let world = World { deployed_at: Arc::clone(self.deployed_at), ..World::at(Stage::Deployed(Arc::clone(state))) };
+            let world = World {
+                deployed_at: Arc::clone(self.deployed_at),
+                ..World::at(Stage::Deployed(Arc::clone(state)))
+            };
             compare(self, world, &renames).map(|comparison| (state.as_ref(), comparison))
         });
-        let deployed = deployed.transpose().map_err(|why| format!("with the given state, {why}"))?;
+        let deployed =
+            deployed.transpose().map_err(|why| format!("with the given state, {why}"))?;
         let consequences = moves::consequences(self, &rehearsed, deployed.as_ref())?;
-        let deployed_at = deployed.map_or_else(|| Arc::clone(self.deployed_at), |(_, comparison)| comparison.deployed_at);
+        let deployed_at = deployed
+            .map_or_else(|| Arc::clone(self.deployed_at), |(_, comparison)| comparison.deployed_at);
         Ok(Proof { consequences, deployed_at })
     }
 
     /// The draft that says it changes the keys of a block, and what the old keys are.
     fn rekeying(&self, module: ModuleId, address: &str) -> Option<(usize, OldKeys)> {
         self.drafts.iter().enumerate().find_map(|(place, draft)| {
-            let rekey = draft.proposal.rekeys.iter().find(|rekey| rekey.module == module && rekey.address == address)?;
+            let rekey = draft
+                .proposal
+                .rekeys
+                .iter()
+                .find(|rekey| rekey.module == module && rekey.address == address)?;
             Some((place, rekey.old_keys))
         })
     }
@@ -75,9 +87,13 @@ impl Trial<'_> {
     /// A caller that plans today keeps its addresses.
     fn check_known_keys(&self) -> Result<(), String> {
         let (before, after) = (self.known_keys(self.before), self.known_keys(self.after));
-        let changed = before.iter().find(|(address, keys)| after.get(*address).is_some_and(|now| now != *keys));
+        let changed = before
+            .iter()
+            .find(|(address, keys)| after.get(*address).is_some_and(|now| now != *keys));
         match changed {
-            Some((address, _)) if !self.moves_known_keys() => Err(format!("`{address}`, which plans today, would get other keys")),
+            Some((address, _)) if !self.moves_known_keys() => {
+                Err(format!("`{address}`, which plans today, would get other keys"))
+            }
             _ => Ok(()),
         }
     }
@@ -85,18 +101,28 @@ impl Trial<'_> {
     fn moves_known_keys(&self) -> bool {
         let proposals = || self.drafts.iter().map(|draft| &draft.proposal);
         proposals().any(|proposal| !proposal.renames.is_empty())
-            || proposals().flat_map(|proposal| &proposal.rekeys).any(|rekey| rekey.old_keys != OldKeys::ApplyTime)
+            || proposals()
+                .flat_map(|proposal| &proposal.rekeys)
+                .any(|rekey| rekey.old_keys != OldKeys::ApplyTime)
     }
 
     fn known_keys(&self, tree: &Arc<Tree>) -> BTreeMap<String, Vec<InstanceKey>> {
         let plan = Plan::new(tree, &self.subject.root, World::default());
         let mut known = BTreeMap::new();
         plan.top().for_each_scope(&mut |scope| {
-            for block in scope.module().declarations().iter().filter(|block| matches!(block.kind(), "resource" | "module")) {
+            for block in scope
+                .module()
+                .declarations()
+                .iter()
+                .filter(|block| matches!(block.kind(), "resource" | "module"))
+            {
                 plan.context.renew_allowance();
                 let (address, expansion) = (scope.address(block), scope.expansion(block));
                 if expansion.meta.is_some() && expansion.is_exact() && !is_stand_in(&address) {
-                    known.insert(address, expansion.instances.iter().map(|instance| instance.key.clone()).collect());
+                    known.insert(
+                        address,
+                        expansion.instances.iter().map(|instance| instance.key.clone()).collect(),
+                    );
                 }
             }
         });

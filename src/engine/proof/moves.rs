@@ -37,21 +37,33 @@ pub fn consequences(
     deployed: Option<&(&State, Comparison)>,
 ) -> Result<Vec<Consequences>, String> {
     let mut all = vec![Consequences::default(); trial.drafts.len()];
-    let owner = |(module, address): &BlockId| match (trial.rekeying(*module, address), trial.drafts) {
+    let owner = |(module, address): &BlockId| match (trial.rekeying(*module, address), trial.drafts)
+    {
         (Some(found), _) => Ok(found),
         // Keys that follow from those of a block that the draft named.
-        (None, [only]) if !only.proposal.rekeys.is_empty() => Ok((0, only.proposal.rekeys[0].old_keys)),
+        (None, [only]) if !only.proposal.rekeys.is_empty() => {
+            Ok((0, only.proposal.rekeys[0].old_keys))
+        }
         _ => Err(format!("`{address}` would get other keys")),
     };
-    let is_managed = |moved: &&Moved| !moved.block.1.starts_with("data.") && !moved.block.1.starts_with("import.");
+    let is_managed = |moved: &&Moved| {
+        !moved.block.1.starts_with("data.") && !moved.block.1.starts_with("import.")
+    };
     for moved in rehearsed.moves.iter().filter(is_managed) {
         let (draft, old_keys) = owner(&moved.block)?;
         match old_keys {
             _ if !trial.subject.is_real() => {}
-            OldKeys::Static if Value::string(format!("{}{}", moved.from, moved.to)).holds_placeholder() => {
-                return Err(format!("the keys of `{}` depend on an input that has no value", moved.block.1));
+            OldKeys::Static
+                if Value::string(format!("{}{}", moved.from, moved.to)).holds_placeholder() =>
+            {
+                return Err(format!(
+                    "the keys of `{}` depend on an input that has no value",
+                    moved.block.1
+                ));
             }
-            OldKeys::Static => add_move(trial, moved, is_secret(trial, moved, None), &mut all[draft])?,
+            OldKeys::Static => {
+                add_move(trial, moved, is_secret(trial, moved, None), &mut all[draft])?
+            }
             _ if deployed.is_none() => all[draft].risks.extend(without_state(trial, &moved.block)),
             _ => {}
         }
@@ -62,10 +74,20 @@ pub fn consequences(
             continue;
         }
         match deployed {
-            _ if old_keys == OldKeys::Static => return Err(format!("tffix cannot tell the keys of `{}`", block.1)),
-            None if trial.drafts[draft].cures.contains(&trial.index) => all[draft].risks.extend(without_state(trial, block)),
-            Some((state, _)) if trial.drafts[draft].cures.contains(&trial.index) && under(state, address).next().is_some() => {
-                let reason = format!("The state holds `{}`, but its keys rest on a value that tffix cannot read, so no `moved` blocks are written.", block.1);
+            _ if old_keys == OldKeys::Static => {
+                return Err(format!("tffix cannot tell the keys of `{}`", block.1));
+            }
+            None if trial.drafts[draft].cures.contains(&trial.index) => {
+                all[draft].risks.extend(without_state(trial, block))
+            }
+            Some((state, _))
+                if trial.drafts[draft].cures.contains(&trial.index)
+                    && under(state, address).next().is_some() =>
+            {
+                let reason = format!(
+                    "The state holds `{}`, but its keys rest on a value that tffix cannot read, so no `moved` blocks are written.",
+                    block.1
+                );
                 all[draft].risk(reason, Some("--var-file FILE"));
             }
             _ => {}
@@ -79,10 +101,18 @@ pub fn consequences(
                 all[draft].risks.extend(other_workspaces(trial));
             }
         }
-        for (address, (block, instances)) in comparison.expected.iter().filter(|(_, (block, _))| !block.1.starts_with("data.")) {
-            let is_expected = |found: &str| instances.contains(found) || instances.iter().any(|instance| covers(instance, found));
+        for (address, (block, instances)) in
+            comparison.expected.iter().filter(|(_, (block, _))| !block.1.starts_with("data."))
+        {
+            let is_expected = |found: &str| {
+                instances.contains(found)
+                    || instances.iter().any(|instance| covers(instance, found))
+            };
             if !under(state, address).all(is_expected) {
-                let reason = format!("The state holds instances of `{}` that the configuration does not make from it, and they get no `moved` block.", block.1);
+                let reason = format!(
+                    "The state holds instances of `{}` that the configuration does not make from it, and they get no `moved` block.",
+                    block.1
+                );
                 all[owner(block)?.0].risk(reason, None);
             }
         }
@@ -93,14 +123,17 @@ pub fn consequences(
 /// The addresses in state at or inside `address`.
 fn under<'a>(state: &'a State, address: &'a str) -> impl Iterator<Item = &'a str> {
     let later = state.instances.range(address.to_owned()..).map(|(found, _)| found.as_str());
-    later.take_while(move |found| found.starts_with(address)).filter(move |found| covers(address, found))
+    later
+        .take_while(move |found| found.starts_with(address))
+        .filter(move |found| covers(address, found))
 }
 
 fn without_state(trial: &Trial<'_>, (_, address): &BlockId) -> Option<Risk> {
     let reason = format!(
         "Instance keys change, and the old ones exist only in state: without `moved` blocks, a deployed `{address}` is destroyed and created again."
     );
-    Some(Risk { reason, settled_by: Some("--state FILE".to_owned()) }).filter(|_| trial.subject.is_real())
+    Some(Risk { reason, settled_by: Some("--state FILE".to_owned()) })
+        .filter(|_| trial.subject.is_real())
 }
 
 /// One state cannot speak for the other workspaces of a root.
@@ -113,7 +146,12 @@ fn other_workspaces(trial: &Trial<'_>) -> Option<Risk> {
     (!named.is_empty() || root.dir.join("terraform.tfstate.d").is_dir()).then(|| Risk::new(reason))
 }
 
-fn add_move(trial: &Trial<'_>, moved: &Moved, secret: bool, consequences: &mut Consequences) -> Result<(), String> {
+fn add_move(
+    trial: &Trial<'_>,
+    moved: &Moved,
+    secret: bool,
+    consequences: &mut Consequences,
+) -> Result<(), String> {
     let root = &trial.subject.root;
     let entry = Move { root: root.dir.clone(), from: moved.from.clone(), to: moved.to.clone() };
     let obstacle = if secret {
@@ -123,7 +161,10 @@ fn add_move(trial: &Trial<'_>, moved: &Moved, secret: bool, consequences: &mut C
     } else if trial.subject.shares_module {
         "Several units plan this folder, each with its own keys"
     } else if contradicts_existing_move(trial.before.module(root.module), &entry) {
-        return Err(format!("a `moved` block already names an instance of `{}`", without_keys(&moved.to)));
+        return Err(format!(
+            "a `moved` block already names an instance of `{}`",
+            without_keys(&moved.to)
+        ));
     } else {
         consequences.moves.push(entry);
         return Ok(());
@@ -148,10 +189,14 @@ fn is_secret(trial: &Trial<'_>, moved: &Moved, state: Option<&State>) -> bool {
     let InstanceKey::Name(key) = &moved.old_key else { return false };
     let holds = |secret: &String| {
         secret.len() >= SHORTEST_SECRET
-            && (key.contains(secret) || key.contains(&base64::engine::general_purpose::STANDARD.encode(secret)))
+            && (key.contains(secret)
+                || key.contains(&base64::engine::general_purpose::STANDARD.encode(secret)))
     };
     let is_secret_kind = |line: &str| {
-        let line: String = line.chars().filter(|character| !matches!(character, '"' | '\'' | ' ' | '\t')).collect();
+        let line: String = line
+            .chars()
+            .filter(|character| !matches!(character, '"' | '\'' | ' ' | '\t'))
+            .collect();
         line.contains("kind:Secret")
     };
     moved.secret
@@ -162,8 +207,15 @@ fn is_secret(trial: &Trial<'_>, moved: &Moved, state: Option<&State>) -> bool {
 
 /// Adds `moves` to the file where `root` keeps its `moved` blocks.
 pub fn moved_blocks(root: &Module, moves: &[&Move], changes: &mut ChangeSet) {
-    let kept_in = root.declarations_of("moved").last().and_then(|moved| moved.file.path.file_name()?.to_str());
+    let kept_in = root
+        .declarations_of("moved")
+        .last()
+        .and_then(|moved| moved.file.path.file_name()?.to_str());
     let block = |entry: &&Move| format!("moved {{\nfrom = {}\nto = {}\n}}", entry.from, entry.to);
     let code = moves.iter().map(block).collect::<Vec<_>>().join("\n\n");
-    changes.append_to_file(root, kept_in.filter(|name| !name.ends_with(".json")).unwrap_or("moved.tf"), &code);
+    changes.append_to_file(
+        root,
+        kept_in.filter(|name| !name.ends_with(".json")).unwrap_or("moved.tf"),
+        &code,
+    );
 }

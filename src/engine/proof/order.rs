@@ -11,7 +11,8 @@ use crate::workspace::{Declaration, Module, ModuleId, Root, Target, Tree};
 /// Calls past this many are taken as modules that tffix cannot see.
 const MOST_NODES: usize = 2_000_000;
 /// The arguments of a module call that are not inputs.
-const CALL_SETTINGS: [&str; 6] = ["source", "version", "providers", "count", "for_each", "depends_on"];
+const CALL_SETTINGS: [&str; 6] =
+    ["source", "version", "providers", "count", "for_each", "depends_on"];
 
 /// Nodes are named by address: `module.a.local.x`. `module.a.` is a call's start, `module.a` its end.
 #[derive(Default)]
@@ -38,7 +39,14 @@ impl Graph {
     pub fn of(tree: &Tree, root: &Root) -> Self {
         let mut graph = Self::default();
         let module = tree.module(root.module);
-        graph.add_module(&Call { tree, root, module, path: Vec::new(), lineage: vec![module.id], prefix: String::new() });
+        graph.add_module(&Call {
+            tree,
+            root,
+            module,
+            path: Vec::new(),
+            lineage: vec![module.id],
+            prefix: String::new(),
+        });
         graph
     }
 
@@ -52,7 +60,9 @@ impl Graph {
             return Err("it would make a dependency cycle".to_owned());
         }
         for resource in before.managed.iter().filter(|_| keeps_order && !old.has_cycle) {
-            let (Some(was), Some(is)) = (old.upstream(resource), new.upstream(resource)) else { continue };
+            let (Some(was), Some(is)) = (old.upstream(resource), new.upstream(resource)) else {
+                continue;
+            };
             let lost = was.iter().zip(is).enumerate().find(|(_, (was, is))| *was & !*is != 0);
             if let Some((word, (was, is))) = lost {
                 let awaited = &before.managed[word * 64 + (was & !is).trailing_zeros() as usize];
@@ -63,7 +73,11 @@ impl Graph {
     }
 
     /// Which of `addresses` the node `address` is, or waits for.
-    pub fn awaited_among<'a>(&self, address: &str, addresses: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    pub fn awaited_among<'a>(
+        &self,
+        address: &str,
+        addresses: impl Iterator<Item = &'a str>,
+    ) -> Vec<&'a str> {
         let mut seen = vec![false; self.waits_for.len()];
         let mut waiting: Vec<usize> = self.places.get(address).copied().into_iter().collect();
         while let Some(node) = waiting.pop() {
@@ -71,7 +85,9 @@ impl Graph {
                 waiting.extend(&self.waits_for[node]);
             }
         }
-        addresses.filter(|address| self.places.get(*address).is_some_and(|&node| seen[node])).collect()
+        addresses
+            .filter(|address| self.places.get(*address).is_some_and(|&node| seen[node]))
+            .collect()
     }
 
     fn node(&mut self, address: String) -> usize {
@@ -82,7 +98,10 @@ impl Graph {
     }
 
     fn add_module(&mut self, call: &Call<'_>) {
-        let (start, end) = (self.node(call.prefix.clone()), self.node(call.prefix.trim_end_matches('.').to_owned() + end_mark(call)));
+        let (start, end) = (
+            self.node(call.prefix.clone()),
+            self.node(call.prefix.trim_end_matches('.').to_owned() + end_mark(call)),
+        );
         let add = |graph: &mut Self, address: String, references: &[Reference<'_>]| {
             let node = graph.node(format!("{}{address}", call.prefix));
             graph.waits_for[node].push(start);
@@ -92,7 +111,11 @@ impl Graph {
         for block in call.module.declarations() {
             match block.kind() {
                 "locals" => block.arguments().iter().for_each(|local| {
-                    add(self, format!("local.{}", local.name()), &Reference::all_in(call.module, local.value()));
+                    add(
+                        self,
+                        format!("local.{}", local.name()),
+                        &Reference::all_in(call.module, local.value()),
+                    );
                 }),
                 "variable" => add(self, block.address(), &[]),
                 "module" if self.add_call(call, block, start) => add(self, block.address(), &[]),
@@ -108,8 +131,15 @@ impl Graph {
     }
 
     /// Adds the module that `block` calls, if tffix can see it.
-    fn add_call<'a>(&mut self, caller: &Call<'a>, block: &'a Declaration, callers_start: usize) -> bool {
-        let Some(called) = caller.enter(block).filter(|_| self.waits_for.len() < MOST_NODES) else { return false };
+    fn add_call<'a>(
+        &mut self,
+        caller: &Call<'a>,
+        block: &'a Declaration,
+        callers_start: usize,
+    ) -> bool {
+        let Some(called) = caller.enter(block).filter(|_| self.waits_for.len() < MOST_NODES) else {
+            return false;
+        };
         let start = self.node(called.prefix.clone());
         self.waits_for[start].push(callers_start);
         for argument in block.arguments() {
@@ -141,12 +171,20 @@ impl Graph {
     fn add_edges(&mut self, call: &Call<'_>, node: usize, references: &[Reference<'_>]) {
         for reference in references {
             let address = match reference.referent {
-                Referent::Variable(name) if call.module.declaration("variable", &[name]).is_some() => format!("var.{name}"),
-                Referent::Local(name) if call.module.local(name).is_some() => format!("local.{name}"),
-                Referent::Block(block) => match reference.sole_output().filter(|_| call.target(block).is_some()) {
-                    Some(output) => format!("{}.output.{output}", block.address()),
-                    None => block.address(),
-                },
+                Referent::Variable(name)
+                    if call.module.declaration("variable", &[name]).is_some() =>
+                {
+                    format!("var.{name}")
+                }
+                Referent::Local(name) if call.module.local(name).is_some() => {
+                    format!("local.{name}")
+                }
+                Referent::Block(block) => {
+                    match reference.sole_output().filter(|_| call.target(block).is_some()) {
+                        Some(output) => format!("{}.output.{output}", block.address()),
+                        None => block.address(),
+                    }
+                }
                 Referent::Builtin(..) => continue,
                 Referent::Variable(name) | Referent::Local(name) => {
                     self.mistakes.insert(format!("`{name}` would not be declared"));
@@ -172,7 +210,9 @@ fn end_mark(call: &Call<'_>) -> &'static str {
 impl<'a> Call<'a> {
     fn target(&self, block: &Declaration) -> Option<ModuleId> {
         let path: Vec<&str> = self.path.iter().copied().chain([block.name()]).collect();
-        match (block.kind() == "module").then(|| self.tree.target(self.root, self.module.id, &path))? {
+        match (block.kind() == "module")
+            .then(|| self.tree.target(self.root, self.module.id, &path))?
+        {
             Target::Module(id) if !self.lineage.contains(&id) => Some(id),
             _ => None,
         }
@@ -208,9 +248,14 @@ enum Visit {
 
 impl<'a> Closure<'a> {
     fn of(graph: &'a Graph, resources: &[String]) -> Self {
-        let bit_of = resources.iter().enumerate().filter_map(|(bit, address)| Some((*graph.places.get(address)?, bit))).collect();
+        let bit_of = resources
+            .iter()
+            .enumerate()
+            .filter_map(|(bit, address)| Some((*graph.places.get(address)?, bit)))
+            .collect();
         let visits = vec![Visit::Unseen; graph.waits_for.len()];
-        let mut closure = Self { graph, bit_of, words: resources.len().div_ceil(64), visits, has_cycle: false };
+        let mut closure =
+            Self { graph, bit_of, words: resources.len().div_ceil(64), visits, has_cycle: false };
         (0..graph.waits_for.len()).for_each(|node| drop(closure.visit(node)));
         closure
     }
@@ -237,7 +282,9 @@ impl<'a> Closure<'a> {
         }
         for &awaited in &self.graph.waits_for[node] {
             let upstream = self.visit(awaited);
-            bits.iter_mut().zip(upstream.iter().flat_map(|upstream| upstream.iter())).for_each(|(own, more)| *own |= more);
+            bits.iter_mut()
+                .zip(upstream.iter().flat_map(|upstream| upstream.iter()))
+                .for_each(|(own, more)| *own |= more);
         }
         let bits: Rc<[u64]> = bits.into();
         self.visits[node] = Visit::Done(Rc::clone(&bits));

@@ -25,7 +25,10 @@ pub struct Subject<'a, 'p> {
 
 impl Subject<'_, '_> {
     pub fn argument(&self, name: &str) -> Option<Value> {
-        self.scope.arguments(self.block, self.instance, Some(name)).remove(name).filter(|value| !value.is_null())
+        self.scope
+            .arguments(self.block, self.instance, Some(name))
+            .remove(name)
+            .filter(|value| !value.is_null())
     }
 }
 
@@ -34,7 +37,10 @@ pub fn schema_name(block: &Declaration) -> String {
     let ty = block.block().labels.first().map_or("", |label| label.as_str());
     match block.kind() {
         "resource" => ty.to_owned(),
-        "module" => format!("module {}", block.argument("source").and_then(|source| source.value().as_str()).unwrap_or("")),
+        "module" => format!(
+            "module {}",
+            block.argument("source").and_then(|source| source.value().as_str()).unwrap_or("")
+        ),
         kind => format!("{kind}.{ty}"),
     }
 }
@@ -60,7 +66,11 @@ fn is_generated_when_null(schema: &str, name: &str) -> bool {
 }
 
 /// Adds the results that follow from the arguments: all of them, or `only` one.
-pub(super) fn add_results(subject: &Subject<'_, '_>, only: Option<&str>, attributes: &mut Attributes) {
+pub(super) fn add_results(
+    subject: &Subject<'_, '_>,
+    only: Option<&str>,
+    attributes: &mut Attributes,
+) {
     for (name, model) in models::of(&subject.others.schema) {
         if only.is_none_or(|only| only == *name)
             && !attributes.contains_key(*name)
@@ -72,7 +82,11 @@ pub(super) fn add_results(subject: &Subject<'_, '_>, only: Option<&str>, attribu
 }
 
 /// Where the table lists every attribute of a type, adds those missing and says so.
-pub(super) fn add_remaining(block: &Declaration, others: &OtherResults, attributes: &mut Attributes) -> bool {
+pub(super) fn add_remaining(
+    block: &Declaration,
+    others: &OtherResults,
+    attributes: &mut Attributes,
+) -> bool {
     let Some(names) = table::all_attributes(&schema_name(block)) else { return false };
     for name in names {
         attributes.entry(name.into()).or_insert_with(|| others.get(name));
@@ -102,7 +116,9 @@ fn unseen_output(others: &OtherResults, name: &str) -> Value {
     let unread = others.unknown(name, Type::Any, Cause::Unread);
     match unread.as_unknown() {
         Some(unknown) if others.cause == Cause::Guessed && named(["_ids", "_arns"]) => {
-            let member = |index: usize| others.unknown(&format!("{name}[{index}]"), Type::String, Cause::Guessed);
+            let member = |index: usize| {
+                others.unknown(&format!("{name}[{index}]"), Type::String, Cause::Guessed)
+            };
             let assumption = Assumption { origin: Rc::clone(&unknown.origin), doubtful: true };
             Value::list(vec![member(0), member(1)]).assuming(&Rc::new(assumption))
         }
@@ -113,8 +129,9 @@ fn unseen_output(others: &OtherResults, name: &str) -> Value {
 /// The type matters: `flatten` of an unknown string has a known length, and of anything else not.
 fn type_by_name(name: &str) -> Type {
     const STRINGS: &[&str] = &[
-        "id", "arn", "name", "email", "link", "url", "uri", "endpoint", "address", "ip", "block", "hex", "dec", "fqdn",
-        "json", "pem", "member", "number", "key", "content", "rendered", "region", "zone", "bucket", "hostname", "dns",
+        "id", "arn", "name", "email", "link", "url", "uri", "endpoint", "address", "ip", "block",
+        "hex", "dec", "fqdn", "json", "pem", "member", "number", "key", "content", "rendered",
+        "region", "zone", "bucket", "hostname", "dns",
     ];
     let last_word = name.rsplit('_').next().unwrap_or(name);
     if STRINGS.contains(&last_word) { Type::String } else { Type::Any }

@@ -22,7 +22,11 @@ fn stored_id(subject: &Subject<'_, '_>) -> Option<Value> {
 fn stored_output(subject: &Subject<'_, '_>) -> Option<Value> {
     let Some(input) = subject.argument("input") else { return Some(Value::null()) };
     let pending = subject.others.cause == Cause::Computed;
-    Some(if pending { subject.others.unknown("output", input.ty(), Cause::Computed) } else { input })
+    Some(if pending {
+        subject.others.unknown("output", input.ty(), Cause::Computed)
+    } else {
+        input
+    })
 }
 
 fn file_content(subject: &Subject<'_, '_>) -> Option<Value> {

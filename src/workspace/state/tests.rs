@@ -84,10 +84,7 @@ fn a_deposed_object_gives_only_its_secrets() {
         "random_password",
         json!([{"attributes": {"result": "new"}}, {"deposed": "0a", "attributes": {"result": "old"}}]),
     );
-    assert_eq!(
-        state.instances["random_password.it"].attributes["result"],
-        "new"
-    );
+    assert_eq!(state.instances["random_password.it"].attributes["result"], "new");
     assert_eq!(state.secrets, ["new", "old"]);
 }
 

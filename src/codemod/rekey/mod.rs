@@ -1,0 +1,124 @@
+//! Keeps everything that used a block's instance keys working when those keys change.
+
+mod old_key;
+
+pub use old_key::OldKeyCode;
+
+use super::{OldKeys, Rekey};
+use crate::eval::{Reference, Referent, Scope};
+use crate::syntax::{Expr, ExprKind, Span};
+use crate::workspace::{Argument, Declaration, Module};
+
+/// The blocks of one module whose keys change together.
+pub struct Family<'p> {
+    pub scope: Scope<'p>,
+    /// Those with the same `for_each`, in source order. Each must be given the new one.
+    pub siblings: Vec<&'p Declaration>,
+    /// Those whose `for_each` takes its keys from another member.
+    chained: Vec<&'p Declaration>,
+}
+
+impl<'p> Family<'p> {
+    pub fn of(scope: Scope<'p>, block: &'p Declaration) -> Self {
+        let module = scope.module();
+        let written = |block: &Declaration| {
+            let for_each = block.argument("for_each")?;
+            Some(
+                for_each
+                    .file
+                    .slice(for_each.value().span)
+                    .split_whitespace()
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            )
+        };
+        let own = written(block);
+        let repeated =
+            || module.declarations().iter().filter(|other| scope.repetition(other).is_some());
+        let siblings = repeated().filter(|other| written(other) == own).collect();
+        let mut family = Self { scope, siblings, chained: Vec::new() };
+        while let Some(follower) =
+            repeated().find(|other| !family.has(other) && family.inherited_keys(other).is_some())
+        {
+            family.chained.push(follower);
+        }
+        family
+    }
+
+    pub fn module(&self) -> &'p Module {
+        self.scope.module()
+    }
+
+    /// The `for_each` of each sibling.
+    pub fn for_each_arguments(&self) -> impl Iterator<Item = Argument<'p>> {
+        self.siblings.iter().filter_map(|sibling| sibling.argument("for_each"))
+    }
+
+    /// Whether no key of it is ever stored, so that they may change for every caller.
+    pub fn only_reads(&self) -> bool {
+        self.members().all(|member| matches!(member.kind(), "data" | "ephemeral" | "import"))
+    }
+
+    pub fn rekeys(&self, old_keys: OldKeys) -> Vec<Rekey> {
+        self.members()
+            .map(|member| Rekey { module: self.module().id, address: member.address(), old_keys })
+            .collect()
+    }
+
+    fn members(&self) -> impl Iterator<Item = &'p Declaration> {
+        self.siblings.iter().chain(&self.chained).copied()
+    }
+
+    fn has(&self, block: &Declaration) -> bool {
+        self.members().any(|member| member.index == block.index)
+    }
+
+    /// How the `for_each` of `block` takes its keys from members, if it does.
+    fn inherited_keys(&self, block: &'p Declaration) -> Option<Inheritance> {
+        let mut inheritance = Inheritance::default();
+        self.inherits(block.argument("for_each")?.value(), &mut inheritance)?;
+        Some(inheritance).filter(|found| !found.kept.is_empty())
+    }
+
+    fn inherits(&self, expr: &'p Expr, found: &mut Inheritance) -> Option<()> {
+        let expr = expr.unwrapped();
+        match &expr.kind {
+            ExprKind::Object(items) if items.is_empty() => Some(()),
+            ExprKind::Tuple(items) if items.is_empty() => Some(()),
+            ExprKind::Conditional(parts) => {
+                parts[1..].iter().try_for_each(|result| self.inherits(result, found))
+            }
+            ExprKind::Call(call)
+                if !call.expands && matches!(&*call.name, "tomap" | "merge" | "toset" | "keys") =>
+            {
+                found.is_set |= call.name == "toset";
+                call.arguments.iter().try_for_each(|argument| self.inherits(argument, found))
+            }
+            ExprKind::For(each) if !each.groups => {
+                let key = each.key.as_ref().unwrap_or(&each.value).unwrapped();
+                let is_key = matches!(&key.kind, ExprKind::Name(name) if Some(name) == each.iteration.key_name.as_ref());
+                self.whole_member(&each.iteration.collection).filter(|_| is_key)?;
+                found.kept.extend([key.span, each.iteration.collection.unwrapped().span]);
+                Some(())
+            }
+            _ => self.whole_member(expr).map(|_| found.kept.push(expr.span)),
+        }
+    }
+
+    fn whole_member(&self, expr: &'p Expr) -> Option<&'p Declaration> {
+        match Reference::parse(self.module(), expr.unwrapped())? {
+            Reference { referent: Referent::Block(block), rest: [], .. } if self.has(block) => {
+                Some(block)
+            }
+            _ => None,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Inheritance {
+    /// The references and `for` keys by which the keys pass, which must stay as they are.
+    kept: Vec<Span>,
+    /// `each.value` is the key too.
+    is_set: bool,
+}
