@@ -6,8 +6,8 @@
 mod deferral;
 mod expansion;
 pub mod expression;
-mod functions;
 mod fault;
+mod functions;
 mod node;
 mod plan;
 mod providers;
@@ -22,7 +22,7 @@ mod world;
 pub use deferral::{Deferral, Reason, Wait};
 pub use expansion::{Expansion, Instance, Meta, is_stand_in};
 pub use fault::Fault;
-pub use node::Node;
+pub use node::{LONGEST_CHAIN, Node};
 pub use plan::{Caller, Plan, Scope};
 pub use reference::{Reference, Referent, is_repeated, references_of, step_name};
 pub use resource::Attributes;
