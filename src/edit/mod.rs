@@ -4,10 +4,12 @@
 //! Applying a change set indents and aligns it as its surroundings are, in the file's line ends.
 //!
 //! `items` and `declarations` turn each request into edits, which `change_set` keeps disjoint.
-//! `apply` then takes each stretch of top-level blocks that they touch through `splice` and `layout`.
+//! `apply` then takes each stretch of top-level blocks that they touch through `comments`, `splice`
+//! and `layout`.
 
 mod apply;
 mod change_set;
+mod comments;
 mod declarations;
 mod file_change;
 mod items;
