@@ -1,6 +1,7 @@
 //! The rewrites: a finding in, a change set out. No I/O, and no proof: that is the engine's.
 
 pub mod code;
+mod module_depends_on;
 mod proposal;
 pub mod rekey;
 pub mod uses;
@@ -11,7 +12,7 @@ use crate::eval::{Fault, Scope};
 use crate::workspace::Declaration;
 
 /// In the order in which they are tried: those that keep addresses first.
-pub static CODEMODS: &[&Codemod] = &[];
+pub static CODEMODS: &[&Codemod] = &[&module_depends_on::CODEMOD];
 
 /// A rewrite, as users choose it and read about it.
 pub struct Codemod {

@@ -8,7 +8,7 @@ use super::suppose::ORDERING_INPUT;
 use super::value::{Assumption, Cause, Origin};
 use super::{Inputs, Instance, Scope, Stage};
 use crate::syntax::Location;
-use crate::workspace::{Declaration, Target};
+use crate::workspace::{Declaration, Module, Target};
 
 pub struct Deferral {
     pub reason: Reason,
@@ -37,6 +37,22 @@ pub struct Wait {
     pub doubt: Option<Rc<Assumption>>,
 }
 
+impl Wait {
+    /// A clause, for a trace.
+    pub fn describe(&self) -> String {
+        let address = self.address.replace(|c| super::is_stand_in(&String::from(c)), "*");
+        format!("`{address}` is yet to be created")
+    }
+}
+
+/// Whether `block` is the empty resource by which published modules have waited for their
+/// `module_depends_on` since before Terraform 0.13. It exists only while that list has members.
+pub fn is_ordering_marker(module: &Module, block: &Declaration) -> bool {
+    module.downloaded
+        && block.kind() == "resource"
+        && block.block().labels.iter().eq(["null_resource", ORDERING_INPUT])
+}
+
 type Found = Option<Rc<Wait>>;
 
 impl<'p> Scope<'p> {
@@ -49,6 +65,9 @@ impl<'p> Scope<'p> {
         }
         let compute = || {
             let own = || self.own_deferral(block, instance);
+            if self.plan.world.undeferred.contains(&(self.module().id, block.index)) {
+                return own().filter(|own| matches!(own.reason, Reason::Argument(..))).map(Rc::new);
+            }
             surest(
                 [&(|| self.inherited_deferral()) as &dyn Fn() -> _, &own]
                     .into_iter()
@@ -90,7 +109,7 @@ impl<'p> Scope<'p> {
         let Some(caller) = self.caller() else {
             let exposed = self.module().declaration("variable", &[ORDERING_INPUT]).is_none();
             let supposed = self.plan.world.inputs == Inputs::Supposed && exposed;
-            return supposed.then_some(Deferral {
+            return (supposed || self.plan.world.defers_all).then_some(Deferral {
                 reason: Reason::Supposed,
                 cause: Cause::Supposed,
                 doubt: None,

@@ -19,7 +19,7 @@ pub mod value;
 mod variable;
 mod world;
 
-pub use deferral::{Deferral, Reason, Wait};
+pub use deferral::{Deferral, Reason, Wait, is_ordering_marker};
 pub use expansion::{Expansion, Instance, Meta, is_stand_in};
 pub use fault::Fault;
 pub use node::{LONGEST_CHAIN, Node};

@@ -231,11 +231,7 @@ fn explain_deferral<'p>(
     let mut waiting = |location: &Location, wait: &Wait, how: &str| {
         let message = format!("{how} `{}` defers the read", one_line(location.text()));
         steps.push(TraceStep { location: location.clone(), message });
-        let message = format!(
-            "`{}` is yet to be created",
-            wait.address.replace(|c| super::expansion::is_stand_in(&String::from(c)), "*")
-        );
-        steps.push(TraceStep { location: wait.location.clone(), message });
+        steps.push(TraceStep { location: wait.location.clone(), message: wait.describe() });
     };
     match &deferral.reason {
         Reason::Argument(name, origin) => {

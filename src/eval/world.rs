@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::workspace::State;
+use crate::workspace::{ModuleId, State};
 
 #[derive(Clone, Default)]
 pub struct World {
@@ -13,6 +13,10 @@ pub struct World {
     pub inputs: Inputs,
     /// For an instance that a fix has moved, by its address now: the address that it is deployed at.
     pub deployed_at: Arc<FxHashMap<String, String>>,
+    /// The top module is called with a `depends_on` that waits.
+    pub defers_all: bool,
+    /// Data sources, by module and index, that only an apply-time argument defers.
+    pub undeferred: Arc<FxHashSet<(ModuleId, usize)>>,
 }
 
 #[derive(Clone)]

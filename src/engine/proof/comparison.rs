@@ -12,7 +12,9 @@ use rustc_hash::FxHashMap;
 use super::{DeployedAt, Trial};
 use crate::codemod::Rename;
 use crate::eval::value::Value;
-use crate::eval::{Attributes, Instance, Plan, Scope, Stage, World};
+use crate::eval::{
+    Attributes, Instance, ORDERING_INPUT, Plan, Scope, Stage, World, is_ordering_marker,
+};
 use crate::workspace::{Declaration, InstanceKey, ModuleId, Target};
 
 const MOST_PASSES: usize = 20;
@@ -85,7 +87,9 @@ impl Pass<'_> {
     fn scopes(&mut self, before: Scope<'_>, after: Scope<'_>) {
         let (old_module, new_module) = (before.module(), after.module());
         let mut providers = new_module.declarations_of("provider");
-        for block in old_module.declarations() {
+        for block in
+            old_module.declarations().iter().filter(|it| !is_ordering_marker(old_module, it))
+        {
             before.plan.context.renew_allowance();
             after.plan.context.renew_allowance();
             let old = Side { scope: before, block };
@@ -191,9 +195,10 @@ impl Pass<'_> {
         (old, instance): (Side<'_>, &Instance),
         (new, successor): (Side<'_>, &Instance),
     ) {
-        let (before, mut after) = (configuration(old, instance), configuration(new, successor));
+        let (mut before, mut after) = (configuration(old, instance), configuration(new, successor));
         // The new arguments of a module that tffix cannot see are the codemod's to answer for.
         if old.block.kind() == "module" {
+            before.remove(ORDERING_INPUT);
             after.retain(|name, _| before.contains_key(name));
         }
         let changed = before

@@ -15,7 +15,7 @@ pub use self::order::Graph;
 use super::draft::Draft;
 use super::subject::Subject;
 use crate::codemod::{OldKeys, Rename};
-use crate::eval::{Plan, Stage, World, is_stand_in};
+use crate::eval::{Plan, Stage, World, is_ordering_marker, is_stand_in};
 use crate::workspace::{InstanceKey, ModuleId, Tree};
 
 /// For each instance that fixes have moved, by its address now: its address in state.
@@ -115,6 +115,7 @@ impl Trial<'_> {
                 .declarations()
                 .iter()
                 .filter(|block| matches!(block.kind(), "resource" | "module"))
+                .filter(|block| !is_ordering_marker(scope.module(), block))
             {
                 plan.context.renew_allowance();
                 let (address, expansion) = (scope.address(block), scope.expansion(block));

@@ -1,0 +1,4 @@
+variable "cidr" {
+  description = "The VPC's address range."
+  type        = string
+}

@@ -1,0 +1,11 @@
+variable "inventory" {
+  type = string
+}
+
+data "local_file" "inventory" {
+  filename = var.inventory
+}
+
+resource "terraform_data" "host" {
+  for_each = toset(jsondecode(data.local_file.inventory.content))
+}

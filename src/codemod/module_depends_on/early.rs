@@ -1,0 +1,287 @@
+//! Decides which data sources must read while planning, and which calls stand in their way.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::own_dependency::is_own;
+use super::rewrite::calls_reaching;
+use super::{lookups, ordering_variable, public};
+use crate::codemod::Risk;
+use crate::eval::value::Origin;
+use crate::eval::{Fault, Inputs, Plan, Reason, Scope, Source, World, is_repeated};
+use crate::workspace::{Declaration, Module, ModuleId, Root, Target};
+
+/// The names of the calls from the top module down to another.
+pub type CallPath = Vec<String>;
+
+/// What a fix frees from `depends_on`.
+pub struct Release<'p> {
+    pub plan: &'p Plan,
+    /// The data sources that read early, by module and index.
+    pub early: FxHashSet<(ModuleId, usize)>,
+    /// The calls that take `module_depends_on` in place of `depends_on`.
+    pub calls: BTreeSet<CallPath>,
+    /// A module that gains the variable though none of its callers passes it yet.
+    pub library: Option<CallPath>,
+    pub risks: Vec<Risk>,
+}
+
+/// What keeps a data source's result from the plan, where that is only a matter of order.
+pub enum Blocker<'p> {
+    /// A dependency that this data source has itself.
+    Own(Source<'p>),
+    /// The `depends_on` of calls above these: the data source, then those that it is made from.
+    Calls(Vec<Source<'p>>),
+}
+
+pub fn blocker<'p>(plan: &'p Plan, origin: &Rc<Origin>) -> Option<Blocker<'p>> {
+    let mut chain: Vec<Source<'p>> = Vec::new();
+    let mut origin = Rc::clone(origin);
+    loop {
+        let source = data_source_of(plan, &origin)?;
+        if chain
+            .iter()
+            .any(|seen| std::ptr::eq(seen.block, source.block) && seen.scope == source.scope)
+        {
+            return None;
+        }
+        match source.scope.own_deferral(source.block, &source.instance).map(|own| own.reason) {
+            Some(Reason::Argument(_, argument)) => origin = argument,
+            Some(Reason::Reference(at, _)) if is_own(&source, &at) => {
+                return Some(Blocker::Own(source));
+            }
+            _ => {
+                let deferral = source.deferral()?;
+                chain.push(source);
+                let by_call =
+                    matches!(deferral.reason, Reason::ModuleDependsOn(..) | Reason::Supposed);
+                return by_call.then_some(Blocker::Calls(chain));
+            }
+        }
+        chain.push(source);
+    }
+}
+
+/// The instance of a data source that `origin` is a result of.
+fn data_source_of<'p>(plan: &'p Plan, origin: &Origin) -> Option<Source<'p>> {
+    let (mut scope, mut rest) = (plan.top(), origin.owner.as_deref()?);
+    let name = |text: &str| text.split(['.', '[']).next().map(str::to_owned);
+    while let Some(call) = rest.strip_prefix("module.") {
+        let block = scope.module().declaration("module", &[&name(call)?])?;
+        let keyed = &call[block.name().len()..];
+        let expansion = scope.expansion(block);
+        let mut instances = expansion.instances.iter().zip(scope.children(block));
+        (scope, rest) = instances.find_map(|(instance, child)| {
+            Some((child, keyed.strip_prefix(&format!("{}.", instance.key))?))
+        })?;
+    }
+    let (ty, named) = rest.strip_prefix("data.")?.split_once('.')?;
+    let block = scope.module().declaration("data", &[ty, &name(named)?])?;
+    let key = &named[block.name().len()..];
+    let expansion = scope.expansion(block);
+    let instance = expansion.instances.iter().find(|instance| instance.key.to_string() == key)?;
+    Some(Source { scope, block, instance: instance.clone() })
+}
+
+/// Frees `sources`, and whatever else a `count` or `for_each` under the same calls needs.
+pub fn for_fault<'p>(fault: &Fault<'p>, sources: &[Source<'p>]) -> Result<Release<'p>, String> {
+    let plan = fault.scope().plan;
+    if plan.world.inputs == Inputs::Supposed && ordering_variable(plan.top().module()).is_none() {
+        return ahead_of_need(plan.top(), Vec::new());
+    }
+    let mut release = Release::new(plan);
+    sources.iter().for_each(|source| release.free(source, None));
+    release.complete(Some((path_of(fault.scope()), fault.block.index)))?;
+    Ok(release)
+}
+
+/// Frees a call of a public module that fails under `depends_on`.
+pub fn for_public_call<'p>(scope: Scope<'p>, call: &'p Declaration) -> Result<Release<'p>, String> {
+    let mut release = Release::new(scope.plan);
+    release.convert_down_to(scope, Some(call), None);
+    release.complete(None)?;
+    Ok(release)
+}
+
+/// Frees what would fail if a call of the module of `scope` had `depends_on`. `calls` are calls in
+/// it that pass the variable on in any case.
+pub fn ahead_of_need<'p>(scope: Scope<'p>, calls: Vec<&str>) -> Result<Release<'p>, String> {
+    let module = scope.module();
+    let root = Root {
+        module: module.id,
+        value_files: Vec::new(),
+        terragrunt: None,
+        terragrunt_includes: Vec::new(),
+        dir: module.dir.clone(),
+        version: scope.plan.root.version,
+    };
+    let world = World { defers_all: true, ..World::with_inputs(Inputs::Overridable) };
+    let alone = Plan::new(&scope.plan.tree, &root, world);
+    let mut found = Release { library: Some(Vec::new()), ..Release::new(&alone) };
+    found.calls.extend(calls.into_iter().map(|name| vec![name.to_owned()]));
+    found.complete(None)?;
+    // Only a caller with `depends_on` today would see anything read earlier.
+    let mut calls = found.early.iter().flat_map(|(module, _)| calls_reaching(&alone.tree, *module));
+    if !calls.any(|(_, call)| call.argument("depends_on").is_some()) {
+        found.risks.clear();
+    }
+    let path = path_of(scope);
+    Ok(Release {
+        plan: scope.plan,
+        early: found.early,
+        calls: found.calls.iter().map(|below| [&path[..], below].concat()).collect(),
+        library: Some(path),
+        risks: found.risks,
+    })
+}
+
+impl<'p> Release<'p> {
+    pub fn new(plan: &'p Plan) -> Self {
+        let (early, calls, risks) = Default::default();
+        Self { plan, early, calls, library: None, risks }
+    }
+
+    /// The module at `path`, if tffix can see it.
+    pub fn module(&self, path: &[String]) -> Option<&'p Module> {
+        let (Plan { tree, root, .. }, mut names) = (self.plan, Vec::new());
+        path.iter().try_fold(tree.module(root.module), |module, name| {
+            names.push(name.as_str());
+            match tree.target(root, module.id, &names) {
+                Target::Module(called) => Some(tree.module(called)),
+                Target::Remote | Target::Unreadable => None,
+            }
+        })
+    }
+
+    /// The paths at which the modules that change begin.
+    pub fn outermost(&self) -> BTreeSet<CallPath> {
+        let is_outermost = |path: &&CallPath| {
+            let parent = &path[..path.len() - 1];
+            !self.calls.contains(parent) && self.library.as_deref() != Some(parent)
+        };
+        self.calls.iter().filter(is_outermost).chain(&self.library).cloned().collect()
+    }
+
+    fn free(&mut self, source: &Source<'_>, within: Option<&CallPath>) {
+        self.early.insert((source.scope.module().id, source.block.index));
+        self.convert_down_to(source.scope, None, within);
+    }
+
+    /// Adds the calls from the first that waits, or else from `within`, down to `scope` and `last`.
+    fn convert_down_to<'a>(
+        &mut self,
+        scope: Scope<'a>,
+        last: Option<&'a Declaration>,
+        within: Option<&CallPath>,
+    ) {
+        let mut chain: Vec<_> = calls_above(scope).collect();
+        chain.reverse();
+        chain.extend(last.map(|call| (scope, call)));
+        let waiting = chain.iter().position(|(scope, call)| scope.call_waits_for(call).is_some());
+        let path: CallPath = chain.iter().map(|(_, call)| call.name().to_owned()).collect();
+        let from = waiting.into_iter().chain(within.map(Vec::len)).min().unwrap_or(path.len());
+        self.calls.extend((from..path.len()).map(|depth| path[..=depth].to_vec()));
+    }
+
+    /// Plans with the early data sources read, until that uncovers no more of them.
+    fn complete(&mut self, asked: Option<(CallPath, usize)>) -> Result<(), String> {
+        loop {
+            let world =
+                World { undeferred: Arc::new(self.early.clone()), ..self.plan.world.clone() };
+            let trial = Plan::new(&self.plan.tree, &self.plan.root, world);
+            let before = (self.early.len(), self.calls.len());
+            if let Some((path, index)) = &asked {
+                for scope in scopes_at(&trial, path) {
+                    let sources = blocked(scope, &scope.module().declarations()[*index]);
+                    sources.iter().for_each(|source| self.free(source, None));
+                }
+            }
+            for top in self.outermost() {
+                for scope in scopes_at(&trial, &top) {
+                    scope.for_each_scope(&mut |inner| self.free_needs_of(inner, &top));
+                }
+            }
+            if before == (self.early.len(), self.calls.len()) {
+                self.risks = self.assess(&trial)?;
+                return Ok(());
+            }
+        }
+    }
+
+    fn free_needs_of(&mut self, scope: Scope<'_>, top: &CallPath) {
+        for block in scope.module().declarations() {
+            let sources = blocked(scope, block);
+            if sources.iter().all(|source| path_of(source.scope).starts_with(top)) {
+                sources.iter().for_each(|source| self.free(source, Some(top)));
+            }
+            if public::unfollowed(scope, block)
+                .is_some_and(|it| it.offers && it.fails(scope, block))
+            {
+                self.convert_down_to(scope, Some(block), Some(top));
+            }
+        }
+    }
+
+    fn assess(&self, trial: &Plan) -> Result<Vec<Risk>, String> {
+        let mut sources = Vec::new();
+        let paths = self.calls.iter().chain(&self.library);
+        for scope in paths.flat_map(|path| scopes_at(trial, path)) {
+            let module = scope.module();
+            let is_early = |block: &&Declaration| self.early.contains(&(module.id, block.index));
+            for block in module.declarations_of("data").filter(is_early) {
+                let instances = scope.expansion(block).instances.clone();
+                sources.extend(instances.into_iter().map(|instance| Source {
+                    scope,
+                    block,
+                    instance,
+                }));
+            }
+        }
+        let mut risks = Vec::new();
+        for source in &sources {
+            // A module that offers the variable has chosen what does not wait for it.
+            let module = source.scope.module();
+            let is_intended = ordering_variable(module).is_some() || module.downloaded;
+            match lookups::doubt(source) {
+                // Nobody's `depends_on` is touched yet, and the plans of today read it already.
+                Err(why) if self.library.is_some() => risks.push(Risk::new(why)),
+                doubt => risks.extend(doubt?.filter(|_| !is_intended).map(Risk::new)),
+            }
+        }
+        risks.dedup();
+        Ok(risks)
+    }
+}
+
+/// The data sources that a block's `count` or `for_each` fails on for no reason but `depends_on`.
+pub fn blocked<'p>(scope: Scope<'p>, block: &'p Declaration) -> Vec<Source<'p>> {
+    if !is_repeated(block) {
+        return Vec::new();
+    }
+    scope.plan.context.renew_allowance();
+    match scope.fault(block).and_then(|fault| blocker(scope.plan, &fault.origin)) {
+        Some(Blocker::Calls(sources)) => sources,
+        _ => Vec::new(),
+    }
+}
+
+/// The calls that lead to `scope`, the nearest first, each with the scope that it is written in.
+pub fn calls_above(scope: Scope<'_>) -> impl Iterator<Item = (Scope<'_>, &Declaration)> {
+    let callers = std::iter::successors(scope.caller(), |caller| caller.scope.caller());
+    callers.map(|caller| (caller.scope, caller.call))
+}
+
+pub fn path_of(scope: Scope<'_>) -> CallPath {
+    scope.call_path().into_iter().map(str::to_owned).collect()
+}
+
+fn scopes_at<'p>(plan: &'p Plan, path: &[String]) -> Vec<Scope<'p>> {
+    path.iter().fold(vec![plan.top()], |scopes, name| {
+        let children =
+            |scope: Scope<'p>| Some(scope.children(scope.module().declaration("module", &[name])?));
+        scopes.into_iter().filter_map(children).flatten().collect()
+    })
+}

@@ -1,0 +1,164 @@
+//! Calls that the evaluator finds no fault with: those of public modules that it cannot follow,
+//! and those that plan today.
+
+use std::rc::Rc;
+
+use super::early::{self, Release, calls_above, path_of};
+use super::gates::listed;
+use super::rewrite::lacks_variable;
+use super::{ordering_variable, public};
+use crate::codemod::{Attempt, Detection, Level, Proposal};
+use crate::eval::{Scope, TraceStep, Wait, one_line};
+use crate::syntax::Location;
+use crate::workspace::{Declaration, Module, Target};
+
+enum Found {
+    /// A public module fails under this entry of a `depends_on`, its call's or one further up.
+    Fails(Location, Rc<Wait>),
+    /// The call has `depends_on`, though its module offers the variable.
+    BypassesVariable,
+    /// The called module offers the variable, and the calling one, which others call, does not.
+    HidesVariable,
+}
+
+fn find<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Found> {
+    if call.kind() != "module" {
+        return None;
+    }
+    let releases = public::unfollowed(scope, call);
+    let called = || match scope.target(call) {
+        Target::Module(called) => Some(scope.plan.tree.module(called)),
+        Target::Remote | Target::Unreadable => None,
+    };
+    if releases.is_some_and(|releases| releases.fails(scope, call)) {
+        let calls = std::iter::once((scope, call)).chain(calls_above(scope));
+        let waits = calls.filter_map(|(scope, call)| scope.call_waits_for(call));
+        if let Some((entry, wait)) = waits.min_by_key(|(_, wait)| wait.doubt.is_some()) {
+            return Some(Found::Fails(entry, wait));
+        }
+    }
+    let offers =
+        releases.map_or_else(|| called().and_then(ordering_variable).is_some(), |it| it.offers);
+    if !offers {
+        return None;
+    }
+    let found = if !listed(scope.module(), call).is_empty() {
+        Found::BypassesVariable
+    } else if ordering_variable(scope.module()).is_none() && is_library(scope) {
+        Found::HidesVariable
+    } else {
+        return None;
+    };
+    (!fails_inside(scope, call)).then_some(found)
+}
+
+/// Whether a `depends_on` makes something under `call` fail today, which is a finding of its own.
+fn fails_inside<'p>(scope: Scope<'p>, call: &'p Declaration) -> bool {
+    let mut fails = false;
+    for child in scope.children(call) {
+        child.for_each_scope(&mut |inner| {
+            let is_failing = |block| {
+                !early::blocked(inner, block).is_empty()
+                    || matches!(find_public(inner, block), Some(Found::Fails(..)))
+            };
+            fails = fails || inner.module().declarations().iter().any(is_failing);
+        });
+    }
+    fails
+}
+
+fn find_public<'p>(scope: Scope<'p>, block: &'p Declaration) -> Option<Found> {
+    public::unfollowed(scope, block).and_then(|_| find(scope, block))
+}
+
+/// Whether the module is called, or looks written to be.
+fn is_library(scope: Scope<'_>) -> bool {
+    let module: &Module = scope.module();
+    let root = &scope.plan.root;
+    let is_sample = module.dir.iter().rev().take(3).any(|part| {
+        ["examples", "example", "test", "tests", "fixtures"].iter().any(|it| part == *it)
+    });
+    let has_values = root.terragrunt.is_some() || !root.value_files.is_empty();
+    let has_inputs = module.declarations_of("variable").next().is_some();
+    scope.caller().is_some()
+        || (has_inputs && !has_values && !is_sample && !module.is_deployed_directly())
+}
+
+pub fn detect<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Detection> {
+    let found = find(scope, call)?;
+    let address = scope.static_address(call);
+    let location =
+        call.argument("depends_on").map_or_else(|| call.location(), |list| list.location());
+    let latent = |message| Detection {
+        level: Level::Latent,
+        location: location.clone(),
+        message,
+        trace: Vec::new(),
+        notes: Vec::new(),
+    };
+    Some(match found {
+        Found::BypassesVariable => latent(format!(
+            "`depends_on` can defer the data sources in `{address}`, which offers `module_depends_on`"
+        )),
+        Found::HidesVariable => {
+            latent(format!("callers cannot reach the `module_depends_on` of `{address}`"))
+        }
+        Found::Fails(entry, wait) => {
+            let source =
+                call.argument("source").map_or_else(|| call.location(), |source| source.location());
+            let deferring = format!(
+                "the module call's `depends_on` entry `{}` defers the read",
+                one_line(entry.text())
+            );
+            let trace = [
+                (source, "a `count` in this module reads `data.external.env_override`".to_owned()),
+                (entry, deferring),
+                (wait.location.clone(), wait.describe()),
+            ];
+            let (level, how) = if wait.doubt.is_some() {
+                (Level::Warning, "probably cannot")
+            } else {
+                (Level::Error, "cannot")
+            };
+            Detection {
+                level,
+                location,
+                message: format!("a `count` inside `{address}` {how} be determined until apply"),
+                trace: trace
+                    .into_iter()
+                    .map(|(location, message)| TraceStep { location, message })
+                    .collect(),
+                notes: Vec::new(),
+            }
+        }
+    })
+}
+
+pub fn propose<'p>(scope: Scope<'p>, call: &'p Declaration) -> Attempt {
+    match find(scope, call) {
+        None => Attempt::NotMine,
+        Some(Found::Fails(..)) if public::called_by(call).is_some_and(|it| !it.offers) => {
+            Attempt::Declined(lacks_variable(call))
+        }
+        Some(Found::Fails(..)) => {
+            early::for_public_call(scope, call).and_then(Release::proposal).into()
+        }
+        Some(Found::HidesVariable) => {
+            early::ahead_of_need(scope, vec![call.name()]).and_then(Release::proposal).into()
+        }
+        Some(Found::BypassesVariable) => convert_ahead_of_need(scope, call).into(),
+    }
+}
+
+fn convert_ahead_of_need<'p>(scope: Scope<'p>, call: &'p Declaration) -> Result<Proposal, String> {
+    let mut release = match scope.children(call).first() {
+        Some(&child) => early::ahead_of_need(child, Vec::new())?,
+        None if scope.target(call) == Target::Remote => Release::new(scope.plan),
+        None => {
+            return Err(format!("`{}` has no instances to check a rewrite with.", call.address()));
+        }
+    };
+    release.library = None;
+    release.calls.insert([path_of(scope), vec![call.name().to_owned()]].concat());
+    release.proposal()
+}

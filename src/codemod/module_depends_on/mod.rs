@@ -1,0 +1,44 @@
+//! Turns a module call's `depends_on` into an input, so that data sources in it read while planning.
+//!
+//! `early` decides which of them must, and `lookups` whether they safely can. `rewrite` then converts
+//! each call on the way to them (`argument`) and makes all else in the modules wait (`gates`).
+
+mod argument;
+mod early;
+mod gates;
+mod inspection;
+mod lookups;
+mod own_dependency;
+mod public;
+mod rewrite;
+
+use super::{Attempt, Codemod, Inspection};
+use crate::eval::{Fault, ORDERING_INPUT};
+use crate::workspace::{Declaration, Module};
+use early::Blocker;
+
+pub static CODEMOD: Codemod = Codemod {
+    name: "module-depends-on",
+    summary: "Pass a module call's `depends_on` as an input, so its data sources read while planning",
+    manual: include_str!("../../../codemods/module-depends-on/README.md"),
+    opt_in: false,
+    repair: Some(repair),
+    inspection: Some(Inspection { detect: inspection::detect, propose: inspection::propose }),
+};
+
+/// What a block lists in its `depends_on` to wait for what the module's caller passes.
+const GATE: &str = "var.module_depends_on";
+
+fn repair(fault: &Fault<'_>) -> Attempt {
+    match early::blocker(fault.scope().plan, &fault.origin) {
+        None => Attempt::NotMine,
+        Some(Blocker::Own(source)) => own_dependency::propose(&source).into(),
+        Some(Blocker::Calls(sources)) => {
+            early::for_fault(fault, &sources).and_then(|release| release.proposal()).into()
+        }
+    }
+}
+
+fn ordering_variable(module: &Module) -> Option<&Declaration> {
+    module.declaration("variable", &[ORDERING_INPUT])
+}
