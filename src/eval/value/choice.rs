@@ -8,11 +8,11 @@ use super::summary::Certainty;
 use super::{Assumption, Cause, Kind, Marks, Origin, Result, Type, Value};
 use crate::eval::expression::Context;
 
-const MADE_UP: &str = "<key ";
+const MADE_UP: char = '\u{e00f}';
 
 /// Stands for a key that only the plan knows. Different numbers give different keys.
 pub fn made_up_key(number: usize) -> SmolStr {
-    format_smolstr!("{MADE_UP}{}>", number + 1)
+    format_smolstr!("{MADE_UP}{number}")
 }
 
 pub fn is_made_up(key: &str) -> bool {
