@@ -6,6 +6,8 @@ mod context;
 mod iteration;
 mod operator;
 mod template;
+#[cfg(test)]
+mod tests;
 mod traversal;
 
 use std::cell::RefCell;

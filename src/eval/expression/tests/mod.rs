@@ -1,0 +1,20 @@
+mod limits;
+mod measured;
+mod rehearsal;
+mod unseen;
+
+use super::{Context, evaluate_with};
+use crate::eval::value::{Result, Value};
+use crate::syntax::parse_expression;
+use crate::workspace::Version;
+
+const OLD: Version = Version::new(1, 5, 7);
+
+fn context(version: Version, rehearsal: Option<bool>) -> Context {
+    Context::new(version, env!("CARGO_MANIFEST_DIR").into(), rehearsal)
+}
+
+fn evaluated(text: &str, names: &[(&str, Value)], context: &Context) -> Result<Value> {
+    let names = names.iter().map(|(name, value)| ((*name).into(), value.clone()));
+    evaluate_with(&parse_expression(text).unwrap(), &Value::object(names.collect()), context)
+}
