@@ -63,7 +63,7 @@ impl Evaluator<'_> {
             return Ok(Attempt::ApplyTime(unknown));
         }
         let Some(value) = if_valid(self.value(expr, bindings))? else { return Ok(Attempt::Fails) };
-        Ok(match value.apply_time_part() {
+        Ok(match value.apply_time_part().filter(|_| self.context.tries_by_value()) {
             Some(part) => {
                 Attempt::ApplyTime(part.retyped(Type::Any).marked(&Marks::within([&value])))
             }

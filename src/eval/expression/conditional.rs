@@ -75,7 +75,7 @@ impl Evaluator<'_> {
             _ if is_assumed || a.ty() != b.ty() => return Ok(unknown),
             Type::Number => a.number_range(context).spanning(b.number_range(context)),
             ty if ty.element().is_some() => {
-                a.length_range(context).spanning(b.length_range(context))
+                a.promised_length(context).spanning(b.promised_length(context))
             }
             _ => return Ok(unknown),
         };

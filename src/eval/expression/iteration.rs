@@ -47,7 +47,7 @@ impl Evaluator<'_> {
         mut body: impl FnMut(&mut Shape, &Bindings) -> Result<()>,
     ) -> Result<Shape> {
         let collection = self.value(&iteration.collection, bindings)?.unmasked();
-        if collection.is_apply_time() {
+        if collection.is_apply_time() && !collection.ty().is_primitive() {
             return Ok(Shape { apply_time: vec![collection], ..Shape::default() });
         }
         self.note_risk(&collection);

@@ -1,7 +1,7 @@
 //! References, attributes, indexes and splats.
 
 use super::{Bindings, Evaluator};
-use crate::eval::value::{Assumption, Kind, Result, SequenceKind, Type, Value, if_valid, invalid};
+use crate::eval::value::{Assumption, Kind, Result, SequenceKind, Type, Value, invalid};
 use crate::syntax::{Expr, ExprKind, Step, StepKind};
 
 impl Evaluator<'_> {
@@ -92,10 +92,7 @@ impl Evaluator<'_> {
         source: &Value,
         each: impl Fn(&Value) -> Result<Value>,
     ) -> Result<Value> {
-        let each_type = |ty: &Type| {
-            let member = if_valid(each(&source.retyped(ty.clone())))?;
-            Ok(member.map_or(Type::Any, |member| member.ty()))
-        };
+        let each_type = |ty: &Type| Ok(each(&source.retyped(ty.clone()))?.ty());
         match source.ty() {
             Type::List(element) | Type::Set(element) => {
                 let list = source.retyped(Type::list(each_type(&element)?));

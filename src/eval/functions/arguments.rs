@@ -98,3 +98,8 @@ pub fn first_type(values: &[Value]) -> Type {
 pub fn member_type(values: &[Value]) -> Type {
     values[0].ty().element().cloned().unwrap_or(Type::Any)
 }
+
+/// `ty`, for a function that the plan does not call at all if it lacks the type of an argument.
+pub fn if_typed(values: &[Value], ty: Type) -> Type {
+    if values.iter().any(|it| it.is_apply_time() && it.ty() == Type::Any) { Type::Any } else { ty }
+}

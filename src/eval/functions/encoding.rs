@@ -17,7 +17,7 @@ use crate::eval::value::{Kind, Marks, Result, Type, Value, invalid};
 
 pub const FUNCTIONS: &[Function] = &[
     Function::handling("jsonencode", &[Any], Text, jsonencode).taking_null(),
-    Function::spreading("jsondecode", &[Text], Any, jsondecode).maybe_null(),
+    Function::handling("jsondecode", &[Text], Any, jsondecode).maybe_null(),
     Function::spreading("csvdecode", &[Text], Any, csvdecode),
     of_text("base64encode", |it| Ok(in_base64(it.text(0)?))),
     of_text("base64decode", base64decode),
@@ -99,9 +99,15 @@ fn write_json_string(text: &str, json: &mut String) {
 }
 
 fn jsondecode(arguments: &Arguments) -> Result<Value> {
+    if let Some(unknown) = arguments.unknown_argument() {
+        let is_string =
+            arguments[0].facts(arguments.context).is_some_and(|it| it.prefix.starts_with('"'));
+        return Ok(if is_string { unknown.retyped(Type::String) } else { unknown });
+    }
     let text = arguments.text(0)?;
     arguments.context.spend(text.len() / 4)?;
-    Ok(Value::from_json(&serde_json::from_str(text).map_err(|_| invalid("this is not JSON"))?))
+    let json = serde_json::from_str(text).map_err(|_| invalid("this is not JSON"))?;
+    Ok(Value::from_json(&json).marked(&arguments[0].marks))
 }
 
 fn csvdecode(arguments: &Arguments) -> Result<Value> {

@@ -1,7 +1,7 @@
 //! `format` and `formatlist`.
 
 use super::Ty::{Any, Text, Texts};
-use super::arguments::{integer, number, text};
+use super::arguments::{if_typed, integer, number, text};
 use super::encoding::to_json;
 use super::{Arguments, Function};
 use crate::eval::expression::Context;
@@ -18,6 +18,9 @@ pub const FUNCTIONS: &[Function] = &[
 fn format(arguments: &Arguments) -> Result<Value> {
     arguments.context.spend_on(arguments.values)?;
     let result = match arguments.unknown_by(arguments.values) {
+        Some(unknown) if !arguments.context.has_refinements() => {
+            unknown.retyped(if_typed(arguments.values, Type::String))
+        }
         Some(unknown) => {
             let literal = arguments[0].as_str().and_then(|spec| spec.split_once('%'));
             let unseen_prefix = arguments[0].unseen_origin().cloned();

@@ -1,7 +1,7 @@
 //! Functions of numbers.
 
 use super::Ty::{Number, Numbers, Sequence, Text};
-use super::arguments::{items, number};
+use super::arguments::{if_typed, items, number};
 use super::{Arguments, Function};
 use crate::eval::value::{Error, Result, Type, Value, invalid};
 
@@ -23,7 +23,7 @@ pub const FUNCTIONS: &[Function] = &[
         .then_any(Number),
     Function::spreading("min", &[Number], Number, |it| folded(it.values, f64::min))
         .then_any(Number),
-    Function::spreading("sum", &[Sequence], Number, sum),
+    Function::spreading("sum", &[Sequence], Number, sum).giving(|it| if_typed(it, Type::Number)),
     Function::spreading("parseint", &[Text, Number], Number, parseint),
     Function::spreading("range", &[Number], Numbers, range).then_up_to(2, Number),
 ];

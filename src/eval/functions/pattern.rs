@@ -104,23 +104,38 @@ fn compiled(pattern: &str) -> Option<Rc<Regex>> {
     })
 }
 
-/// In Go the shorthand classes are ASCII, and `\<` is only a `<`.
-fn from_go(pattern: &str) -> String {
+/// In Go the shorthand classes are ASCII, and more punctuation stands for itself.
+fn from_go(mut pattern: &str) -> String {
     let mut translated = String::new();
-    let mut characters = pattern.chars();
-    while let Some(character) = characters.next() {
-        let Some(escaped) = (character == '\\').then(|| characters.next()).flatten() else {
-            translated.push(character);
-            continue;
-        };
-        match escaped {
-            'd' => translated.push_str("[0-9]"),
-            'D' => translated.push_str("[^0-9]"),
-            'w' => translated.push_str("[0-9A-Za-z_]"),
-            'W' => translated.push_str("[^0-9A-Za-z_]"),
-            '<' | '>' => translated.push(escaped),
-            _ => translated.extend([character, escaped]),
-        }
+    let mut in_class = false;
+    while !pattern.is_empty() {
+        let token;
+        (token, pattern) = pattern.split_at(token_length(pattern, in_class));
+        translated.push_str(match token {
+            r"\d" => "[0-9]",
+            r"\D" => "[^0-9]",
+            r"\w" => "[0-9A-Za-z_]",
+            r"\W" => "[^0-9A-Za-z_]",
+            r"\<" | r"\>" => &token[1..],
+            "[" if in_class => r"\[",
+            "&" => r"\&",
+            "~" => r"\~",
+            "{" if !pattern.starts_with(|next: char| next.is_ascii_digit()) => r"\{",
+            _ => token,
+        });
+        in_class = if in_class { token != "]" } else { token.starts_with('[') };
     }
     translated
+}
+
+/// Of the first character, or of the escape, named class or start of a class that it begins.
+fn token_length(pattern: &str, in_class: bool) -> usize {
+    let through = |closer: &str| pattern.find(closer).map_or(pattern.len(), |at| at + closer.len());
+    match pattern.as_bytes() {
+        [b'\\', b'p' | b'P' | b'x', b'{', ..] => through("}"),
+        [b'\\', ..] => pattern.ceil_char_boundary(2),
+        [b'[', b':', ..] if in_class => through(":]"),
+        [b'[', b']', ..] | [b'[', b'^', b']', ..] if !in_class => through("]"),
+        _ => pattern.ceil_char_boundary(1),
+    }
 }

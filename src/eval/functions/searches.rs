@@ -1,7 +1,7 @@
 //! Functions that look through values for one that will do.
 
-use super::Ty::{Any, Bool, Bools, List, Number, Sequence};
-use super::arguments::{first_type, items};
+use super::Ty::{Any, Bool, Bools, List, Number, Ordered, Sequence};
+use super::arguments::{first_type, if_typed, items};
 use super::{Arguments, Function};
 use crate::eval::value::{
     Marks, Origin, Result, Type, Value, all_in_order, any_of, if_valid, invalid,
@@ -10,11 +10,13 @@ use crate::eval::value::{
 pub const FUNCTIONS: &[Function] = &[
     Function::passing("alltrue", &[Bools], |_| Type::Bool, |it| verdict(it, all_in_order)),
     Function::passing("anytrue", &[Bools], |_| Type::Bool, |it| verdict(it, any_of)),
-    Function::handling("contains", &[Sequence, Any], Bool, contains).taking_null(),
-    Function::handling("index", &[Sequence, Any], Number, index),
+    Function::handling("contains", &[Sequence, Any], Bool, contains)
+        .giving(|it| if_typed(it, Type::Bool)),
+    Function::handling("index", &[Sequence, Any], Number, index)
+        .giving(|it| if_typed(it, Type::Number)),
     Function::handling("coalesce", &[Any], Any, coalesce).then_any(Any).taking_null(),
-    Function::handling("coalescelist", &[Sequence], Any, coalescelist)
-        .then_any(Sequence)
+    Function::handling("coalescelist", &[Ordered], Any, coalescelist)
+        .then_any(Ordered)
         .taking_null(),
     Function::passing("matchkeys", &[List, List, List], first_type, matchkeys),
 ];
@@ -69,7 +71,7 @@ fn coalesce(arguments: &Arguments) -> Result<Value> {
 }
 
 fn coalescelist(arguments: &Arguments) -> Result<Value> {
-    if arguments.values.iter().any(|it| it.is_set() || it.as_str().is_some()) {
+    if arguments.values.iter().any(Value::is_chameleon) {
         return Err(invalid("a list is required"));
     }
     let all_known = arguments.values.iter().all(|value| value.as_unknown().is_none());

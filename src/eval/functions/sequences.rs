@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::Ty::{Any, List, Number, Sequence, Texts};
+use super::Ty::{Any, List, Number, Ordered, Sequence, Texts};
 use super::arguments::{first_type, integer, items, list_of_texts, member_type, text};
 use super::sampling::{doubt_on_members, sample_of};
 use super::{Arguments, Function};
@@ -14,13 +14,13 @@ use crate::eval::value::{
 
 pub const FUNCTIONS: &[Function] = &[
     Function::handling("length", &[Any], Number, length),
-    Function::passing("concat", &[Sequence], concat_type, concat).then_any(Sequence).joining(),
-    Function::handling("flatten", &[Sequence], Any, flatten),
-    Function::handling("element", &[Sequence, Number], Any, element)
+    Function::passing("concat", &[Ordered], concat_type, concat).then_any(Ordered).joining(),
+    Function::handling("flatten", &[Any], Any, flatten),
+    Function::handling("element", &[Ordered, Number], Any, element)
         .giving(element_type)
         .maybe_null(),
     Function::passing("one", &[Sequence], one_type, one).maybe_null(),
-    Function::passing("slice", &[Sequence, Number, Number], slice_type, slice),
+    Function::passing("slice", &[Ordered, Number, Number], slice_type, slice),
     Function::passing("reverse", &[Sequence], reverse_type, reverse),
     Function::passing("chunklist", &[List, Number], |it| Type::list(it[0].ty()), chunklist),
     Function::handling("sort", &[Texts], Texts, sort),
@@ -53,15 +53,10 @@ fn length(arguments: &Arguments) -> Result<Value> {
     Ok(length.within(range, context))
 }
 
-/// The members of a tuple or list, which have an order.
-fn ordered(sequence: &Value) -> Result<&[Value]> {
-    if sequence.is_set() { Err(invalid("a set has no order")) } else { items(sequence) }
-}
-
 fn concat(arguments: &Arguments) -> Result<Value> {
     let mut joined = Vec::new();
     for sequence in arguments.values {
-        let members = ordered(sequence)?;
+        let members = items(sequence)?;
         arguments.context.spend(members.len())?;
         joined.extend_from_slice(members);
     }
@@ -148,7 +143,7 @@ fn element(arguments: &Arguments) -> Result<Value> {
         Some(unknown) if unknown.is_apply_time() || sequence.items().is_none() => Ok(unknown),
         Some(_) => sequence.index(index, arguments.context),
         None => {
-            let members = ordered(sequence)?;
+            let members = items(sequence)?;
             let at = integer(index)?.checked_rem_euclid(members.len() as i64);
             let at = at.ok_or_else(|| invalid("an empty list has no members"))?;
             Ok(members[at as usize].clone().marked(&sequence.marks).marked(&index.marks))
@@ -186,7 +181,7 @@ fn one_type(values: &[Value]) -> Type {
 }
 
 fn slice(arguments: &Arguments) -> Result<Value> {
-    let members = ordered(&arguments[0])?;
+    let members = items(&arguments[0])?;
     let mut end = arguments.count(2)?;
     if arguments[0].marks.assumed.is_some() {
         end = end.min(members.len());

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Ty::{Sequence, Set};
+use super::Ty::{Any, Sequence, Set};
 use super::arguments::items;
 use super::{Arguments, Function};
-use crate::eval::value::{Assumption, Marks, Result, Type, Value, invalid};
+use crate::eval::value::{Assumption, Marks, Range, Result, Type, Value, invalid};
 
 pub const FUNCTIONS: &[Function] = &[
     Function::passing("setunion", &[Set], set_type, setunion).then_any(Set).joining(),
@@ -13,8 +13,10 @@ pub const FUNCTIONS: &[Function] = &[
         .then_any(Set)
         .giving(set_type),
     Function::spreading("setsubtract", &[Set, Set], Set, |it| filtered(it, false)).giving(set_type),
-    Function::passing("setproduct", &[Sequence, Sequence], product_type, setproduct)
-        .then_any(Sequence),
+    Function::handling("setproduct", &[Sequence, Sequence], Any, setproduct)
+        .then_any(Sequence)
+        .giving(product_type)
+        .sampling(),
 ];
 
 fn set_type(values: &[Value]) -> Type {
@@ -41,11 +43,17 @@ fn filtered(arguments: &Arguments, keep_shared: bool) -> Result<Value> {
 
 fn setproduct(arguments: &Arguments) -> Result<Value> {
     let context = arguments.context;
-    let partial_sets = arguments.values.iter().filter(|factor| factor.is_partial_set());
     let mut marks = Marks::default();
-    if let Some(unknown) = arguments.unknown_by(partial_sets) {
-        let Some(origin) = unknown.unseen_origin() else { return Ok(unknown) };
-        marks.assume(&Assumption::new(origin, false));
+    arguments.values.iter().for_each(|factor| marks.add(&factor.marks));
+    let unmeasured =
+        arguments.values.iter().filter(|it| it.as_unknown().is_some() || it.is_partial_set());
+    if let Some(unknown) = arguments.unknown_by(unmeasured) {
+        match unknown.unseen_origin() {
+            Some(origin) if arguments.unknown_argument().is_none() => {
+                marks.assume(&Assumption::new(origin, false))
+            }
+            _ => return Ok(bounded(unknown, arguments).marked(&marks.without_assumption())),
+        }
     }
     let factors = arguments.values.iter().map(|factor| match factor.is_set() {
         true => Ok(factor.clone()),
@@ -74,6 +82,19 @@ fn setproduct(arguments: &Arguments) -> Result<Value> {
         _ => return Err(invalid("a list or a set is required")),
     };
     Ok(product.marked(&marks))
+}
+
+/// Where every factor has a greatest length, the plan takes the product not to be empty.
+fn bounded(product: Value, arguments: &Arguments) -> Value {
+    let lengths =
+        arguments.values.iter().map(|factor| factor.promised_length(arguments.context).high);
+    let high: f64 = lengths.product();
+    let is_exact =
+        product.is_apply_time() && arguments.values.iter().all(|it| it.marks.assumed.is_none());
+    if !is_exact || !high.is_finite() {
+        return product;
+    }
+    product.within(Range::exactly(high).merged(), arguments.context)
 }
 
 fn product_type(values: &[Value]) -> Type {

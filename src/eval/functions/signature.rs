@@ -55,6 +55,8 @@ pub enum Ty {
     TextSet,
     /// A tuple, list or set, as it comes.
     Sequence,
+    /// A tuple or list, as it comes.
+    Ordered,
     /// An object or map, as it comes.
     Mapping,
 }
@@ -139,7 +141,7 @@ impl Function {
 impl Ty {
     pub fn ty(self) -> Type {
         match self {
-            Self::Any | Self::Sequence | Self::Mapping => Type::Any,
+            Self::Any | Self::Sequence | Self::Ordered | Self::Mapping => Type::Any,
             Self::Bool => Type::Bool,
             Self::Number => Type::Number,
             Self::Text => Type::String,
@@ -153,10 +155,15 @@ impl Ty {
     }
 
     pub fn admit(self, argument: &Value, context: &Context) -> Result<Value> {
-        match self {
-            Self::Sequence if argument.entries().is_some() => Err(invalid("a list is required")),
-            Self::Mapping if argument.items().is_some() => Err(invalid("a map is required")),
-            _ => argument.convert(&self.ty(), context),
+        let fits: fn(&Type) -> bool = match self {
+            Self::Sequence => Type::is_sequence,
+            Self::Ordered => |ty| matches!(ty, Type::List(_) | Type::Tuple(_)),
+            Self::Mapping => Type::is_mapping,
+            _ => return argument.convert(&self.ty(), context),
+        };
+        match argument.ty() {
+            ty if ty == Type::Any || fits(&ty) => Ok(argument.clone()),
+            _ => Err(invalid("an argument is of the wrong type")),
         }
     }
 }

@@ -27,7 +27,8 @@ pub const FUNCTIONS: &[Function] = &[
     }),
     Function::spreading("strcontains", &[Text, Text], Bool, |it| {
         Ok(Value::bool(it.text(0)?.contains(it.text(1)?)))
-    }),
+    })
+    .maybe_null(),
     Function::spreading("substr", &[Text, Number, Number], Text, substr),
     Function::spreading("indent", &[Number, Text], Text, indent),
     Function::spreading("split", &[Text, Text], Texts, split),

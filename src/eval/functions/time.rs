@@ -15,7 +15,7 @@ pub const FUNCTIONS: &[Function] = &[
         .then_up_to(1, Number),
     Function::spreading("plantimestamp", &[], Text, |it| changing(it, Cause::Unread)),
     Function::spreading("formatdate", &[Text, Text], Text, formatdate),
-    Function::spreading("timeadd", &[Text, Text], Text, timeadd),
+    Function::spreading("timeadd", &[Text, Text], Text, timeadd).maybe_null(),
     Function::spreading("timecmp", &[Text, Text], Number, timecmp),
 ];
 

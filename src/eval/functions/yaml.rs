@@ -27,7 +27,7 @@ fn yamldecode(arguments: &Arguments) -> Result<Value> {
         match decoder.next()? {
             Event::DocumentStart => documents.extend(decoder.node()?),
             Event::StreamEnd if documents.len() > 1 => return Err(not_yaml()),
-            Event::StreamEnd => return Ok(documents.pop().unwrap_or_else(Value::null)),
+            Event::StreamEnd => return documents.pop().ok_or_else(not_yaml),
             _ => {}
         }
     }
@@ -51,6 +51,7 @@ impl Decoder<'_> {
         context.spend(1)?;
         let (value, anchor) = match self.next()? {
             Event::Alias(anchor) => (self.anchors.get(&anchor).ok_or_else(not_yaml)?.clone(), 0),
+            Event::Scalar(.., Some(tag)) if tag.handle == "!" => return Err(not_yaml()),
             Event::Scalar(text, style, anchor, tag) => {
                 let is_text = tag.map_or(style != TScalarStyle::Plain, |tag| tag.suffix == "str");
                 (if is_text { Value::string(text) } else { plain_scalar(&text) }, anchor)

@@ -67,9 +67,9 @@ fn known_equal(a: &Value, b: &Value, context: &Context) -> Value {
         (Kind::Number(a), Kind::Number(b)) => Value::bool(a == b),
         (Kind::String(a), Kind::String(b)) => Value::bool(a == b),
         (Kind::Sequence(_), Kind::Sequence(_)) | (Kind::Mapping(_), Kind::Mapping(_))
-            if a.ty().may_equal(&b.ty()) =>
+            if may_share_type(a, b) =>
         {
-            if a.is_set()
+            if (a.is_set() || holds_untyped(a) || holds_untyped(b))
                 && let Some(unknown) = unknown_from([a, b], Type::Bool)
             {
                 return unknown;
@@ -89,8 +89,8 @@ fn unknown_equals_known(unknown: &Value, known: &Value, context: &Context) -> Va
     let (ty, facts) = (unknown.ty(), unknown.facts(context));
     let differs = match (&known.kind, facts) {
         (Kind::Null(_), _) => unknown.is_never_null(context),
-        (_, None) => !ty.holds_any() && !ty.may_equal(&known.ty()),
-        _ if !ty.may_equal(&known.ty()) => true,
+        (_, None) => !ty.holds_any() && !may_share_type(unknown, known),
+        _ if !may_share_type(unknown, known) => true,
         (Kind::String(text), Some(facts)) => !text.starts_with(&*facts.prefix),
         (Kind::Number(_), Some(facts)) => !facts.range.overlaps(known.number_range(context)),
         _ if ty.element().is_some() => {
@@ -115,5 +115,23 @@ fn unknowns_equal(a: &Value, b: &Value, context: &Context) -> Value {
     match a.unseen_origin().or(b.unseen_origin()) {
         Some(origin) if has_prefix(a) || has_prefix(b) => verdict.perhaps(origin),
         _ => verdict,
+    }
+}
+
+/// An empty collection of no type, as `toset([])` gives, equals none that has one.
+fn may_share_type(a: &Value, b: &Value) -> bool {
+    let (a_type, b_type) = (a.ty(), b.ty());
+    let is_untyped =
+        |it: &Value, ty: &Type| it.member_count() == Some(0) && ty.element() == Some(&Type::Any);
+    if is_untyped(a, &a_type) || is_untyped(b, &b_type) {
+        return a_type == b_type || a_type == Type::Any || b_type == Type::Any;
+    }
+    a_type.may_equal(&b_type)
+}
+
+fn holds_untyped(value: &Value) -> bool {
+    match value.as_unknown() {
+        Some(unknown) => value.is_apply_time() && unknown.ty == Type::Any,
+        None => value.holds_apply_time() && value.parts().any(holds_untyped),
     }
 }

@@ -136,6 +136,15 @@ impl Value {
         }
     }
 
+    /// Its length as the plan passes it on to an unknown result, which for a partial set is not at all.
+    pub fn promised_length(&self, context: &Context) -> Range {
+        if self.is_partial_set() {
+            Range { low: 0.0, ..Range::ANY }
+        } else {
+            self.length_range(context)
+        }
+    }
+
     pub fn length_range(&self, context: &Context) -> Range {
         let range = match (self.member_count(), self.as_unknown().map(|it| &it.ty)) {
             (Some(count), _) => Range::exactly(count as f64),
