@@ -4,6 +4,7 @@ pub mod code;
 mod module_depends_on;
 mod proposal;
 pub mod rekey;
+mod static_keys;
 pub mod uses;
 
 pub use proposal::{Attempt, Detection, Level, OldKeys, Proposal, Rekey, Rename, Risk};
@@ -12,7 +13,7 @@ use crate::eval::{Fault, Scope};
 use crate::workspace::Declaration;
 
 /// In the order in which they are tried: those that keep addresses first.
-pub static CODEMODS: &[&Codemod] = &[&module_depends_on::CODEMOD];
+pub static CODEMODS: &[&Codemod] = &[&module_depends_on::CODEMOD, &static_keys::CODEMOD];
 
 /// A rewrite, as users choose it and read about it.
 pub struct Codemod {

@@ -1,0 +1,122 @@
+//! Gives static keys to a set of apply-time values, or to a map with one in its keys.
+
+mod inputs;
+mod keyer;
+mod maps;
+mod members;
+mod names;
+mod product;
+mod stand_ins;
+
+use self::keyer::{Keyer, Mode, Refusal, Strategy};
+use super::code::free_local;
+use super::rekey::{Family, OldKeyCode};
+use super::{Attempt, Codemod, OldKeys, Proposal};
+use crate::edit::LocalPlace;
+use crate::eval::{Fault, Meta, Reason};
+use crate::syntax::parse_expression;
+
+pub static CODEMOD: Codemod = Codemod {
+    name: "static-keys",
+    summary: "Key a for_each over apply-time values by static names",
+    manual: include_str!("../../../codemods/static-keys/README.md"),
+    opt_in: false,
+    repair: Some(repair),
+    inspection: None,
+};
+
+/// A `for_each` longer than this reads better as a local.
+const LONGEST_INLINE: usize = 90;
+
+fn repair(fault: &Fault<'_>) -> Attempt {
+    if fault.meta != Meta::ForEach
+        || fault.block.kind() == "import"
+        || is_deferred_by_a_caller(fault)
+    {
+        return Attempt::NotMine;
+    }
+    let family = Family::of(fault.scope(), fault.block);
+    let mut attempts = vec![pass_existing_input(fault, &family)];
+    attempts.extend(Strategy::ALL.map(|strategy| restate(fault, &family, strategy)));
+    let (mut proposals, mut reason) = (Vec::new(), None);
+    for attempt in attempts {
+        match attempt {
+            Ok(proposal) => proposals.push(proposal),
+            Err(Refusal::Because(why)) => reason = reason.or(Some(why)),
+            Err(Refusal::NoRule) => {}
+        }
+    }
+    if proposals.is_empty() {
+        reason.map_or(Attempt::NotMine, Attempt::Declined)
+    } else {
+        Attempt::Proposals(proposals)
+    }
+}
+
+/// Such keys are known to every caller without `depends_on`, and must stay as they are.
+fn is_deferred_by_a_caller(fault: &Fault<'_>) -> bool {
+    let deferral = fault.node.trail(&fault.origin).source.and_then(|source| source.deferral());
+    deferral.is_some_and(|deferral| {
+        matches!(deferral.reason, Reason::ModuleDependsOn(..) | Reason::Supposed)
+    })
+}
+
+/// The module already takes static keys, and this call does not pass them.
+fn pass_existing_input<'p>(fault: &Fault<'p>, family: &Family<'p>) -> Result<Proposal, Refusal> {
+    let mut keyer = Keyer::new(family, Strategy::Natural);
+    keyer.pass_existing(fault)?;
+    let summary = format!("pass static keys for `{}`", fault.block.address());
+    Ok(Proposal {
+        summary,
+        changes: keyer.into_changes(),
+        rekeys: family.rekeys(OldKeys::ApplyTime),
+        ..Proposal::default()
+    })
+}
+
+fn restate<'p>(
+    fault: &Fault<'p>,
+    family: &Family<'p>,
+    strategy: Strategy,
+) -> Result<Proposal, Refusal> {
+    let (module, first) = (family.module(), *family.siblings.first().ok_or(Refusal::NoRule)?);
+    let node = fault.scope().node(first.argument("for_each").ok_or(Refusal::NoRule)?);
+    let mut keyer = Keyer::new(family, strategy);
+    let mut for_each = keyer.restated(&node, Mode::IN_PLACE)?;
+    let noun = names::noun(&node);
+    let is_reference = parse_expression(&for_each)
+        .is_ok_and(|expr| expr.as_reference().is_some_and(|(_, steps)| steps.len() == 1));
+    let values_are_old_keys = keyer.old_key_in_instance() == Some("each.value");
+
+    let name = free_local(module, &names::collection(first, &noun));
+    let map = if values_are_old_keys && is_reference {
+        for_each.clone()
+    } else {
+        format!("local.{name}")
+    };
+    let in_instance = keyer.old_key_in_instance().map(str::to_owned);
+    let old = OldKeyCode { map, in_instance, noun, members: keyer.written_members.clone() };
+    let uses_map = family.rewrite_uses(&old, &mut keyer.changes).map_err(Refusal::Because)?;
+
+    let is_long =
+        for_each.lines().any(|line| line.len() > LONGEST_INLINE) && for_each != node.text();
+    if uses_map && !values_are_old_keys {
+        let old_keys = keyer.old_keys(&node)?;
+        keyer.changes.add_local(module, LocalPlace::Above(first), &name, &old_keys, None);
+    } else if !is_reference && (uses_map || is_long || family.siblings.len() > 1) {
+        keyer.changes.add_local(module, LocalPlace::Above(first), &name, &for_each, None);
+        for_each = format!("local.{name}");
+    }
+    if for_each != node.text() {
+        for argument in family.for_each_arguments() {
+            keyer.changes.replace(argument.file, argument.value().span, &for_each);
+        }
+    }
+    let summary = format!("give `{}` static keys", first.address());
+    Ok(Proposal {
+        summary,
+        changes: keyer.into_changes(),
+        rekeys: family.rekeys(OldKeys::ApplyTime),
+        ..Proposal::default()
+    })
+}

@@ -1,0 +1,132 @@
+//! A `for` over a `setproduct` goes over the keys of the apply-time factors instead.
+
+use super::keyer::{Keyer, Mode, Refusal, Strategy, is_shaped_list};
+use crate::codemod::code::{free_local, operand, spliced};
+use crate::edit::LocalPlace;
+use crate::eval::Node;
+use crate::syntax::{Expr, ExprKind, For, StepKind};
+
+impl<'p> Keyer<'_, 'p> {
+    /// For a `for` that makes a list of strings: the map of them.
+    pub fn over_product(
+        &mut self,
+        node: &Node<'p>,
+        each: &'p For,
+        member: &'p Expr,
+    ) -> Result<Option<String>, Refusal> {
+        let Some(factors) = self.keyed_factors(node, each, member)? else { return Ok(None) };
+        let entry = format!(
+            "{} => {}",
+            operand(node.child(member).text()),
+            looked_up(&node.child(member), each, &factors)
+        );
+        Ok(Some(self.as_map_for(node, each, &entry)))
+    }
+
+    /// For a `for` that makes a map: the one from `key` to `value`.
+    pub fn over_product_as(
+        &mut self,
+        node: &Node<'p>,
+        each: &'p For,
+        key: &'p Expr,
+        value: &'p Expr,
+    ) -> Result<Option<String>, Refusal> {
+        let Some(factors) = self.keyed_factors(node, each, key)? else { return Ok(None) };
+        let value = looked_up(&node.child(value), each, &factors);
+        Ok(Some(self.splice(node, vec![(each.value.span, value)])))
+    }
+
+    /// Changes the collection, and gives the map that stands for each factor which has one.
+    fn keyed_factors(
+        &mut self,
+        node: &Node<'p>,
+        each: &'p For,
+        key: &'p Expr,
+    ) -> Result<Option<Vec<Option<String>>>, Refusal> {
+        let collection = node.child(&each.iteration.collection);
+        let product = collection.resolved();
+        let Some(call) =
+            product.expr.as_call().filter(|call| call.name == "setproduct" && !call.expands)
+        else {
+            return Ok(None);
+        };
+        let mut has_other_cause = false;
+        key.free_references(&mut |expr, root, _| {
+            has_other_cause |=
+                root != each.iteration.value_name && node.child(expr).holds_apply_time()
+        });
+        let is_text = |factor: &Node<'_>| {
+            factor
+                .value()
+                .is_ok_and(|value| value.parts().all(|member| member.member_count().is_none()))
+        };
+        let factors: Vec<Node<'p>> =
+            call.arguments.iter().map(|factor| product.child(factor)).collect();
+        let is_plain = product.scope == node.scope
+            && each.iteration.key_name.is_none()
+            && each.condition.is_none()
+            && !has_other_cause;
+        if !is_plain
+            || self.strategy == Strategy::Positional
+            || !factors.iter().filter(|factor| factor.holds_apply_time()).all(is_text)
+        {
+            return Ok(None);
+        }
+        let maps = factors
+            .iter()
+            .map(|factor| factor.holds_apply_time().then(|| self.named_map(factor)).transpose());
+        let maps = maps.collect::<Result<Vec<_>, _>>()?;
+        let parts = factors.iter().zip(&maps).filter_map(|(factor, map)| {
+            Some((factor.expr.span, format!("keys({})", map.as_ref()?)))
+        });
+        self.substitute(node.file(), collection.expr.span, spliced(&product, parts.collect()));
+        Ok(Some(maps))
+    }
+
+    /// The members of a factor by key, as something short enough to repeat.
+    fn named_map(&mut self, factor: &Node<'p>) -> Result<String, Refusal> {
+        let keyed = self.keyed(factor, Mode::COPY)?;
+        if keyed.strip_prefix("local.").is_some_and(crate::syntax::is_identifier) {
+            return Ok(keyed);
+        }
+        let name = free_local(
+            factor.module(),
+            &format!("{}_by_key", super::members::collection_label(factor).replace('-', "_")),
+        );
+        self.add_local_for(factor, &name, &keyed)?;
+        Ok(format!("local.{name}"))
+    }
+}
+
+/// The text of `node`, reading the members of keyed factors from their maps.
+fn looked_up(node: &Node<'_>, each: &For, maps: &[Option<String>]) -> String {
+    let name = &each.iteration.value_name;
+    let member = |place: usize| match maps.get(place) {
+        Some(Some(map)) => format!("{map}[{name}[{place}]]"),
+        _ => format!("{name}[{place}]"),
+    };
+    let mut parts = Vec::new();
+    node.expr.free_references(&mut |expr, root, steps| {
+        if root != name {
+            return;
+        }
+        let start = expr.span.start;
+        parts.push(match steps.first().map(|step| (step.span.end, &step.kind)) {
+            Some((end, StepKind::Index(index))) if let ExprKind::Number(place) = index.kind => {
+                ((start, end), member(place as usize))
+            }
+            Some((end, StepKind::LegacyIndex(place))) => ((start, end), member(*place as usize)),
+            _ => (
+                (start, start + name.len() as u32),
+                format!("[{}]", (0..maps.len()).map(member).collect::<Vec<_>>().join(", ")),
+            ),
+        });
+    });
+    spliced(
+        node,
+        parts
+            .into_iter()
+            .map(|((start, end), code)| (crate::syntax::Span::new(start, end), code))
+            .collect(),
+    )
+}
