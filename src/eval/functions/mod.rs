@@ -18,6 +18,8 @@ mod sequences;
 mod sets;
 mod signature;
 mod strings;
+#[cfg(test)]
+mod tests;
 mod time;
 mod yaml;
 
