@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::folder::Folder;
 use super::graph::Graph;
 use super::locator::Locator;
 use super::reader::Reader;
@@ -32,7 +33,8 @@ impl Workspace {
         for folder in &graph.folders {
             folder.entries.iter().chain([&folder.dir]).for_each(|path| scope.note_existing(path));
         }
-        let file_count = graph.folders.iter().map(|folder| folder.entries.len()).sum();
+        let read = |it: &Folder| it.module.as_ref().map_or(it.entries.len(), |it| it.files.len());
+        let file_count = graph.folders.iter().map(read).sum();
 
         let unreadable = unreadable_calls(&graph, &units);
         units.retain(|unit| unit.files.is_ok());
