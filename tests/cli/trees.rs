@@ -182,7 +182,7 @@ fn a_downloaded_module_is_read_and_not_edited() {
         (".terraform/modules/child/main.tf", CHILD),
     ]);
     tree.tffix(&["--check"]).exits(1);
-    refuses(&tree, &[], "download");
+    refuses(&tree, &[], "remote module");
 }
 
 #[test]
