@@ -2,6 +2,8 @@
 
 use crate::edit::free_name;
 use crate::eval::Node;
+use crate::eval::expression::evaluate;
+use crate::eval::value::Value;
 use crate::syntax::{ExprKind, Span, parse_expression};
 use crate::workspace::{Module, Version};
 
@@ -36,6 +38,11 @@ fn parenthesised_if(code: &str, needs: impl Fn(&ExprKind) -> bool) -> String {
         Ok(expr) if !needs(&expr.kind) => code.to_owned(),
         _ => format!("({code})"),
     }
+}
+
+/// What `code` would evaluate to in the place of `node`.
+pub fn value_of(node: &Node<'_>, code: &str) -> Option<Value> {
+    evaluate(&parse_expression(code).ok()?, &node.scope, &node.bindings).ok()
 }
 
 pub fn free_variable(module: &Module, base: &str) -> String {

@@ -1,10 +1,12 @@
 //! The rewrites: a finding in, a change set out. No I/O, and no proof: that is the engine's.
 
 pub mod code;
+mod file_keys;
 mod module_depends_on;
 mod proposal;
 pub mod rekey;
 mod static_keys;
+mod try_to_lookup;
 pub mod uses;
 
 pub use proposal::{Attempt, Detection, Level, OldKeys, Proposal, Rekey, Rename, Risk};
@@ -13,7 +15,12 @@ use crate::eval::{Fault, Scope};
 use crate::workspace::Declaration;
 
 /// In the order in which they are tried: those that keep addresses first.
-pub static CODEMODS: &[&Codemod] = &[&module_depends_on::CODEMOD, &static_keys::CODEMOD];
+pub static CODEMODS: &[&Codemod] = &[
+    &try_to_lookup::CODEMOD,
+    &module_depends_on::CODEMOD,
+    &file_keys::CODEMOD,
+    &static_keys::CODEMOD,
+];
 
 /// A rewrite, as users choose it and read about it.
 pub struct Codemod {

@@ -24,6 +24,7 @@ pub use expansion::{Expansion, Instance, Meta, is_stand_in};
 pub use fault::Fault;
 pub use node::{LONGEST_CHAIN, Node};
 pub use plan::{Caller, Plan, Scope};
+pub use providers::{manifest_keys, matching_files};
 pub use reference::{Reference, Referent, is_repeated, references_of, step_name};
 pub use resource::Attributes;
 pub use suppose::ORDERING_INPUT;

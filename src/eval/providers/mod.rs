@@ -3,11 +3,13 @@
 //! A configured attribute is known and any other is apply-time, but for the rows of `attributes.tsv`
 //! and the results that are computed here.
 
+mod kubectl;
 mod models;
 mod table;
 
 use std::rc::Rc;
 
+pub use kubectl::{manifest_keys, matching_files};
 use table::Timing;
 
 use super::resource::{Attributes, OtherResults};

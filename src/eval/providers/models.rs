@@ -1,6 +1,6 @@
 //! Results that follow from a block's arguments.
 
-use super::Subject;
+use super::{Subject, kubectl};
 use crate::eval::expression::call;
 use crate::eval::value::{Cause, Value};
 
@@ -11,6 +11,9 @@ pub fn of(schema: &str) -> &'static [(&'static str, Model)] {
     match schema {
         "terraform_data" => &[("id", stored_id), ("output", stored_output)],
         "data.local_file" => &[("content", file_content)],
+        "data.kubectl_path_documents" | "data.kubectl_file_documents" => {
+            &[("documents", kubectl::documents), ("manifests", kubectl::manifests)]
+        }
         _ => &[],
     }
 }

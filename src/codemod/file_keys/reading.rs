@@ -1,0 +1,83 @@
+//! A reference to the documents of one of the kubectl provider's data sources.
+
+use crate::codemod::uses::uses_in;
+use crate::eval::value::Origin;
+use crate::eval::{Meta, Node, Referent, Trail};
+use crate::workspace::Declaration;
+
+/// The arguments that the documents are made from.
+pub const SOURCES: [&str; 5] = ["content", "pattern", "vars", "sensitive_vars", "disable_template"];
+
+#[derive(Clone)]
+pub struct Reading<'p> {
+    pub node: Node<'p>,
+    pub block: &'p Declaration,
+    /// `documents` or `manifests`.
+    pub attribute: &'static str,
+}
+
+impl<'p> Reading<'p> {
+    /// `node`, if it is all of `documents` or `manifests` of a data source's only instance.
+    pub fn of(node: &Node<'p>) -> Option<Self> {
+        let reference = node.reference()?;
+        let reading = Self::new(node, reference.attribute()?)?;
+        let steps = 1 + usize::from(reading.meta().is_some());
+        (reference.rest.len() == steps && reading.has_one_instance()).then_some(reading)
+    }
+
+    /// The reference by which `origin` sets out on `trail`.
+    pub fn at_end_of(trail: &Trail<'p>, origin: &Origin) -> Option<Self> {
+        Self::new(trail.references.last()?, origin.name.rsplit('.').next()?)
+    }
+
+    fn new(node: &Node<'p>, attribute: &str) -> Option<Self> {
+        let Referent::Block(block) = node.reference()?.referent else { return None };
+        let attribute = ["documents", "manifests"].into_iter().find(|name| *name == attribute)?;
+        let is_kubectl = matches!(
+            block.block().labels.first()?.as_str(),
+            "kubectl_path_documents" | "kubectl_file_documents"
+        );
+        (block.kind() == "data" && is_kubectl).then(|| Self {
+            node: node.unwrapped(),
+            block,
+            attribute,
+        })
+    }
+
+    pub fn meta(&self) -> Option<Meta> {
+        self.node.scope.repetition(self.block).map(|(meta, _)| meta)
+    }
+
+    /// It has no `count` or `for_each`, or a `count` that only switches it on.
+    pub fn has_one_instance(&self) -> bool {
+        let is_index = |referent: &Referent<'_>| matches!(referent, Referent::Builtin("count", _));
+        match self.meta() {
+            None => true,
+            Some(Meta::Count) => {
+                self.node.scope.expansion(self.block).instances.len() <= 1
+                    && uses_in(self.node.module(), self.block, is_index).is_empty()
+            }
+            Some(Meta::ForEach) => false,
+        }
+    }
+
+    /// The code that reads the attribute from the only instance.
+    pub fn code(&self) -> String {
+        let index = if self.meta().is_some() { "[0]" } else { "" };
+        format!("{}{index}.{}", self.block.address(), self.attribute)
+    }
+
+    /// An argument of the data source, in its first instance.
+    pub fn argument(&self, name: &str) -> Option<Node<'p>> {
+        let expansion = self.node.scope.expansion(self.block);
+        let bindings = expansion.instances.first().map(|instance| instance.bindings.clone());
+        Some(Node::new(self.node.scope, self.block.argument(name)?, bindings.unwrap_or_default()))
+    }
+
+    pub fn has_apply_time_argument(&self) -> bool {
+        SOURCES
+            .iter()
+            .filter_map(|name| self.argument(name))
+            .any(|argument| argument.holds_apply_time())
+    }
+}

@@ -1,0 +1,322 @@
+//! Follows what a `count` or `for_each` needs to know back to each `try` or `can` that loses it.
+
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+
+use crate::eval::value::Value;
+use crate::eval::{Fault, Node, Referent, is_repeated};
+use crate::syntax::{BinaryOperator, Call, Expr, ExprKind, For, Step, StepKind};
+use crate::workspace::{Declaration, InstanceKey};
+
+const MOST_VISITS: usize = 5_000;
+const DEEPEST: usize = 400;
+
+/// The calls that keep the plan from knowing the keys. None is inside another.
+pub fn of<'p>(fault: &Fault<'p>) -> Vec<Node<'p>> {
+    let is_set = fault.node.value().is_ok_and(|value| value.is_set());
+    let mut search = Search { found: Vec::new(), visits: 0, depth: 0 };
+    search.visit(&fault.node, if is_set { &[Part::Each] } else { &[] });
+    let covers = |outer: &Node<'_>, inner: &Node<'_>| {
+        Arc::ptr_eq(outer.file(), inner.file()) && outer.expr.span.contains(inner.expr.span)
+    };
+    let mut outermost: Vec<Node<'p>> = Vec::new();
+    for call in search.found {
+        if !outermost.iter().any(|kept| covers(kept, &call)) {
+            outermost.retain(|kept| !covers(&call, kept));
+            outermost.push(call);
+        }
+    }
+    outermost
+}
+
+/// A step towards the part of a value that must not be unknown as a whole.
+#[derive(Clone, PartialEq)]
+enum Part {
+    Key(SmolStr),
+    Each,
+    /// All that is below.
+    Everything,
+    /// Only whether it is null.
+    Nullness,
+}
+
+struct Search<'p> {
+    found: Vec<Node<'p>>,
+    visits: usize,
+    depth: usize,
+}
+
+impl<'p> Search<'p> {
+    fn visit(&mut self, node: &Node<'p>, needed: &[Part]) {
+        if self.visits >= MOST_VISITS || self.depth >= DEEPEST {
+            return;
+        }
+        self.visits += 1;
+        if let Some(value) = node.value().ok().filter(|value| lacks(node, value, needed)) {
+            self.depth += 1;
+            self.look_into(&node.unwrapped(), value.is_apply_time(), needed);
+            self.depth -= 1;
+        }
+    }
+
+    fn visit_all(
+        &mut self,
+        node: &Node<'p>,
+        exprs: impl IntoIterator<Item = &'p Expr>,
+        needed: &[Part],
+    ) {
+        exprs.into_iter().for_each(|expr| self.visit(&node.child(expr), needed));
+    }
+
+    /// `wholly` says that the value of `node` itself is unknown, and not only a part of it.
+    fn look_into(&mut self, node: &Node<'p>, wholly: bool, needed: &[Part]) {
+        match &node.expr.kind {
+            ExprKind::Name(_) | ExprKind::Traversal(..) => self.traversal(node, needed),
+            ExprKind::Call(call) if matches!(&*call.name, "try" | "can") => {
+                self.attempts(node, call, needed)
+            }
+            ExprKind::Call(call) => self.call(node, call, wholly, needed),
+            ExprKind::For(each) => self.comprehension(node, each, wholly, needed),
+            ExprKind::Object(items) if wholly => {
+                self.visit_all(node, items.iter().map(|item| &item.key), &[])
+            }
+            ExprKind::Object(_) | ExprKind::Tuple(_)
+                if let [Part::Key(key), rest @ ..] = needed =>
+            {
+                node.member(key).inspect(|member| self.visit(member, rest));
+            }
+            ExprKind::Object(items) => {
+                self.visit_all(node, items.iter().map(|item| &item.value), below(needed))
+            }
+            ExprKind::Tuple(items) => self.visit_all(node, items, below(needed)),
+            ExprKind::Conditional(parts) => {
+                let condition = node.child(&parts[0]);
+                self.visit(&condition, &[]);
+                match condition.value().ok().and_then(|value| value.as_bool()) {
+                    Some(truth) => {
+                        self.visit(&node.child(&parts[if truth { 1 } else { 2 }]), needed)
+                    }
+                    None => self.visit_all(node, &parts[1..], needed),
+                }
+            }
+            ExprKind::Binary(BinaryOperator::Equal | BinaryOperator::NotEqual, operands)
+                if operands
+                    .iter()
+                    .any(|operand| matches!(operand.unwrapped().kind, ExprKind::Null)) =>
+            {
+                self.visit_all(node, operands.iter(), &[Part::Nullness]);
+            }
+            _ => node.expr.walk(&mut |expr, _| {
+                let is_top = std::ptr::eq(expr, node.expr);
+                if !is_top {
+                    node.descend(expr).iter().for_each(|operand| self.visit(operand, &[]));
+                }
+                is_top
+            }),
+        }
+    }
+
+    fn attempts(&mut self, node: &Node<'p>, call: &'p Call, needed: &[Part]) {
+        let mut attempts = call.arguments.iter().map(|expr| node.child(expr));
+        let winner = attempts.find_map(|attempt| Some((attempt.value().ok()?, attempt)));
+        let Some((value, winner)) = winner.filter(|_| !call.expands) else {
+            // Before 1.6, even an attempt that fails is unknown if it refers to an unknown.
+            return self.found.extend((call.name == "can" && !call.expands).then(|| node.clone()));
+        };
+        let is_lost = match &*call.name {
+            "can" => value.is_apply_time() && !is_read_from_known(&winner),
+            _ => lacks(node, &value, needed),
+        };
+        // What is lost further back may leave this call harmless. If not, it is the next step.
+        if is_lost { self.visit(&winner, needed) } else { self.found.push(node.clone()) }
+    }
+
+    fn call(&mut self, node: &Node<'p>, call: &'p Call, wholly: bool, needed: &[Part]) {
+        let in_members = [&[Part::Each], below(needed)].concat();
+        match (&*call.name, &call.arguments[..]) {
+            ("lookup" | "element", [collection, key, default @ ..]) => {
+                let known = node.child(key).known_text().filter(|_| call.name == "lookup");
+                let key_part = known.map_or(Part::Each, |key| Part::Key(key.into()));
+                self.visit(&node.child(key), &[]);
+                self.visit(&node.child(collection), &[&[key_part], needed].concat());
+                self.visit_all(node, default, needed);
+            }
+            ("one", arguments) => {
+                self.visit_all(node, arguments, &[&[Part::Each], needed].concat())
+            }
+            ("length" | "keys", arguments) => self.visit_all(node, arguments, &[]),
+            ("coalesce" | "coalescelist" | "nonsensitive" | "sensitive", arguments) => {
+                self.visit_all(node, arguments, needed);
+            }
+            ("merge" | "tomap", arguments) if !call.expands => {
+                self.visit_all(node, arguments, needed)
+            }
+            ("merge" | "concat", arguments) if wholly && call.expands => {
+                self.visit_all(node, arguments, &[Part::Each])
+            }
+            ("flatten", arguments) if wholly => {
+                for depth in 1..=3 {
+                    self.visit_all(node, arguments, &vec![Part::Each; depth]);
+                }
+            }
+            (_, arguments) if wholly => {
+                let is_unknown =
+                    |expr| node.child(expr).value().is_ok_and(|value| value.is_apply_time());
+                let needed: &[Part] =
+                    if arguments.iter().any(is_unknown) { &[] } else { &[Part::Everything] };
+                self.visit_all(node, arguments, needed);
+            }
+            (
+                "concat" | "values" | "tolist" | "toset" | "slice" | "reverse" | "zipmap",
+                arguments,
+            ) if !call.expands => {
+                self.visit_all(node, arguments, &in_members);
+            }
+            ("merge" | "concat" | "flatten", arguments) => {
+                self.visit_all(node, arguments, &[&[Part::Each], &in_members[..]].concat());
+            }
+            (_, arguments) => self.visit_all(node, arguments, &[Part::Everything]),
+        }
+    }
+
+    fn comprehension(&mut self, node: &Node<'p>, each: &'p For, wholly: bool, needed: &[Part]) {
+        if !wholly {
+            let grouped = if each.groups { below(below(needed)) } else { below(needed) };
+            return node.descend(&each.value).iter().for_each(|turn| self.visit(turn, grouped));
+        }
+        self.visit(&node.child(&each.iteration.collection), &[]);
+        for decider in each.condition.iter().chain(&each.key) {
+            node.descend(decider).iter().for_each(|turn| self.visit(turn, &[]));
+        }
+    }
+
+    fn traversal(&mut self, node: &Node<'p>, needed: &[Part]) {
+        let Some(reference) = node.reference() else {
+            let (base, steps) = match &node.expr.kind {
+                ExprKind::Traversal(base, steps) => (&**base, &steps[..]),
+                _ => (node.expr, &[][..]),
+            };
+            let needed = self.through(node, steps, needed);
+            return match &base.kind {
+                ExprKind::Name(name) => {
+                    let collection = node.binder(name).map(|binder| &binder.collection);
+                    self.visit_all(node, collection, &[&[Part::Each], &needed[..]].concat());
+                }
+                _ => self.visit(&node.child(base), &needed),
+            };
+        };
+        let needed = self.through(node, reference.rest, needed);
+        match reference.referent {
+            Referent::Block(block) => self.block(node, block, &needed),
+            Referent::Builtin("each", "value") => {
+                if let Some((_, for_each)) =
+                    node.declaration().and_then(|block| node.scope.repetition(block))
+                {
+                    self.visit(&for_each, &[&[Part::Each], &needed[..]].concat());
+                }
+            }
+            _ => {
+                _ = node
+                    .scope
+                    .definition(&reference, None)
+                    .inspect(|definition| self.visit(definition, &needed))
+            }
+        }
+    }
+
+    /// What is needed of the value that `steps` start from.
+    fn through(&mut self, node: &Node<'p>, steps: &'p [Step], mut needed: &[Part]) -> Vec<Part> {
+        let mut parts = Vec::new();
+        for step in steps {
+            parts.push(match &step.kind {
+                StepKind::Attribute(name) => Part::Key(name.clone()),
+                StepKind::LegacyIndex(index) => Part::Key(index.to_string().into()),
+                StepKind::Index(index) => {
+                    self.visit(&node.child(index), &[]);
+                    node.child(index).known_text().map_or(Part::Each, |key| Part::Key(key.into()))
+                }
+                StepKind::Splat | StepKind::LegacySplat if needed.is_empty() => return parts,
+                StepKind::Splat | StepKind::LegacySplat => {
+                    needed = below(needed);
+                    Part::Each
+                }
+            });
+        }
+        [&parts, needed].concat()
+    }
+
+    /// Goes on in the outputs of a module call, or the arguments of a resource.
+    fn block(&mut self, node: &Node<'p>, block: &'p Declaration, needed: &[Part]) {
+        let picks = |parts: &[Part], name: &str| !matches!(parts.first(), Some(Part::Key(key)) if key != name);
+        let (of_instances, of_attributes) =
+            if is_repeated(block) { (needed, below(needed)) } else { (&[][..], needed) };
+        let children =
+            if block.kind() == "module" { node.scope.children(block) } else { Vec::new() };
+        for (place, instance) in node.scope.expansion(block).instances.iter().enumerate() {
+            let is_picked = match &instance.key {
+                InstanceKey::Index(index) => picks(of_instances, &index.to_string()),
+                InstanceKey::Name(name) => picks(of_instances, name),
+                InstanceKey::None => true,
+            };
+            let definitions: Vec<Node<'p>> = match children.get(place) {
+                _ if !is_picked => continue,
+                Some(child) => {
+                    let outputs = child
+                        .module()
+                        .declarations_of("output")
+                        .filter(|output| picks(of_attributes, output.name()));
+                    outputs
+                        .filter_map(|output| Some(child.node(output.argument("value")?)))
+                        .collect()
+                }
+                None => {
+                    let arguments = block
+                        .arguments()
+                        .into_iter()
+                        .filter(|argument| picks(of_attributes, argument.name()));
+                    arguments
+                        .map(|argument| Node::new(node.scope, argument, instance.bindings.clone()))
+                        .collect()
+                }
+            };
+            definitions.iter().for_each(|definition| self.visit(definition, below(of_attributes)));
+        }
+    }
+}
+
+/// What is needed of the members of a value.
+fn below(needed: &[Part]) -> &[Part] {
+    match needed {
+        [] | [Part::Everything, ..] => needed,
+        [_, rest @ ..] => rest,
+    }
+}
+
+/// Whether the plan does not know what is `needed` of `value`.
+fn lacks(node: &Node<'_>, value: &Value, needed: &[Part]) -> bool {
+    let context = &node.scope.plan.context;
+    match needed {
+        [Part::Nullness] => value.is_apply_time() && !value.is_never_null(context),
+        _ if value.is_apply_time() => true,
+        [] => false,
+        _ if !value.holds_apply_time() => false,
+        [Part::Key(key), rest @ ..] => value
+            .index(&Value::string(key.clone()), context)
+            .is_ok_and(|member| lacks(node, &member, rest)),
+        [Part::Each, rest @ ..] => value.parts().any(|member| lacks(node, member, rest)),
+        _ => true,
+    }
+}
+
+/// Whether `attempt` takes a member out of something whose keys the plan knows.
+fn is_read_from_known(attempt: &Node<'_>) -> bool {
+    let attempt = attempt.unwrapped();
+    let ExprKind::Traversal(_, steps) = &attempt.expr.kind else { return false };
+    let Some(last) = steps.last() else { return false };
+    if matches!(&last.kind, StepKind::Index(key) if attempt.child(key).holds_apply_time()) {
+        return false;
+    }
+    let container = super::rewrite::text_before(&attempt, last);
+    crate::codemod::code::value_of(&attempt, container).is_some_and(|value| !value.is_apply_time())
+}
