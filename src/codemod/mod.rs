@@ -8,6 +8,7 @@ pub mod rekey;
 mod static_keys;
 mod try_to_lookup;
 pub mod uses;
+pub mod wrap;
 
 pub use proposal::{Attempt, Detection, Level, OldKeys, Proposal, Rekey, Rename, Risk};
 

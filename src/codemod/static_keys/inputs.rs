@@ -5,6 +5,7 @@ use super::keyer::{Code, Keyer, Mode, Refusal, Strategy, is_shaped_list, map_for
 use super::members::{is_set, merge};
 use crate::codemod::code::{branch, free_binding, free_local};
 use crate::codemod::uses::{Use, uses_of_variable};
+use crate::codemod::wrap::wrapped;
 use crate::edit::{LocalPlace, NewVariable, free_name};
 use crate::eval::{Fault, Node, Reference, Referent};
 use crate::syntax::{Expr, ExprKind, Span};
@@ -319,15 +320,19 @@ impl<'p> Keyer<'_, 'p> {
                 Span::new(attribute.span.start, attribute.span.start + attribute.name.len() as u32),
                 name,
             );
-            if code != passed.text() {
-                self.changes.replace(file, attribute.value.span, code);
-            }
+            self.rewrite(&passed, &code);
             return Ok(());
         }
         if companion == Companion::MoreMembers {
             self.changes.replace(file, attribute.value.span, "[]");
         }
-        self.changes.add_argument(file, caller.call.block(), name, &code, Some(attribute));
+        self.changes.add_argument(
+            file,
+            caller.call.block(),
+            name,
+            &wrapped(&code),
+            Some(attribute),
+        );
         Ok(())
     }
 
@@ -350,7 +355,7 @@ impl<'p> Keyer<'_, 'p> {
             .any(|(module, added)| *module == user.module().id && added == name);
         if !is_known {
             self.added_locals.push((user.module().id, name.to_owned()));
-            self.changes.add_local(user.module(), place, name, code, None);
+            self.changes.add_local(user.module(), place, name, &wrapped(code), None);
         }
         Ok(())
     }

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use crate::codemod::code::{free_binding, free_local, spliced};
 use crate::codemod::rekey::Family;
 use crate::codemod::uses::Use;
+use crate::codemod::wrap::{wrapped, wrapped_if_grown};
 use crate::edit::{ChangeSet, LocalPlace};
 use crate::eval::value::Origin;
 use crate::eval::{Node, Referent};
-use crate::syntax::{Iteration, SourceFile, Span};
+use crate::syntax::{Expr, Iteration, SourceFile, Span};
 use crate::workspace::ModuleId;
 
 /// Expressions visited for one fix. Locals that use each other twice over would otherwise explode.
@@ -24,6 +25,12 @@ pub struct Keyer<'a, 'p> {
     pub written_members: Vec<(String, String)>,
     /// For each part of the `for_each`: code for the old key of an instance that it makes.
     pub old_key_forms: Vec<Option<String>>,
+    /// The `for` whose keys are being worked out replaces the old one.
+    pub edits_in_place: bool,
+    /// What is being written is new, so that no caller has keys to keep.
+    pub is_new_interface: bool,
+    /// The map that each collection has been given.
+    pub named_maps: Vec<(&'p Expr, String)>,
     pub added_locals: Vec<(ModuleId, String)>,
     /// Replacements that go into whatever code is next built around them, or else into the file.
     pending: Vec<(&'p Arc<SourceFile>, Span, String)>,
@@ -76,15 +83,17 @@ pub type Code = Result<String, Refusal>;
 
 impl<'a, 'p> Keyer<'a, 'p> {
     pub fn new(family: &'a Family<'p>, strategy: Strategy) -> Self {
-        let (written_members, old_key_forms, added_locals, pending) = Default::default();
         Self {
             family,
             strategy,
             changes: ChangeSet::default(),
-            written_members,
-            old_key_forms,
-            added_locals,
-            pending,
+            written_members: Vec::new(),
+            old_key_forms: Vec::new(),
+            edits_in_place: false,
+            is_new_interface: false,
+            named_maps: Vec::new(),
+            added_locals: Vec::new(),
+            pending: Vec::new(),
             steps: 0,
         }
     }
@@ -176,6 +185,12 @@ impl<'a, 'p> Keyer<'a, 'p> {
         uses.len() == 1 || (uses.len() == self.family.siblings.len() && uses.iter().all(in_sibling))
     }
 
+    pub fn rewrite(&mut self, node: &Node<'p>, code: &str) {
+        if code != node.text() {
+            self.changes.replace(node.file(), node.expr.span, wrapped_if_grown(code, node.text()));
+        }
+    }
+
     /// Adds a local that accompanies the one which `definition` defines.
     pub fn local_beside(&mut self, definition: &Node<'p>, suffix: &str, code: &str) -> String {
         let name =
@@ -184,7 +199,7 @@ impl<'a, 'p> Keyer<'a, 'p> {
             definition.module(),
             LocalPlace::After(definition.argument),
             &name,
-            code,
+            &wrapped(code),
             None,
         );
         format!("local.{name}")
@@ -193,7 +208,8 @@ impl<'a, 'p> Keyer<'a, 'p> {
     /// The variable by which `node` gets its apply-time part, if it does. Other callers may pass
     /// known values there, and the keys made from those must not change.
     pub fn input_behind(&self, node: &Node<'p>) -> Option<Node<'p>> {
-        input_carrying(node, &origin_of(node)?).filter(|_| !self.family.only_reads())
+        input_carrying(node, &origin_of(node)?)
+            .filter(|_| !self.family.only_reads() && !self.is_new_interface)
     }
 }
 
@@ -202,12 +218,8 @@ pub fn origin_of(node: &Node<'_>) -> Option<Rc<Origin>> {
 }
 
 fn input_carrying<'p>(node: &Node<'p>, origin: &Rc<Origin>) -> Option<Node<'p>> {
-    let own: Vec<Node<'p>> = node
-        .trail(origin)
-        .references
-        .into_iter()
-        .take_while(|step| step.scope == node.scope)
-        .collect();
+    let own: Vec<Node<'p>> =
+        node.trail(origin).references.into_iter().filter(|step| step.scope == node.scope).collect();
     let is_variable = |step: &&Node<'p>| {
         step.reference().is_some_and(|found| matches!(found.referent, Referent::Variable(_)))
     };
@@ -218,10 +230,7 @@ fn input_carrying<'p>(node: &Node<'p>, origin: &Rc<Origin>) -> Option<Node<'p>> 
 }
 
 /// `inner` in the first turn of the `for`s around it in which it is apply-time, or else the first.
-pub fn telling_turn<'p>(
-    outer: &Node<'p>,
-    inner: &'p crate::syntax::Expr,
-) -> Result<Node<'p>, Refusal> {
+pub fn telling_turn<'p>(outer: &Node<'p>, inner: &'p Expr) -> Result<Node<'p>, Refusal> {
     let turns = outer.descend(inner);
     turns
         .iter()
@@ -236,12 +245,6 @@ pub fn is_shaped_list(node: &Node<'_>) -> bool {
     node.value().is_ok_and(|value| value.items().is_some() && !value.is_set())
 }
 
-/// A `for` expression that makes a map, on several lines if it is long.
 pub fn map_for(names: &str, collection: &str, entry: &str) -> String {
-    let one_line = format!("{{ for {names} in {collection} : {entry} }}");
-    if one_line.len() <= 80 || collection.contains('\n') {
-        one_line
-    } else {
-        format!("{{\nfor {names} in {collection} :\n{entry}\n}}")
-    }
+    format!("{{ for {names} in {collection} : {entry} }}")
 }

@@ -18,21 +18,20 @@ enum Values {
 
 impl<'p> Keyer<'_, 'p> {
     /// Code for a map of what `node` holds, under static keys.
-    pub fn restated(&mut self, node: &Node<'p>, mode: Mode) -> Code {
-        if self.strategy != Strategy::Indirect {
-            return self.with_static_keys(node, mode, Values::Same);
-        }
-        let map = node
-            .reference()
+    pub fn restated(&mut self, node: &Node<'p>) -> Code {
+        self.with_static_keys(node, Mode::IN_PLACE, Values::Same)
+    }
+
+    /// The same, by way of the map at `old_keys`, for one that cannot be changed where it is made.
+    pub fn through_old_keys(&mut self, node: &Node<'p>, old_keys: &str) -> Code {
+        node.reference()
             .filter(|_| !node.value().is_ok_and(|value| is_set(&value)))
             .ok_or(Refusal::NoRule)?;
-        let old_keys = self.old_keys(node)?;
-        let [key, old_key] = ["key", "old_key"].map(|name| free_binding(name, &[&old_keys]));
+        let [key, old_key] = ["key", "old_key"].map(|name| free_binding(name, &[node.text()]));
         self.old_key_forms.push(None);
-        Ok(map_for(
-            &format!("{key}, {old_key}"),
-            &old_keys,
-            &format!("{key} => {}[{old_key}]", node.child(map.expr).text()),
+        Ok(format!(
+            "{{ for {key}, {old_key} in {old_keys} : {key} => {}[{old_key}] }}",
+            node.unwrapped().text()
         ))
     }
 
@@ -113,7 +112,7 @@ impl<'p> Keyer<'_, 'p> {
             .ok_or(Refusal::NoRule)?;
         let code = self.with_static_keys(&passed, mode, Values::Same)?;
         if code != passed.text() {
-            self.changes.replace(passed.file(), passed.expr.span, code);
+            self.rewrite(&passed, &code);
         }
         Ok(node.text().to_owned())
     }
@@ -217,6 +216,7 @@ impl<'p> Keyer<'_, 'p> {
             self.old_key_forms.push(Some("each.value".to_owned()));
             return self.keyed(&collection, mode);
         }
+        self.edits_in_place = mode.in_place;
         self.old_key_forms.push(from_each_value(node, each, key));
         let old_key = node.child(key).text().to_owned();
         let value_part = (values == Values::OldKeys).then(|| (each.value.span, old_key));
@@ -261,7 +261,7 @@ impl<'p> Keyer<'_, 'p> {
 
     /// Has a `for` go over its collection by key, and gives `key` in terms of that.
     pub fn over_members(&mut self, node: &Node<'p>, each: &'p For, key: &'p Expr) -> Code {
-        let keyed = self.keyed(&node.child(&each.iteration.collection), Mode::COPY)?;
+        let keyed = self.named_map(&node.child(&each.iteration.collection))?;
         self.substitute(node.file(), each.iteration.collection.span, keyed);
         let name = self.key_variable(node, &each.iteration, "key");
         Ok(spliced(
@@ -285,7 +285,7 @@ impl<'p> Keyer<'_, 'p> {
                     && self.is_sole_user(&uses_of_local(node.module(), name));
                 let code = self.with_static_keys(&definition, Mode { in_place, ..mode }, values)?;
                 if in_place {
-                    self.changes.replace(definition.file(), definition.expr.span, code);
+                    self.rewrite(&definition, &code);
                     return Ok(node.text().to_owned());
                 }
                 let is_inline = values == Values::OldKeys || !reference.rest.is_empty();

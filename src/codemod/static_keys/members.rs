@@ -5,6 +5,7 @@ use super::names;
 use super::stand_ins::Key;
 use crate::codemod::code::{branch, free_binding, operand};
 use crate::codemod::uses::uses_of_local;
+use crate::codemod::wrap::wrapped;
 use crate::edit::free_name;
 use crate::eval::{Node, Reference, Referent, is_repeated, one_line};
 use crate::syntax::{Call, Expr, ExprKind, For, Span, StepKind, TemplatePart, quote};
@@ -111,10 +112,12 @@ impl<'p> Keyer<'_, 'p> {
                 ))
             }
             ("keys", [map]) => self.old_keys(&node.child(map)),
-            ("values", [map]) if !mode.compacted && self.input_behind(node).is_none() => {
-                let map = node.child(map);
-                let has_keys = map.value().is_ok_and(|value| value.entries().is_some());
-                if has_keys { Ok(map.text().to_owned()) } else { Err(Refusal::NoRule) }
+            ("values", [map])
+                if !mode.compacted
+                    && node.child(map).value().is_ok_and(|value| value.entries().is_some()) =>
+            {
+                let keyed = labelled(node, node.child(map).text().to_owned(), mode);
+                self.where_opted_in(node, keyed, mode)
             }
             _ => Err(Refusal::NoRule),
         }
@@ -164,7 +167,7 @@ impl<'p> Keyer<'_, 'p> {
                 .map(|(key, member)| entry(key, member))
                 .collect();
             let mut parts: Vec<String> = (!entries.is_empty())
-                .then(|| format!("{{\n{}\n}}", entries.join("\n")))
+                .then(|| wrapped(&format!("{{ {} }}", entries.join(", "))))
                 .into_iter()
                 .collect();
             parts.extend(
@@ -260,6 +263,7 @@ impl<'p> Keyer<'_, 'p> {
         if is_filter_late || (mode.compacted && !is_never_empty(&member)) {
             return Err(Refusal::NoRule);
         }
+        self.edits_in_place = mode.in_place;
         if let Some(over_keys) = self.over_product(node, each, &each.value)? {
             return Ok(over_keys);
         }
@@ -324,7 +328,7 @@ impl<'p> Keyer<'_, 'p> {
     fn keyed_reference(&mut self, node: &Node<'p>, reference: &Reference<'p>, mode: Mode) -> Code {
         match (reference.referent, reference.rest) {
             (Referent::Variable(_), _)
-                if self.family.only_reads() && !mode.compacted && is_shaped_list(node) =>
+                if self.input_behind(node).is_none() && !mode.compacted && is_shaped_list(node) =>
             {
                 Err(Refusal::NoRule)
             }
@@ -332,7 +336,7 @@ impl<'p> Keyer<'_, 'p> {
             (Referent::Local(name), []) => self.keyed_local(node, name, mode),
             (Referent::Local(_), _) => self.keyed_literal_part(node, mode),
             (Referent::Block(call), _) if call.kind() == "module" && !is_repeated(call) => {
-                self.through_output(node, "_by_key", |keyer, value| {
+                let keyed = self.through_output(node, "_by_key", |keyer, value| {
                     let keyed =
                         keyer.keyed(value, Mode { compacted: mode.compacted, ..Mode::COPY })?;
                     // Positions can be had without a new output.
@@ -341,6 +345,11 @@ impl<'p> Keyer<'_, 'p> {
                     } else {
                         Ok(keyed)
                     }
+                })?;
+                Ok(if self.input_behind(node).is_none() {
+                    labelled(node, keyed, mode)
+                } else {
+                    keyed
                 })
             }
             _ => Err(Refusal::NoRule),
@@ -351,7 +360,7 @@ impl<'p> Keyer<'_, 'p> {
         let definition = node.definition().ok_or(Refusal::NoRule)?;
         if mode.in_place && self.is_sole_user(&uses_of_local(node.module(), name)) {
             let keyed = self.keyed(&definition, mode)?;
-            self.changes.replace(definition.file(), definition.expr.span, keyed);
+            self.rewrite(&definition, &keyed);
             return Ok(node.text().to_owned());
         }
         if let Ok(zipped) = self.attempt(|keyer| keyer.zipped(node, mode)) {
@@ -417,7 +426,11 @@ impl<'p> Keyer<'_, 'p> {
         {
             return Err(Refusal::NoRule);
         }
-        let code = rule(self, &value)?;
+        let is_new = self.input_behind(node).is_none();
+        let was_new = std::mem::replace(&mut self.is_new_interface, is_new);
+        let code = rule(self, &value);
+        self.is_new_interface = was_new;
+        let code = wrapped(&code?);
         let is_other = |name: &str| {
             let existing = value
                 .module()
@@ -472,10 +485,14 @@ impl<'p> Keyer<'_, 'p> {
         let key = prefixed(&collection_label(node), &index);
         let positional =
             map_for(&format!("{index}, {member}"), &list, &format!("{key} => {member}"));
-        match self.opt_in(node)? {
-            Some(flag) => Ok(format!("{flag} ? {positional} : {}", self.self_keyed(node, mode))),
-            None => Ok(positional),
-        }
+        self.where_opted_in(node, positional, mode)
+    }
+
+    fn where_opted_in(&mut self, node: &Node<'p>, keyed: String, mode: Mode) -> Code {
+        Ok(match self.opt_in(node)? {
+            Some(flag) => format!("{flag} ? {keyed} : {}", self.self_keyed(node, mode)),
+            None => keyed,
+        })
     }
 }
 
@@ -561,10 +578,20 @@ pub fn merge(maps: impl IntoIterator<Item = String>) -> String {
         [] => "{}".to_owned(),
         [only] => only.clone(),
         _ if maps.iter().map(String::len).sum::<usize>() > 70 => {
-            format!("merge(\n{},\n)", maps.join(",\n"))
+            format!(
+                "merge(\n{},\n)",
+                maps.iter().map(|map| wrapped(map)).collect::<Vec<_>>().join(",\n")
+            )
         }
         _ => format!("merge({})", maps.join(", ")),
     }
+}
+
+/// The map `keyed`, with keys that say whose they are if it is to be merged with others.
+fn labelled(node: &Node<'_>, keyed: String, mode: Mode) -> String {
+    let [key, member] = ["key", &names::noun(node)].map(|name| free_binding(name, &[&keyed]));
+    let entry = format!("{} => {member}", prefixed(&collection_label(node), &key));
+    if mode.merged { map_for(&format!("{key}, {member}"), &keyed, &entry) } else { keyed }
 }
 
 /// `"label-${code}"`

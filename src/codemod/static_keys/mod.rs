@@ -11,6 +11,7 @@ mod stand_ins;
 use self::keyer::{Keyer, Mode, Refusal, Strategy};
 use super::code::free_local;
 use super::rekey::{Family, OldKeyCode};
+use super::wrap::{wrapped, wrapped_if_grown};
 use super::{Attempt, Codemod, OldKeys, Proposal};
 use crate::edit::LocalPlace;
 use crate::eval::{Fault, Meta, Reason};
@@ -24,9 +25,6 @@ pub static CODEMOD: Codemod = Codemod {
     repair: Some(repair),
     inspection: None,
 };
-
-/// A `for_each` longer than this reads better as a local.
-const LONGEST_INLINE: usize = 90;
 
 fn repair(fault: &Fault<'_>) -> Attempt {
     if fault.meta != Meta::ForEach
@@ -82,13 +80,17 @@ fn restate<'p>(
     let (module, first) = (family.module(), *family.siblings.first().ok_or(Refusal::NoRule)?);
     let node = fault.scope().node(first.argument("for_each").ok_or(Refusal::NoRule)?);
     let mut keyer = Keyer::new(family, strategy);
-    let mut for_each = keyer.restated(&node, Mode::IN_PLACE)?;
     let noun = names::noun(&node);
+    let name = free_local(module, &names::collection(first, &noun));
+    let mut for_each = match strategy {
+        Strategy::Indirect => keyer.through_old_keys(&node, &format!("local.{name}"))?,
+        _ => keyer.restated(&node)?,
+    };
+    for_each = wrapped_if_grown(&for_each, node.text());
     let is_reference = parse_expression(&for_each)
         .is_ok_and(|expr| expr.as_reference().is_some_and(|(_, steps)| steps.len() == 1));
     let values_are_old_keys = keyer.old_key_in_instance() == Some("each.value");
 
-    let name = free_local(module, &names::collection(first, &noun));
     let map = if values_are_old_keys && is_reference {
         for_each.clone()
     } else {
@@ -98,12 +100,10 @@ fn restate<'p>(
     let old = OldKeyCode { map, in_instance, noun, members: keyer.written_members.clone() };
     let uses_map = family.rewrite_uses(&old, &mut keyer.changes).map_err(Refusal::Because)?;
 
-    let is_long =
-        for_each.lines().any(|line| line.len() > LONGEST_INLINE) && for_each != node.text();
-    if uses_map && !values_are_old_keys {
-        let old_keys = keyer.old_keys(&node)?;
+    if strategy == Strategy::Indirect || (uses_map && !values_are_old_keys) {
+        let old_keys = wrapped(&keyer.old_keys(&node)?);
         keyer.changes.add_local(module, LocalPlace::Above(first), &name, &old_keys, None);
-    } else if !is_reference && (uses_map || is_long || family.siblings.len() > 1) {
+    } else if !is_reference && (uses_map || family.siblings.len() > 1) {
         keyer.changes.add_local(module, LocalPlace::Above(first), &name, &for_each, None);
         for_each = format!("local.{name}");
     }

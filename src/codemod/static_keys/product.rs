@@ -1,9 +1,10 @@
 //! A `for` over a `setproduct` goes over the keys of the apply-time factors instead.
 
 use super::keyer::{Keyer, Mode, Refusal, Strategy, is_shaped_list};
+use super::members::is_set;
 use crate::codemod::code::{free_local, operand, spliced};
 use crate::edit::LocalPlace;
-use crate::eval::Node;
+use crate::eval::{Node, Referent};
 use crate::syntax::{Expr, ExprKind, For, StepKind};
 
 impl<'p> Keyer<'_, 'p> {
@@ -83,18 +84,30 @@ impl<'p> Keyer<'_, 'p> {
         Ok(Some(maps))
     }
 
-    /// The members of a factor by key, as something short enough to repeat.
-    fn named_map(&mut self, factor: &Node<'p>) -> Result<String, Refusal> {
-        let keyed = self.keyed(factor, Mode::COPY)?;
-        if keyed.strip_prefix("local.").is_some_and(crate::syntax::is_identifier) {
-            return Ok(keyed);
+    /// The members of a collection by key, as something short enough to repeat.
+    pub fn named_map(&mut self, collection: &Node<'p>) -> Result<String, Refusal> {
+        if let Some((_, named)) =
+            self.named_maps.iter().find(|(expr, _)| std::ptr::eq(*expr, collection.expr))
+        {
+            return Ok(named.clone());
         }
-        let name = free_local(
-            factor.module(),
-            &format!("{}_by_key", super::members::collection_label(factor).replace('-', "_")),
-        );
-        self.add_local_for(factor, &name, &keyed)?;
-        Ok(format!("local.{name}"))
+        // Only a set is in the same order afterwards for callers that plan today.
+        let is_a_set = collection.value().is_ok_and(|value| is_set(&value));
+        let mut named = self
+            .keyed(collection, Mode { in_place: self.edits_in_place && is_a_set, ..Mode::COPY })?;
+        let is_input = collection.reference().is_some_and(|found| {
+            matches!(found.referent, Referent::Variable(_)) && found.rest.is_empty()
+        });
+        if is_input && !named.starts_with("local.") {
+            let name = free_local(
+                collection.module(),
+                &format!("{}_by_key", collection.unwrapped().text().trim_start_matches("var.")),
+            );
+            self.add_local_for(collection, &name, &named)?;
+            named = format!("local.{name}");
+        }
+        self.named_maps.push((collection.expr, named.clone()));
+        Ok(named)
     }
 }
 
@@ -102,7 +115,7 @@ impl<'p> Keyer<'_, 'p> {
 fn looked_up(node: &Node<'_>, each: &For, maps: &[Option<String>]) -> String {
     let name = &each.iteration.value_name;
     let member = |place: usize| match maps.get(place) {
-        Some(Some(map)) => format!("{map}[{name}[{place}]]"),
+        Some(Some(map)) => format!("{}[{name}[{place}]]", operand(map)),
         _ => format!("{name}[{place}]"),
     };
     let mut parts = Vec::new();

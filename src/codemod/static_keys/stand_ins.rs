@@ -41,6 +41,8 @@ impl Key {
 /// Functions that build text out of text, and can be given stand-ins instead.
 const TEXT_FUNCTIONS: [&str; 8] =
     ["format", "join", "lower", "upper", "trimspace", "replace", "tostring", "trimprefix"];
+/// A key that takes more code than this is harder to read than a position.
+const LONGEST_KEY: usize = 70;
 /// Attributes that tell the members of a list of objects apart, best first.
 const IDENTIFYING: [&str; 2] = ["name", "key"];
 
@@ -226,21 +228,33 @@ impl<'p> Keyer<'_, 'p> {
             _ if self.strategy == Strategy::Positional || value.entries().is_some() => {
                 Err(Refusal::NoRule)
             }
+            [step]
+                if self.strategy == Strategy::SecondInput
+                    && let Some(name) = step.attribute() =>
+            {
+                self.attempt(|keyer| {
+                    let keys = keyer.stand_ins_of_attribute(&collection, name)?;
+                    Ok(format!(
+                        "{}[{}]",
+                        operand(&keys),
+                        keyer.key_variable(node, iteration, "index")
+                    ))
+                })
+            }
             [step] if step.attribute().is_some() => {
                 self.attempt(|keyer| keyer.static_attribute(node, &collection, step))
             }
-            _ if is_shaped_list(&collection) && self.strategy == Strategy::Natural => {
-                self.attempt(|keyer| {
-                    let keys = keyer.stand_ins(&collection)?;
-                    let index = keyer.key_variable(node, iteration, "index");
-                    Ok(match keys.strip_prefix("[for index in range(") {
-                        Some(_) => prefixed(&collection_label(&collection), &index),
-                        None => format!("{}[{index}]{}", operand(&keys), steps_text(node, steps)),
-                    })
-                })
-            }
+            _ if is_shaped_list(&collection) => self.attempt(|keyer| {
+                let keys = keyer.stand_ins(&collection)?;
+                let index = keyer.key_variable(node, iteration, "index");
+                if keys.starts_with("[for index in range(") {
+                    return Ok(prefixed(&collection_label(&collection), &index));
+                }
+                let key = format!("{}[{index}]{}", operand(&keys), steps_text(node, steps));
+                if key.len() <= LONGEST_KEY { Ok(key) } else { Err(Refusal::NoRule) }
+            }),
             [] if iteration.key_name.is_none() => self.attempt(|keyer| {
-                let keyed = keyer.keyed(&collection, Mode::COPY)?;
+                let keyed = keyer.named_map(&collection)?;
                 keyer.substitute(node.file(), iteration.collection.span, keyed);
                 Ok(keyer.key_variable(node, iteration, "key"))
             }),
@@ -292,6 +306,7 @@ impl<'p> Keyer<'_, 'p> {
         let new_name = free_name(&format!("{name}_key"), |name| {
             objects.iter().any(|object| has(object, name))
         });
+        self.edits_in_place = true;
         for object in &objects {
             let written = object.member(name).ok_or(Refusal::NoRule)?;
             let key = self.stand_in(&written)?.code();
@@ -308,6 +323,40 @@ impl<'p> Keyer<'_, 'p> {
         Ok(crate::codemod::code::spliced(node, vec![(step.span, read)]))
     }
 
+    /// A list with a stand-in for the attribute `name` of each object, which leaves them as they are.
+    fn stand_ins_of_attribute(&mut self, node: &Node<'p>, name: &str) -> Code {
+        self.step()?;
+        let node = node.unwrapped();
+        let parts: Vec<Node<'p>> = match (&node.expr.kind, node.reference()) {
+            (ExprKind::Object(_), _) => {
+                return Ok(self.stand_in(&node.member(name).ok_or(Refusal::NoRule)?)?.code());
+            }
+            _ if !is_shaped_list(&node) => return Err(Refusal::NoRule),
+            (ExprKind::Tuple(items), _) => items.iter().map(|item| node.child(item)).collect(),
+            (ExprKind::Conditional(parts), _) => {
+                parts[1..].iter().map(|result| node.child(result)).collect()
+            }
+            (ExprKind::Call(call), _) if joins_lists(call) => {
+                call.arguments.iter().map(|list| node.child(list)).collect()
+            }
+            (ExprKind::For(each), _)
+                if !is_partial_set(&node.child(&each.iteration.collection)) =>
+            {
+                vec![telling_turn(&node, &each.value)?]
+            }
+            (_, Some(Reference { referent: Referent::Local(_), rest: [], .. })) => {
+                let definition = node.definition().ok_or(Refusal::NoRule)?;
+                let keys = self.stand_ins_of_attribute(&definition, name)?;
+                return Ok(self.local_beside(&definition, &format!("_{name}_keys"), &keys));
+            }
+            _ => return Err(Refusal::NoRule),
+        };
+        let parts =
+            parts.iter().map(|part| Ok((part.expr.span, self.stand_ins_of_attribute(part, name)?)));
+        let parts = parts.collect::<Result<_, Refusal>>()?;
+        Ok(self.splice(&node, parts))
+    }
+
     /// The object literals that the members of a list are made by.
     fn member_objects(
         &mut self,
@@ -322,11 +371,7 @@ impl<'p> Keyer<'_, 'p> {
         match (&node.expr.kind, node.reference()) {
             (ExprKind::Tuple(items), _) => within(items),
             (ExprKind::Conditional(parts), _) => within(&parts[1..]),
-            (ExprKind::Call(call), _)
-                if matches!(call.name.as_str(), "flatten" | "concat" | "tolist") =>
-            {
-                within(&call.arguments)
-            }
+            (ExprKind::Call(call), _) if joins_lists(call) => within(&call.arguments),
             (ExprKind::For(each), _) if each.key.is_none() => {
                 self.member_objects(&telling_turn(&node, &each.value)?, found)
             }
@@ -363,12 +408,7 @@ impl<'p> Keyer<'_, 'p> {
                 Ok(crate::codemod::code::spliced(&node, parts.collect::<Result<_, Refusal>>()?))
             }
             (ExprKind::For(each), _)
-                if is_shaped_list(&node.child(&each.iteration.collection))
-                    || each.iteration.key_name.is_some()
-                    || !node
-                        .child(&each.iteration.collection)
-                        .value()
-                        .is_ok_and(|value| value.is_set()) =>
+                if !is_partial_set(&node.child(&each.iteration.collection)) =>
             {
                 let (collection, member) =
                     (node.child(&each.iteration.collection), telling_turn(&node, &each.value)?);
@@ -383,13 +423,6 @@ impl<'p> Keyer<'_, 'p> {
                 let holds_text = collection.value().is_ok_and(|value| is_text_throughout(&value));
                 match is_only_cause && holds_text && is_shaped_list(&collection) {
                     true => Ok((collection.expr.span, keyer.stand_ins(&collection)?)),
-                    false
-                        if holds_text
-                            && collection.holds_apply_time()
-                            && keyer.strategy != Strategy::Natural =>
-                    {
-                        Err(Refusal::NoRule)
-                    }
                     false => Ok((each.value.span, keyer.stand_in_of_any_shape(&member)?)),
                 }
                 .map(|part| keyer.splice(&node, vec![part]))
@@ -459,6 +492,15 @@ fn keeps_places(call: &Call) -> bool {
         call.name.as_str(),
         "concat" | "setproduct" | "flatten" | "tolist" | "slice" | "reverse" | "formatlist"
     )
+}
+
+fn joins_lists(call: &Call) -> bool {
+    matches!(call.name.as_str(), "flatten" | "concat" | "tolist")
+}
+
+/// Its members are in another order once they are known.
+fn is_partial_set(node: &Node<'_>) -> bool {
+    node.value().is_ok_and(|value| value.is_set() && value.holds_apply_time())
 }
 
 fn is_text_throughout(value: &Value) -> bool {

@@ -1,0 +1,5 @@
+variable "routes" { type = map(string) }
+resource "null_resource" "route" {
+  for_each = var.routes
+  triggers = { table = each.key, cidr = each.value }
+}

@@ -1,0 +1,2 @@
+resource "random_pet" "this" {}
+output "email" { value = "${random_pet.this.id}@x.test" }
