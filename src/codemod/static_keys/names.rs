@@ -62,7 +62,7 @@ pub fn singular(word: &str) -> String {
         .unwrap_or_else(|| word.to_owned())
 }
 
-fn plural(noun: &str) -> String {
+pub fn plural(noun: &str) -> String {
     match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o'])) {
         Some(stem) => format!("{stem}ies"),
         None if noun.ends_with('s') => format!("{noun}es"),

@@ -1,11 +1,12 @@
 //! A `for` over a `setproduct` goes over the keys of the apply-time factors instead.
 
 use super::keyer::{Keyer, Mode, Refusal, Strategy, is_shaped_list};
-use super::members::is_set;
+use super::members::{collection_label, is_set};
+use super::names;
 use crate::codemod::code::{free_local, operand, spliced};
 use crate::edit::LocalPlace;
-use crate::eval::{Node, Referent};
-use crate::syntax::{Expr, ExprKind, For, StepKind};
+use crate::eval::{Node, Reference, Referent};
+use crate::syntax::{Expr, ExprKind, For, StepKind, parse_expression};
 
 impl<'p> Keyer<'_, 'p> {
     /// For a `for` that makes a list of strings: the map of them.
@@ -95,20 +96,38 @@ impl<'p> Keyer<'_, 'p> {
         let is_a_set = collection.value().is_ok_and(|value| is_set(&value));
         let mut named = self
             .keyed(collection, Mode { in_place: self.edits_in_place && is_a_set, ..Mode::COPY })?;
-        let is_input = collection.reference().is_some_and(|found| {
-            matches!(found.referent, Referent::Variable(_)) && found.rest.is_empty()
-        });
-        if is_input && !named.starts_with("local.") {
-            let name = free_local(
-                collection.module(),
-                &format!("{}_by_key", collection.unwrapped().text().trim_start_matches("var.")),
-            );
+        if parse_expression(&named).is_ok_and(|expr| expr.as_reference().is_none())
+            && stands_alone(collection)
+        {
+            let label = match collection.reference() {
+                Some(Reference { referent: Referent::Variable(name), rest: [], .. }) => {
+                    name.to_string()
+                }
+                _ => names::plural(&collection_label(collection).replace('-', "_")),
+            };
+            let name = free_local(collection.module(), &format!("{label}_by_key"));
             self.add_local_for(collection, &name, &named)?;
             named = format!("local.{name}");
         }
         self.named_maps.push((collection.expr, named.clone()));
         Ok(named)
     }
+}
+
+/// Whether `node` means the same as a local: it uses no `for` variable, and no condition guards it.
+fn stands_alone(node: &Node<'_>) -> bool {
+    let mut is_tied = false;
+    node.expr.free_references(&mut |_, root, _| is_tied |= node.bindings.get(root).is_some());
+    let is_input =
+        node.reference().is_some_and(|found| matches!(found.referent, Referent::Variable(_)));
+    node.argument.value().walk(&mut |expr, _| {
+        is_tied |= !is_input
+            && matches!(expr.kind, ExprKind::Conditional(_))
+            && expr.span.contains(node.expr.span)
+            && expr.span != node.expr.span;
+        true
+    });
+    !is_tied
 }
 
 /// The text of `node`, reading the members of keyed factors from their maps.

@@ -64,7 +64,7 @@ pub fn consequences(
             OldKeys::Static => {
                 add_move(trial, moved, is_secret(trial, moved, None), &mut all[draft])?
             }
-            _ if deployed.is_none() => all[draft].risks.extend(without_state(trial, &moved.block)),
+            _ if deployed.is_none() => all[draft].risks.push(without_state()),
             _ => {}
         }
     }
@@ -78,7 +78,7 @@ pub fn consequences(
                 return Err(format!("tffix cannot tell the keys of `{}`", block.1));
             }
             None if trial.drafts[draft].cures.contains(&trial.index) => {
-                all[draft].risks.extend(without_state(trial, block))
+                all[draft].risks.push(without_state())
             }
             Some((state, _))
                 if trial.drafts[draft].cures.contains(&trial.index)
@@ -128,12 +128,9 @@ fn under<'a>(state: &'a State, address: &'a str) -> impl Iterator<Item = &'a str
         .filter(move |found| covers(address, found))
 }
 
-fn without_state(trial: &Trial<'_>, (_, address): &BlockId) -> Option<Risk> {
-    let reason = format!(
-        "Instance keys change, and the old ones exist only in state: without `moved` blocks, a deployed `{address}` is destroyed and created again."
-    );
-    Some(Risk { reason, settled_by: Some("--state FILE".to_owned()) })
-        .filter(|_| trial.subject.is_real())
+fn without_state() -> Risk {
+    let reason = "Instance keys change, and the old ones exist only in state: without `moved` blocks, deployed instances are destroyed and created again.";
+    Risk { reason: reason.to_owned(), settled_by: Some("--state FILE".to_owned()) }
 }
 
 /// One state cannot speak for the other workspaces of a root.
