@@ -18,7 +18,6 @@ use crate::syntax::Span;
 use crate::workspace::Workspace;
 
 pub struct Analysis {
-    /// Its problems include those of loading, sorted.
     pub outcome: Outcome,
     pub unused_ignores: Vec<UnusedIgnore>,
     pub set_aside: SetAside,
@@ -27,12 +26,6 @@ pub struct Analysis {
 
 /// Finds and proves the fixes. It writes nothing, and does not use the process's current folder.
 /// An unusable state, var file or baseline is an error, as every fix could be wrong without it.
-pub fn analyze(settings: &Settings) -> Result<Analysis> {
-    struct Unattended;
-    impl Observer for Unattended {}
-    analyze_workspace(&Workspace::load(&settings.request), settings, &Unattended)
-}
-
 pub fn analyze_workspace(
     workspace: &Workspace,
     settings: &Settings,
@@ -57,12 +50,9 @@ pub fn analyze_workspace(
         observer,
     };
 
-    let mut outcome = engine::run(workspace, &options, &filter);
+    let outcome = engine::run(workspace, &options, &filter);
     let is_given_state = |path: &Path| options.states.iter().any(|(_, state)| state.path == path);
     refuse(&outcome.problems, is_given_state, base)?;
-    outcome.problems.extend_from_slice(&workspace.problems);
-    outcome.problems.sort();
-    outcome.problems.dedup();
     Ok(Analysis {
         unused_ignores: filter.ignores.unused(&settings.codemods, &outcome.problems),
         set_aside: filter.tally.into_inner().map(|it| it.counts).unwrap_or_default(),

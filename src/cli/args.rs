@@ -67,7 +67,7 @@ pub struct RunArgs {
     #[arg(long)]
     pub check: bool,
 
-    /// The lowest level that fails the check; implies --check [default: error]
+    /// Check, failing from this level up [default: error]
     #[arg(long, value_name = "LEVEL")]
     pub fail_on: Option<FailOn>,
 

@@ -24,10 +24,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::Parser;
 
-pub use analysis::{Analysis, analyze};
-pub use args::FixArgs;
 use args::{Cli, Command};
-pub use settings::Settings;
+use settings::Settings;
 
 /// Evaluation recurses as deep as the input's chains of references. Unused stack costs nothing.
 const STACK_SIZE: usize = 256 << 20;

@@ -82,18 +82,14 @@ impl Printer<'_> {
             title = title.id(codemod);
         }
         title
-            .element(self.snippet(&finding.location, Some(&finding.address)))
+            .element(self.snippet(&finding.location))
             .elements(self.trace(finding))
             .elements(self.roots(finding))
             .elements(finding.notes.iter().map(|note| labelled("note", note)))
     }
 
     /// Only the lines of `location` are handed over, as the renderer scans all that it gets.
-    fn snippet(
-        &self,
-        location: &Location,
-        label: Option<&str>,
-    ) -> Snippet<'static, snippets::Annotation<'static>> {
+    fn snippet(&self, location: &Location) -> Snippet<'static, snippets::Annotation<'static>> {
         let (text, span) = (&*location.file.text, location.span.range());
         let before = printable(&text[lines_back(text, span.start, 0)..span.start]);
         let marked = printable(location.text().trim_end());
@@ -102,7 +98,7 @@ impl Printer<'_> {
         Snippet::source([&before, &marked, after.trim_end()].concat())
             .line_start(location.position().0 as usize)
             .path(printable(&relative(&location.file.path, self.base)).into_owned())
-            .annotation(mark.label(label.map(|label| printable(label).into_owned())))
+            .annotation(mark)
     }
 
     fn trace(&self, finding: &Finding) -> Option<Message<'static>> {
@@ -178,7 +174,7 @@ impl Printer<'_> {
 
     fn unused_ignore(&self, unused: &UnusedIgnore) -> String {
         let title = snippets::Level::WARNING.primary_title(printable(&unused.message));
-        self.render(title.element(self.snippet(&unused.location, None))) + "\n"
+        self.render(title.element(self.snippet(&unused.location))) + "\n"
     }
 
     fn render(&self, group: Group) -> String {

@@ -118,7 +118,7 @@ impl<'a> Report<'a> {
 
     /// The finding in plain sentences, for formats that have one field for it all.
     fn describe(&self, finding: &Finding) -> String {
-        let mut lines = vec![format!("{}: {}", finding.address, finding.message)];
+        let mut lines = vec![finding.message.clone()];
         lines.extend(finding.trace.iter().map(|step| names::describe_step(step, self.base)));
         lines.extend(finding.notes.iter().cloned());
         if let Some(fix) = &finding.fix {

@@ -58,6 +58,8 @@ fn writing_it_fixes_nothing() {
     tree.tffix(&["--write-baseline=known.json"]).exits(0);
     tree.tffix(&["--baseline=known.json"]).exits(0);
     assert_eq!(edited_files(&tree, ""), 0);
+    tree.tffix(&[]).exits(0);
+    assert_eq!(edited_files(&tree, ""), 2);
 }
 
 #[test]

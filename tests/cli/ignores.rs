@@ -14,7 +14,7 @@ fn a_covered_finding_is_neither_reported_nor_fixed() {
         above("# tffix:ignore"),
         above("# tffix:ignore applied in two stages\n# More about it."),
         above("// tffix:ignore static-keys applied in two stages"),
-        above("/* tffix:ignore [file-keys, static-keys] */"),
+        above("/* tffix:ignore [module-depends-on, static-keys] */"),
         above("#tffix:ignore static-keys").replace('\n', "\r\n"),
         UNSAFE.replace("id])", "id]) # tffix:ignore"),
         UNSAFE.replace("  for_each", "  # tffix:ignore\n  for_each"),

@@ -83,6 +83,7 @@ fn signalled(signal: &str, roots: &[String]) -> (Sandbox, Sandbox) {
     let roots: Vec<_> = roots.iter().map(String::as_str).collect();
     let (tree, whole) = (safe_roots(&roots), safe_roots(&roots));
     whole.tffix(&[]).exits(0);
+    assert_eq!(edited_files(&whole, roots[0]), 2);
     let mut child = tree.tffix_command().stderr(Stdio::null()).spawn().unwrap();
     while edited_files(&tree, roots[0]) == 0 {
         if child.try_wait().unwrap().is_some() {
