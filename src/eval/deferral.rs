@@ -108,7 +108,9 @@ impl<'p> Scope<'p> {
     fn inherited_deferral(self) -> Option<Deferral> {
         let Some(caller) = self.caller() else {
             let exposed = self.module().declaration("variable", &[ORDERING_INPUT]).is_none();
-            let supposed = self.plan.world.inputs == Inputs::Supposed && exposed;
+            let supposed = self.plan.world.inputs == Inputs::Supposed
+                && exposed
+                && self.plan.tree.is_library(self.module());
             return (supposed || self.plan.world.defers_all).then_some(Deferral {
                 reason: Reason::Supposed,
                 cause: Cause::Supposed,

@@ -134,6 +134,17 @@ impl Tree {
         found
     }
 
+    /// Whether `module` is called, or looks written to be rather than to be planned by itself.
+    pub fn is_library(&self, module: &Module) -> bool {
+        const SAMPLES: [&str; 3] = ["examples", "example", "fixtures"];
+        let is_sample =
+            module.dir.iter().rev().take(3).any(|part| SAMPLES.iter().any(|it| part == *it));
+        let only_assembles = module.declarations_of("variable").next().is_none()
+            && module.declarations_of("module").next().is_some();
+        !self.links(module.id).callers.is_empty()
+            || !(is_sample || only_assembles || module.is_deployed_directly())
+    }
+
     /// The folders that could not be read and seem to reach `module`, directly or through others.
     /// No proof covers them. Sorted.
     pub fn unreadable_callers(&self, module: ModuleId) -> &[PathBuf] {

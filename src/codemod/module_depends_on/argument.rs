@@ -1,6 +1,6 @@
 //! Writes the `module_depends_on` argument of one call.
 
-use super::gates::is_gate;
+use super::gates::{is_gate, remove_but_comments};
 use super::{GATE, ordering_variable};
 use crate::edit::ChangeSet;
 use crate::eval::{ORDERING_INPUT, Reference, Referent, is_repeated};
@@ -44,8 +44,8 @@ impl Input {
 /// Code for a list.
 struct Part {
     code: String,
-    /// The type of each member, where they are sure to have the same.
-    member_type: Option<String>,
+    /// Its members are sure to have one type.
+    is_uniform: bool,
 }
 
 pub fn write(
@@ -72,11 +72,7 @@ pub fn write(
     let entries = listed.filter(|_| lists_others).map(|listed| as_values(module, listed));
     let hides_values = references(listed, is_ephemeral);
     let (entries, unread) = if wanted.keeps_value { (None, entries) } else { (entries, None) };
-    let gate = adds_gate.then(|| {
-        let is_list =
-            ordering_variable(module).and_then(Input::of).is_some_and(|own| own != Input::Anything);
-        Part { code: GATE.to_owned(), member_type: is_list.then(String::new) }
-    });
+    let gate = adds_gate.then(|| own_variable(module, wanted.input));
     let added: Vec<Part> = entries.into_iter().chain(gate).collect();
     let mut code = match passed {
         Some(passed) if added.is_empty() => Some(passed.location().text().to_owned()),
@@ -106,9 +102,21 @@ pub fn write(
         }
         (None, _) => return,
     }
-    if let Some(listed) = listed.filter(|_| passed.is_some()) {
-        changes.remove_item(listed.file, listed.attribute.span);
+    match listed.filter(|_| passed.is_some()) {
+        Some(listed) if lists_others => changes.remove_item(listed.file, listed.attribute.span),
+        Some(listed) => remove_but_comments(changes, listed),
+        None => {}
     }
+}
+
+/// The calling module's own variable, to pass on.
+fn own_variable(module: &Module, input: Input) -> Part {
+    let variable = ordering_variable(module);
+    let is_typed = variable.and_then(Input::of).is_some_and(|own| own != Input::Anything);
+    let default = variable.and_then(|variable| variable.argument("default"));
+    let may_be_null = default.is_some_and(|default| matches!(default.value().kind, ExprKind::Null));
+    let splat = if may_be_null && input != Input::Anything { "[*]" } else { "" };
+    Part { code: format!("{GATE}{splat}"), is_uniform: is_typed }
 }
 
 fn entries_of(list: &Expr) -> &[Expr] {
@@ -139,7 +147,7 @@ fn as_values(module: &Module, list: Argument<'_>) -> Part {
     }
     code += list.file.slice(Span::new(copied, list.value().span.end));
     let is_uniform = types.len() == 1 || types.iter().all(|ty| ty.is_some() && *ty == types[0]);
-    Part { code, member_type: is_uniform.then(|| types.pop().flatten().unwrap_or_default()) }
+    Part { code, is_uniform }
 }
 
 /// `depends_on` may name an instance that does not exist, where a value may not.
@@ -189,7 +197,7 @@ fn existing(module: &Module, passed: Argument<'_>, input: Input) -> Part {
     let is_list = input != Input::Anything
         || matches!(list.kind, ExprKind::Tuple(_))
         || is_gate_itself(module, list);
-    Part { code: if is_list { code.to_owned() } else { format!("[{code}]") }, member_type: None }
+    Part { code: if is_list { code.to_owned() } else { format!("[{code}]") }, is_uniform: false }
 }
 
 fn is_gate_itself(module: &Module, expr: &Expr) -> bool {
@@ -203,7 +211,7 @@ fn fitted(mut parts: Vec<Part>, input: Input, hides_values: bool) -> Option<Stri
     parts.retain(|part| part.code != "[]");
     let fits = match (input, &parts[..]) {
         (Input::Anything, _) => true,
-        (Input::AnyList, [only]) => only.member_type.is_some(),
+        (Input::AnyList, [only]) => only.is_uniform,
         _ => false,
     };
     let mut lists: Vec<String> = Vec::new();

@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::GATE;
 use crate::edit::ChangeSet;
 use crate::eval::{ORDERING_INPUT, Reference, Referent, is_repeated, references_of};
-use crate::syntax::{Block, ExprKind, SourceFile};
-use crate::workspace::{Declaration, Module};
+use crate::syntax::{Block, ExprKind, SourceFile, comments};
+use crate::workspace::{Argument, Declaration, Module};
 
 /// The things in a module that wait for something, and the locals that are made from them.
 pub struct Waiting<'a, F> {
@@ -134,5 +134,16 @@ pub fn add_dependencies(
             &format!("[{}]", entries.join(", ")),
             None,
         ),
+    }
+}
+
+/// Removes an argument, and leaves the comments inside it in its place.
+pub fn remove_but_comments(changes: &mut ChangeSet, Argument { file, attribute }: Argument<'_>) {
+    let code = file.slice(attribute.span);
+    let kept: Vec<&str> = comments(code).iter().map(|span| code[span.range()].trim_end()).collect();
+    if kept.is_empty() {
+        changes.remove_item(file, attribute.span);
+    } else {
+        changes.replace(file, attribute.span, kept.join("\n"));
     }
 }

@@ -10,7 +10,7 @@ use super::{ordering_variable, public};
 use crate::codemod::{Attempt, Detection, Level, Proposal};
 use crate::eval::{Scope, TraceStep, Wait, one_line};
 use crate::syntax::Location;
-use crate::workspace::{Declaration, Module, Target};
+use crate::workspace::{Declaration, Target};
 
 enum Found {
     /// A public module fails under this entry of a `depends_on`, its call's or one further up.
@@ -71,17 +71,10 @@ fn find_public<'p>(scope: Scope<'p>, block: &'p Declaration) -> Option<Found> {
     public::unfollowed(scope, block).and_then(|_| find(scope, block))
 }
 
-/// Whether the module is called, or looks written to be.
 fn is_library(scope: Scope<'_>) -> bool {
-    let module: &Module = scope.module();
     let root = &scope.plan.root;
-    let is_sample = module.dir.iter().rev().take(3).any(|part| {
-        ["examples", "example", "test", "tests", "fixtures"].iter().any(|it| part == *it)
-    });
     let has_values = root.terragrunt.is_some() || !root.value_files.is_empty();
-    let has_inputs = module.declarations_of("variable").next().is_some();
-    scope.caller().is_some()
-        || (has_inputs && !has_values && !is_sample && !module.is_deployed_directly())
+    scope.caller().is_some() || (!has_values && scope.plan.tree.is_library(scope.module()))
 }
 
 pub fn detect<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Detection> {

@@ -11,6 +11,8 @@ mod lookups;
 mod own_dependency;
 mod public;
 mod rewrite;
+#[cfg(test)]
+mod tests;
 
 use super::{Attempt, Codemod, Inspection};
 use crate::eval::{Fault, ORDERING_INPUT};
@@ -33,6 +35,11 @@ fn repair(fault: &Fault<'_>) -> Attempt {
     match early::blocker(fault.scope().plan, &fault.origin) {
         None => Attempt::NotMine,
         Some(Blocker::Own(source)) => own_dependency::propose(&source).into(),
+        Some(Blocker::Condition(source)) => Attempt::Declined(format!(
+            "`{}` has a precondition or a postcondition, so it waits for every resource upstream of it. \
+             Move the condition to a block that uses it.",
+            source.block.address()
+        )),
         Some(Blocker::Calls(sources)) => {
             early::for_fault(fault, &sources).and_then(|release| release.proposal()).into()
         }

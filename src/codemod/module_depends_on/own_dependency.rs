@@ -1,6 +1,8 @@
 //! A data source that is deferred by what it refers to or depends on itself.
 
-use super::gates::{Waiting, add_dependencies, before_call, is_gate, listed, others_in};
+use super::gates::{
+    Waiting, add_dependencies, before_call, is_gate, listed, others_in, remove_but_comments,
+};
 use super::lookups;
 use crate::codemod::code::free_local;
 use crate::codemod::{Proposal, Risk};
@@ -117,12 +119,7 @@ fn move_to_users<'a>(
             add_dependencies(&mut proposal.changes, &user.file, user.block(), &entries);
         }
     }
-    // Unlike a removal, a replacement keeps the comments in the list.
-    if list.location().text().contains(['#', '/']) {
-        proposal.changes.replace(list.file, list.attribute.span, "");
-    } else {
-        proposal.changes.remove_item(list.file, list.attribute.span);
-    }
+    remove_but_comments(&mut proposal.changes, list);
     Ok(())
 }
 
