@@ -160,7 +160,12 @@ fn each_base_branch_has_its_own_pull_requests() {
 
 #[test]
 fn grouping_by_codemod_gives_pull_requests_that_merge_in_any_order() {
-    let files = [("one/main.tf", CALLER), ("modules/app/main.tf", APP), ("one/alarm.tf", UNSAFE)];
+    let files = [
+        ("one/main.tf", CALLER),
+        ("modules/app/main.tf", APP),
+        ("modules/app/names.txt", "a,b"),
+        ("one/alarm.tf", UNSAFE),
+    ];
     let project =
         Project::new(StandIn::github(), &[&files[..], &[("two/main.tf", UNSAFE)]].concat());
     project.pr(&["--unsafe-fixes", "--group-by", "codemod"]).exits(0);

@@ -6,7 +6,12 @@ use crate::support::Sandbox;
 
 #[test]
 fn it_needs_no_token_no_forge_and_no_remote() {
-    let files = [("prod/main.tf", CALLER), ("modules/app/main.tf", APP), ("alpha/main.tf", UNSAFE)];
+    let files = [
+        ("prod/main.tf", CALLER),
+        ("modules/app/main.tf", APP),
+        ("modules/app/names.txt", "a,b"),
+        ("alpha/main.tf", UNSAFE),
+    ];
     let sandbox = Sandbox::new(&files);
     sandbox.init_git();
     let before = sandbox.files();

@@ -74,7 +74,19 @@ pub fn pull_body(
     if group.findings().any(|finding| finding.level >= Level::Warning) {
         body.paragraph("From empty state: the errors below are gone.");
     }
-    let roots = group.roots().into_iter().map(|root| code(&analysis.name(root)));
+    let roots = group.roots();
+    let remains = |finding: &&Finding| {
+        finding.level >= Level::Warning
+            && finding.roots.iter().any(|root| roots.contains(root.as_path()))
+            && !group.findings().any(|own| std::ptr::eq(own, *finding))
+    };
+    let remaining = analysis.outcome.findings.iter().filter(remains);
+    body.list(
+        "It may still fail on these, which are not fixed here:",
+        remaining.map(|it| code(&it.address)),
+        MOST,
+    );
+    let roots = roots.iter().map(|root| code(&analysis.name(root)));
     body.list("Plan in:", roots, MOST);
 
     body.list(
@@ -137,7 +149,7 @@ fn failure(finding: &Finding, analysis: &Analysis) -> String {
 #[cfg(test)]
 mod tests {
     use crate::bot::samples::{analysis, finding, proposals};
-    use crate::engine::Move;
+    use crate::engine::{Finding, Move};
 
     #[test]
     fn secret_moves_make_a_draft_and_are_not_shown() {
@@ -149,6 +161,15 @@ mod tests {
         let description = proposal.description(false);
         assert!(description.is_draft && description.body.contains("secret keys"));
         assert!(!description.body.contains("hunter2") && !proposal.message.contains("hunter2"));
+    }
+
+    #[test]
+    fn it_names_what_will_still_fail_in_its_roots() {
+        let in_root = |address, root| finding(address, "static-keys", &[root], &["a/main.tf"]);
+        let unfixed = |address, root| Finding { fix: None, ..in_root(address, root) };
+        let analysis = analysis([in_root("fixed", "a"), unfixed("left", "a"), unfixed("far", "b")]);
+        let body = proposals(&analysis)[0].description(false).body;
+        assert!(body.contains("not fixed here:\n\n- `left`\n\n"), "{body}");
     }
 
     #[test]
