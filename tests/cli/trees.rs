@@ -88,7 +88,7 @@ fn a_linked_file_is_edited_once_and_stays_a_link() {
     let tree = Sandbox::new(&[("shared/main.tf", UNSAFE)]);
     tree.symlink("a/main.tf", "../shared/main.tf");
     tree.symlink("b/common.tf", "../shared/main.tf");
-    assert_eq!(finding_paths(&tree, &[]), ["shared/main.tf"]);
+    tree.tffix(&["--check"]).exits(1).reports("shared/main.tf:4:");
     refuses(&tree, &["a"], "outside the given paths");
 
     let patch = tree.tffix(&["--dry-run", "--unsafe-fixes"]).exits(0).stdout;
@@ -130,7 +130,7 @@ fn paths_may_have_spaces_and_accents() {
 
 #[test]
 fn a_single_file_is_all_that_is_reported_and_written() {
-    let other = UNSAFE.replace("\"a\"", "\"c\"").replace("\"b\"", "\"d\"");
+    let other = UNSAFE.replace("\"a\"", "\"c\"").replace(".a.", ".c.").replace("\"b\"", "\"d\"");
     let tree = Sandbox::new(&[("main.tf", UNSAFE), ("other.tf", &other)]);
     assert_eq!(finding_paths(&tree, &["main.tf"]), ["main.tf"]);
     tree.tffix(&["--unsafe-fixes", "main.tf"]).exits(0);
