@@ -2,6 +2,7 @@
 
 pub mod code;
 mod file_keys;
+mod foresight;
 mod module_depends_on;
 mod proposal;
 pub mod rekey;
@@ -19,6 +20,8 @@ use crate::workspace::Declaration;
 pub static CODEMODS: &[&Codemod] = &[
     &try_to_lookup::CODEMOD,
     &module_depends_on::CODEMOD,
+    &foresight::PRESENCE_FLAG,
+    &foresight::EXPLICIT_COUNT,
     &file_keys::CODEMOD,
     &static_keys::CODEMOD,
 ];

@@ -1,17 +1,179 @@
 //! What a future caller of a module might pass, by which latent faults are found.
+//!
+//! Names are all there is to go by. An input is supposed apply-time only where a caller would
+//! commonly take it from another resource, so that hardening a module is not mostly noise.
+
+use std::rc::Rc;
 
 use super::Scope;
 use super::plan::origin;
-use super::value::{Cause, Type, Value};
-use crate::workspace::Declaration;
+use super::value::{Cause, Origin, Type, Value};
+use crate::syntax::ExprKind;
+use crate::workspace::{Argument, Declaration, Module, Target};
 
 /// The variable by which a module lets callers order it without `depends_on`.
 pub const ORDERING_INPUT: &str = "module_depends_on";
 
-/// Apply-time for an input that looks like an identifier, and otherwise known but not to us.
-pub(super) fn input(_scope: Scope<'_>, variable: &Declaration, ty: &Type) -> Value {
-    let computed =
-        ["_id", "_ids", "_arn", "_arns"].iter().any(|ending| variable.name().ends_with(ending));
-    let cause = if computed { Cause::Supposed } else { Cause::Input };
-    Value::unknown(ty.clone(), &origin(cause, variable.address(), Some(variable.location())))
+/// The last word of the name of something that a provider assigns.
+const ASSIGNED: &[&str] = &["id", "ids", "arn", "arns", "link", "links"];
+/// Whose identifiers exist before any plan does.
+const LONG_LIVED: &[&str] = &[
+    "account",
+    "ami",
+    "billing",
+    "channel",
+    "client",
+    "customer",
+    "image",
+    "org",
+    "organization",
+    "owner",
+    "subscription",
+    "team",
+    "tenant",
+    "workspace",
+];
+/// Words for what people write out by hand.
+const WRITTEN_OUT: &[&str] = &[
+    "azs", "cidr", "cidrs", "domains", "labels", "names", "ports", "ranges", "regions", "rules",
+    "self", "tags", "zones",
+];
+/// How many wrappers deep an input is followed.
+const DEEPEST_WRAPPER: usize = 4;
+
+pub(super) fn input(scope: Scope<'_>, variable: &Declaration, ty: &Type) -> Value {
+    let by = |cause| origin(cause, variable.address(), Some(variable.location()));
+    let ty = &shown_type(variable, ty);
+    if let Some(passed) = companion(scope.module(), variable, ty, || by(Cause::Supposed)) {
+        return passed;
+    }
+    match ty {
+        Type::Object(fields) if fields.iter().any(|(name, ty)| is_assigned(name, ty)) => {
+            let field = |name: &str, ty: &Type| {
+                let cause = if is_assigned(name, ty) { Cause::Supposed } else { Cause::Input };
+                let name = format!("{}.{name}", variable.address());
+                Value::unknown(ty.clone(), &origin(cause, name, Some(variable.location())))
+            };
+            Value::object(fields.iter().map(|(name, ty)| (name.clone(), field(name, ty))).collect())
+        }
+        _ if may_be_apply_time(scope, scope.module(), variable, ty, DEEPEST_WRAPPER) => {
+            Value::unknown(ty.clone(), &by(Cause::Supposed))
+        }
+        _ => Value::unknown(ty.clone(), &by(Cause::Input)),
+    }
+}
+
+/// An optional input that hardens another is there to be passed by whoever needs it.
+fn companion(
+    module: &Module,
+    variable: &Declaration,
+    ty: &Type,
+    supposed: impl Fn() -> Rc<Origin>,
+) -> Option<Value> {
+    if !matches!(variable.argument("default")?.value().unwrapped().kind, ExprKind::Null) {
+        return None;
+    }
+    let name = variable.name().trim_end_matches(|last: char| last.is_ascii_digit());
+    let name = name.trim_end_matches('_');
+    let accompanies = |suffix: &str| {
+        name.strip_suffix(suffix).is_some_and(|stem| {
+            let mut others = module.declarations_of("variable").map(Declaration::name);
+            others.any(|other| other != variable.name() && other.starts_with(stem))
+        })
+    };
+    let keys = ["first", "second"];
+    match ty {
+        Type::Number if name.ends_with("_count") => Some(Value::number(keys.len() as f64)),
+        Type::Bool if name.starts_with("has_") => Some(Value::bool(true)),
+        Type::String if accompanies("_key") => Some(Value::string(name)),
+        Type::List(_) if accompanies("_keys") => Some(Value::list(keys.map(Value::string).into())),
+        Type::Map(_) | Type::Any if name.ends_with("_by_key") => {
+            let member = ty.element().cloned().unwrap_or(Type::Any);
+            let entry = |key: &str| (key.into(), Value::unknown(member.clone(), &supposed()));
+            Some(Value::map_of(member.clone(), keys.map(entry).into()))
+        }
+        _ => None,
+    }
+}
+
+/// The declared type or, without one, what the default shows it to be.
+fn shown_type(variable: &Declaration, ty: &Type) -> Type {
+    match (ty, variable.argument("default").map(|default| &default.value().unwrapped().kind)) {
+        (Type::Any, Some(ExprKind::Tuple(_))) => Type::list(Type::Any),
+        (Type::Any, Some(ExprKind::Object(_))) => Type::map(Type::Any),
+        _ => ty.clone(),
+    }
+}
+
+fn may_be_apply_time(
+    scope: Scope<'_>,
+    module: &Module,
+    variable: &Declaration,
+    ty: &Type,
+    depth: usize,
+) -> bool {
+    let name = variable.name();
+    if is_assigned(name, ty) {
+        return true;
+    }
+    let is_list = matches!(ty, Type::List(_) | Type::Set(_) | Type::Any);
+    if !is_list || is_long_lived(name) || name.split('_').any(|word| WRITTEN_OUT.contains(&word)) {
+        return false;
+    }
+    let may_hold_ids = ty.element() != Some(&Type::String) || is_described_as_ids(variable);
+    if may_hold_ids && !ty.element().is_some_and(is_plain) && is_counted(module, name) {
+        return true;
+    }
+    let is_handed_on = |call: &Declaration| {
+        let target = scope.plan.tree.target(&scope.plan.root, module.id, &[call.name()]);
+        let Target::Module(called) = target else { return false };
+        let called = scope.plan.tree.module(called);
+        call.arguments().iter().filter(|argument| is_just(argument, name)).any(|argument| {
+            called.declaration("variable", &[argument.name()]).is_some_and(|inner| {
+                let ty = shown_type(inner, &scope.variable_type(inner));
+                may_be_apply_time(scope, called, inner, &ty, depth - 1)
+            })
+        })
+    };
+    depth > 0 && module.declarations_of("module").any(is_handed_on)
+}
+
+/// A map's keys are the caller's own choice, so only text and lists count.
+fn is_assigned(name: &str, ty: &Type) -> bool {
+    let fits = !is_plain(ty) && !ty.is_mapping() && !ty.element().is_some_and(is_plain);
+    let last_word = name.rsplit('_').next().unwrap_or(name);
+    fits && ASSIGNED.contains(&last_word) && !is_long_lived(name)
+}
+
+fn is_long_lived(name: &str) -> bool {
+    name.rsplit('_').nth(1).is_some_and(|word| LONG_LIVED.contains(&word))
+        && !name.contains("service_account")
+}
+
+fn is_plain(ty: &Type) -> bool {
+    matches!(ty, Type::Bool | Type::Number)
+}
+
+fn is_described_as_ids(variable: &Declaration) -> bool {
+    let description = variable.argument("description").and_then(|text| text.value().as_str());
+    let mut words = description.unwrap_or_default().split(|next: char| !next.is_alphanumeric());
+    words.any(|word| ["ids", "arns"].iter().any(|plural| word.eq_ignore_ascii_case(plural)))
+}
+
+/// Whether the input's length is a number of instances, rather than only compared with one.
+fn is_counted(module: &Module, name: &str) -> bool {
+    let length = format!("length(var.{name})");
+    let counts = |count: Argument<'_>| {
+        let mut after = count.file.slice(count.value().span).split(&length).skip(1);
+        after.any(|rest| !rest.trim_start().starts_with(['<', '>', '=', '!']))
+    };
+    module.declaration("variable", &[&format!("{name}_count")]).is_some()
+        || module.declarations().iter().filter_map(|block| block.argument("count")).any(counts)
+}
+
+fn is_just(argument: &Argument<'_>, variable: &str) -> bool {
+    match argument.value().unwrapped().as_reference() {
+        Some(("var", [name])) => name.attribute().is_some_and(|name| name == variable),
+        _ => false,
+    }
 }

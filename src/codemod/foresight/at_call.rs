@@ -1,0 +1,130 @@
+//! Fixes that leave the module alone, and make the argument's shape known instead.
+
+use super::derive::Deriver;
+use super::facts::Size;
+use super::length::Run;
+use super::question::{Query, Question, called};
+use super::sources::{Budget, Search, Source, type_of};
+use super::term::{Term, Tightness};
+use crate::codemod::Proposal;
+use crate::codemod::code::{free_binding, operand};
+use crate::eval::value::Type;
+use crate::eval::{Node, Referent};
+use crate::syntax::ExprKind;
+
+pub struct AtCall {
+    pub proposal: Proposal,
+    /// It is shorter than an input, and cannot go stale.
+    pub is_best: bool,
+}
+
+pub fn at_call<'p>(query: &Query<'p>, budget: &Budget) -> Option<AtCall> {
+    let passed = passed(&query.subject, budget)?;
+    let deriver = Deriver::at(&passed, budget);
+    let (term, is_best) = match query.question {
+        Question::Length | Question::NotEmpty => sized(&passed, &deriver)?,
+        Question::NotNull => {
+            let is_set = deriver.derived(&passed, &Question::Filled).ok()?;
+            // Since 1.6 a plan knows that `coalesce` does not give null.
+            (
+                is_set
+                    .choose(&Term::new(format!("coalesce({})", passed.text())), &Term::new("null")),
+                false,
+            )
+        }
+        _ => return None,
+    };
+    let call = passed.declaration()?.address();
+    let summary =
+        format!("pass `{}` to `{call}` in a form whose shape is known", passed.argument.name());
+    let mut proposal = Proposal { summary, ..Proposal::default() };
+    term.add_to(&mut proposal).ok()?;
+    proposal.changes.replace(
+        passed.file(),
+        passed.expr.span,
+        term.at_least(Tightness::Conditional),
+    );
+    Some(AtCall { proposal, is_best: is_best && term.input().is_none() && !term.is_risky() })
+}
+
+/// The outermost argument of a call that `subject` is no more than.
+fn passed<'p>(subject: &Node<'p>, budget: &Budget) -> Option<Node<'p>> {
+    let search = Search { home: subject.scope.plan.top(), turn: None, budget };
+    let (mut node, mut argument) = (subject.clone(), None);
+    while let Some(reference) =
+        node.reference().filter(|reference| !matches!(reference.referent, Referent::Block(_)))
+    {
+        let Some(definition) = budget.step(|| search.definition(&node))? else { break };
+        if matches!(reference.referent, Referent::Variable(_)) {
+            argument = Some(definition.clone());
+        }
+        node = definition;
+    }
+    argument.filter(|argument| argument.declaration().is_some_and(|call| call.kind() == "module"))
+}
+
+/// The same list with a known length, and whether that is the best fix there is.
+fn sized<'p>(list: &Node<'p>, deriver: &Deriver<'_, 'p>) -> Option<(Term, bool)> {
+    match called(list.expr) {
+        Some(("compact", [inner])) => {
+            let inner = list.child(inner);
+            if let Some(passes) = deriver
+                .all_pass(&inner, &Question::Filled)
+                .filter(|_| !matches!(type_of(&inner), Type::Set(_)))
+            {
+                return Some((Term::from_parts(inner.text().to_owned(), [&passes]), true));
+            }
+            if let Some(compacted) = compacted_in_parts(&inner, deriver) {
+                return Some((compacted, false));
+            }
+        }
+        Some(("distinct", [inner])) if deriver.has_no_repeats(&list.child(inner)) => {
+            return Some((Term::new(list.child(inner).text()), true));
+        }
+        _ => {}
+    }
+    let length = deriver
+        .derived(list, &Question::Length)
+        .ok()
+        .filter(|_| !matches!(type_of(list), Type::Set(_) | Type::Map(_) | Type::String))?;
+    let index = free_binding("i", &[list.text(), &length.code]);
+    let code =
+        format!("[for {index} in range({}) : {}[{index}]]", length.code, operand(list.text()));
+    let indexed = Term::from_parts(code, [&length]);
+    Some(match deriver.search.behind(list, &[]).as_deref() {
+        Some([Source::Result(outcome)]) => {
+            let follows_argument = matches!(outcome.size(), Some(Size::Argument(name)) if length.code.ends_with(&format!("{}.{name}", outcome.block.address())));
+            (indexed, follows_argument)
+        }
+        _ => (indexed.at_risk(format!("A member that is later added to `{}` would be left out unless the number is raised too.", list.argument.name())), false),
+    })
+}
+
+/// `compact(list)`, with only the stretches that a plan knows inside `compact`.
+fn compacted_in_parts<'p>(list: &Node<'p>, deriver: &Deriver<'_, 'p>) -> Option<Term> {
+    matches!(list.expr.unwrapped().kind, ExprKind::Tuple(_) | ExprKind::Call(_)).then_some(())?;
+    let runs = deriver.runs(list, false)?;
+    let mut parts = Vec::new();
+    for stretch in runs.chunk_by(|first, second| {
+        !first.node().holds_apply_time() && !second.node().holds_apply_time()
+    }) {
+        let code = deriver.list_of(stretch).ok()?;
+        parts.push(match &stretch[0] {
+            run if !run.node().holds_apply_time() => Term::new(format!("compact({code})")),
+            Run::Member(member) => deriver
+                .derived(member, &Question::Filled)
+                .ok()?
+                .choose(&Term::new(code), &Term::new("[]")),
+            Run::List(part) => {
+                Term::from_parts(code, [&deriver.all_pass(part, &Question::Filled)?])
+            }
+        });
+    }
+    let codes: Vec<&str> = parts.iter().map(|part| part.code.as_str()).collect();
+    let code = if list.text().contains('\n') {
+        format!("concat(\n{},\n)", codes.join(",\n"))
+    } else {
+        format!("concat({})", codes.join(", "))
+    };
+    Some(Term::from_parts(code, &parts))
+}

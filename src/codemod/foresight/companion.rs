@@ -1,0 +1,412 @@
+//! An answer that is stated ahead of apply: its optional input, its local and its guard.
+
+use super::derive::{Derived, input_path, reached, uses_bound_name};
+use super::fallback::null_safe;
+use super::hardened::Hardened;
+use super::question::{Query, Question};
+use super::sources::{Budget, type_of};
+use super::term::{Term, Tightness};
+use crate::codemod::code::{free_binding, may_use};
+use crate::edit::{ChangeSet, LocalPlace, NewVariable, free_name};
+use crate::eval::value::Type;
+use crate::eval::{Node, Referent, one_line};
+use crate::syntax::{Iteration, quote};
+use crate::workspace::{Declaration, Module, Version};
+
+const CHECK_BLOCKS: Version = Version::new(1, 5, 0);
+const VALIDATION_ACROSS_VARIABLES: Version = Version::new(1, 9, 0);
+/// A longer fallback gets a local of its own, as the guard repeats it.
+const LONGEST_REPEATED: usize = 40;
+
+#[derive(Clone)]
+pub struct Companion<'a, 'p> {
+    pub subject: Node<'p>,
+    pub question: Question,
+    /// The `for` over whose members the question is asked, if it is asked of each.
+    pub members: Option<&'p Iteration>,
+    pub budget: &'a Budget,
+}
+
+impl<'a, 'p> Companion<'a, 'p> {
+    pub fn new(subject: &Node<'p>, question: &Question, budget: &'a Budget) -> Self {
+        Self { subject: subject.unwrapped(), question: question.clone(), members: None, budget }
+    }
+
+    /// The companion for `query`, if one answer, or one for each member of a list or map, serves it.
+    pub fn of(query: &Query<'p>, budget: &'a Budget) -> Option<Self> {
+        let whole = Self::new(&query.subject, &query.question, budget);
+        let mut binders = Vec::new();
+        query
+            .subject
+            .expr
+            .free_references(&mut |_, root, _| binders.extend(query.subject.binder(root)));
+        let Some(&iteration) = binders.first() else {
+            return (!uses_bound_name(&query.subject)).then_some(whole);
+        };
+        let collection = query.subject.child(&iteration.collection);
+        let fits = binders.iter().all(|other| std::ptr::eq(*other, iteration))
+            && query.question != Question::Length
+            && !uses_bound_name(&collection)
+            && !matches!(type_of(&collection), Type::Set(_));
+        fits.then_some(Self { members: Some(iteration), ..whole })
+    }
+
+    fn module(&self) -> &'p Module {
+        self.subject.module()
+    }
+
+    /// What the question is about: the subject, or the collection that it is a part of.
+    pub fn whole(&self) -> Node<'p> {
+        self.members.map_or_else(
+            || self.subject.clone(),
+            |members| self.subject.child(&members.collection).unwrapped(),
+        )
+    }
+
+    /// The local that holds what the caller states, or else the answer itself.
+    pub fn stated_by_caller(&self) -> Derived {
+        let (module, actual) = (self.module(), self.actual());
+        if let Some((local, variable)) = Hardened::existing(self.subject.scope, &actual) {
+            let supplied = self.supplied(self.subject.scope, variable)?;
+            let relay = Term::from_parts(format!("var.{variable}"), [&supplied]);
+            return Ok(Term::from_parts(format!("local.{local}"), [&supplied]).relayed_as(relay));
+        }
+        let declared = declared_as(module, &self.description());
+        let name = declared.map_or_else(|| self.free_name(), |variable| variable.name().to_owned());
+        let supplied = self.supplied(self.subject.scope, &name)?;
+
+        let local = free_name(&name, |name| module.local(name).is_some());
+        let mut changes = ChangeSet::default();
+        let stated = format!("var.{name}");
+        let actual = self.short(actual, &local, &mut changes);
+        let is_right = match self.members {
+            Some(_) => format!("merge({actual}, {stated}) == {actual}"),
+            None => format!(
+                "{stated} == null || {stated} == {}",
+                Term::new(&actual).at_least(Tightness::Sum)
+            ),
+        };
+        let required = module.required_version.as_ref().and_then(|required| required.lowest());
+        let validation = required
+            .is_some_and(|lowest| lowest >= VALIDATION_ACROSS_VARIABLES)
+            .then(|| self.rule("validation", &is_right, &name));
+        match (declared, &validation) {
+            (None, _) => {
+                self.declare(module, &name, self.description(), validation.clone(), &mut changes)
+            }
+            (Some(variable), Some(validation)) => {
+                changes.add_nested_block(&variable.file, variable.block(), validation)
+            }
+            (Some(_), None) => {}
+        }
+        let guard = validation.is_none().then_some(is_right.as_str());
+        self.define(&local, [&stated, &actual], guard, &name, &mut changes);
+
+        let mut only_declared = ChangeSet::default();
+        if declared.is_none() {
+            self.declare(module, &name, self.description(), None, &mut only_declared);
+        }
+        let relay = Term::from_parts(stated, [&supplied]).needing(only_declared, Some(&name));
+        Ok(Term::from_parts(format!("local.{local}"), [&supplied])
+            .needing(changes, Some(&name))
+            .relayed_as(relay))
+    }
+
+    /// The local that holds `expected`, guarded, for an answer that this module can give itself.
+    pub fn stated_here(&self, expected: &Term) -> Term {
+        let (module, actual) = (self.module(), self.actual());
+        if let Some(local) = Hardened::existing_expectation(self.subject.scope, &actual) {
+            return Term::new(format!("local.{local}"));
+        }
+        let (local, mut changes) = (self.free_name(), ChangeSet::default());
+        let name = free_name(&format!("{local}_expected"), |name| module.local(name).is_some());
+        changes.add_local(module, self.place(), &name, &expected.code, None);
+        let (stated, actual) = (format!("local.{name}"), self.short(actual, &local, &mut changes));
+        let is_right = match self.members {
+            Some(_) => format!("merge({actual}, {stated}) == {actual}"),
+            None => format!("{stated} == {}", Term::new(&actual).at_least(Tightness::Sum)),
+        };
+        self.define(&local, [&stated, &actual], Some(&is_right), &stated, &mut changes);
+        Term::from_parts(format!("local.{local}"), [expected]).needing(changes, None)
+    }
+
+    /// The answer as the old code found it.
+    fn actual(&self) -> String {
+        let Some(members) = self.members else { return null_safe(&self.subject, &self.question) };
+        let (collection, test) =
+            (self.whole(), self.question.about(&Term::new(self.subject.text())).code);
+        let key = members.key_name.as_ref().map_or_else(
+            || free_binding("key", &[&test, &members.value_name]),
+            ToString::to_string,
+        );
+        let collection = match null_safe(&collection, &Question::Length).contains("== null") {
+            true => format!(
+                "({0} == null ? {1} : {0})",
+                collection.text(),
+                if type_of(&collection).is_mapping() { "{}" } else { "[]" }
+            ),
+            false => collection.text().to_owned(),
+        };
+        format!("{{ for {key}, {} in {collection} : {key} => {test} }}", members.value_name)
+    }
+
+    fn short(&self, actual: String, local: &str, changes: &mut ChangeSet) -> String {
+        if actual.len() <= LONGEST_REPEATED && self.members.is_none() && !actual.contains('\n') {
+            return actual;
+        }
+        let name =
+            free_name(&format!("{local}_actual"), |name| self.module().local(name).is_some());
+        changes.add_local(
+            self.module(),
+            self.place(),
+            &name,
+            &Term::new(actual).at_least(Tightness::Conditional),
+            None,
+        );
+        format!("local.{name}")
+    }
+
+    /// A guard that is part of the value holds back every block that uses it, which a precondition
+    /// cannot do for a module call, and it works in every version.
+    fn define(
+        &self,
+        local: &str,
+        [stated, actual]: [&str; 2],
+        is_right: Option<&str>,
+        blamed: &str,
+        changes: &mut ChangeSet,
+    ) {
+        let module = self.module();
+        let (values, convert) = match (self.members, &self.question) {
+            (Some(_), _) => (vec![format!("merge({actual}, {stated})")], "tobool"),
+            (None, question) => (
+                vec![stated.to_owned(), actual.to_owned()],
+                if *question == Question::Length { "tonumber" } else { "tobool" },
+            ),
+        };
+        let code = match (is_right, &values[..]) {
+            (None, [merged]) => merged.clone(),
+            (None, _) => format!("coalesce({})", values.join(", ")),
+            (Some(is_right), _) => format!(
+                "coalesce(\n{},\n# Never the result: it stops the run if {blamed} is wrong.\n{is_right} ? null : {convert}({}),\n)",
+                values.join(",\n"),
+                quote(&self.complaint(blamed)),
+            ),
+        };
+        changes.add_local(module, self.place(), local, &code, None);
+        if is_right.is_some()
+            && may_use(module, CHECK_BLOCKS)
+            && let Some(anchor) = self.anchor()
+        {
+            let name = free_name(local, |name| module.declaration("check", &[name]).is_some());
+            let holds = format!("local.{local} == {}", Term::new(actual).at_least(Tightness::Sum));
+            let comment =
+                format!("# Has local.{local} checked even when nothing is created from it.");
+            changes.add_block_after(
+                anchor,
+                &format!(
+                    "{comment}\ncheck {} {{\n{}\n}}",
+                    quote(&name),
+                    self.rule("assert", &holds, blamed)
+                ),
+            );
+        }
+    }
+
+    fn rule(&self, kind: &str, condition: &str, blamed: &str) -> String {
+        format!(
+            "{kind} {{\ncondition = {condition}\nerror_message = {}\n}}",
+            quote(&self.complaint(blamed))
+        )
+    }
+
+    pub fn declare(
+        &self,
+        module: &Module,
+        name: &str,
+        description: String,
+        validation: Option<String>,
+        changes: &mut ChangeSet,
+    ) {
+        let type_code = match (self.members, &self.question) {
+            (Some(_), _) => "map(bool)",
+            (None, Question::Length) => "number",
+            (None, _) => "bool",
+        };
+        let beside = self
+            .beside()
+            .filter(|_| module.id == self.module().id)
+            .map(|variable| variable.name().to_owned());
+        let (name, blocks) = (name.to_owned(), Vec::from_iter(validation));
+        let variable = NewVariable {
+            name,
+            description,
+            type_code: type_code.to_owned(),
+            default_code: "null".to_owned(),
+            blocks,
+            beside,
+        };
+        changes.add_variable(module, variable);
+    }
+
+    /// The variable that it is about, or the first of them.
+    pub fn beside(&self) -> Option<&'p Declaration> {
+        reached(&self.whole()).iter().find_map(|reference| match reference.referent {
+            Referent::Variable(name) => self.module().declaration("variable", &[name]),
+            _ => None,
+        })
+    }
+
+    /// The first block that reads the same thing, so that every user of the local agrees on it.
+    fn first_user(&self) -> Option<&'p Declaration> {
+        let (whole, own) = (self.whole(), self.subject.declaration()?);
+        let decides = |block: &&Declaration| {
+            let mut arguments =
+                ["count", "for_each"].iter().filter_map(|name| block.argument(name));
+            arguments.any(|argument| argument.location().text().contains(whole.text()))
+        };
+        self.module()
+            .declarations()
+            .iter()
+            .filter(|block| std::sync::Arc::ptr_eq(&block.file, &own.file))
+            .find(decides)
+            .or(Some(own))
+    }
+
+    fn place(&self) -> LocalPlace<'p> {
+        match (self.subject.declaration(), self.first_user()) {
+            (Some(own), Some(first)) if own.kind() != "locals" => LocalPlace::Above(first),
+            _ => LocalPlace::Before(self.subject.argument),
+        }
+    }
+
+    /// What the check follows: like a validation, it stays with the variable.
+    fn anchor(&self) -> Option<&'p Declaration> {
+        let is_open = |variable: &&Declaration| {
+            self.subject.scope.plan.tree.why_not_editable(&variable.file.path).is_none()
+        };
+        self.beside().filter(is_open).or_else(|| self.first_user())
+    }
+
+    /// Its subject in a sentence.
+    fn label(&self) -> String {
+        let named = |node: &Node<'_>| {
+            input_path(node).map_or_else(|| one_line(node.text()), |path| path.join("."))
+        };
+        match self.members {
+            Some(_) => format!(
+                "{} of each item of {}",
+                self.attribute().unwrap_or("the value".to_owned()),
+                named(&self.whole())
+            ),
+            None => named(&self.subject),
+        }
+    }
+
+    /// The attribute that it asks about in each member.
+    fn attribute(&self) -> Option<String> {
+        let mut last = None;
+        self.subject.expr.walk(&mut |expr, _| {
+            let step =
+                expr.as_reference().and_then(|(_, steps)| crate::eval::step_name(steps.last()?));
+            last = last.take().or(step.map(ToString::to_string));
+            true
+        });
+        let looked_up = super::question::arguments_of(self.subject.expr, "lookup")
+            .and_then(|arguments| arguments.get(1)?.as_str());
+        looked_up.map(str::to_owned).or(last)
+    }
+
+    fn answer_in_words(&self) -> String {
+        let label = self.label();
+        match &self.question {
+            Question::NotNull => format!("whether {label} is set"),
+            Question::IsNot(none) if !none.is_empty() => {
+                format!("whether {label} is other than {none}")
+            }
+            Question::IsNot(_) => format!("whether {label} is non-empty"),
+            Question::Filled => format!("whether {label} is set and non-empty"),
+            Question::NotEmpty => format!("whether {label} is not empty"),
+            Question::Length => format!("the number of items in {label}"),
+            Question::Itself => format!("the value of {label}"),
+        }
+    }
+
+    pub fn description(&self) -> String {
+        let words = self.answer_in_words();
+        let by_key = if self.members.is_some() { ", by key or index" } else { "" };
+        format!(
+            "{}{}{by_key}. Needed only where that is not known until apply.",
+            words[..1].to_uppercase(),
+            &words[1..]
+        )
+    }
+
+    fn complaint(&self, blamed: &str) -> String {
+        format!(
+            "{blamed} must {} {}.",
+            if self.question == Question::Length { "equal" } else { "say" },
+            self.answer_in_words()
+        )
+    }
+
+    fn free_name(&self) -> String {
+        let (module, stem) = (self.module(), self.stem());
+        let taken = |name: &str| {
+            module.declaration("variable", &[name]).is_some() || module.local(name).is_some()
+        };
+        let names = match (self.members, &self.question) {
+            (Some(_), _) => {
+                vec![format!("{stem}_with_{}", self.attribute().unwrap_or("value".to_owned()))]
+            }
+            (None, Question::Length) => vec![format!("{stem}_count"), format!("{stem}_item_count")],
+            (None, Question::NotNull) => vec![format!("has_{stem}"), format!("has_{stem}_set")],
+            (None, _) => vec![format!("has_{stem}"), format!("has_non_empty_{stem}")],
+        };
+        names
+            .iter()
+            .find(|name| !taken(name))
+            .cloned()
+            .unwrap_or_else(|| free_name(&names[0], taken))
+    }
+
+    /// The name of its subject, or of what the subject is made from.
+    fn stem(&self) -> String {
+        let whole = self.whole();
+        let mut names: Vec<String> = Vec::new();
+        for reference in crate::eval::Reference::all_in(self.module(), whole.expr) {
+            let name = match reference.referent {
+                Referent::Variable(name) | Referent::Local(name) => name.to_string(),
+                Referent::Block(block) => {
+                    [Some(block.name()), reference.attribute().map(|name| name.as_str())]
+                        .into_iter()
+                        .flatten()
+                        .collect::<Vec<_>>()
+                        .join("_")
+                }
+                _ => continue,
+            };
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        let joiner = if self.question == Question::Length { "_and_" } else { "_or_" };
+        let stem = match input_path(&whole) {
+            Some(path) => path.join("_"),
+            None if (1..=2).contains(&names.len()) => names.join(joiner),
+            None => whole
+                .declaration()
+                .filter(|block| block.kind() != "locals")
+                .map_or(whole.argument.name(), Declaration::name)
+                .to_owned(),
+        };
+        stem.replace(|character: char| !character.is_ascii_alphanumeric(), "_")
+    }
+}
+
+/// A variable that an earlier fix gave this description.
+pub fn declared_as<'p>(module: &'p Module, description: &str) -> Option<&'p Declaration> {
+    module.declarations_of("variable").find(|variable| {
+        variable.argument("description").and_then(|text| text.value().as_str()) == Some(description)
+    })
+}

@@ -1,0 +1,233 @@
+//! What `presence-flag` and `explicit-count` share: answering, before apply, a question that a
+//! `count` or `for_each` asks of an apply-time value.
+//!
+//! [`culprit`] finds the [`question`]s. [`derive`] answers one with plan-time code, by the rules in
+//! [`presence`] and [`length`]. Where only a caller can know, the module gets a [`companion`] input,
+//! which [`supply`] passes. A [`rehearsal`] is the last resort.
+
+mod at_call;
+mod companion;
+mod culprit;
+mod derive;
+mod facts;
+mod fallback;
+mod hardened;
+mod length;
+mod presence;
+mod question;
+mod rehearsal;
+mod rewrite;
+mod sources;
+mod supply;
+mod term;
+
+use self::companion::Companion;
+use self::culprit::Culprit;
+use self::derive::{Derived, Deriver, reads_apply_time_input, takes_inputs};
+use self::question::{Query, Question};
+use self::rehearsal::Audit;
+use self::sources::Budget;
+use self::term::Term;
+use super::code::{free_binding, operand};
+use super::{Attempt, Codemod, Proposal};
+use crate::edit::ChangeSet;
+use crate::eval::{Fault, Node, one_line};
+use crate::syntax::{For, Span};
+
+pub static PRESENCE_FLAG: Codemod = Codemod {
+    name: "presence-flag",
+    summary: "Say with a known condition whether an apply-time value is set",
+    manual: include_str!("../../../codemods/presence-flag/README.md"),
+    opt_in: false,
+    repair: Some(|fault| repair(fault, Kind::Presence)),
+    inspection: None,
+};
+
+pub static EXPLICIT_COUNT: Codemod = Codemod {
+    name: "explicit-count",
+    summary: "Count instances by a known number, not by the length of an apply-time list",
+    manual: include_str!("../../../codemods/explicit-count/README.md"),
+    opt_in: false,
+    repair: Some(|fault| repair(fault, Kind::Count)),
+    inspection: None,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Presence,
+    Count,
+}
+
+fn repair(fault: &Fault<'_>, kind: Kind) -> Attempt {
+    let budget = Budget::default();
+    let culprits = culprit::culprits(fault, kind, &budget);
+    if culprits.is_empty() {
+        return Attempt::NotMine;
+    }
+    let plain = proposal(&culprits, Style::Plain, &budget);
+    let guarded = proposal(&culprits, Style::Guarded, &budget).ok();
+    let guarded = guarded
+        .filter(|guarded| plain.as_ref().is_ok_and(|plain| plain.summary != guarded.summary));
+    let at_call = match &culprits[0] {
+        Culprit::Asked(_, query) => at_call::at_call(query, &budget),
+        Culprit::Indexed(node, each) => {
+            at_call::at_call(&length_of_collection(node, each), &budget)
+        }
+        Culprit::Unstated(_) => None,
+    };
+    let (first, last): (Vec<_>, Vec<_>) = at_call.into_iter().partition(|fix| fix.is_best);
+    let mut proposals: Vec<Proposal> = first.into_iter().map(|fix| fix.proposal).collect();
+    proposals.extend(
+        plain.clone().into_iter().chain(guarded).chain(last.into_iter().map(|fix| fix.proposal)),
+    );
+    match plain {
+        Err(why) if proposals.is_empty() => Attempt::Declined(why),
+        _ => Attempt::Proposals(proposals),
+    }
+}
+
+/// How an answer is written that the module can give itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Style {
+    /// In the place of the question.
+    Plain,
+    /// In a local that still reads the value, so that what waited for it goes on waiting.
+    Guarded,
+}
+
+fn proposal(culprits: &[Culprit<'_>], style: Style, budget: &Budget) -> Result<Proposal, String> {
+    let (mut proposal, mut replacements, mut refusal) = (Proposal::default(), Vec::new(), None);
+    for culprit in culprits {
+        let mut changes = ChangeSet::default();
+        let (node, answer) = match culprit {
+            Culprit::Asked(node, query) => (
+                node,
+                asked(node, query, style, budget, &mut changes).map(|answer| query.result(answer)),
+            ),
+            Culprit::Indexed(node, each) => {
+                (node, indexed(node, each, style, budget, &mut changes))
+            }
+            Culprit::Unstated(hardened) => {
+                let (Some(companion), Some(variable)) =
+                    (hardened.companion(budget), hardened.variable())
+                else {
+                    continue;
+                };
+                (&hardened.actual, companion.supplied(hardened.stated.scope, variable))
+            }
+        };
+        // Another answer may make this one needless, which the engine will find.
+        let Ok(answer) = answer.map_err(|why| refusal.get_or_insert(why)) else { continue };
+        answer.clone().needing(changes, None).add_to(&mut proposal)?;
+        if proposal.summary.is_empty() {
+            proposal.summary = match answer.input() {
+                Some(input) => {
+                    format!("let the caller state `{}` as `{input}`", one_line(node.text()))
+                }
+                None => format!("use `{}` for `{}`", one_line(&answer.code), one_line(node.text())),
+            };
+        }
+        if matches!(culprit, Culprit::Asked(..)) {
+            replacements.push((node.clone(), answer));
+        }
+    }
+    rewrite::replace_all(&replacements, &mut proposal.changes);
+    refusal.filter(|_| proposal.summary.is_empty()).map_or(Ok(proposal), Err)
+}
+
+/// The answer to `query`, as code that can stand in the place of `node`.
+fn asked<'p>(
+    node: &Node<'p>,
+    query: &Query<'p>,
+    style: Style,
+    budget: &Budget,
+    changes: &mut ChangeSet,
+) -> Derived {
+    let deriver = Deriver::at(node, budget);
+    if query.question == Question::NotEmpty
+        && is_counted(&query.subject)
+        && let Ok(length) = deriver.answer(&query.subject, &Question::Length)
+        && length.input().is_some() | length.code.starts_with("local.")
+    {
+        return Ok(length.is_positive());
+    }
+    let derived = deriver.answer(&query.subject, &query.question);
+    let Some(companion) = Companion::of(query, budget) else { return derived };
+    let Some(members) = companion.members else {
+        return match derived {
+            Ok(term) if term.input().is_none() && (style == Style::Guarded || term.is_risky()) => {
+                Ok(companion.stated_here(&term))
+            }
+            Ok(term) => Ok(term),
+            Err(why) => match Audit::of(&query.subject, &query.question, node.scope, budget) {
+                audit if takes_inputs(node.scope) && audit.needs_caller() => {
+                    companion.stated_by_caller()
+                }
+                audit => {
+                    Ok(companion.stated_here(&companion.rehearsed(&audit, node.scope).ok_or(why)?))
+                }
+            },
+        };
+    };
+    derived.or_else(|_| {
+        let answers = match reads_apply_time_input(&companion.whole()) {
+            true => companion.stated_by_caller()?,
+            false => {
+                companion.stated_here(&companion.answer_at(&node.child(node.argument.value()))?)
+            }
+        };
+        let key = members.key_name.as_ref().map(ToString::to_string).unwrap_or_else(|| {
+            let key = free_binding("key", &[node.argument.location().text()]);
+            changes.replace(
+                node.file(),
+                members.names_span,
+                format!("{key}, {}", members.value_name),
+            );
+            key
+        });
+        Ok(Term::from_parts(format!("{}[{key}]", answers.code), [&answers]))
+    })
+}
+
+/// Whether the module also takes the length of `subject` as a number, which then serves for both.
+fn is_counted(subject: &Node<'_>) -> bool {
+    let length = format!("length({})", subject.text());
+    fallback::deciding_arguments(subject.module()).any(|argument| {
+        let mut after = argument.file.slice(argument.value().span).split(&length).skip(1);
+        after.any(|rest| !rest.trim_start().starts_with(['<', '>', '=', '!']))
+    })
+}
+
+fn length_of_collection<'p>(node: &Node<'p>, each: &'p For) -> Query<'p> {
+    Query {
+        subject: node.child(&each.iteration.collection).unwrapped(),
+        question: Question::Length,
+        negated: false,
+    }
+}
+
+/// Has a `for` run over the indexes of its list, and returns their number.
+fn indexed<'p>(
+    node: &Node<'p>,
+    each: &'p For,
+    style: Style,
+    budget: &Budget,
+    changes: &mut ChangeSet,
+) -> Derived {
+    let (query, iteration) = (length_of_collection(node, each), &each.iteration);
+    let length = asked(node, &query, style, budget, changes)?;
+    let index = iteration.key_name.as_deref().unwrap_or_default();
+    let header = Span::new(iteration.names_span.start, iteration.collection.span.end);
+    changes.replace(node.file(), header, format!("{index} in range({})", length.code));
+    let member = format!("{}[{index}]", operand(query.subject.text()));
+    each.value.free_references(&mut |used, root, _| {
+        if root == iteration.value_name {
+            changes.replace(
+                node.file(),
+                Span::new(used.span.start, used.span.start + root.len() as u32),
+                &member,
+            );
+        }
+    });
+    Ok(length)
+}

@@ -1,0 +1,374 @@
+//! Whether a value is set, from the way that it is written.
+
+use super::derive::{Derived, Deriver, input_path, unknowable, unknowable_named};
+use super::question::{Question, arguments_of, called, literal};
+use super::sources::{Key, Outcome, Source, is_sequence, key_of};
+use super::term::{Term, Tightness};
+use crate::eval::value::Value;
+use crate::eval::{Meta, Node, Referent, is_repeated};
+use crate::syntax::{Expr, ExprKind, StepKind, TemplatePart};
+
+/// Their result is text that is never empty.
+const NEVER_EMPTY: &[&str] = &[
+    "base64sha256",
+    "base64sha512",
+    "bcrypt",
+    "cidrhost",
+    "cidrsubnet",
+    "jsonencode",
+    "md5",
+    "sha1",
+    "sha256",
+    "sha512",
+    "timestamp",
+    "uuid",
+    "uuidv5",
+    "yamlencode",
+];
+/// Their result is empty exactly when their argument is.
+const AS_EMPTY: &[&str] = &[
+    "base64encode",
+    "distinct",
+    "keys",
+    "lower",
+    "reverse",
+    "sort",
+    "title",
+    "tolist",
+    "tomap",
+    "toset",
+    "tostring",
+    "trimspace",
+    "upper",
+    "urlencode",
+    "values",
+];
+/// They fail rather than give null.
+const NEVER_NULL: &[&str] = &[
+    "coalesce",
+    "coalescelist",
+    "compact",
+    "concat",
+    "distinct",
+    "flatten",
+    "format",
+    "formatlist",
+    "join",
+    "merge",
+    "replace",
+    "setunion",
+    "slice",
+    "split",
+    "substr",
+    "templatefile",
+    "trim",
+    "trimprefix",
+    "trimsuffix",
+];
+
+impl<'p> Deriver<'_, 'p> {
+    pub(super) fn presence(&self, node: &Node<'p>, question: &Question) -> Derived {
+        let of = |expr, question| self.answer(&node.child(expr), question);
+        let is_about_null = *question == Question::NotNull;
+        let is_text_of_its_own = |text: &str| {
+            !matches!(question, Question::IsNot(none) if none.contains(text)) && !text.is_empty()
+        };
+        match (&node.expr.kind, called(node.expr)) {
+            (
+                ExprKind::Template(_) | ExprKind::Tuple(_) | ExprKind::Object(_) | ExprKind::For(_),
+                _,
+            ) if is_about_null => Ok(Term::new(true)),
+            (ExprKind::Template(parts), _) => {
+                let is_filled = |part: &'p TemplatePart| match part {
+                    TemplatePart::Literal(text) => Ok(Term::new(is_text_of_its_own(text))),
+                    TemplatePart::Interpolation(expr) => self.derived(&node.child(expr), question),
+                    _ => Err(unknowable(node, question)),
+                };
+                any(parts.iter().map(is_filled))
+            }
+            (_, Some((function, _)))
+                if NEVER_EMPTY.contains(&function)
+                    || (is_about_null && NEVER_NULL.contains(&function)) =>
+            {
+                Ok(Term::new(true))
+            }
+            (_, Some((function, [inner])))
+                if AS_EMPTY.contains(&function) && !self.is_input(node) =>
+            {
+                of(inner, question)
+            }
+            (_, Some(("format", [format, ..])))
+                if format
+                    .as_str()
+                    .is_some_and(|format| is_text_of_its_own(&without_verbs(format))) =>
+            {
+                Ok(Term::new(true))
+            }
+            (_, Some(("coalesce", [values @ .., last]))) => match (question, last.as_str()) {
+                (Question::IsNot(none), Some(fallback)) if none == fallback => {
+                    any(values.iter().map(|value| of(value, &Question::Filled)))
+                }
+                _ if is_sequence(node) => Err(unknowable(node, question)),
+                _ => Ok(Term::new(true)),
+            },
+            (_, Some(("one", [list]))) => {
+                self.first_member(&[node.child(list)], Some(Value::null()), question)
+            }
+            (_, Some(("join", [_, list]))) => {
+                let list = node.child(list);
+                match self.of_members(&list, question)? {
+                    filled if filled.as_bool() == Some(true) => {
+                        self.first_member(&[list], Some(Value::string("")), question)
+                    }
+                    _ => Err(unknowable(node, question)),
+                }
+            }
+            _ if let Some(lists) = lists_of_first(node) => {
+                self.first_member(&lists, None, question)
+            }
+            _ if *question == Question::NotEmpty => {
+                let counted = || Ok(self.derived(node, &Question::Length)?.is_positive());
+                if node.expr.as_reference().is_some() {
+                    self.by_sources(node, question)
+                        .or_else(|why| counted().map_err(|_: String| why))
+                } else {
+                    self.counted_is_positive(node).or_else(|_| counted())
+                }
+            }
+            _ => self.by_sources(node, question),
+        }
+    }
+
+    /// `length(compact([a, b])) > 0` is about each of them, and needs no count.
+    fn counted_is_positive(&self, node: &Node<'p>) -> Derived {
+        match called(node.expr) {
+            Some(("compact", [list])) if let ExprKind::Tuple(items) = &list.unwrapped().kind => {
+                any(items.iter().map(|item| self.answer(&node.child(item), &Question::Filled)))
+            }
+            Some(("concat" | "setunion" | "merge", lists)) => {
+                any(lists.iter().map(|list| self.answer(&node.child(list), &Question::NotEmpty)))
+            }
+            _ => self.by_sources(node, &Question::NotEmpty),
+        }
+    }
+
+    fn is_input(&self, node: &Node<'p>) -> bool {
+        self.is_home(node) && input_path(node).is_some()
+    }
+
+    pub(super) fn presence_of_result(&self, outcome: &Outcome<'p>, question: &Question) -> Derived {
+        let name = outcome.name();
+        match question {
+            Question::Itself => Err(unknowable_named(&name, question)),
+            _ if outcome.is_set() => Ok(Term::new(true)),
+            Question::NotNull if outcome.size().is_some() => Ok(Term::new(true)),
+            Question::NotEmpty if outcome.size().is_some() => {
+                Ok(self.length_of_result(outcome)?.is_positive())
+            }
+            // A list may well be empty, and a data source is often read to learn whether something exists.
+            _ if outcome.block.kind() == "data"
+                || (*question == Question::NotEmpty && name.ends_with('s')) =>
+            {
+                Err(unknowable_named(&name, question))
+            }
+            _ => Ok(Term::new(true)
+                .at_risk(format!("It takes `{name}` to be always set, which tffix cannot check."))),
+        }
+    }
+
+    /// The answer for the first member of the first of `lists` that has any, or else for `fallback`.
+    fn first_member(
+        &self,
+        lists: &[Node<'p>],
+        fallback: Option<Value>,
+        question: &Question,
+    ) -> Derived {
+        let (list, rest) = lists.split_first().ok_or_else(String::new)?;
+        let member = || match list.member("0") {
+            Some(first) => self.answer(&first, question),
+            None => self.of_members(list, question),
+        };
+        let otherwise = || match &fallback {
+            Some(fallback) => {
+                let answer = question.of(fallback, &list.scope.plan.context);
+                answer.as_ref().and_then(literal).ok_or_else(|| unknowable(list, question))
+            }
+            None => self.first_member(rest, None, question),
+        };
+        if rest.is_empty() && fallback.is_none() {
+            return member();
+        }
+        self.choice(&self.derived(list, &Question::Length)?.is_positive(), member, otherwise)
+    }
+
+    /// `try(...)`
+    pub(super) fn first_valid(
+        &self,
+        node: &Node<'p>,
+        arguments: &'p [Expr],
+        question: &Question,
+    ) -> Derived {
+        match arguments {
+            _ if self.is_input(node) => Err(unknowable(node, question)),
+            [] => Err(unknowable(node, question)),
+            [last] => self.answer(&node.child(last), question),
+            [first, rest @ ..] => {
+                let first = node.child(first.unwrapped());
+                let is_valid = self.is_valid(&first).ok_or_else(|| unknowable(node, question))?;
+                self.choice(
+                    &is_valid,
+                    || self.answer(&first, question),
+                    || self.first_valid(node, rest, question),
+                )
+            }
+        }
+    }
+
+    /// The condition on which `node` can be evaluated.
+    fn is_valid(&self, node: &Node<'p>) -> Option<Term> {
+        match called(node.expr) {
+            Some(("coalesce", values)) => {
+                return any(values
+                    .iter()
+                    .map(|value| self.answer(&node.child(value), &Question::Filled)))
+                .ok();
+            }
+            Some((
+                "one" | "join" | "tolist" | "toset" | "compact" | "distinct" | "length",
+                [.., last],
+            )) => return self.is_valid(&node.child(last.unwrapped())),
+            Some(("element", [list, _])) => {
+                return Some(self.derived(&node.child(list), &Question::Length).ok()?.is_positive());
+            }
+            _ => {}
+        }
+        let Some(reference) = node.reference() else {
+            return matches!(node.expr.kind, ExprKind::Null | ExprKind::String(_))
+                .then(|| Term::new(true));
+        };
+        let index = reference.rest.first().and_then(|step| match &step.kind {
+            StepKind::Index(index) => self.copied(&node.child(index)).ok(),
+            StepKind::LegacyIndex(index) => Some(Term::new(index)),
+            _ => None,
+        });
+        match (reference.referent, index) {
+            (Referent::Block(block), Some(index)) if is_repeated(block) => {
+                if node.scope.repetition(block)?.0 == Meta::ForEach {
+                    let has_key = format!("contains(keys({}), {})", block.address(), index.code);
+                    return self.is_home(node).then(|| Term::new(has_key));
+                }
+                let count = self.instances(node, block).ok()?;
+                let beyond = format!(
+                    "{} > {}",
+                    count.at_least(Tightness::Sum),
+                    index.at_least(Tightness::Sum)
+                );
+                Some(if index.as_count() == Some(0) {
+                    count.is_positive()
+                } else {
+                    self.folded(Term::from_parts(beyond, [&count]))
+                })
+            }
+            (Referent::Block(block), None)
+                if self.splatted_block(node).is_some()
+                    || !is_repeated(block) && reference.rest.len() == 1 =>
+            {
+                Some(Term::new(true))
+            }
+            (Referent::Local(_) | Referent::Variable(_), Some(index))
+                if index.as_count() == Some(0) && !self.is_input(node) =>
+            {
+                Some(
+                    self.derived(&node.scope.definition(&reference, None)?, &Question::Length)
+                        .ok()?
+                        .is_positive(),
+                )
+            }
+            (_, _) if reference.rest.is_empty() => Some(Term::new(true)),
+            _ => match self.search.definition(node) {
+                Some(_)
+                    if !reference
+                        .rest
+                        .iter()
+                        .any(|step| matches!(step.kind, StepKind::Index(_))) =>
+                {
+                    Some(Term::new(true))
+                }
+                _ => matches!(self.search.behind(node, &[])?[..], [Source::Absent])
+                    .then(|| Term::new(false)),
+            },
+        }
+    }
+
+    /// `lookup(map, key, default)`
+    pub(super) fn looked_up(
+        &self,
+        node: &Node<'p>,
+        [map, key, default]: [&'p Expr; 3],
+        question: &Question,
+    ) -> Derived {
+        let (map, default) = (node.child(map), node.child(default));
+        let found = self.search.within(&map, &[key_of(key)]).filter(|_| !self.is_input(node));
+        let otherwise = || self.answer(&default, question);
+        let is_literal = matches!(self.search.resolved(&map).expr.kind, ExprKind::Object(_));
+        match (found.as_deref(), key_of(key)) {
+            (Some([Source::Absent]), _) if is_literal => otherwise(),
+            (Some([_]), Key::Name(_)) if is_literal => self.agreed(node, found, question),
+            (Some(sources), _) => {
+                let present = sources
+                    .iter()
+                    .filter(|source| !matches!(source, Source::Absent))
+                    .cloned()
+                    .collect();
+                let member = self.agreed(node, Some(present), question)?;
+                let has_key = format!(
+                    "contains(keys({}), {})",
+                    self.copied(&map)?.code,
+                    self.copied(&node.child(key))?.code
+                );
+                Ok(Term::new(has_key).choose(&member, &otherwise()?))
+            }
+            (None, _) => Err(unknowable(node, question)),
+        }
+    }
+}
+
+/// Whether any of these holds. One that always does makes up for those that cannot be derived.
+fn any(terms: impl Iterator<Item = Derived>) -> Derived {
+    let mut so_far = Ok(Term::new(false));
+    for term in terms {
+        match term {
+            Ok(term) if term.as_bool() == Some(true) => return Ok(term),
+            term => so_far = so_far.and_then(|so_far| Ok(so_far.or(&term?))),
+        }
+    }
+    so_far
+}
+
+/// The lists in `concat(a, [""])[0]` and `element(coalescelist(a, b), 0)`.
+fn lists_of_first<'p>(node: &Node<'p>) -> Option<Vec<Node<'p>>> {
+    let is_zero = |index: &Expr| key_of(index) == Key::Name("0".into());
+    let joined = match (&node.expr.kind, arguments_of(node.expr, "element")) {
+        (_, Some([list, index])) if is_zero(index) => list,
+        (ExprKind::Traversal(list, steps), _) => match &steps[..] {
+            [step] if matches!(&step.kind, StepKind::Index(index) if is_zero(index)) => list,
+            _ => return None,
+        },
+        _ => return None,
+    };
+    let lists = arguments_of(joined, "concat").or_else(|| arguments_of(joined, "coalescelist"))?;
+    (!lists.is_empty()).then(|| lists.iter().map(|list| node.child(list)).collect())
+}
+
+/// The text of a format string outside its verbs: the first stretch of it.
+fn without_verbs(format: &str) -> String {
+    let mut pieces = format.split('%');
+    let start = pieces.next().unwrap_or_default();
+    let after_verb =
+        |piece: &str| piece.split_once(char::is_alphabetic).map(|(_, text)| text.to_owned());
+    if start.is_empty() {
+        pieces.filter_map(after_verb).find(|text| !text.is_empty()).unwrap_or_default()
+    } else {
+        start.to_owned()
+    }
+}
