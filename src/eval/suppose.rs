@@ -70,11 +70,13 @@ fn companion(
     ty: &Type,
     supposed: impl Fn() -> Rc<Origin>,
 ) -> Option<Value> {
-    if !matches!(variable.argument("default")?.value().unwrapped().kind, ExprKind::Null) {
-        return None;
-    }
     let name = variable.name().trim_end_matches(|last: char| last.is_ascii_digit());
     let name = name.trim_end_matches('_');
+    match variable.argument("default")?.value().unwrapped().kind {
+        ExprKind::Null => {}
+        ExprKind::Bool(false) if name.ends_with("_static_keys") => return Some(Value::bool(true)),
+        _ => return None,
+    }
     let accompanies = |suffix: &str| {
         name.strip_suffix(suffix).is_some_and(|stem| {
             let mut others = module.declarations_of("variable").map(Declaration::name);
@@ -87,7 +89,7 @@ fn companion(
         Type::Bool if name.starts_with("has_") => Some(Value::bool(true)),
         Type::String if accompanies("_key") => Some(Value::string(name)),
         Type::List(_) if accompanies("_keys") => Some(Value::list(keys.map(Value::string).into())),
-        Type::Map(_) | Type::Any if name.ends_with("_by_key") => {
+        Type::Map(_) if name.ends_with("_by_key") || accompanies("_keys") => {
             let member = ty.element().cloned().unwrap_or(Type::Any);
             let entry = |key: &str| (key.into(), Value::unknown(member.clone(), &supposed()));
             Some(Value::map_of(member.clone(), keys.map(entry).into()))

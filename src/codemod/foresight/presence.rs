@@ -238,7 +238,9 @@ impl<'p> Deriver<'_, 'p> {
                 [.., last],
             )) => return self.is_valid(&node.child(last.unwrapped())),
             Some(("element", [list, _])) => {
-                return Some(self.derived(&node.child(list), &Question::Length).ok()?.is_positive());
+                return Some(
+                    self.derived(&node.child(list), &Question::Length).ok()?.is_positive(),
+                );
             }
             _ => {}
         }
