@@ -1,5 +1,6 @@
 //! Plans and applies with real Terraform and OpenTofu. `eval "$(.ci/tools)"` provides them.
 
+mod documents;
 mod examples;
 mod project;
 #[path = "../support/runner.rs"]
@@ -14,6 +15,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     let modules = [
         examples::trials(), //
+        documents::trials(),
     ];
     runner::run(modules.into_iter().flatten().collect())
 }

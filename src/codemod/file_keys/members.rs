@@ -268,23 +268,25 @@ fn as_map(node: &Node<'_>, each: &For, key: &str, mut parts: Vec<(Span, String)>
 
 const RENDERERS: [&str; 2] = ["templatefile", "file"];
 
-/// Whether `each` renders a file for each member of a `fileset`, or of another set of names.
+/// Whether each result of `each` is the text of a file that its variable names.
 fn renders_files(each: &For) -> bool {
+    let mut call = each.value.as_call();
+    while let Some(outer) =
+        call.filter(|call| matches!(&*call.name, "trimspace" | "chomp" | "replace"))
+    {
+        call = outer.arguments.first().and_then(Expr::as_call);
+    }
+    let Some(path) = call
+        .filter(|call| RENDERERS.contains(&&*call.name))
+        .and_then(|call| call.arguments.first())
+    else {
+        return false;
+    };
     let mut names_the_file = false;
-    each.value.walk(&mut |expr, _| {
-        let path = expr
-            .as_call()
-            .filter(|call| RENDERERS.contains(&&*call.name))
-            .and_then(|call| call.arguments.first());
-        path.inspect(|path| {
-            path.free_references(&mut |_, root, steps| {
-                names_the_file |= root == each.iteration.value_name && steps.is_empty()
-            })
-        });
-        true
+    path.free_references(&mut |_, root, steps| {
+        names_the_file |= root == each.iteration.value_name && steps.is_empty()
     });
     names_the_file
-        && !has_call(&each.value, &["yamldecode", "jsondecode", "split"])
         && !each.condition.as_ref().is_some_and(|condition| has_call(condition, &["templatefile"]))
 }
 

@@ -27,7 +27,7 @@ pub static CODEMOD: Codemod = Codemod {
 
 fn repair(fault: &Fault<'_>) -> Attempt {
     let trail = fault.node.trail(&fault.origin);
-    let reading = Reading::at_end_of(&trail, &fault.origin);
+    let reading = Reading::at_end_of(&trail, &fault.origin).filter(|it| !writer::has_written(it));
     let deferral = trail.source.as_ref().and_then(|source| source.deferral());
     let waits_for_call = deferral
         .is_some_and(|it| matches!(it.reason, Reason::ModuleDependsOn(..) | Reason::Supposed));

@@ -8,7 +8,7 @@ use crate::codemod::code::free_binding;
 use crate::codemod::rekey::Family;
 use crate::codemod::uses::parent_of;
 use crate::codemod::{OldKeys, Proposal};
-use crate::eval::{Fault, Node, Trail};
+use crate::eval::{Fault, Node, Reference, Trail};
 use crate::syntax::{Expr, ExprKind, For, Span};
 
 pub fn propose<'p>(
@@ -28,11 +28,13 @@ pub fn propose<'p>(
         let reading = &Reading { attribute: "documents", ..reading.clone() };
         let Some(documents) = writer.documents(reading)? else { return Ok(None) };
         let in_order = format!("[for key in {} : {}[key]]", documents.keys, documents.by_key);
-        replace(
-            &mut writer,
-            &reading.node,
-            if is_counted(&reading.node) { documents.by_key } else { in_order },
-        );
+        for node in std::iter::once(reading.node.clone()).chain(repeats_of(reading)) {
+            replace(
+                &mut writer,
+                &node,
+                if is_counted(&node) { &documents.by_key } else { &in_order }.clone(),
+            );
+        }
     } else if basis == Basis::Outline {
         let outline = outline::add(reading, &mut writer)?;
         match (whole, inspection) {
@@ -62,6 +64,13 @@ pub fn propose<'p>(
     let summary =
         format!("list the {} of `{}` while planning", reading.attribute, reading.block.address());
     Ok(Some(Proposal { summary, changes: writer.changes, ..Proposal::default() }))
+}
+
+/// The references in the same argument that are written like `reading`.
+fn repeats_of<'p>(reading: &Reading<'p>) -> Vec<Node<'p>> {
+    let references = Reference::all_in(reading.node.module(), reading.node.argument.value());
+    let nodes = references.into_iter().map(|reference| reading.node.child(reference.expr));
+    nodes.filter(|node| node.text() == reading.code()).collect()
 }
 
 fn replace(writer: &mut Writer, node: &Node<'_>, code: String) {

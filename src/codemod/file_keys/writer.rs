@@ -52,17 +52,24 @@ impl Writer {
                     "[\nfor object in [for text in {documents} : yamldecode(text)] :\n\
                      join(\"/\", compact([object.kind, try(object.metadata.namespace, \"\"), try(object.metadata.name, \"\")]))\n]"
                 );
-                (Some(code), "A key for each document, which a plan knows.")
+                (
+                    Some(code),
+                    "The kind and name of each document, which a plan knows from the outline.",
+                )
             }
         };
         let Some(keys) = keys else { return Ok(None) };
         let stem = stem(reading.block);
-        let keys = self.local(reading, &format!("{stem}_keys"), &keys, Some(comment));
+        let names = match self.basis {
+            Basis::Files => ["keys", "documents"],
+            Basis::Outline => ["names", "documents_by_name"],
+        };
+        let keys = self.local(reading, &format!("{stem}_{}", names[0]), &keys, Some(comment));
         let code =
             format!("{{\nfor key in {keys} :\nkey => zipmap({keys}, {})[key]\n}}", reading.code());
         let comment =
             "zipmap fails, rather than drop a document, if there is not one key for each.";
-        let by_key = self.local(reading, &format!("{stem}_documents"), &code, Some(comment));
+        let by_key = self.local(reading, &format!("{stem}_{}", names[1]), &code, Some(comment));
         Ok(Some(Documents { keys, by_key }))
     }
 
@@ -119,6 +126,15 @@ impl Writer {
     }
 }
 
+/// Whether `reading` is in one of these locals already, so that its shape is not what is missing.
+pub fn has_written(reading: &Reading<'_>) -> bool {
+    let local = &reading.node.argument;
+    let code = local.location();
+    reading.node.declaration().is_some_and(|block| block.kind() == "locals")
+        && !reading.node.scope.node(*local).value().is_ok_and(|value| value.is_apply_time())
+        && (code.text().contains("=> zipmap(local.") || code.text().contains(MISMATCH))
+}
+
 /// Just before the first use that follows the data source, whichever use is being fixed.
 fn place<'p>(reading: &Reading<'p>) -> LocalPlace<'p> {
     let follows = |user: &Use<'_>| {
@@ -131,13 +147,13 @@ fn place<'p>(reading: &Reading<'p>) -> LocalPlace<'p> {
     }
 }
 
+const MISMATCH: &str = "and its outline have different documents";
 const CHECKED: &str =
     "The real documents as the outline lists them. tobool fails, rather than drop one it lacks.";
 
 /// The members of `real` that `listed` has, in a collection whose keys the plan knows.
 fn checked_copy(reading: &Reading<'_>, real: &str, listed: &str, key: &str) -> String {
-    let message =
-        quote(&format!("{} and its outline have different documents", reading.block.name()));
+    let message = quote(&format!("{} {MISMATCH}", reading.block.name()));
     let member =
         format!("(\nlength({real}) == length({listed})\n? {real}[{key}]\n: tobool({message})\n)");
     match reading.attribute {

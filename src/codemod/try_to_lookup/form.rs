@@ -270,7 +270,7 @@ impl Reader {
             Referent::Local(name) => {
                 node.module().local(name).map(|local| self.form(&node.scope.node(local)))
             }
-            Referent::Block(block) => Some(block_form(node, block)),
+            Referent::Block(block) => Some(self.block(node, block, reference.attribute())),
             Referent::Builtin("each", "value") => {
                 let for_each = node.declaration().and_then(|block| node.scope.repetition(block));
                 for_each.map(|(_, for_each)| self.form(&for_each).member())
@@ -280,6 +280,33 @@ impl Reader {
             Referent::Builtin(..) | Referent::Undeclared => None,
         };
         (form.map_or(Form::ANY, defined), reference.rest)
+    }
+
+    /// Of a module's outputs, only the one that is `read` is looked into.
+    fn block<'p>(&self, node: &Node<'p>, block: &'p Declaration, read: Option<&SmolStr>) -> Form {
+        let instance = Form::present(match block.kind() {
+            "module" if let Some(child) = node.scope.children(block).first() => {
+                let field = |output: &'p Declaration| {
+                    let value = output
+                        .argument("value")
+                        .filter(|_| read.is_some_and(|name| name == output.name()));
+                    let form = value.map_or(Form::ANY, |value| self.form(&child.node(value)));
+                    (output.name().into(), Form { sure: true, ..form })
+                };
+                Shape::Declared(Rc::new(
+                    child.module().declarations_of("output").map(field).collect(),
+                ))
+            }
+            "module" => Shape::Keyed(Rc::new(Form::ANY), Defaults::All),
+            _ => Shape::Instance,
+        });
+        match node.scope.repetition(block) {
+            Some((Meta::Count, _)) => around(instance, Shape::Listed),
+            Some((Meta::ForEach, _)) => {
+                around(instance, |member| Shape::Keyed(member, Defaults::Of(Type::Any)))
+            }
+            None => instance,
+        }
     }
 
     fn call<'p>(&self, node: &Node<'p>, call: &'p Call) -> Form {
@@ -348,24 +375,4 @@ impl Reader {
 fn around(member: Form, shape: impl FnOnce(Rc<Form>) -> Shape) -> Form {
     let sure = member.sure;
     Form::present(shape(Rc::new(Form { sure: true, ..member }))).sure_if(sure)
-}
-
-fn block_form<'p>(node: &Node<'p>, block: &'p Declaration) -> Form {
-    let instance = Form::present(match block.kind() {
-        "module" if let crate::workspace::Target::Module(child) = node.scope.target(block) => {
-            let outputs = node.scope.plan.tree.module(child).declarations_of("output");
-            Shape::Declared(Rc::new(
-                outputs.map(|output| (output.name().into(), Form::ANY)).collect(),
-            ))
-        }
-        "module" => Shape::Keyed(Rc::new(Form::ANY), Defaults::All),
-        _ => Shape::Instance,
-    });
-    match node.scope.repetition(block) {
-        Some((Meta::Count, _)) => around(instance, Shape::Listed),
-        Some((Meta::ForEach, _)) => {
-            around(instance, |member| Shape::Keyed(member, Defaults::Of(Type::Any)))
-        }
-        None => instance,
-    }
 }

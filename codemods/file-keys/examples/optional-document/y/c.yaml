@@ -1,0 +1,6 @@
+%{ if ns == "shop" }
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: c
+%{ endif }

@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: agent
+data:
+  password: c3dvcmRmaXNo
