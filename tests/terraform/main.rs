@@ -2,6 +2,7 @@
 
 mod documents;
 mod examples;
+mod generated;
 mod project;
 #[path = "../support/runner.rs"]
 mod runner;
@@ -16,6 +17,7 @@ fn main() -> ExitCode {
     let modules = [
         examples::trials(), //
         documents::trials(),
+        generated::trials(),
     ];
     runner::run(modules.into_iter().flatten().collect())
 }
