@@ -159,7 +159,7 @@ impl<'p> Scope<'p> {
                 _ if checked => self.upstream(&reference),
                 Referent::Block(other) if other.kind() == "resource" => self.pending(other),
                 Referent::Block(other) if other.kind() != "module" => None,
-                _ if is_listed => self.upstream(&reference),
+                _ if is_listed => self.upstream_of_entry(&reference),
                 _ => None,
             };
             Some((Location::new(&block.file, reference.expr.span), wait?))
@@ -167,16 +167,31 @@ impl<'p> Scope<'p> {
         surest(waits, |(_, wait)| wait.doubt.is_none())
     }
 
+    fn upstream_of_entry(self, entry: &Reference<'p>) -> Found {
+        let is_call = matches!(entry.referent, Referent::Block(_));
+        let is_instance = is_call && !entry.rest.is_empty() && entry.attribute().is_none();
+        let counts = !is_instance || self.plan.context.waits_for_module_instances();
+        counts.then(|| self.upstream(entry)).flatten()
+    }
+
+    /// Whether a plan from empty state has something to create for a resource or an unseen module.
+    pub(super) fn creates(self, block: &'p Declaration, instance: &Instance) -> bool {
+        match block.kind() {
+            "resource" => !self.is_imported(block, &instance.key),
+            "module" => self.seems_to_create(block, instance),
+            _ => false,
+        }
+    }
+
     /// A resource with an instance to create, or a module that tffix cannot see into.
     fn pending(self, block: &'p Declaration) -> Found {
         let (address, expansion) = (self.address(block), self.expansion(block));
-        if expansion.instances.is_empty() || !self.plan.world.is_pending(&address) {
+        let is_created = |instance: &Instance| self.creates(block, instance);
+        if !self.plan.world.is_pending(&address) || !expansion.instances.iter().any(is_created) {
             return None;
         }
         let unseen = (block.kind() == "module").then(|| {
-            let origin =
-                super::plan::origin(Cause::Guessed, block.address(), Some(block.location()));
-            Rc::new(Assumption { origin, doubtful: true })
+            Assumption::new(&Origin::at(Cause::Guessed, block.address(), block.location()), true)
         });
         let doubt = unseen.or_else(|| expansion.doubt()).or_else(|| self.doubt());
         Some(Rc::new(Wait { address, location: block.location(), doubt }))

@@ -6,16 +6,14 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 
 use super::expression::{Bindings, sample};
-use super::plan::origin;
 use super::value::{Assumption, Cause, Error, Origin, Result, Type, Value};
+use super::value::{is_made_up, made_up_key};
 use super::{Node, Scope};
 use crate::syntax::ExprKind;
 use crate::workspace::{Declaration, InstanceKey};
 
 /// Past this many instances of one block, two stand for them all.
 const MOST_INSTANCES: usize = 10_000;
-/// Starts the key of an instance that stands for others.
-const STAND_IN: char = '\u{e00f}';
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meta {
@@ -74,7 +72,7 @@ impl Instance {
 
 /// Whether `address` names an instance that only stands for others.
 pub fn is_stand_in(address: &str) -> bool {
-    address.contains(STAND_IN)
+    address.char_indices().any(|(at, _)| is_made_up(&address[at..]))
 }
 
 impl Expansion {
@@ -116,7 +114,7 @@ impl Expansion {
             Meta::Count => {
                 Instance::counted(place, Value::unknown(Type::Number, &assumption.origin))
             }
-            Meta::ForEach => Instance::keyed(format!("{STAND_IN}{place}").into(), key, value),
+            Meta::ForEach => Instance::keyed(made_up_key(place), key, value),
         };
         let instances = members.into_iter().enumerate().map(instance).collect();
         Self { assumed: Some(assumption), ..Self::exact(Some(meta), instances) }
@@ -124,11 +122,7 @@ impl Expansion {
 
     fn unseen(meta: Meta, how_many: usize, origin: &Rc<Origin>, doubtful: bool) -> Self {
         let member = (Value::unknown(Type::String, origin), Value::unknown(Type::Any, origin));
-        Self::standing_in(
-            meta,
-            vec![member; how_many],
-            Rc::new(Assumption { origin: Rc::clone(origin), doubtful }),
-        )
+        Self::standing_in(meta, vec![member; how_many], Assumption::new(origin, doubtful))
     }
 }
 
@@ -207,9 +201,10 @@ fn is_switch(node: &Node<'_>) -> bool {
 }
 
 fn by_for_each(block: &Declaration, node: &Node<'_>) -> Result<Expansion> {
-    let value = node.value()?;
+    let value = node.value()?.closed();
     let is_import = block.kind() == "import";
     let fits = match value.as_unknown().map(|unknown| &unknown.ty) {
+        Some(_) if value.is_apply_time() && !node.scope.plan.context.checks_unknown_types() => true,
         Some(Type::List(_) | Type::Tuple(_)) => is_import,
         Some(ty) => !matches!(ty, Type::Bool | Type::Number | Type::String),
         None => value.entries().is_some() || value.is_set() || is_import,
@@ -217,34 +212,28 @@ fn by_for_each(block: &Declaration, node: &Node<'_>) -> Result<Expansion> {
     if !fits && value.as_str().is_some() && value.holds_placeholder() {
         return Ok(Expansion::unseen(Meta::ForEach, 1, &unread(block, node), true));
     }
-    if !fits || value.is_null() || (value.marks.sensitive && !value.holds_apply_time()) {
+    if !fits || value.is_null() || value.marks.sensitive {
         return Err(Error::Invalid("for_each is not a map or a set".into()));
     }
     let decides_keys = is_import || value.entries().is_none();
     if let Some(fault) = value.apply_time_part().filter(|_| decides_keys) {
         let origin = unread(block, node);
         let expansion = match value.elements() {
-            Some(members) => Expansion::standing_in(
-                Meta::ForEach,
-                members,
-                Rc::new(Assumption { origin, doubtful: false }),
-            ),
+            Some(members) => {
+                Expansion::standing_in(Meta::ForEach, members, Assumption::new(&origin, false))
+            }
             None => Expansion::unseen(Meta::ForEach, 2, &origin, false),
         };
         return Ok(Expansion { fault: Some(fault), ..expansion });
     }
     let members = sample(&value).elements().unwrap_or_default();
     node.scope.plan.context.spend(members.len())?;
-    if let Some(unknown) = value.as_unknown() {
-        let doubtful = unknown.origin.cause == Cause::Input;
-        return Ok(Expansion::unseen(Meta::ForEach, 2, &unknown.origin, doubtful));
+    if let Some(sampling) = value.sampling() {
+        return Ok(Expansion::unseen(Meta::ForEach, 2, &sampling.origin, sampling.doubtful));
     }
-    let unseen_key =
-        members.iter().find_map(|(key, _)| key.as_unknown()).map(|key| Rc::clone(&key.origin));
-    let assumed = value.marks.assumed.clone();
-    if let Some(assumption) =
-        assumed.or(unseen_key.map(|origin| Rc::new(Assumption { origin, doubtful: false })))
-    {
+    let unseen_key = members.iter().find_map(|(key, _)| key.as_unknown());
+    let by_key = unseen_key.map(|key| Assumption::new(&key.origin, false));
+    if let Some(assumption) = value.marks.assumed.clone().or(by_key) {
         return Ok(Expansion::standing_in(Meta::ForEach, members, assumption));
     }
     let instance = |(key, value): (Value, Value)| match key.as_str().map(SmolStr::from) {
@@ -259,5 +248,5 @@ fn by_for_each(block: &Declaration, node: &Node<'_>) -> Result<Expansion> {
 }
 
 fn unread(block: &Declaration, node: &Node<'_>) -> Rc<Origin> {
-    origin(Cause::Unread, block.address(), Some(node.location()))
+    Origin::at(Cause::Unread, block.address(), node.location())
 }

@@ -24,8 +24,7 @@ impl<'p> Scope<'p> {
         let expansion = self.expansion(block);
         let value = expansion.fault.as_ref()?;
         let origin = Rc::clone(&value.as_unknown()?.origin);
-        let guessed = (origin.cause == Cause::Guessed)
-            .then(|| Rc::new(Assumption { origin: Rc::clone(&origin), doubtful: true }));
+        let guessed = (origin.cause == Cause::Guessed).then(|| Assumption::new(&origin, true));
         let assumed = value.marks.assumed.clone().filter(|assumption| assumption.doubtful);
         Some(Fault {
             block,

@@ -3,22 +3,28 @@
 //! [`value`], [`expression`] and the functions know nothing of modules. A [`Plan`] gives references
 //! their meaning, one [`Scope`] for each module instance, starting from whatever is asked of it.
 
+mod arguments;
 mod deferral;
 mod expansion;
 pub mod expression;
 mod fault;
 mod functions;
+mod import;
 mod node;
 mod plan;
 mod providers;
 mod reference;
 mod resource;
+mod results;
 mod suppose;
 mod trace;
+mod trail;
+mod unseen;
 pub mod value;
 mod variable;
 mod world;
 
+pub use arguments::Attributes;
 pub use deferral::{Deferral, Reason, Wait, is_ordering_marker};
 pub use expansion::{Expansion, Instance, Meta, is_stand_in};
 pub use fault::Fault;
@@ -26,7 +32,7 @@ pub use node::{LONGEST_CHAIN, Node};
 pub use plan::{Caller, Plan, Scope};
 pub use providers::{manifest_keys, matching_files};
 pub use reference::{Reference, Referent, is_repeated, references_of, step_name};
-pub use resource::Attributes;
 pub use suppose::ORDERING_INPUT;
-pub use trace::{Source, TraceStep, Trail, one_line};
+pub use trace::{TraceStep, one_line};
+pub use trail::{Source, Trail};
 pub use world::{Inputs, Stage, World, covers};

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::expression::{self, Bindings};
-use super::plan::origin;
 use super::reference::{Reference, Referent, is_repeated};
-use super::value::{Cause, Error, Result, Type, Value};
+use super::value::{Cause, Error, Origin, Result, Type, Value};
 use super::{Instance, Scope};
 use crate::syntax::{Expr, ExprKind, Iteration, Location, SourceFile, StepKind};
 use crate::workspace::{Argument, Declaration, InstanceKey, Module};
@@ -61,7 +60,7 @@ impl<'p> Node<'p> {
             }
             Value::unknown(
                 Type::Any,
-                &origin(Cause::Unread, self.argument.name(), Some(self.location())),
+                &Origin::at(Cause::Unread, self.argument.name(), self.location()),
             )
         })
     }

@@ -13,7 +13,8 @@ use super::deferral::{Deferral, Wait};
 use super::expansion::{Expansion, Instance};
 use super::expression::{Bindings, Context, Environment};
 use super::reference::{Referent, attribute_read};
-use super::value::{Assumption, Cause, Error, Origin, Result, Type, Value};
+use super::results::OtherResults;
+use super::value::{Assumption, Error, Result, Type, Value};
 use super::{Node, World};
 use crate::syntax::{Location, Step};
 use crate::workspace::{Argument, Declaration, InstanceKey, Module, ModuleId, Root, Target, Tree};
@@ -55,7 +56,7 @@ pub(super) struct Frame {
     pub(super) expansions: Memo<usize, Rc<Expansion>>,
     pub(super) deferrals: Memo<(usize, InstanceKey), Option<Rc<Deferral>>>,
     pub(super) waits: Memo<Slot, Option<Rc<Wait>>>,
-    pub(super) origins: Memo<(usize, InstanceKey), Rc<super::resource::OtherResults>>,
+    pub(super) origins: Memo<(usize, InstanceKey), Rc<OtherResults>>,
     children: Memo<usize, Rc<[usize]>>,
 }
 
@@ -311,14 +312,6 @@ impl Environment for Scope<'_> {
 
 pub(super) fn undeclared(what: &str) -> Error {
     Error::Invalid(format!("undeclared {what}").into())
-}
-
-pub(super) fn origin(
-    cause: Cause,
-    name: impl Into<SmolStr>,
-    location: Option<Location>,
-) -> Rc<Origin> {
-    Rc::new(Origin { cause, name: name.into(), owner: None, location })
 }
 
 /// `path` as seen from `base`; both are absolute.

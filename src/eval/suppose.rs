@@ -6,7 +6,6 @@
 use std::rc::Rc;
 
 use super::Scope;
-use super::plan::origin;
 use super::value::{Cause, Origin, Type, Value};
 use crate::syntax::ExprKind;
 use crate::workspace::{Argument, Declaration, Module, Target};
@@ -42,7 +41,7 @@ const WRITTEN_OUT: &[&str] = &[
 const DEEPEST_WRAPPER: usize = 4;
 
 pub(super) fn input(scope: Scope<'_>, variable: &Declaration, ty: &Type) -> Value {
-    let by = |cause| origin(cause, variable.address(), Some(variable.location()));
+    let by = |cause| Origin::at(cause, variable.address(), variable.location());
     let ty = &shown_type(variable, ty);
     if let Some(passed) = companion(scope.module(), variable, ty, || by(Cause::Supposed)) {
         return passed;
@@ -52,7 +51,7 @@ pub(super) fn input(scope: Scope<'_>, variable: &Declaration, ty: &Type) -> Valu
             let field = |name: &str, ty: &Type| {
                 let cause = if is_assigned(name, ty) { Cause::Supposed } else { Cause::Input };
                 let name = format!("{}.{name}", variable.address());
-                Value::unknown(ty.clone(), &origin(cause, name, Some(variable.location())))
+                Value::unknown(ty.clone(), &Origin::at(cause, name, variable.location()))
             };
             Value::object(fields.iter().map(|(name, ty)| (name.clone(), field(name, ty))).collect())
         }

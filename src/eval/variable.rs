@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use smol_str::SmolStr;
 
 use super::expression::{Bindings, Context, Environment, evaluate};
-use super::plan::{Slot, origin, undeclared};
-use super::value::{Cause, Constraint, Result, Stands, Type, Value};
+use super::plan::{Slot, undeclared};
+use super::value::{Cause, Constraint, Origin, Result, Stands, Type, Value};
 use super::{Inputs, Scope, suppose};
 use crate::syntax::{Body, Expr, ExprKind, Location, Step};
 use crate::workspace::Declaration;
@@ -54,7 +54,7 @@ impl<'p> Scope<'p> {
         constraint.admit(value, &self.plan.context).unwrap_or_else(|_| {
             Value::unknown(
                 ty(),
-                &origin(Cause::Unread, variable.address(), Some(variable.location())),
+                &Origin::at(Cause::Unread, variable.address(), variable.location()),
             )
         })
     }
@@ -96,10 +96,11 @@ impl<'p> Scope<'p> {
 
     /// An input that the plan will know and tffix does not.
     pub(super) fn input(self, name: &str, ty: &Type, location: Option<Location>) -> Value {
-        match self.plan.world.rehearsal() {
-            Some(reversed) => rehearsed(name, ty, reversed),
-            None => Value::unknown(ty.clone(), &origin(Cause::Input, name, location)),
+        if let Some(reversed) = self.plan.world.rehearsal() {
+            return rehearsed(name, ty, reversed);
         }
+        let origin = Origin { cause: Cause::Input, name: name.into(), owner: None, location };
+        Value::unknown(ty.clone(), &origin.into())
     }
 }
 
@@ -153,7 +154,7 @@ impl Environment for Unit<'_> {
                 1,
             )),
             None => {
-                Ok((Value::unknown(Type::Any, &origin(Cause::Unread, root, None)), steps.len()))
+                Ok((Value::unknown(Type::Any, &Origin::unplaced(Cause::Unread, root)), steps.len()))
             }
         }
     }

@@ -15,5 +15,6 @@ mod status;
 #[path = "../support/mod.rs"]
 mod support;
 mod trees;
+mod verdicts;
 #[cfg(unix)]
 mod writing;

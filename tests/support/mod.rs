@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each test crate uses a part")]
 
 pub mod example;
+pub mod verdicts;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Seek, Write};

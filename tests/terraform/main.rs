@@ -9,6 +9,7 @@ mod runner;
 #[path = "../support/mod.rs"]
 mod support;
 mod tool;
+mod verdicts;
 
 use std::process::ExitCode;
 
@@ -18,6 +19,7 @@ fn main() -> ExitCode {
         examples::trials(), //
         documents::trials(),
         generated::trials(),
+        verdicts::trials(),
     ];
     runner::run(modules.into_iter().flatten().collect())
 }

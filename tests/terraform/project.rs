@@ -41,6 +41,16 @@ impl Project {
         self.operate(&["plan"], args)
     }
 
+    /// The errors of a plan, as its JSON has them.
+    pub fn plan_errors(&self) -> Vec<Value> {
+        let run = self.run(&["plan", "-json"]);
+        let events = run.stdout.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let diagnostics = events.map(|mut event| event["diagnostic"].take());
+        let errors: Vec<_> = diagnostics.filter(|it| it["severity"] == "error").collect();
+        assert_eq!(errors.is_empty(), run.status == Some(0), "{}", run.stderr);
+        errors
+    }
+
     pub fn apply(&self, args: &[&str]) -> Outcome {
         self.operate(&["apply", "-auto-approve"], args)
     }

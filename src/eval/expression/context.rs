@@ -107,6 +107,16 @@ impl Context {
         self.version >= Version::new(1, 6, 0)
     }
 
+    /// Whether `for_each` rejects an unknown for its type, before it does for being unknown.
+    pub fn checks_unknown_types(&self) -> bool {
+        self.version >= Version::new(1, 6, 0)
+    }
+
+    /// Whether `depends_on = [module.m["key"]]` defers a read, as `[module.m]` does.
+    pub fn waits_for_module_instances(&self) -> bool {
+        self.version >= Version::new(1, 6, 0)
+    }
+
     /// Whether `try` and `can` go by their argument's value, and not by what it refers to.
     pub(super) fn tries_by_value(&self) -> bool {
         self.version >= Version::new(1, 6, 0)

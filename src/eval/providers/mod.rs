@@ -7,14 +7,12 @@ mod kubectl;
 mod models;
 mod table;
 
-use std::rc::Rc;
-
 pub use kubectl::{manifest_keys, matching_files};
-use table::Timing;
+use table::{Row, Unset};
 
-use super::resource::{Attributes, OtherResults};
-use super::value::{Assumption, Cause, OtherAttributes, Type, Value};
-use super::{Instance, Scope};
+use super::results::OtherResults;
+use super::value::{Cause, OtherAttributes, Type, Value};
+use super::{Attributes, Instance, Scope};
 use crate::workspace::Declaration;
 
 /// The instance whose results are wanted.
@@ -32,17 +30,19 @@ impl Subject<'_, '_> {
             .remove(name)
             .filter(|value| !value.is_null())
     }
+
+    /// The argument `name`, or what the plan has in its place.
+    fn attribute(&self, name: &str) -> Value {
+        self.argument(name).unwrap_or_else(|| result(self.others, name))
+    }
 }
 
-/// `aws_vpc`, `data.aws_ami`, or for a module call `module` and its source.
+/// `aws_vpc`, `data.aws_ami`, or `module`.
 pub fn schema_name(block: &Declaration) -> String {
     let ty = block.block().labels.first().map_or("", |label| label.as_str());
     match block.kind() {
         "resource" => ty.to_owned(),
-        "module" => format!(
-            "module {}",
-            block.argument("source").and_then(|source| source.value().as_str()).unwrap_or("")
-        ),
+        "module" => "module".to_owned(),
         kind => format!("{kind}.{ty}"),
     }
 }
@@ -57,12 +57,15 @@ pub(super) fn adjust_arguments(scope: Scope<'_>, block: &Declaration, arguments:
         {
             *value = converted;
         }
+        if block.kind() == "resource" && schema != "terraform_data" {
+            *value = value.without_facts();
+        }
     }
 }
 
 fn is_generated_when_null(schema: &str, name: &str) -> bool {
     match table::row(schema, name) {
-        Some(row) => row.timing != Timing::Null,
+        Some(row) => row.unset != Unset::Default(serde_json::Value::Null),
         None => matches!(name, "id" | "name" | "bucket" | "identifier"),
     }
 }
@@ -73,14 +76,24 @@ pub(super) fn add_results(
     only: Option<&str>,
     attributes: &mut Attributes,
 ) {
+    let mut add = |name: &str, compute: &dyn Fn() -> Option<Value>| {
+        if only.is_none_or(|only| only == name) && !attributes.contains_key(name) {
+            attributes.extend(compute().map(|value| (name.into(), value)));
+        }
+    };
     for (name, model) in models::of(&subject.others.schema) {
-        if only.is_none_or(|only| only == *name)
-            && !attributes.contains_key(*name)
-            && let Some(value) = model(subject)
-        {
-            attributes.insert((*name).into(), value);
+        add(name, &|| model(subject));
+    }
+    for row in table::rows(&subject.others.schema) {
+        if let Unset::Follows(arguments) = &row.unset {
+            add(row.name, &|| planned_from(arguments, row, subject));
         }
     }
+}
+
+fn planned_from(arguments: &[&str], row: &Row, subject: &Subject<'_, '_>) -> Option<Value> {
+    let is_known = !arguments.iter().any(|name| subject.attribute(name).holds_apply_time());
+    is_known.then(|| subject.others.unknown(row.name, row.ty(), Cause::Unread))
 }
 
 /// Where the table lists every attribute of a type, adds those missing and says so.
@@ -98,34 +111,18 @@ pub(super) fn add_remaining(
 
 /// An attribute that is neither configured nor modelled.
 pub(super) fn result(others: &OtherResults, name: &str) -> Value {
-    if others.schema.starts_with("module ") {
-        return unseen_output(others, name);
-    }
-    match table::row(&others.schema, name) {
-        Some(row) if row.timing == Timing::Null => Value::null(),
-        Some(row) if row.timing == Timing::Planned => others.unknown(name, row.ty(), Cause::Unread),
-        Some(row) => others.unknown(name, row.ty(), others.cause),
-        None => others.unknown(name, type_by_name(name), others.cause),
-    }
+    listed_result(others, name)
+        .unwrap_or_else(|| others.unknown(name, type_by_name(name), others.cause))
 }
 
-/// Only an output named like an identifier is taken to be computed.
-fn unseen_output(others: &OtherResults, name: &str) -> Value {
-    let named = |endings: [&str; 2]| endings.iter().any(|ending| name.ends_with(ending));
-    if named(["_id", "_arn"]) {
-        return others.unknown(name, Type::String, others.cause);
-    }
-    let unread = others.unknown(name, Type::Any, Cause::Unread);
-    match unread.as_unknown() {
-        Some(unknown) if others.cause == Cause::Guessed && named(["_ids", "_arns"]) => {
-            let member = |index: usize| {
-                others.unknown(&format!("{name}[{index}]"), Type::String, Cause::Guessed)
-            };
-            let assumption = Assumption { origin: Rc::clone(&unknown.origin), doubtful: true };
-            Value::list(vec![member(0), member(1)]).assuming(&Rc::new(assumption))
-        }
-        _ => unread,
-    }
+/// What the table says of an attribute, or of one in a nested block: `metadata.uid`.
+pub(super) fn listed_result(others: &OtherResults, path: &str) -> Option<Value> {
+    let row = table::row(&others.schema, path)?;
+    Some(match &row.unset {
+        Unset::Default(value) => Value::from_json(value),
+        Unset::Planned => others.unknown(path, row.ty(), Cause::Unread),
+        Unset::Apply | Unset::Follows(_) => others.unknown(path, row.ty(), others.cause),
+    })
 }
 
 /// The type matters: `flatten` of an unknown string has a known length, and of anything else not.

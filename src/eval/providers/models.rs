@@ -1,8 +1,8 @@
 //! Results that follow from a block's arguments.
 
 use super::{Subject, kubectl};
-use crate::eval::expression::call;
-use crate::eval::value::{Cause, Value};
+use crate::eval::expression::{call, sample};
+use crate::eval::value::{Cause, Type, Value};
 
 /// Nothing where the result is as unknown as any other.
 type Model = fn(&Subject<'_, '_>) -> Option<Value>;
@@ -10,6 +10,7 @@ type Model = fn(&Subject<'_, '_>) -> Option<Value>;
 pub fn of(schema: &str) -> &'static [(&'static str, Model)] {
     match schema {
         "terraform_data" => &[("id", stored_id), ("output", stored_output)],
+        "aws_acm_certificate" => &[("domain_validation_options", validation_options)],
         "data.local_file" => &[("content", file_content)],
         "data.kubectl_path_documents" | "data.kubectl_file_documents" => {
             &[("documents", kubectl::documents), ("manifests", kubectl::manifests)]
@@ -35,4 +36,35 @@ fn stored_output(subject: &Subject<'_, '_>) -> Option<Value> {
 fn file_content(subject: &Subject<'_, '_>) -> Option<Value> {
     let name = subject.argument("filename").filter(|_| !subject.others.cause.is_apply_time())?;
     call("file", vec![name], &subject.scope.plan.context).ok().filter(Value::is_wholly_known)
+}
+
+/// For validation by DNS, the provider plans one member for each domain, with only its name known.
+fn validation_options(subject: &Subject<'_, '_>) -> Option<Value> {
+    let method = subject.argument("validation_method")?;
+    let domain = subject.argument("domain_name").filter(|name| !name.holds_apply_time())?;
+    let is_read = method.as_str().is_some() && !method.holds_placeholder();
+    if method.holds_apply_time() || is_read && method.as_str() != Some("DNS") {
+        return None;
+    }
+    // It plans none of the other names if one of them is unknown.
+    let more = subject.argument("subject_alternative_names").filter(|it| !it.holds_apply_time());
+    let more = more.unwrap_or_else(|| Value::tuple(Vec::new())).unmasked();
+    let mut domains = vec![domain];
+    domains.extend(sample(&more).parts().map(|name| name.retyped(Type::String)));
+    let option = |(at, domain): (usize, &Value)| {
+        let record = |name: &str| {
+            let path = format!("domain_validation_options[{at}].{name}");
+            (name.into(), subject.others.unknown(&path, Type::String, subject.others.cause))
+        };
+        let records = ["resource_record_name", "resource_record_type", "resource_record_value"];
+        let entries = records.map(record).into_iter();
+        Value::object(entries.chain([("domain_name".into(), domain.clone())]).collect())
+    };
+    let options: Vec<_> =
+        Value::set_of(Type::String, domains).parts().enumerate().map(option).collect();
+    let options = Value::set_of(Type::shared_by(&options), options);
+    Some(match more.sampling() {
+        Some(assumption) => options.assuming(&assumption),
+        None => options,
+    })
 }

@@ -81,6 +81,27 @@ impl Value {
         self
     }
 
+    /// The value as it comes back from a provider, which keeps no facts about its unknown parts.
+    pub fn without_facts(&self) -> Self {
+        if !self.holds_apply_time() || self.rest().is_some() {
+            return self.clone();
+        }
+        let (ty, parts) = (self.ty(), self.parts().map(Self::without_facts));
+        let bare = match (&ty, self.entries()) {
+            _ if self.is_apply_time() => return self.retyped(ty),
+            (_, Some(entries)) => {
+                let entries = entries.keys().cloned().zip(parts).collect();
+                match ty.element() {
+                    Some(element) => Self::map_of(element.clone(), entries),
+                    None => Self::object(entries),
+                }
+            }
+            (Type::Set(element), None) => Self::set_of((**element).clone(), parts.collect()),
+            (_, None) => self.with_items(parts.collect()),
+        };
+        Self { marks: self.marks.clone(), ..bare }
+    }
+
     /// An unknown string that starts with `text`. Terraform drops a last character that could
     /// combine with what follows it.
     pub fn starting_with(self, text: &str) -> Self {

@@ -56,6 +56,11 @@ impl Origin {
     pub fn unplaced(cause: Cause, name: impl Into<SmolStr>) -> Rc<Self> {
         Rc::new(Self { cause, name: name.into(), owner: None, location: None })
     }
+
+    /// For what is written at `location`, and is no result of a block.
+    pub fn at(cause: Cause, name: impl Into<SmolStr>, location: Location) -> Rc<Self> {
+        Rc::new(Self { cause, name: name.into(), owner: None, location: Some(location) })
+    }
 }
 
 /// The unknown result of an operation that needs all of `operands`. Nothing if they are known.

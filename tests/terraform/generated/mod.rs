@@ -62,6 +62,8 @@ fn compare(tool: Tool, seeds: Range<u64>) {
                 false => complain(name, "is a false alarm"),
             }
         }
+        let untraced = report.untraced.get(&seed).unwrap_or(&none);
+        untraced.iter().for_each(|name| complain(name, "is not traced to its cause"));
         still_failed.difference(unfixed).for_each(|name| complain(name, "fails once fixed"));
     }
     let total = |blocks: &Blocks| blocks.values().map(BTreeSet::len).sum::<usize>();
@@ -85,6 +87,8 @@ struct Report {
     /// Errors and warnings.
     alarms: Blocks,
     unfixed: Blocks,
+    /// Those whose trace stops short of a resource.
+    untraced: Blocks,
 }
 
 impl Report {
@@ -97,7 +101,10 @@ impl Report {
             let seed = seed_of(&finding["path"]).unwrap();
             let name = finding["address"].as_str().unwrap().rsplit('.').next().unwrap();
             let is_alarm = finding["message"].as_str().unwrap().contains("until apply");
+            let cause = finding["trace"].as_array().unwrap().last().map(Value::to_string);
+            let ends_well = |it: String| it.contains("after apply") || it.contains("to be created");
             let lists = [
+                (&mut report.untraced, !cause.is_some_and(ends_well)),
                 (&mut report.errors, finding["level"] == "error"),
                 (&mut report.alarms, true),
                 (&mut report.unfixed, finding["fix"].is_null()),
@@ -119,10 +126,7 @@ fn under_one_root(mut files: Files, cases: &BTreeMap<u64, Case>) -> Files {
 /// The blocks whose `count` or `for_each` is unknown. Any other error is a complaint.
 fn failing_blocks(project: &Project, stage: &str, complaints: &mut Vec<(u64, String)>) -> Blocks {
     let mut blocks = Blocks::new();
-    let run = project.run(&["plan", "-json"]);
-    let events = run.stdout.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    for event in events.filter(|event| event["diagnostic"]["severity"] == "error") {
-        let error = &event["diagnostic"];
+    for error in project.plan_errors() {
         let seed = seed_of(&error["range"]["filename"]);
         let seed = seed.unwrap_or_else(|| panic!("the plan fails {stage}: {error}"));
         let (detail, snippet) = (error["detail"].as_str().unwrap_or_default(), &error["snippet"]);
@@ -133,8 +137,6 @@ fn failing_blocks(project: &Project, stage: &str, complaints: &mut Vec<(u64, Str
             _ => complaints.push((seed, format!("invalid {stage}: {detail} {}", snippet["code"]))),
         }
     }
-    let has_errors = !blocks.is_empty() || !complaints.is_empty();
-    assert!(has_errors || run.status == Some(0), "the plan fails {stage}: {}", run.stderr);
     blocks
 }
 

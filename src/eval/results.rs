@@ -1,0 +1,109 @@
+//! The attributes of an instance that its configuration does not set.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::value::{Assumption, Cause, Origin, OtherAttributes, Stands, Type, Value};
+use super::{Deferral, Instance, Scope, providers, unseen};
+use crate::syntax::Location;
+use crate::workspace::Declaration;
+
+/// The results of one instance, each made when first read so that it has one origin.
+#[derive(Debug)]
+pub struct OtherResults {
+    pub cause: Cause,
+    doubt: Option<Rc<Assumption>>,
+    /// What [`providers`] knows the block by.
+    pub schema: String,
+    call: Option<unseen::Call>,
+    address: String,
+    owner: SmolStr,
+    location: Location,
+    /// The label and the direction of its placeholders.
+    rehearsed: Option<(String, bool)>,
+    values: RefCell<FxHashMap<SmolStr, Value>>,
+}
+
+impl<'p> Scope<'p> {
+    pub(super) fn other_results(
+        self,
+        block: &'p Declaration,
+        instance: &Instance,
+    ) -> Rc<OtherResults> {
+        let create = |deferral: Option<Rc<Deferral>>| {
+            let owner = format!("{}{}", self.address(block), instance.key);
+            let is_new = self.plan.world.is_pending(&owner) && self.creates(block, instance);
+            let cause = match block.kind() {
+                "resource" if is_new => Cause::Computed,
+                "module" if is_new => Cause::Guessed,
+                _ => deferral.as_ref().map_or(Cause::Unread, |deferral| deferral.cause),
+            };
+            let rehearsal = self.plan.world.rehearsal();
+            Rc::new(OtherResults {
+                cause,
+                doubt: deferral.and_then(|deferral| deferral.doubt.clone()),
+                schema: providers::schema_name(block),
+                call: (block.kind() == "module").then(|| unseen::Call::of(block)),
+                address: block.address(),
+                owner: owner.into(),
+                location: block.location(),
+                rehearsed: rehearsal.map(|reversed| {
+                    (self.deployed_instance_address(block, &instance.key), reversed)
+                }),
+                values: RefCell::default(),
+            })
+        };
+        let key = (block.index, instance.key.clone());
+        self.frame()
+            .origins
+            .get_or(key, || create(self.deferral(block, instance)))
+            .unwrap_or_else(|| create(None))
+    }
+}
+
+impl OtherResults {
+    /// A result of type `ty`, unknown for `cause`.
+    pub fn unknown(&self, name: &str, ty: Type, cause: Cause) -> Value {
+        if let Some((label, reversed)) = &self.rehearsed {
+            let stands = if ty == Type::String { Stands::ForText } else { Stands::ForAnything };
+            return Value::placeholder(&format!("{label}.{name}"), stands, *reversed);
+        }
+        let mut values = self.values.borrow_mut();
+        let value = values.entry(name.into()).or_insert_with(|| {
+            let name = if name.is_empty() {
+                self.address.clone()
+            } else {
+                format!("{}.{name}", self.address)
+            };
+            let (owner, location) = (Some(self.owner.clone()), Some(self.location.clone()));
+            let value =
+                Value::unknown(ty, &Rc::new(Origin { cause, name: name.into(), owner, location }));
+            match &self.doubt {
+                Some(doubt) if cause.is_apply_time() => value.assuming(doubt),
+                _ => value,
+            }
+        });
+        value.clone()
+    }
+
+    pub fn is_rehearsed(&self) -> bool {
+        self.rehearsed.is_some()
+    }
+}
+
+impl OtherAttributes for OtherResults {
+    fn get(&self, name: &str) -> Value {
+        match self.call {
+            Some(ref call) => call.output(self, name),
+            None => providers::result(self, name),
+        }
+    }
+
+    fn whole(&self) -> Value {
+        let cause = if self.cause == Cause::Guessed { Cause::Unread } else { self.cause };
+        self.unknown("", Type::String, cause)
+    }
+}

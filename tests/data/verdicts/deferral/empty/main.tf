@@ -1,0 +1,3 @@
+variable "unused" { default = null }
+
+resource "null_resource" "a" { count = 0 }
