@@ -1,7 +1,7 @@
 name: tffix
 description: Fail on each Terraform or OpenTofu count and for_each that cannot be determined until apply.
 branding:
-  icon: tool
+  icon: check-circle
   color: purple
 
 inputs:

@@ -13,7 +13,10 @@ fn every_kind_of_result_fits_the_schema() {
     tree.write("unused/main.tf", "# tffix:ignore\n");
     tree.write("broken/main.tf", "locals {");
     let run = tree.tffix(&["--check", "--preventive", "--format=sarif"]).exits(2);
-    assert_eq!(run.json()["runs"][0]["results"].as_array().unwrap().len(), 5);
+    let results = run.json()["runs"][0]["results"].to_string();
+    for folder in ["safe%20%C3%A9", "unsafe", "unfixable", "latent", "unused"] {
+        assert!(results.contains(&format!("\"{folder}/main.tf\"")), "{folder}: {results}");
+    }
 
     let validate = |log: &str| {
         Run::of(tree.command("check-jsonschema").args(["--schemafile", &schema, "-"]), log)
