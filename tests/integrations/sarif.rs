@@ -19,7 +19,9 @@ fn every_kind_of_result_fits_the_schema() {
     }
 
     let validate = |log: &str| {
-        Run::of(tree.command("check-jsonschema").args(["--schemafile", &schema, "-"]), log)
+        // A pattern in the schema has a bare `]`, which Unicode regular expressions forbid.
+        let args = ["--regex-variant=nonunicode", "--schemafile", &schema, "-"];
+        Run::of(tree.command("check-jsonschema").args(args), log)
     };
     validate(&run.stdout).exits(0);
     validate(&run.stdout.replace("startLine", "firstLine")).exits(1);
