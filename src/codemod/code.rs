@@ -4,7 +4,7 @@ use crate::edit::free_name;
 use crate::eval::Node;
 use crate::eval::expression::evaluate;
 use crate::eval::value::Value;
-use crate::syntax::{ExprKind, Span, parse_expression};
+use crate::syntax::{ExprKind, Span, TokenKind, parse_expression, tokens};
 use crate::workspace::{Module, Version};
 
 /// The text of `node` with parts of it replaced. The parts do not overlap.
@@ -43,6 +43,26 @@ fn parenthesised_if(code: &str, needs: impl Fn(&ExprKind) -> bool) -> String {
 /// What `code` would evaluate to in the place of `node`.
 pub fn value_of(node: &Node<'_>, code: &str) -> Option<Value> {
     evaluate(&parse_expression(code).ok()?, &node.scope, &node.bindings).ok()
+}
+
+/// Whether two expressions differ in nothing but layout and comments.
+pub fn same_code(left: &str, right: &str) -> bool {
+    fn significant(code: &str) -> Option<Vec<&str>> {
+        let is_layout = |kind| matches!(kind, TokenKind::Comment | TokenKind::Newline);
+        let tokens: Vec<_> =
+            tokens(code).ok()?.into_iter().filter(|it| !is_layout(it.kind)).collect();
+        let is_last_comma = |at: usize| {
+            tokens[at].kind == TokenKind::Comma
+                && tokens.get(at + 1).is_some_and(|next| next.kind == TokenKind::Close)
+        };
+        Some(
+            (0..tokens.len())
+                .filter(|&at| !is_last_comma(at))
+                .map(|at| &code[tokens[at].span.range()])
+                .collect(),
+        )
+    }
+    left == right || significant(left).is_some_and(|left| Some(left) == significant(right))
 }
 
 pub fn free_variable(module: &Module, base: &str) -> String {

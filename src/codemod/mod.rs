@@ -1,17 +1,21 @@
 //! The rewrites: a finding in, a change set out. No I/O, and no proof: that is the engine's.
 
 pub mod code;
+mod count_to_for_each;
 mod file_keys;
 mod foresight;
 mod module_depends_on;
+mod module_for_each;
 mod proposal;
+mod refactor;
 pub mod rekey;
 mod static_keys;
 mod try_to_lookup;
 pub mod uses;
+mod words;
 pub mod wrap;
 
-pub use proposal::{Attempt, Detection, Level, OldKeys, Proposal, Rekey, Rename, Risk};
+pub use proposal::{Attempt, Detection, KeyList, Level, OldKeys, Proposal, Rekey, Rename, Risk};
 
 use crate::eval::{Fault, Scope};
 use crate::workspace::Declaration;
@@ -24,6 +28,8 @@ pub static CODEMODS: &[&Codemod] = &[
     &foresight::EXPLICIT_COUNT,
     &file_keys::CODEMOD,
     &static_keys::CODEMOD,
+    &module_for_each::CODEMOD,
+    &count_to_for_each::CODEMOD,
 ];
 
 /// A rewrite, as users choose it and read about it.

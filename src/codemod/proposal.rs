@@ -32,6 +32,7 @@ pub struct Proposal {
     /// The blocks whose instance keys change. The engine pairs old instances with new and writes
     /// the `moved` blocks.
     pub rekeys: Vec<Rekey>,
+    pub key_lists: Vec<KeyList>,
     pub renames: Vec<Rename>,
     /// The codemod answers for ordering itself, by a risk or by a module's own contract.
     pub answers_for_order: bool,
@@ -68,6 +69,15 @@ pub enum OldKeys {
     Rendered,
     /// They follow from the source, so the moves need no state.
     Static,
+}
+
+/// Which key each instance of a counted block gets, for those that nothing else tells apart.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KeyList {
+    pub module: ModuleId,
+    pub address: String,
+    /// An expression of the module before the edit: the new keys, in the order of the old indexes.
+    pub code: String,
 }
 
 /// A module call that becomes one instance of another. The codemod writes this `moved` block.

@@ -52,6 +52,14 @@ impl ChangeSet {
         self.add(&target, site, code.trim(), None);
     }
 
+    /// Adds `moved` blocks to the file where `module` keeps them.
+    pub fn add_moved_blocks(&mut self, module: &Module, blocks: &[String]) {
+        let last = module.declarations_of("moved").last();
+        let kept_in = last.and_then(|moved| moved.file.path.file_name()?.to_str());
+        let file_name = kept_in.filter(|name| !name.ends_with(".json")).unwrap_or("moved.tf");
+        self.append_to_file(module, file_name, &blocks.join("\n\n"));
+    }
+
     pub fn add_variable(&mut self, module: &Module, variable: NewVariable) {
         let NewVariable { name, description, type_code, default_code, blocks, beside } = variable;
         let blocks: String = blocks.iter().map(|block| format!("\n{}\n", block.trim())).collect();
@@ -94,6 +102,10 @@ impl ChangeSet {
         let form = if stands_apart { Form::Arguments } else { Form::Lines };
         self.add_in_block(file, block, Site::at(offset, form), &code, name);
     }
+}
+
+pub fn moved_block(from: &str, to: &str) -> String {
+    format!("moved {{\nfrom = {from}\nto = {to}\n}}")
 }
 
 fn variable_place(module: &Module, beside: Option<&str>) -> (Target, Site) {

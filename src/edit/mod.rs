@@ -21,8 +21,9 @@ mod splice;
 mod tests;
 
 pub use change_set::{ChangeSet, Conflict};
-pub use declarations::{LocalPlace, NewVariable};
+pub use declarations::{LocalPlace, NewVariable, moved_block};
 pub use file_change::FileChange;
+pub use position::{after_item, before_item};
 
 /// `base`, or the first of `base_2`, `base_3`... that is not `taken`.
 pub fn free_name(base: &str, taken: impl Fn(&str) -> bool) -> String {

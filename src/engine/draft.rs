@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::subject::Subject;
 use super::survey::{Site, Wrong, for_each_wrong, rests_on};
 use super::{Options, Risk};
-use crate::codemod::{Attempt, CODEMODS, OldKeys, Proposal};
+use crate::codemod::{Attempt, CODEMODS, OldKeys, Proposal, named};
 use crate::eval::value::Cause;
 use crate::eval::{Fault, Inputs};
 use crate::workspace::Tree;
@@ -53,6 +53,7 @@ impl Draft {
     pub fn absorb(&mut self, other: &Draft) {
         add_new(&mut self.proposal.risks, &other.proposal.risks);
         add_new(&mut self.proposal.rekeys, &other.proposal.rekeys);
+        add_new(&mut self.proposal.key_lists, &other.proposal.key_lists);
         add_new(&mut self.proposal.renames, &other.proposal.renames);
         self.proposal.answers_for_order |= other.proposal.answers_for_order;
         self.cures.extend(&other.cures);
@@ -82,7 +83,12 @@ pub fn offers(
     for (site, offer) in wanted.par_iter().map(each).collect::<Vec<_>>().into_iter().flatten() {
         by_site.entry(site).or_default().push(offer);
     }
-    by_site.into_iter().map(|(site, offers)| (site, joined(offers))).collect()
+    // A refactor cures no failure, so one root's reason against it outweighs the others.
+    let whole = |(site, roots): (Site, Vec<Offer>)| {
+        let is_refactor = site.detector.and_then(named).is_some_and(|codemod| codemod.opt_in);
+        (site, if is_refactor { unanimous(roots) } else { joined(roots) })
+    };
+    by_site.into_iter().map(whole).collect()
 }
 
 fn offers_in(
@@ -123,12 +129,14 @@ fn offers_in(
         by_site.entry(site).or_default().push(offer);
     });
     // One call left failing fails the plan, so within a root it is every call or none.
-    let whole = |(site, calls): (Site, Vec<Offer>)| {
-        let complete = calls.iter().all(|offer| !offer.drafts.is_empty());
-        let offer = joined(calls);
-        (site, if complete { offer } else { Offer { drafts: Vec::new(), ..offer } })
-    };
-    by_site.into_iter().map(whole).collect()
+    by_site.into_iter().map(|(site, calls)| (site, unanimous(calls))).collect()
+}
+
+/// The offers joined, with no draft unless each has one.
+fn unanimous(offers: Vec<Offer>) -> Offer {
+    let complete = offers.iter().all(|offer| !offer.drafts.is_empty());
+    let offer = joined(offers);
+    if complete { offer } else { Offer { drafts: Vec::new(), ..offer } }
 }
 
 fn doubt_of(fault: &Fault<'_>) -> Option<Risk> {

@@ -1,5 +1,6 @@
 //! One root evaluated in one world, and the module instances in it.
 
+use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::hash::Hash;
 use std::path::{Component, Path, PathBuf};
@@ -58,6 +59,7 @@ pub(super) struct Frame {
     pub(super) waits: Memo<Slot, Option<Rc<Wait>>>,
     pub(super) origins: Memo<(usize, InstanceKey), Rc<OtherResults>>,
     children: Memo<usize, Rc<[usize]>>,
+    studies: Memo<TypeId, Rc<dyn Any>>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -106,6 +108,7 @@ impl Frame {
             waits: Memo::default(),
             origins: Memo::default(),
             children: Memo::default(),
+            studies: Memo::default(),
         }
     }
 }
@@ -250,6 +253,12 @@ impl<'p> Scope<'p> {
         for call in self.module().declarations_of("module") {
             self.children(call).into_iter().for_each(|child| child.for_each_scope(visit));
         }
+    }
+
+    /// What a codemod works out about the whole module, once for all the blocks it is asked about.
+    pub fn studied<T: Any>(self, study: impl Fn() -> T) -> Rc<T> {
+        let known = self.frame().studies.get_or(TypeId::of::<T>(), || Rc::new(study()));
+        known.and_then(|known| known.downcast().ok()).unwrap_or_else(|| Rc::new(study()))
     }
 
     /// An argument that has no `count` or `each` in reach: a local, an output, a `for_each`.

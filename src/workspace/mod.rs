@@ -22,6 +22,7 @@ mod terragrunt;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod variants;
 mod version;
 
 use std::path::PathBuf;

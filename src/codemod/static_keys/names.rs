@@ -1,23 +1,13 @@
 //! Names for keys, locals and `for` variables, from the code around them.
 
 use super::keyer::origin_of;
+pub use crate::codemod::words::{label, plural, singular};
 use crate::eval::{Node, Referent};
 use crate::syntax::is_identifier;
 use crate::workspace::Declaration;
 
-const NAMELESS: [&str; 4] = ["this", "main", "default", "self"];
 const NOUNS: [&str; 10] =
     ["id", "arn", "name", "email", "ip", "address", "link", "url", "member", "block"];
-
-/// What a block is called: its name, or its type where the name says nothing.
-pub fn label(block: &Declaration) -> String {
-    match block.block().labels.first() {
-        Some(ty) if NAMELESS.contains(&block.name()) => {
-            ty.split_once('_').map_or(ty.as_str(), |(_, kind)| kind).to_owned()
-        }
-        _ => block.name().to_owned(),
-    }
-}
 
 /// What one member of the collection at `node` is: `id`, `arn`, `policy`.
 pub fn noun(node: &Node<'_>) -> String {
@@ -50,22 +40,4 @@ pub fn collection(block: &Declaration, noun: &str) -> String {
     let label = label(block).replace('-', "_");
     let stem = label.strip_suffix(noun).map_or_else(|| format!("{label}_"), str::to_owned);
     stem + &plural(noun)
-}
-
-pub fn singular(word: &str) -> String {
-    let shortened =
-        |ending: &str, with: &str| word.strip_suffix(ending).map(|stem| format!("{stem}{with}"));
-    let plain = || shortened("s", "").filter(|stem| !stem.is_empty() && !stem.ends_with('s'));
-    shortened("ies", "y")
-        .or_else(|| shortened("sses", "ss"))
-        .or_else(plain)
-        .unwrap_or_else(|| word.to_owned())
-}
-
-pub fn plural(noun: &str) -> String {
-    match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o'])) {
-        Some(stem) => format!("{stem}ies"),
-        None if noun.ends_with('s') => format!("{noun}es"),
-        None => format!("{noun}s"),
-    }
 }

@@ -10,12 +10,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{DeployedAt, Trial};
-use crate::codemod::Rename;
+use crate::codemod::{KeyList, Rename};
+use crate::eval::expression::{Bindings, evaluate};
 use crate::eval::value::Value;
 use crate::eval::{
     Attributes, Instance, ORDERING_INPUT, Plan, Scope, Stage, World, is_ordering_marker,
 };
-use crate::workspace::{Declaration, InstanceKey, ModuleId, Target};
+use crate::syntax::parse_expression;
+use crate::workspace::{Declaration, InstanceKey, ModuleId, Root, Target};
 
 const MOST_PASSES: usize = 20;
 
@@ -43,14 +45,22 @@ pub struct Moved {
 }
 
 /// An error is a clause about the first difference. It names no instance key, which may be secret.
-pub fn compare(trial: &Trial<'_>, world: World, renames: &[&Rename]) -> Result<Comparison, String> {
-    let before = Plan::new(trial.before, &trial.subject.root, world.clone());
+pub fn compare(
+    trial: &Trial<'_>,
+    root: &Root,
+    world: World,
+    renames: &[&Rename],
+) -> Result<Comparison, String> {
+    let before = Plan::new(trial.before, root, world.clone());
     let mut deployed_at = Arc::clone(&world.deployed_at);
+    let key_lists: Vec<_> =
+        trial.drafts.iter().flat_map(|draft| &draft.proposal.key_lists).collect();
     for _ in 0..MOST_PASSES {
         let world = World { deployed_at: Arc::clone(&deployed_at), ..world.clone() };
-        let after = Plan::new(trial.after, &trial.subject.root, world);
+        let after = Plan::new(trial.after, root, world);
         let mut pass = Pass {
             renames,
+            key_lists: &key_lists,
             found: Comparison::default(),
             learned: FxHashMap::default(),
             difference: None,
@@ -66,6 +76,7 @@ pub fn compare(trial: &Trial<'_>, world: World, renames: &[&Rename]) -> Result<C
 
 struct Pass<'a> {
     renames: &'a [&'a Rename],
+    key_lists: &'a [&'a KeyList],
     found: Comparison,
     learned: FxHashMap<String, String>,
     difference: Option<String>,
@@ -150,9 +161,9 @@ impl Pass<'_> {
         }
         let pairs = match renamed_to {
             Some(key) => vec![after.instances.iter().position(|instance| instance.key == *key)],
-            None if after.is_exact() && before.instances.len() == after.instances.len() => {
-                pair((old, &before.instances), (new, &after.instances))
-            }
+            None if after.is_exact() && before.instances.len() == after.instances.len() => self
+                .listed(old, &after.instances)
+                .unwrap_or_else(|| pair((old, &before.instances), (new, &after.instances))),
             None => return self.differs(old, "would have other instances"),
         };
         let children = (old.block.kind() == "module")
@@ -188,6 +199,20 @@ impl Pass<'_> {
                 .map(|instance| old.scope.deployed_instance_address(old.block, &instance.key));
             self.found.expected.insert(old.scope.deployed_address(old.block), (id, all.collect()));
         }
+    }
+
+    /// For each old instance, the place of its successor, where a codemod has listed their keys.
+    fn listed(&self, old: Side<'_>, successors: &[Instance]) -> Option<Vec<Option<usize>>> {
+        let is_for_block = |list: &&&KeyList| {
+            list.module == old.scope.module().id && list.address == old.block.address()
+        };
+        let list = parse_expression(&self.key_lists.iter().find(is_for_block)?.code).ok()?;
+        let keys = evaluate(&list, &old.scope, &Bindings::default()).ok()?;
+        let places = places_by_key(successors);
+        let place = |key: &Value| places.get(&InstanceKey::Name(key.as_str()?.into())).copied();
+        Some(
+            keys.items().filter(|keys| keys.len() == successors.len())?.iter().map(place).collect(),
+        )
     }
 
     fn instances(
@@ -255,13 +280,16 @@ fn moved((old, instance): (Side<'_>, &Instance), (new, successor): (Side<'_>, &I
     }
 }
 
+fn places_by_key(instances: &[Instance]) -> FxHashMap<&InstanceKey, usize> {
+    instances.iter().enumerate().map(|(place, instance)| (&instance.key, place)).collect()
+}
+
 type Instances<'a, 'p> = (Side<'p>, &'a [Instance]);
 
 /// For each old instance, the place of its successor: the one with its key or, failing that, the
 /// only one with its `each.value`, with its arguments, or left over.
 fn pair(old: Instances<'_, '_>, new: Instances<'_, '_>) -> Vec<Option<usize>> {
-    let places: FxHashMap<&InstanceKey, usize> =
-        new.1.iter().enumerate().map(|(place, instance)| (&instance.key, place)).collect();
+    let places = places_by_key(new.1);
     let mut pairs: Vec<Option<usize>> =
         old.1.iter().map(|instance| places.get(&instance.key).copied()).collect();
     let by_arguments = |side: Side<'_>, instance: &Instance| {

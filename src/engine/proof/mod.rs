@@ -3,6 +3,8 @@
 mod comparison;
 mod moves;
 mod order;
+mod reads;
+mod variants;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -48,13 +50,18 @@ impl Trial<'_> {
             renames.is_empty() && !self.drafts.iter().any(|draft| draft.proposal.answers_for_order);
         Graph::of(self.after, root).check_against(&Graph::of(self.before, root), keeps_order)?;
         self.check_known_keys()?;
+        if !renames.is_empty() {
+            reads::check_none_deferred(self)?;
+        }
 
-        let rehearse = |reversed| compare(self, World::at(Stage::Rehearsed { reversed }), &renames);
-        let rehearsed = rehearse(false)?;
+        let rehearse =
+            |reversed| compare(self, root, World::at(Stage::Rehearsed { reversed }), &renames);
+        let mut rehearsed = rehearse(false)?;
         // Code that depends on the order of the old keys may be right for one order by chance.
         if !rehearsed.moves.is_empty() {
             rehearse(true)?;
         }
+        variants::add_moves(self, &renames, &mut rehearsed)?;
         let state =
             self.subject.state(self.before).map_err(|_| "the root's state cannot be used")?;
         let deployed = state.map(|state| {
@@ -62,7 +69,7 @@ impl Trial<'_> {
                 deployed_at: Arc::clone(self.deployed_at),
                 ..World::at(Stage::Deployed(Arc::clone(state)))
             };
-            compare(self, world, &renames).map(|comparison| (state.as_ref(), comparison))
+            compare(self, root, world, &renames).map(|comparison| (state.as_ref(), comparison))
         });
         let deployed =
             deployed.transpose().map_err(|why| format!("with the given state, {why}"))?;

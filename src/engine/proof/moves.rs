@@ -8,7 +8,7 @@ use base64::Engine;
 use super::Trial;
 use super::comparison::{BlockId, Comparison, Moved};
 use crate::codemod::{OldKeys, Risk};
-use crate::edit::ChangeSet;
+use crate::edit::{ChangeSet, moved_block};
 use crate::engine::Move;
 use crate::engine::draft::add_new;
 use crate::engine::states::without_keys;
@@ -204,15 +204,6 @@ fn is_secret(trial: &Trial<'_>, moved: &Moved, state: Option<&State>) -> bool {
 
 /// Adds `moves` to the file where `root` keeps its `moved` blocks.
 pub fn moved_blocks(root: &Module, moves: &[&Move], changes: &mut ChangeSet) {
-    let kept_in = root
-        .declarations_of("moved")
-        .last()
-        .and_then(|moved| moved.file.path.file_name()?.to_str());
-    let block = |entry: &&Move| format!("moved {{\nfrom = {}\nto = {}\n}}", entry.from, entry.to);
-    let code = moves.iter().map(block).collect::<Vec<_>>().join("\n\n");
-    changes.append_to_file(
-        root,
-        kept_in.filter(|name| !name.ends_with(".json")).unwrap_or("moved.tf"),
-        &code,
-    );
+    let blocks: Vec<_> = moves.iter().map(|entry| moved_block(&entry.from, &entry.to)).collect();
+    changes.add_moved_blocks(root, &blocks);
 }

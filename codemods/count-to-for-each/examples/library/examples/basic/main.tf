@@ -1,0 +1,4 @@
+module "network" {
+  source = "../.."
+  zones  = ["a", "b"]
+}

@@ -1,0 +1,7 @@
+module "outbox" {
+  source = "../queue"
+
+  name      = "${var.region}-out"
+  retention = 7
+  tags      = { region = var.region }
+}

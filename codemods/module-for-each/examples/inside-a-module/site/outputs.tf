@@ -1,0 +1,3 @@
+output "ids" {
+  value = { in = module.inbox.id, out = module.outbox.id }
+}

@@ -1,0 +1,7 @@
+variable "name" {
+  type = string
+}
+
+provider "aws" {
+  region = "eu-west-1"
+}

@@ -1,0 +1,3 @@
+module "overridden_b" {
+  name = "c"
+}

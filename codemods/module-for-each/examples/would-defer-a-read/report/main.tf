@@ -1,0 +1,3 @@
+data "local_file" "template" {
+  filename = "${path.module}/main.tf"
+}

@@ -1,0 +1,205 @@
+//! Finds what tells the members of a list apart, in every instance of the module.
+
+use std::collections::BTreeSet;
+
+use smol_str::SmolStr;
+
+use super::counted::Family;
+use crate::eval::value::{Cause, Origin, Type, Value};
+use crate::eval::{Node, Plan, Scope, one_line};
+use crate::syntax::is_identifier;
+
+/// What an attribute that names its object is called, or ends with. Best first.
+const NAMING: [&str; 11] = [
+    "name", "key", "id", "username", "hostname", "slug", "alias", "email", "domain", "bucket",
+    "label",
+];
+
+/// What an instance is keyed by.
+#[derive(Clone, PartialEq)]
+pub enum Key {
+    Text,
+    Number,
+    Attribute(SmolStr),
+}
+
+impl Key {
+    pub fn describe(&self, family: &Family<'_>) -> String {
+        let list = one_line(family.list.text());
+        match self {
+            Self::Text | Self::Number => format!("the members of `{list}`"),
+            Self::Attribute(name) => format!("the `{name}` of each of `{list}`"),
+        }
+    }
+
+    /// The key of `member`, if tffix knows it.
+    pub fn of(&self, member: &Value) -> Option<String> {
+        match self {
+            Self::Text => member.as_str().map(str::to_owned),
+            Self::Number => member.as_number().map(|number| number.to_string()),
+            Self::Attribute(_) => self.part(member)?.as_str().map(str::to_owned),
+        }
+    }
+
+    fn part<'a>(&self, member: &'a Value) -> Option<&'a Value> {
+        match self {
+            Self::Attribute(name) => member.entries()?.get(name),
+            _ => Some(member),
+        }
+    }
+}
+
+/// The best key that suits every list which `plan` gives the family.
+pub fn choose(family: &Family<'_>, plan: &Plan) -> Result<Key, String> {
+    let name = one_line(family.list.text());
+    let (mut used, mut types) = (Vec::new(), Vec::new());
+    for scope in instances(family, plan) {
+        let list = Node::new(scope, family.list.argument, Default::default())
+            .child(family.list.expr)
+            .settled();
+        types.extend(
+            list.items().and_then(<[_]>::first).map(Value::ty).or(list.ty().element().cloned()),
+        );
+        if has_instances(family, scope)? {
+            used.push(list);
+        }
+    }
+    let first = used.iter().find_map(|list| list.items()?.first());
+    let candidates = match first {
+        Some(member) => candidates_for(member),
+        None => {
+            types.iter().map(candidates_by_type).find(|keys| !keys.is_empty()).unwrap_or_default()
+        }
+    };
+    let mut first_reason = None;
+    for key in candidates {
+        match used.iter().find_map(|list| why_unfit(&key, list, &name)) {
+            None => return Ok(key),
+            Some(why) => first_reason.get_or_insert(why),
+        };
+    }
+    Err(first_reason.unwrap_or_else(|| match first {
+        None if used.is_empty() => {
+            format!("`{name}` is empty here, and its type does not say what to key by.")
+        }
+        Some(member) if member.as_unknown().is_some() => {
+            why_unknown(&format!("A member of `{name}`"), member)
+        }
+        _ => format!(
+            "The members of `{name}` are not strings, numbers or objects with a name to key by."
+        ),
+    }))
+}
+
+/// Each instance of the family's module.
+pub fn instances<'p>(family: &Family<'_>, plan: &'p Plan) -> Vec<Scope<'p>> {
+    let mut found = Vec::new();
+    plan.top().for_each_scope(&mut |scope| {
+        found.extend((scope.module().id == family.list.module().id).then_some(scope))
+    });
+    found
+}
+
+/// An error if tffix cannot tell which instances there are, as `moved` blocks must name each.
+pub fn has_instances(family: &Family<'_>, scope: Scope<'_>) -> Result<bool, String> {
+    let callers = std::iter::successors(scope.caller(), |caller| caller.scope.caller());
+    let own = family.blocks().map(|block| (scope, &scope.module().declarations()[block.index]));
+    for (scope, block) in callers.map(|caller| (caller.scope, caller.call)).chain(own) {
+        let Some((meta, node)) = scope.repetition(block) else { continue };
+        let (subject, expansion) =
+            (format!("The `{}` of `{}`", meta.name(), block.address()), scope.expansion(block));
+        if let Some(fault) = &expansion.fault {
+            return Err(why_unknown(&subject, fault));
+        }
+        if let Some(assumption) = &expansion.assumed {
+            return Err(why_unseen(&subject, &assumption.origin));
+        }
+        if node.settled().marks.sensitive {
+            return Err(format!("{subject} is sensitive, which a `for_each` may not be."));
+        }
+    }
+    Ok(family.blocks().any(|block| {
+        !scope.expansion(&scope.module().declarations()[block.index]).instances.is_empty()
+    }))
+}
+
+fn candidates_for(member: &Value) -> Vec<Key> {
+    match member.entries() {
+        Some(entries) => naming(entries.keys()),
+        None => candidates_by_type(&member.ty()),
+    }
+}
+
+fn candidates_by_type(ty: &Type) -> Vec<Key> {
+    match ty {
+        Type::String => vec![Key::Text],
+        Type::Number => vec![Key::Number],
+        Type::Object(fields) => {
+            naming(fields.iter().filter(|(_, ty)| **ty == Type::String).map(|(name, _)| name))
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Those of `attributes` that look like a name, best first.
+fn naming<'a>(attributes: impl Iterator<Item = &'a SmolStr>) -> Vec<Key> {
+    let rank = |name: &str| {
+        let name = name.to_lowercase();
+        let last_word = name.rsplit(['_', '-']).next()?;
+        Some((last_word != name, NAMING.iter().position(|it| *it == last_word)?))
+    };
+    let ranked: BTreeSet<_> = attributes
+        .filter(|it| is_identifier(it))
+        .filter_map(|name| Some((rank(name)?, name)))
+        .collect();
+    ranked.into_iter().map(|(_, name)| Key::Attribute(name.clone())).collect()
+}
+
+fn why_unfit(key: &Key, list: &Value, name: &str) -> Option<String> {
+    let Some(members) = list.items().filter(|_| !list.is_set()) else {
+        return Some(why_unknown(&format!("`{name}`"), list));
+    };
+    let subject = match key {
+        Key::Attribute(attribute) => format!("The `{attribute}` of a member of `{name}`"),
+        _ => format!("A member of `{name}`"),
+    };
+    let mut seen = BTreeSet::new();
+    members.iter().find_map(|member| {
+        let part = key.part(member).unwrap_or(member);
+        if [list, member, part].iter().any(|value| value.marks.secret) {
+            return Some(format!("{subject} is sensitive, and a key is shown in every plan."));
+        }
+        match key.of(member) {
+            None => Some(why_unknown(&subject, part)),
+            Some(text) => (!seen.insert(text))
+                .then(|| format!("{subject} is the same as another's, and keys must differ.")),
+        }
+    })
+}
+
+fn why_unknown(subject: &str, value: &Value) -> String {
+    match value.unknown_part().as_ref().and_then(Value::as_unknown) {
+        Some(unknown) => why_unseen(subject, &unknown.origin),
+        None => format!("{subject} is null or of another type, so it cannot give a key."),
+    }
+}
+
+fn why_unseen(subject: &str, origin: &Origin) -> String {
+    let name = &origin.name;
+    match origin.cause {
+        Cause::Input if name.starts_with("var.") => {
+            format!(
+                "{subject} depends on `{name}`, which has no value here, so the `moved` blocks cannot be written; `--var-file` gives it one."
+            )
+        }
+        Cause::Input => format!(
+            "{subject} depends on `{name}`, and one set of `moved` blocks must serve every workspace."
+        ),
+        Cause::Unread => format!(
+            "{subject} depends on `{name}`, which tffix cannot read, so the `moved` blocks cannot be written."
+        ),
+        _ => format!(
+            "{subject} depends on `{name}`, which is known only after apply, and keys must be known to the plan."
+        ),
+    }
+}

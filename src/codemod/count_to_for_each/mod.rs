@@ -1,0 +1,70 @@
+//! Keys the instances of `count = length(xs)` by the members of `xs`.
+//!
+//! `counted` finds the blocks that go in step, `keys` what tells the members apart, and `callers`
+//! whether tffix sees every list that they are deployed with. `rewrite` then changes each use of an
+//! index, in the code that `forms` gives.
+
+mod callers;
+mod counted;
+mod forms;
+mod keys;
+mod rewrite;
+
+use super::refactor::{check_version, listed, note, why_pinned};
+use super::{Attempt, Codemod, Detection, Inspection, KeyList, OldKeys, Proposal, Rekey};
+use crate::eval::{Scope, one_line};
+use crate::workspace::Declaration;
+use counted::Family;
+
+pub static CODEMOD: Codemod = Codemod {
+    name: "count-to-for-each",
+    summary: "Key the instances of `count = length(xs)` by the members of the list",
+    manual: include_str!("../../../codemods/count-to-for-each/README.md"),
+    opt_in: true,
+    repair: None,
+    inspection: Some(Inspection { detect, propose }),
+};
+
+fn detect<'p>(scope: Scope<'p>, block: &'p Declaration) -> Option<Detection> {
+    let family = Family::led_by(scope, block)?;
+    let message = format!(
+        "the instances of {} are numbered by their place in `{}`",
+        listed(family.blocks()),
+        one_line(family.list.text())
+    );
+    Some(note(block.argument("count")?.location(), message))
+}
+
+fn propose<'p>(scope: Scope<'p>, block: &'p Declaration) -> Attempt {
+    Family::led_by(scope, block).map_or(Attempt::NotMine, |family| convert(&family).into())
+}
+
+fn convert(family: &Family<'_>) -> Result<Proposal, String> {
+    let (scope, module) = (family.list.scope, family.list.module());
+    if let Some(why) = family.blocks().find_map(|it| why_pinned(&scope.plan.tree, module, it)) {
+        return Err(why);
+    }
+    callers::check_not_showcase(family)?;
+    let key = keys::choose(family, scope.plan)?;
+    let unseen = callers::check(family)?;
+    let risks = check_version(scope.plan.top())?.into_iter().chain(unseen).collect();
+    let in_order = forms::keys_in_order(family, &key);
+    let rekey = |block: &Declaration| Rekey {
+        module: module.id,
+        address: block.address(),
+        old_keys: OldKeys::Static,
+    };
+    let key_list = |block: &Declaration| KeyList {
+        module: module.id,
+        address: block.address(),
+        code: in_order.clone(),
+    };
+    Ok(Proposal {
+        summary: format!("key {} by {}", listed(family.blocks()), key.describe(family)),
+        changes: rewrite::changes(family, &key)?,
+        risks,
+        rekeys: family.blocks().map(rekey).collect(),
+        key_lists: family.blocks().map(key_list).collect(),
+        ..Proposal::default()
+    })
+}

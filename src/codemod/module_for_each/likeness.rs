@@ -1,0 +1,90 @@
+//! Whether calls are enough alike that one call over a map reads better than they do.
+
+use rustc_hash::FxHashMap;
+
+use crate::codemod::code::same_code;
+use crate::workspace::{Argument, Declaration, SourceAddress};
+
+/// The arguments of a call that are not inputs of its module.
+pub const SETTINGS: [&str; 6] =
+    ["source", "version", "providers", "depends_on", "count", "for_each"];
+
+/// Entries up to this many lines read as the rows of a table, however little else is shared.
+const ROW_LINES: usize = 8;
+const PAIR_ROW_LINES: usize = 4;
+/// How many inputs a small call may have that only some entries set.
+const MOST_OPTIONAL: usize = 3;
+
+/// How the inputs of two calls compare.
+#[derive(Default)]
+pub struct Likeness {
+    set_by_both: usize,
+    set_by_one: usize,
+    shared_lines: usize,
+    /// Those of the call that has more.
+    own_lines: usize,
+}
+
+impl Likeness {
+    pub fn of(left: &Declaration, right: &Declaration) -> Self {
+        let mut likeness = Self::default();
+        for (call, other) in [(left, right), (right, left)] {
+            let (mut shared, mut own, mut both) = (0, 0, 0);
+            for input in call.arguments().into_iter().filter(|it| !SETTINGS.contains(&it.name())) {
+                let counterpart = other.argument(input.name());
+                let lines = code(input).lines().count();
+                match counterpart {
+                    Some(counterpart) if same_code(code(input), code(counterpart)) => {
+                        shared += lines
+                    }
+                    _ => own += lines,
+                }
+                both += usize::from(counterpart.is_some());
+                likeness.set_by_one += usize::from(counterpart.is_none());
+            }
+            likeness.set_by_both = both;
+            likeness.shared_lines = likeness.shared_lines.max(shared);
+            likeness.own_lines = likeness.own_lines.max(own);
+        }
+        likeness
+    }
+
+    /// For three calls or more.
+    pub fn suits_a_table(&self) -> bool {
+        self.has_one_shape() && (self.own_lines <= ROW_LINES || self.shared_lines >= self.own_lines)
+    }
+
+    /// Two calls save less, so they must share more.
+    pub fn suits_a_pair(&self) -> bool {
+        let is_small = self.own_lines + self.set_by_one <= PAIR_ROW_LINES;
+        self.has_one_shape() && (is_small || self.shared_lines >= 2 * self.own_lines)
+    }
+
+    fn has_one_shape(&self) -> bool {
+        self.set_by_one <= self.set_by_both + 1
+    }
+}
+
+/// Whether the merged call would be more than a list of defaults to fall back on.
+pub fn has_few_optional_inputs<'a>(calls: impl Iterator<Item = &'a Declaration>) -> bool {
+    let (mut setters, mut count) = (FxHashMap::<&str, usize>::default(), 0);
+    for call in calls {
+        count += 1;
+        call.arguments().iter().for_each(|input| *setters.entry(input.name()).or_default() += 1);
+    }
+    let optional = setters.values().filter(|&&setters| setters < count).count();
+    optional <= MOST_OPTIONAL.max(setters.len() / 4)
+}
+
+/// Which module a call is of, whatever its version.
+pub fn family(call: &Declaration) -> Option<String> {
+    let source = call.source().filter(|_| call.kind() == "module")?;
+    Some(match SourceAddress::parse(source) {
+        Some(address) => format!("{}//{}", address.package, address.subdir),
+        None => source.trim_end_matches('/').to_owned(),
+    })
+}
+
+pub fn code(argument: Argument<'_>) -> &str {
+    argument.file.slice(argument.value().span)
+}

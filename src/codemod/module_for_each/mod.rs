@@ -1,0 +1,104 @@
+//! Folds copy-pasted calls of one module into one call with `for_each`.
+//!
+//! `grouping` decides which calls belong together, by `likeness`, `obstacles` and `reach`. `written`
+//! takes their text apart, `merged` puts it together again, and `references` follows the new `names`.
+
+mod grouping;
+mod likeness;
+mod merged;
+mod names;
+mod obstacles;
+mod reach;
+mod references;
+mod written;
+
+use super::refactor::{check_version, listed, note};
+use super::{Attempt, Codemod, Detection, Inspection, Proposal, Rename};
+use crate::edit::{ChangeSet, LocalPlace, before_item, moved_block};
+use crate::eval::Scope;
+use crate::syntax::Span;
+use crate::workspace::{Declaration, InstanceKey};
+use grouping::{Verdict, verdict};
+use names::Names;
+use written::Written;
+
+pub static CODEMOD: Codemod = Codemod {
+    name: "module-for-each",
+    summary: "Fold copy-pasted calls of one module into one call with `for_each`",
+    manual: include_str!("../../../codemods/module-for-each/README.md"),
+    opt_in: true,
+    repair: None,
+    inspection: Some(Inspection { detect, propose }),
+};
+
+fn detect<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Detection> {
+    let calls = match verdict(scope, call)? {
+        Verdict::Leads(calls) => calls,
+        Verdict::Apart { from, .. } => vec![call.index.min(from), call.index.max(from)],
+    };
+    let calls = listed(calls.iter().map(|&index| &scope.module().declarations()[index]));
+    Some(note(call.location(), format!("{calls} are near copies of one call")))
+}
+
+fn propose<'p>(scope: Scope<'p>, call: &'p Declaration) -> Attempt {
+    match verdict(scope, call) {
+        None => Attempt::NotMine,
+        Some(Verdict::Apart { why, .. }) => Attempt::Declined(why),
+        Some(Verdict::Leads(calls)) => {
+            let calls: Vec<_> =
+                calls.iter().map(|&it| &scope.module().declarations()[it]).collect();
+            merge(scope, &calls).into()
+        }
+    }
+}
+
+/// The merged call takes the place of the first of `calls`.
+fn merge<'p>(scope: Scope<'p>, calls: &[&'p Declaration]) -> Result<Proposal, String> {
+    let (module, host) = (scope.module(), calls[0]);
+    let unseen = obstacles::check_providers(scope, host)?;
+    let risks = check_version(scope)?.into_iter().chain(unseen).collect();
+    let names = Names::of(module, calls);
+    let written = Written::all(calls);
+    let code = merged::code(scope, &written, &names);
+
+    let mut changes = ChangeSet::default();
+    changes.add_local(module, LocalPlace::Above(host), &names.local, &code.map, None);
+    // The map goes between the first call and any heading that it has given up.
+    let Span { start, end } = written[0].span;
+    let seam = before_item(&host.file, None, host.block().span.start);
+    let heading = host.file.slice(Span::new(start, seam)).trim_end();
+    if !heading.is_empty() {
+        changes.remove_item(&host.file, Span::new(start, start + heading.len() as u32));
+    }
+    changes.replace(&host.file, Span::new(seam, end), code.call);
+    let mut moves = Vec::new();
+    for (place, (call, text)) in calls.iter().zip(&written).enumerate() {
+        let moved = moved_block(&call.address(), &names.instance(place));
+        let leaving = calls.iter().filter(|other| other.file.path == call.file.path).count();
+        // A file that holds nothing else says where its calls went, rather than stay empty.
+        if call.file.path != host.file.path && leaving == call.file.body.blocks.len() {
+            changes.replace(&call.file, text.span, moved);
+            continue;
+        }
+        if place > 0 {
+            changes.remove_item(&call.file, text.span);
+        }
+        moves.push(moved);
+    }
+    changes.add_moved_blocks(module, &moves);
+    references::rewrite(module, calls, &names, &mut changes)?;
+
+    let rename = |(call, key): (&&Declaration, &String)| Rename {
+        module: module.id,
+        from: call.name().to_owned(),
+        to: names.call.clone(),
+        key: InstanceKey::Name(key.into()),
+    };
+    Ok(Proposal {
+        summary: format!("fold {} calls into `module.{}` with `for_each`", calls.len(), names.call),
+        renames: calls.iter().zip(&names.keys).map(rename).collect(),
+        changes,
+        risks,
+        ..Proposal::default()
+    })
+}

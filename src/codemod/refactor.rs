@@ -1,0 +1,82 @@
+//! What both opt-in refactors ask before they give a block another address.
+
+use std::collections::BTreeSet;
+
+use super::code::may_use;
+use super::{Detection, Level, Risk};
+use crate::eval::Scope;
+use crate::syntax::Location;
+use crate::workspace::{Declaration, Module, Tree, Version};
+
+const MOVED_BLOCKS: Version = Version::new(1, 1, 0);
+
+pub fn note(location: Location, message: String) -> Detection {
+    Detection { level: Level::Note, location, message, trace: Vec::new(), notes: Vec::new() }
+}
+
+/// Whether `moved` blocks may be written in the module of `scope`. A deployment is planned by one
+/// version, which is seldom the oldest that it allows; a library's constraint is a promise.
+pub fn check_version(scope: Scope<'_>) -> Result<Option<Risk>, String> {
+    let module = scope.module();
+    if scope.plan.root.version < MOVED_BLOCKS {
+        return Err(
+            "`moved` blocks need Terraform 1.1, and the root is planned with an older version."
+                .to_owned(),
+        );
+    }
+    let reason = "`moved` blocks need Terraform 1.1, and `required_version` allows older versions.";
+    if may_use(module, MOVED_BLOCKS) {
+        Ok(None)
+    } else if scope.caller().is_none() && module.is_deployed_directly() {
+        Ok(Some(Risk::new(reason)))
+    } else {
+        Err(reason.to_owned())
+    }
+}
+
+/// Why `block` must keep its address or its text, as a sentence.
+pub fn why_pinned(tree: &Tree, module: &Module, block: &Declaration) -> Option<String> {
+    let address = block.address();
+    let file = module.files.iter().position(|file| file.path == block.file.path)?;
+    let is_override =
+        !module.takes_new_code(file) && tree.why_not_editable(&block.file.path).is_none();
+    if block.is_overridden() || is_override {
+        Some(format!("An override file has a part in `{address}`."))
+    } else if tree.modules_with_file(&block.file.path).len() > 1 {
+        Some(format!("`{address}` is in a file that is linked into several modules."))
+    } else if is_imported_from_above(tree, module, &address) {
+        Some(format!("An `import` block in a calling module names `{address}`."))
+    } else {
+        None
+    }
+}
+
+/// A `moved` block there would chain with the new ones, but an import's target must exist.
+fn is_imported_from_above(tree: &Tree, module: &Module, address: &str) -> bool {
+    let step = format!(".{address}");
+    let names_it = |import: &Declaration| {
+        let to = import.argument("to").map_or("", |to| to.file.slice(to.value().span));
+        to.match_indices(&step).any(|(at, _)| to[at + step.len()..].starts_with(['.', '[']))
+    };
+    let (mut waiting, mut seen) = (vec![module.id], BTreeSet::new());
+    while let Some(called) = waiting.pop() {
+        for (caller, _) in tree.callers(called).into_iter().filter(|(it, _)| seen.insert(it.id)) {
+            if caller.declarations_of("import").any(names_it) {
+                return true;
+            }
+            waiting.push(caller.id);
+        }
+    }
+    false
+}
+
+/// "`a`, `b` and `c`", or "`a`, `b` and 7 more".
+pub fn listed<'a>(blocks: impl IntoIterator<Item = &'a Declaration>) -> String {
+    let mut names: Vec<_> = blocks.into_iter().map(|it| format!("`{}`", it.address())).collect();
+    if names.len() > 3 {
+        let more = names.split_off(2).len();
+        names.push(format!("{more} more"));
+    }
+    let last = names.pop().unwrap_or_default();
+    if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+}
