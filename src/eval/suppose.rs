@@ -114,6 +114,10 @@ fn may_be_apply_time(
     depth: usize,
 ) -> bool {
     let name = variable.name();
+    // What is apply-time has an input of its own.
+    if module.declaration("variable", &[&format!("{name}_by_key")]).is_some() {
+        return false;
+    }
     if is_assigned(name, ty) {
         return true;
     }

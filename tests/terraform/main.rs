@@ -3,6 +3,7 @@
 mod documents;
 mod examples;
 mod generated;
+mod guards;
 mod project;
 #[path = "../support/runner.rs"]
 mod runner;
@@ -16,7 +17,8 @@ use std::process::ExitCode;
 /// Each module gives its tests as `trials()`; see [`tool::with_each`].
 fn main() -> ExitCode {
     let modules = [
-        examples::trials(), //
+        examples::trials(),
+        guards::trials(),
         documents::trials(),
         generated::trials(),
         verdicts::trials(),

@@ -2,14 +2,14 @@
 
 use super::derive::Deriver;
 use super::facts::Size;
-use super::length::Run;
+use super::members::Run;
 use super::question::{Query, Question, called};
 use super::sources::{Budget, Search, Source, type_of};
 use super::term::{Term, Tightness};
 use crate::codemod::Proposal;
 use crate::codemod::code::{free_binding, operand};
 use crate::eval::value::Type;
-use crate::eval::{Node, Referent};
+use crate::eval::{Node, Referent, one_line};
 use crate::syntax::ExprKind;
 
 pub struct AtCall {
@@ -18,13 +18,21 @@ pub struct AtCall {
     pub is_best: bool,
 }
 
-pub fn at_call<'p>(query: &Query<'p>, budget: &Budget) -> Option<AtCall> {
-    let passed = passed(&query.subject, budget)?;
-    let deriver = Deriver::at(&passed, budget);
+pub fn at_call(query: &Query<'_>, budget: &Budget) -> Option<AtCall> {
+    let search = Search { home: query.subject.scope.plan.top(), turn: None, budget };
+    let written = search.resolved(&query.subject);
+    // A function that does nothing but lose the length is best removed where it is written.
+    let needless = called(written.expr).and_then(|_| reshaped(&written, query, budget));
+    let needless = needless.filter(|fix| fix.is_best);
+    needless.or_else(|| reshaped(&passed(&query.subject, &search)?, query, budget))
+}
+
+fn reshaped<'p>(passed: &Node<'p>, query: &Query<'p>, budget: &Budget) -> Option<AtCall> {
+    let deriver = Deriver::at(passed, budget);
     let (term, is_best) = match query.question {
-        Question::Length | Question::NotEmpty => sized(&passed, &deriver)?,
+        Question::Length | Question::NotEmpty => sized(passed, &deriver)?,
         Question::NotNull => {
-            let is_set = deriver.derived(&passed, &Question::Filled).ok()?;
+            let is_set = deriver.derived(passed, &Question::Filled).ok()?;
             // Since 1.6 a plan knows that `coalesce` does not give null.
             (
                 is_set
@@ -34,9 +42,7 @@ pub fn at_call<'p>(query: &Query<'p>, budget: &Budget) -> Option<AtCall> {
         }
         _ => return None,
     };
-    let call = passed.declaration()?.address();
-    let summary =
-        format!("pass `{}` to `{call}` in a form whose shape is known", passed.argument.name());
+    let summary = format!("write `{}` in a form whose shape is known", one_line(passed.text()));
     let mut proposal = Proposal { summary, ..Proposal::default() };
     term.add_to(&mut proposal).ok()?;
     proposal.changes.replace(
@@ -48,13 +54,12 @@ pub fn at_call<'p>(query: &Query<'p>, budget: &Budget) -> Option<AtCall> {
 }
 
 /// The outermost argument of a call that `subject` is no more than.
-fn passed<'p>(subject: &Node<'p>, budget: &Budget) -> Option<Node<'p>> {
-    let search = Search { home: subject.scope.plan.top(), turn: None, budget };
+fn passed<'p>(subject: &Node<'p>, search: &Search<'_, 'p>) -> Option<Node<'p>> {
     let (mut node, mut argument) = (subject.clone(), None);
     while let Some(reference) =
         node.reference().filter(|reference| !matches!(reference.referent, Referent::Block(_)))
     {
-        let Some(definition) = budget.step(|| search.definition(&node))? else { break };
+        let Some(definition) = search.budget.step(|| search.definition(&node))? else { break };
         if matches!(reference.referent, Referent::Variable(_)) {
             argument = Some(definition.clone());
         }
@@ -72,7 +77,9 @@ fn sized<'p>(list: &Node<'p>, deriver: &Deriver<'_, 'p>) -> Option<(Term, bool)>
                 .all_pass(&inner, &Question::Filled)
                 .filter(|_| !matches!(type_of(&inner), Type::Set(_)))
             {
-                return Some((Term::from_parts(inner.text().to_owned(), [&passes]), true));
+                let is_plain = passes.input().is_none()
+                    && type_of(&inner).parts().all(|part| *part == Type::String);
+                return Some((Term::from_parts(inner.text().to_owned(), [&passes]), is_plain));
             }
             if let Some(compacted) = compacted_in_parts(&inner, deriver) {
                 return Some((compacted, false));

@@ -1,15 +1,15 @@
 //! An answer that is stated ahead of apply: its optional input, its local and its guard.
 
-use super::derive::{Derived, input_path, reached, uses_bound_name};
-use super::fallback::null_safe;
+use super::derive::{Derived, name_span, reached, uses_bound_name};
+use super::fallback::{iterable, null_safe};
 use super::hardened::Hardened;
 use super::question::{Query, Question};
 use super::sources::{Budget, type_of};
 use super::term::{Term, Tightness};
-use crate::codemod::code::{free_binding, may_use};
+use crate::codemod::code::{may_use, spliced};
 use crate::edit::{ChangeSet, LocalPlace, NewVariable, free_name};
 use crate::eval::value::Type;
-use crate::eval::{Node, Referent, one_line};
+use crate::eval::{Node, Referent};
 use crate::syntax::{Iteration, quote};
 use crate::workspace::{Declaration, Module, Version};
 
@@ -51,7 +51,7 @@ impl<'a, 'p> Companion<'a, 'p> {
         fits.then_some(Self { members: Some(iteration), ..whole })
     }
 
-    fn module(&self) -> &'p Module {
+    pub fn module(&self) -> &'p Module {
         self.subject.module()
     }
 
@@ -133,21 +133,14 @@ impl<'a, 'p> Companion<'a, 'p> {
     /// The answer as the old code found it.
     fn actual(&self) -> String {
         let Some(members) = self.members else { return null_safe(&self.subject, &self.question) };
-        let (collection, test) =
-            (self.whole(), self.question.about(&Term::new(self.subject.text())).code);
-        let key = members.key_name.as_ref().map_or_else(
-            || free_binding("key", &[&test, &members.value_name]),
-            ToString::to_string,
-        );
-        let collection = match null_safe(&collection, &Question::Length).contains("== null") {
-            true => format!(
-                "({0} == null ? {1} : {0})",
-                collection.text(),
-                if type_of(&collection).is_mapping() { "{}" } else { "[]" }
-            ),
-            false => collection.text().to_owned(),
-        };
-        format!("{{ for {key}, {} in {collection} : {key} => {test} }}", members.value_name)
+        // Blocks that name the members differently still share it.
+        let mut names = Vec::new();
+        self.subject.expr.free_references(&mut |used, root, _| {
+            let name = if root == members.value_name { "item" } else { "key" };
+            names.extend(members.binds(root).then(|| (name_span(used, root), name.to_owned())));
+        });
+        let test = self.question.about(&Term::new(spliced(&self.subject, names))).code;
+        format!("{{ for key, item in {} : key => {test} }}", iterable(&self.whole()))
     }
 
     fn short(&self, actual: String, local: &str, changes: &mut ChangeSet) -> String {
@@ -188,7 +181,7 @@ impl<'a, 'p> Companion<'a, 'p> {
             (None, [merged]) => merged.clone(),
             (None, _) => format!("coalesce({})", values.join(", ")),
             (Some(is_right), _) => format!(
-                "coalesce(\n{},\n# Never the result: it stops the run if {blamed} is wrong.\n{is_right} ? null : {convert}({}),\n)",
+                "coalesce(\n{},\n# Never the result: it stops the run if {blamed} is wrong.\n{is_right}\n? null\n: {convert}({}),\n)",
                 values.join(",\n"),
                 quote(&self.complaint(blamed)),
             ),
@@ -200,8 +193,9 @@ impl<'a, 'p> Companion<'a, 'p> {
         {
             let name = free_name(local, |name| module.declaration("check", &[name]).is_some());
             let holds = format!("local.{local} == {}", Term::new(actual).at_least(Tightness::Sum));
-            let comment =
-                format!("# Has local.{local} checked even when nothing is created from it.");
+            let comment = format!(
+                "# Keeps the guard in local.{local} in force when nothing is created from it."
+            );
             changes.add_block_after(
                 anchor,
                 &format!(
@@ -286,121 +280,6 @@ impl<'a, 'p> Companion<'a, 'p> {
             self.subject.scope.plan.tree.why_not_editable(&variable.file.path).is_none()
         };
         self.beside().filter(is_open).or_else(|| self.first_user())
-    }
-
-    /// Its subject in a sentence.
-    fn label(&self) -> String {
-        let named = |node: &Node<'_>| {
-            input_path(node).map_or_else(|| one_line(node.text()), |path| path.join("."))
-        };
-        match self.members {
-            Some(_) => format!(
-                "{} of each item of {}",
-                self.attribute().unwrap_or("the value".to_owned()),
-                named(&self.whole())
-            ),
-            None => named(&self.subject),
-        }
-    }
-
-    /// The attribute that it asks about in each member.
-    fn attribute(&self) -> Option<String> {
-        let mut last = None;
-        self.subject.expr.walk(&mut |expr, _| {
-            let step =
-                expr.as_reference().and_then(|(_, steps)| crate::eval::step_name(steps.last()?));
-            last = last.take().or(step.map(ToString::to_string));
-            true
-        });
-        let looked_up = super::question::arguments_of(self.subject.expr, "lookup")
-            .and_then(|arguments| arguments.get(1)?.as_str());
-        looked_up.map(str::to_owned).or(last)
-    }
-
-    fn answer_in_words(&self) -> String {
-        let label = self.label();
-        match &self.question {
-            Question::NotNull => format!("whether {label} is set"),
-            Question::IsNot(none) if !none.is_empty() => {
-                format!("whether {label} is other than {none}")
-            }
-            Question::IsNot(_) => format!("whether {label} is non-empty"),
-            Question::Filled => format!("whether {label} is set and non-empty"),
-            Question::NotEmpty => format!("whether {label} is not empty"),
-            Question::Length => format!("the number of items in {label}"),
-            Question::Itself => format!("the value of {label}"),
-        }
-    }
-
-    pub fn description(&self) -> String {
-        let words = self.answer_in_words();
-        let by_key = if self.members.is_some() { ", by key or index" } else { "" };
-        format!(
-            "{}{}{by_key}. Needed only where that is not known until apply.",
-            words[..1].to_uppercase(),
-            &words[1..]
-        )
-    }
-
-    fn complaint(&self, blamed: &str) -> String {
-        format!(
-            "{blamed} must {} {}.",
-            if self.question == Question::Length { "equal" } else { "say" },
-            self.answer_in_words()
-        )
-    }
-
-    fn free_name(&self) -> String {
-        let (module, stem) = (self.module(), self.stem());
-        let taken = |name: &str| {
-            module.declaration("variable", &[name]).is_some() || module.local(name).is_some()
-        };
-        let names = match (self.members, &self.question) {
-            (Some(_), _) => {
-                vec![format!("{stem}_with_{}", self.attribute().unwrap_or("value".to_owned()))]
-            }
-            (None, Question::Length) => vec![format!("{stem}_count"), format!("{stem}_item_count")],
-            (None, Question::NotNull) => vec![format!("has_{stem}"), format!("has_{stem}_set")],
-            (None, _) => vec![format!("has_{stem}"), format!("has_non_empty_{stem}")],
-        };
-        names
-            .iter()
-            .find(|name| !taken(name))
-            .cloned()
-            .unwrap_or_else(|| free_name(&names[0], taken))
-    }
-
-    /// The name of its subject, or of what the subject is made from.
-    fn stem(&self) -> String {
-        let whole = self.whole();
-        let mut names: Vec<String> = Vec::new();
-        for reference in crate::eval::Reference::all_in(self.module(), whole.expr) {
-            let name = match reference.referent {
-                Referent::Variable(name) | Referent::Local(name) => name.to_string(),
-                Referent::Block(block) => {
-                    [Some(block.name()), reference.attribute().map(|name| name.as_str())]
-                        .into_iter()
-                        .flatten()
-                        .collect::<Vec<_>>()
-                        .join("_")
-                }
-                _ => continue,
-            };
-            if !names.contains(&name) {
-                names.push(name);
-            }
-        }
-        let joiner = if self.question == Question::Length { "_and_" } else { "_or_" };
-        let stem = match input_path(&whole) {
-            Some(path) => path.join("_"),
-            None if (1..=2).contains(&names.len()) => names.join(joiner),
-            None => whole
-                .declaration()
-                .filter(|block| block.kind() != "locals")
-                .map_or(whole.argument.name(), Declaration::name)
-                .to_owned(),
-        };
-        stem.replace(|character: char| !character.is_ascii_alphanumeric(), "_")
     }
 }
 

@@ -7,10 +7,10 @@ use std::collections::BTreeSet;
 
 use super::companion::Companion;
 use super::question::{Query, Question, called, literal};
-use super::sources::{Budget, Key, Search, Source, passed_or_default};
+use super::sources::{Budget, Key, Search, Source};
 use super::term::{Term, Tightness};
 use crate::codemod::code::spliced;
-use crate::codemod::uses::parent_of;
+
 use crate::eval::expression::evaluate_constant;
 use crate::eval::value::Value;
 use crate::eval::{Inputs, Node, Reference, Referent, Scope, one_line};
@@ -19,14 +19,11 @@ use crate::syntax::{BinaryOperator, ExprKind, Span, UnaryOperator, parse_express
 /// An error is a sentence that says what is not known before apply.
 pub type Derived = Result<Term, String>;
 
-/// Code from another module is copied only while it stays readable.
-const LONGEST_COPY: usize = 160;
-
 #[derive(Clone)]
 pub struct Deriver<'a, 'p> {
     pub search: Search<'a, 'p>,
     /// Where the code will stand, which decides the names that it may use.
-    place: Node<'p>,
+    pub place: Node<'p>,
 }
 
 impl<'a, 'p> Deriver<'a, 'p> {
@@ -155,7 +152,10 @@ impl<'a, 'p> Deriver<'a, 'p> {
             Some(definition) if is_local && input_path(&definition).is_none() => {
                 self.derived(&definition, question)
             }
-            _ => self.agreed(node, self.search.behind(node, &[]), question),
+            _ => {
+                let agreed = self.agreed(node, self.search.behind(node, &[]), question);
+                agreed.or_else(|why| self.exported(node, question).ok_or(why))
+            }
         }
     }
 
@@ -186,85 +186,6 @@ impl<'a, 'p> Deriver<'a, 'p> {
                 Ok(Term::from_parts(first.code.clone(), &terms))
             }
             _ => Err(unknowable(node, question)),
-        }
-    }
-
-    /// `aws_subnet.a` for `aws_subnet.a[*].id`, where only the length matters.
-    fn shortest(&self, node: &Node<'p>, question: &Question) -> (Node<'p>, Span) {
-        let counted = self
-            .splatted_block(node)
-            .filter(|_| matches!(question, Question::Length | Question::NotEmpty));
-        let end = counted
-            .and(node.reference())
-            .and_then(|reference| Some(reference.rest.first()?.span.start));
-        (node.clone(), Span::new(node.expr.span.start, end.unwrap_or(node.expr.span.end)))
-    }
-
-    /// `node` in the words of the module that the code is for.
-    pub fn copied(&self, node: &Node<'p>) -> Derived {
-        self.copy((node.unwrapped(), node.expr.unwrapped().span))
-    }
-
-    fn copy(&self, (node, span): (Node<'p>, Span)) -> Derived {
-        let out_of_reach = || format!("`{}` cannot be written at the call.", one_line(node.text()));
-        let mut parts = Vec::new();
-        for reference in Reference::all_in(node.module(), node.expr) {
-            let used = node.child(reference.expr);
-            let root = reference.expr.as_reference().map_or("", |(root, _)| root);
-            if self.is_home(&node) {
-                if is_bound(&used, root) && !self.binds_alike(&used, root) {
-                    return Err(out_of_reach());
-                }
-                continue;
-            }
-            let whole = match reference.referent {
-                _ if is_bound(&used, root) => None,
-                Referent::Variable(name) => passed_or_default(node.scope, name),
-                Referent::Local(_) => node.scope.definition(&reference, None),
-                Referent::Builtin("terraform", _) => continue,
-                _ => None,
-            };
-            let whole = whole.ok_or_else(out_of_reach)?;
-            let (definition, end) = match (self.search.definition(&used), reference.rest.first()) {
-                (Some(member), _) => (member, reference.expr.span.end),
-                (None, step) => {
-                    (whole, step.map_or(reference.expr.span.end, |step| step.span.start))
-                }
-            };
-            let copy =
-                self.search.budget.step(|| self.copied(&definition)).ok_or_else(out_of_reach)??;
-            let tightness = match parent_of(node.expr, reference.expr) {
-                _ if end < reference.expr.span.end => Tightness::Atom,
-                parent => {
-                    parent.map_or(Tightness::Conditional, |parent| Tightness::inside(&parent.kind))
-                }
-            };
-            parts.push((Span::new(reference.expr.span.start, end), copy.at_least(tightness)));
-        }
-        parts.sort();
-        let is_nested = parts.windows(2).any(|pair| pair[0].0.end > pair[1].0.start);
-        let code = if parts.is_empty() || is_nested {
-            node.file().slice(span).to_owned()
-        } else {
-            spliced(&node, parts)
-        };
-        if is_nested || (!self.is_home(&node) && code.len() > LONGEST_COPY) {
-            Err(out_of_reach())
-        } else {
-            Ok(Term::new(code))
-        }
-    }
-
-    /// Whether `each`, `count` or a `for` variable means at `node` what it means where the code goes.
-    fn binds_alike(&self, node: &Node<'p>, name: &str) -> bool {
-        match node.binder(name) {
-            Some(iteration) => {
-                self.place.binder(name).is_some_and(|other| std::ptr::eq(other, iteration))
-            }
-            None => {
-                node.declaration().map(|block| block.index)
-                    == self.place.declaration().map(|block| block.index)
-            }
         }
     }
 
@@ -309,7 +230,12 @@ pub fn unknowable_named(name: &str, question: &Question) -> String {
     format!("Nothing that is known when planning tells {what}.")
 }
 
-fn is_bound(node: &Node<'_>, root: &str) -> bool {
+/// Where the name `root` stands that the reference `used` starts with.
+pub fn name_span(used: &crate::syntax::Expr, root: &str) -> Span {
+    Span::new(used.span.start, used.span.start + root.len() as u32)
+}
+
+pub fn is_bound(node: &Node<'_>, root: &str) -> bool {
     matches!(root, "each" | "count") || node.binder(root).is_some()
 }
 

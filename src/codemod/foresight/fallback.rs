@@ -56,6 +56,20 @@ pub fn null_safe(subject: &Node<'_>, question: &Question) -> String {
     tests.collect::<String>() + &asked
 }
 
+/// `collection`, or an empty one where it may be null.
+pub fn iterable(collection: &Node<'_>) -> String {
+    let text = collection.text();
+    let is_input =
+        collection.reference().is_some_and(|read| matches!(read.referent, Referent::Variable(_)));
+    if !is_input || is_always_asked(collection, false) {
+        return text.to_owned();
+    }
+    format!(
+        "({text} == null ? {} : {text})",
+        if type_of(collection).is_mapping() { "{}" } else { "[]" }
+    )
+}
+
 /// The question that [`null_safe`] wrote `node` for.
 pub fn question_in<'p>(node: &Node<'p>) -> Option<Query<'p>> {
     let is_none = |expr: &Expr| matches!(expr.kind, ExprKind::Number(0.0) | ExprKind::Bool(false));

@@ -7,12 +7,14 @@
 
 mod at_call;
 mod companion;
+mod copy;
 mod culprit;
 mod derive;
 mod facts;
 mod fallback;
 mod hardened;
 mod length;
+mod members;
 mod presence;
 mod question;
 mod rehearsal;
@@ -20,19 +22,20 @@ mod rewrite;
 mod sources;
 mod supply;
 mod term;
+mod wording;
 
 use self::companion::Companion;
 use self::culprit::Culprit;
-use self::derive::{Derived, Deriver, reads_apply_time_input, takes_inputs};
+use self::derive::{Derived, Deriver, name_span, reads_apply_time_input, takes_inputs};
 use self::question::{Query, Question};
 use self::rehearsal::Audit;
 use self::sources::Budget;
 use self::term::Term;
 use super::code::{free_binding, operand};
 use super::{Attempt, Codemod, Proposal};
-use crate::edit::ChangeSet;
-use crate::eval::{Fault, Node, one_line};
-use crate::syntax::{For, Span};
+use crate::edit::{ChangeSet, FileChange};
+use crate::eval::{Fault, Node, Referent, one_line};
+use crate::syntax::{For, Span, parse_expression};
 
 pub static PRESENCE_FLAG: Codemod = Codemod {
     name: "presence-flag",
@@ -66,8 +69,11 @@ fn repair(fault: &Fault<'_>, kind: Kind) -> Attempt {
     }
     let plain = proposal(&culprits, Style::Plain, &budget);
     let guarded = proposal(&culprits, Style::Guarded, &budget).ok();
-    let guarded = guarded
-        .filter(|guarded| plain.as_ref().is_ok_and(|plain| plain.summary != guarded.summary));
+    let edits = |proposal: &Proposal| {
+        Some(Vec::from_iter(proposal.changes.apply().ok()?.iter().map(FileChange::after)))
+    };
+    let guarded =
+        guarded.filter(|guarded| plain.as_ref().is_ok_and(|plain| edits(plain) != edits(guarded)));
     let at_call = match &culprits[0] {
         Culprit::Asked(_, query) => at_call::at_call(query, &budget),
         Culprit::Indexed(node, each) => {
@@ -147,7 +153,7 @@ fn asked<'p>(
     if query.question == Question::NotEmpty
         && is_counted(&query.subject)
         && let Ok(length) = deriver.answer(&query.subject, &Question::Length)
-        && length.input().is_some() | length.code.starts_with("local.")
+        && length.code.starts_with("local.")
     {
         return Ok(length.is_positive());
     }
@@ -155,6 +161,10 @@ fn asked<'p>(
     let Some(companion) = Companion::of(query, budget) else { return derived };
     let Some(members) = companion.members else {
         return match derived {
+            Ok(term) if may_go_stale(query, &term) && reads_apply_time_input(&query.subject) => {
+                companion.stated_by_caller().or_else(|_| Ok(companion.stated_here(&term)))
+            }
+            Ok(term) if may_go_stale(query, &term) => Ok(companion.stated_here(&term)),
             Ok(term) if term.input().is_none() && (style == Style::Guarded || term.is_risky()) => {
                 Ok(companion.stated_here(&term))
             }
@@ -187,6 +197,18 @@ fn asked<'p>(
         });
         Ok(Term::from_parts(format!("{}[{key}]", answers.code), [&answers]))
     })
+}
+
+/// Whether a member that is later added to the list would be left out with nothing to say so.
+fn may_go_stale(query: &Query<'_>, length: &Term) -> bool {
+    let is_one_name =
+        parse_expression(&length.code).is_ok_and(|expr| expr.as_reference().is_some());
+    let is_stated = is_one_name && length.relay.is_some();
+    let is_an_argument = is_one_name
+        && query.subject.reference().is_some_and(
+            |list| matches!(list.referent, Referent::Block(block) if block.kind() == "resource"),
+        );
+    query.question == Question::Length && !is_stated && !is_an_argument
 }
 
 /// Whether the module also takes the length of `subject` as a number, which then serves for both.
@@ -222,11 +244,7 @@ fn indexed<'p>(
     let member = format!("{}[{index}]", operand(query.subject.text()));
     each.value.free_references(&mut |used, root, _| {
         if root == iteration.value_name {
-            changes.replace(
-                node.file(),
-                Span::new(used.span.start, used.span.start + root.len() as u32),
-                &member,
-            );
+            changes.replace(node.file(), name_span(used, root), &member);
         }
     });
     Ok(length)

@@ -244,6 +244,15 @@ impl<'p> Deriver<'_, 'p> {
             }
             _ => {}
         }
+        if node.expr.as_reference().is_some_and(|(root, _)| node.binder(root).is_some()) {
+            return match &self.search.behind(node, &[])?[..] {
+                [Source::Absent] => Some(Term::new(false)),
+                sources => sources
+                    .iter()
+                    .all(|source| matches!(source, Source::Written(_) | Source::Result(_)))
+                    .then(|| Term::new(true)),
+            };
+        }
         let Some(reference) = node.reference() else {
             return matches!(node.expr.kind, ExprKind::Null | ExprKind::String(_))
                 .then(|| Term::new(true));
@@ -287,7 +296,7 @@ impl<'p> Deriver<'_, 'p> {
                 )
             }
             (_, _) if reference.rest.is_empty() => Some(Term::new(true)),
-            _ => match self.search.definition(node) {
+            _ => match node.definition().filter(|_| !self.is_input(node)) {
                 Some(_)
                     if !reference
                         .rest
@@ -312,7 +321,10 @@ impl<'p> Deriver<'_, 'p> {
         let (map, default) = (node.child(map), node.child(default));
         let found = self.search.within(&map, &[key_of(key)]).filter(|_| !self.is_input(node));
         let otherwise = || self.answer(&default, question);
-        let is_literal = matches!(self.search.resolved(&map).expr.kind, ExprKind::Object(_));
+        let is_object =
+            |node: &Node<'p>| matches!(self.search.resolved(node).expr.kind, ExprKind::Object(_));
+        let is_literal = is_object(&map)
+            || matches!(self.search.behind(&map, &[]).as_deref(), Some([Source::Written(only)]) if is_object(only));
         match (found.as_deref(), key_of(key)) {
             (Some([Source::Absent]), _) if is_literal => otherwise(),
             (Some([_]), Key::Name(_)) if is_literal => self.agreed(node, found, question),

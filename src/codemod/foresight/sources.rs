@@ -127,7 +127,18 @@ impl<'p> Search<'_, 'p> {
                 Some(without_absent(found))
             }
             (_, []) => None,
-            ("merge" | "try" | "coalesce", _) => self.in_each(all(), path).map(without_absent),
+            ("merge" | "try" | "coalesce", _) => {
+                let found: Vec<_> =
+                    all().map(|part| self.within(&part, path)).collect::<Option<_>>()?;
+                let is_certain = |part: &Vec<Source<'p>>| {
+                    !part.iter().any(|source| matches!(source, Source::Absent))
+                };
+                Some(if found.iter().any(is_certain) {
+                    without_absent(found.concat())
+                } else {
+                    found.concat()
+                })
+            }
             ("tomap" | "sensitive" | "nonsensitive", _) => self.within(&first, path),
             ("concat" | "coalescelist" | "setunion", [_, rest @ ..]) => {
                 self.in_each(all(), &members(rest))

@@ -1,10 +1,10 @@
 //! Passes a stated answer at the call, and through each wrapper that cannot give it itself.
 
 use super::companion::{Companion, declared_as};
-use super::derive::{Derived, Deriver, is_planned, takes_inputs, unknowable};
+use super::derive::{Derived, Deriver, is_planned, reached, takes_inputs, unknowable};
 use super::rehearsal::Audit;
 use super::sources::Key;
-use super::term::Term;
+use super::term::{Term, Tightness};
 use crate::codemod::code::free_variable;
 use crate::edit::ChangeSet;
 use crate::eval::value::Type;
@@ -40,20 +40,21 @@ impl<'p> Companion<'_, 'p> {
         })?;
         let answer = answer.relay.as_deref().unwrap_or(&answer);
 
-        let beside = self.beside().map(|variable| variable.name());
-        let beside = [name.strip_prefix("has_"), name.strip_suffix("_count"), beside]
-            .into_iter()
-            .flatten()
-            .find_map(|name| call.argument(name));
-        let after = beside
-            .map(|argument| argument.attribute)
-            .filter(|attribute| call.block().span.contains(attribute.span));
+        let read = reached(&self.whole());
+        let inputs = read.iter().filter_map(|reference| match reference.referent {
+            Referent::Variable(name) if scope == self.subject.scope => Some(name.as_str()),
+            _ => None,
+        });
+        let related = inputs.chain(name.strip_prefix("has_")).chain(name.strip_suffix("_count"));
+        let after = related
+            .filter_map(|name| call.block().body.attribute(name))
+            .max_by_key(|attribute| attribute.span);
         let mut changes = ChangeSet::default();
         changes.add_argument(
             &call.file,
             call.block(),
             name,
-            &answer.at_least(super::term::Tightness::Conditional),
+            &answer.at_least(Tightness::Conditional),
             after,
         );
         Ok(Term::from_parts(String::new(), [answer]).needing(changes, Some(name)))

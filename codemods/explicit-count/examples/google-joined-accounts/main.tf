@@ -1,0 +1,9 @@
+resource "google_service_account" "job" {
+  for_each   = toset(["import", "export"])
+  account_id = each.key
+}
+
+module "readers" {
+  source = "./readers"
+  emails = join(",", [for account in google_service_account.job : account.email])
+}

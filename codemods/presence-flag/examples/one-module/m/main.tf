@@ -1,0 +1,2 @@
+variable "enabled" {}
+resource "null_resource" "a" { count = var.enabled ? 1 : 0 }
