@@ -115,7 +115,8 @@ fn may_be_apply_time(
 ) -> bool {
     let name = variable.name();
     // What is apply-time has an input of its own.
-    if module.declaration("variable", &[&format!("{name}_by_key")]).is_some() {
+    let twins = [format!("{name}_by_key"), format!("computed_{name}")];
+    if twins.iter().any(|twin| module.declaration("variable", &[twin]).is_some()) {
         return false;
     }
     if is_assigned(name, ty) {

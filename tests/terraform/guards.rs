@@ -59,7 +59,9 @@ pub fn trials() -> Vec<Trial> {
         with_each(&Tool::ALL, "guards::count_without_check_blocks", |tool| {
             stops(tool, &Mistakes { wrong: &["3", "1"], ..COUNT }, Some(">= 0.13"));
         }),
-        with_each(&newer, "guards::count_by_validation", |tool| stops(tool, &COUNT, Some(">= 1.9"))),
+        with_each(&newer, "guards::count_by_validation", |tool| {
+            stops(tool, &COUNT, Some(">= 1.9"))
+        }),
         with_each(&newer, "guards::flag_by_validation", |tool| stops(tool, &FLAG, Some(">= 1.9"))),
     ]
     .into_iter()
@@ -70,7 +72,10 @@ pub fn trials() -> Vec<Trial> {
 fn stops(tool: Tool, mistakes: &Mistakes, required_version: Option<&str>) {
     let project = Project::new(tool, Example::named(mistakes.codemod, mistakes.example).sandbox());
     if let Some(version) = required_version {
-        project.write(mistakes.module, format!("terraform {{\n  required_version = \"{version}\"\n}}\n"));
+        project.write(
+            mistakes.module,
+            format!("terraform {{\n  required_version = \"{version}\"\n}}\n"),
+        );
     }
     project.tffix(&[]).exits(0);
     let (fixed, root) = (project.snapshot(), project.read("main.tf"));

@@ -30,7 +30,16 @@ pub fn at_call(query: &Query<'_>, budget: &Budget) -> Option<AtCall> {
 fn reshaped<'p>(passed: &Node<'p>, query: &Query<'p>, budget: &Budget) -> Option<AtCall> {
     let deriver = Deriver::at(passed, budget);
     let (term, is_best) = match query.question {
-        Question::Length | Question::NotEmpty => sized(passed, &deriver)?,
+        Question::Length | Question::NotEmpty => {
+            let (list, is_best) = sized(passed, &deriver)?;
+            // A tuple in the place of a list would show as a change of each output that holds it.
+            let code = if is_converted(passed) {
+                list.code.clone()
+            } else {
+                format!("tolist({})", list.code)
+            };
+            (Term::from_parts(code, [&list]), is_best)
+        }
         Question::NotNull => {
             let is_set = deriver.derived(passed, &Question::Filled).ok()?;
             // Since 1.6 a plan knows that `coalesce` does not give null.
@@ -51,6 +60,18 @@ fn reshaped<'p>(passed: &Node<'p>, query: &Query<'p>, budget: &Budget) -> Option
         term.at_least(Tightness::Conditional),
     );
     Some(AtCall { proposal, is_best: is_best && term.input().is_none() && !term.is_risky() })
+}
+
+/// Whether `node` is all that is passed to a variable of a list or set type.
+fn is_converted(node: &Node<'_>) -> bool {
+    let call = node.declaration().filter(|block| {
+        block.kind() == "module" && std::ptr::eq(node.argument.value().unwrapped(), node.expr)
+    });
+    let called = call.and_then(|call| node.scope.children(call).first().copied());
+    called.is_some_and(|called| {
+        let variable = called.module().declaration("variable", &[node.argument.name()]);
+        variable.is_some_and(|variable| called.variable_type(variable).is_sequence())
+    })
 }
 
 /// The outermost argument of a call that `subject` is no more than.

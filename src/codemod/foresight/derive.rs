@@ -14,7 +14,7 @@ use crate::codemod::code::spliced;
 use crate::eval::expression::evaluate_constant;
 use crate::eval::value::Value;
 use crate::eval::{Inputs, Node, Reference, Referent, Scope, one_line};
-use crate::syntax::{BinaryOperator, ExprKind, Span, UnaryOperator, parse_expression};
+use crate::syntax::{BinaryOperator, Expr, ExprKind, Span, UnaryOperator, parse_expression};
 
 /// An error is a sentence that says what is not known before apply.
 pub type Derived = Result<Term, String>;
@@ -58,11 +58,16 @@ impl<'a, 'p> Deriver<'a, 'p> {
             let asked =
                 || Ok(self.folded(question.about(&self.copy(self.shortest(node, question))?)));
             // What a resource gives is known while it has no instances, and no longer.
-            let stays_known =
-                || matches!(question, Question::Length | Question::Itself) || !reads_block(node);
+            let is_best_asked = || match question {
+                Question::Length => {
+                    !matches!(node.expr.kind, ExprKind::For(_) | ExprKind::Tuple(_))
+                }
+                Question::Itself => true,
+                _ => !reads_block(node),
+            };
             if is_known
                 && self.is_home(node)
-                && stays_known()
+                && is_best_asked()
                 && let Ok(asked) = asked()
             {
                 return Ok(asked);
@@ -79,6 +84,11 @@ impl<'a, 'p> Deriver<'a, 'p> {
         let of = |expr| self.answer(&node.child(expr), question);
         match (&node.expr.kind, called(node.expr)) {
             (ExprKind::Conditional(parts), _) => {
+                if let Some(value) =
+                    null_as_empty(node, parts).filter(|_| question.is_about_emptiness())
+                {
+                    return self.answer(&value, &Question::Filled);
+                }
                 let condition = self.answer(&node.child(&parts[0]), &Question::Itself)?;
                 // A value that is chosen because it is set needs no second test.
                 let branch = |place: usize| match Query::presence(&node.child(&parts[0])) {
@@ -203,6 +213,15 @@ impl<'a, 'p> Deriver<'a, 'p> {
     }
 }
 
+/// The `x` in `x == null ? "" : x`.
+fn null_as_empty<'p>(node: &Node<'p>, parts: &'p [Expr; 3]) -> Option<Node<'p>> {
+    let test = Query::presence(&node.child(&parts[0]))
+        .filter(|test| test.question == Question::NotNull)?;
+    let (value, none) = if test.negated { (&parts[2], &parts[1]) } else { (&parts[1], &parts[2]) };
+    (none.as_str() == Some("") && node.child(value).text() == test.subject.text())
+        .then_some(test.subject)
+}
+
 /// The answer as the plan has it for this caller.
 pub fn planned(node: &Node<'_>, question: &Question) -> Option<Value> {
     question.of(&node.value().ok()?, &node.scope.plan.context)
@@ -231,7 +250,7 @@ pub fn unknowable_named(name: &str, question: &Question) -> String {
 }
 
 /// Where the name `root` stands that the reference `used` starts with.
-pub fn name_span(used: &crate::syntax::Expr, root: &str) -> Span {
+pub fn name_span(used: &Expr, root: &str) -> Span {
     Span::new(used.span.start, used.span.start + root.len() as u32)
 }
 

@@ -80,7 +80,9 @@ pub fn question_in<'p>(node: &Node<'p>) -> Option<Query<'p>> {
             question_in(&node.child(&parts[2]))
         }
         (_, Some(("try", [asked, none]))) if is_none(none) => question_in(&node.child(asked)),
-        _ => Query::presence(node).or_else(|| Query::length(node)).filter(|query| !query.negated),
+        _ => Query::length(node)
+            .or_else(|| Query::presence(node).filter(|query| !query.as_number))
+            .filter(|query| !query.negated),
     }
 }
 

@@ -66,11 +66,9 @@ impl<'p> Hardened<'p> {
             _ if self.negated => Query::presence(&self.actual).filter(|query| query.negated)?,
             _ => match question_in(&self.actual) {
                 Some(query) => query,
-                None if is_number_or_condition(&self.actual) => Query {
-                    subject: self.actual.clone(),
-                    question: Question::Itself,
-                    negated: false,
-                },
+                None if is_number_or_condition(&self.actual) => {
+                    Query::new(&self.actual, self.actual.expr, Question::Itself, false)
+                }
                 None => return None,
             },
         };

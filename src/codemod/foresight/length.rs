@@ -18,7 +18,8 @@ impl<'p> Deriver<'_, 'p> {
         let of = |expr| self.answer(&node.child(expr), LENGTH);
         let number = |expr| self.answer(&node.child(expr), &Question::Itself);
         let all = |lists: &'p [_]| lists.iter().map(of).collect::<Result<Vec<_>, _>>();
-        if self.is_home(node) && input_path(node).is_some() {
+        let is_reordered = matches!(called(node.expr), Some(("sort" | "tolist", _)));
+        if self.is_home(node) && input_path(node).is_some() && !is_reordered {
             return Err(unknowable(node, LENGTH));
         }
         match (&node.expr.kind, called(node.expr)) {
@@ -39,6 +40,7 @@ impl<'p> Deriver<'_, 'p> {
                 let length = of(first)?;
                 self.choice(&length.is_positive(), || Ok(length.clone()), || of(second))
             }
+            (_, Some(("cidrsubnets", [_, sizes @ ..]))) => Ok(Term::new(sizes.len())),
             (_, Some(("range", [end]))) => number(end),
             (_, Some(("slice", [_, start, end]))) => match (number(start)?, number(end)?) {
                 (start, end) if start.as_count() == Some(0) => Ok(end),
@@ -259,6 +261,13 @@ impl<'p> Deriver<'_, 'p> {
                 Ok(Term::new(format!("{}.{name}", block.address())))
             }
             Size::Argument(name) => self.answer(&argument(name)?, &Question::Itself),
+            Size::LengthOf(name)
+                if self.is_home(reader)
+                    && !is_repeated(block)
+                    && is_planned(&argument(name)?, LENGTH) =>
+            {
+                Ok(Term::new(format!("length({}.{name})", block.address())))
+            }
             Size::LengthOf(name) => self.answer(&argument(name)?, LENGTH),
         }
     }

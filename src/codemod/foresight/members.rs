@@ -9,6 +9,7 @@ use super::question::{Question, arguments_of, called};
 use super::sources::{Key, Source, is_sequence, type_of};
 use super::term::{Term, Tightness};
 use crate::eval::Node;
+use crate::eval::expression::call;
 use crate::eval::value::Type;
 use crate::syntax::{ExprKind, TemplatePart};
 
@@ -35,6 +36,10 @@ impl<'p> Deriver<'_, 'p> {
                 _ if is_set(list) => return self.answer(list, LENGTH),
                 _ if self.has_no_repeats(list) => return self.answer(list, LENGTH),
                 (_, Some(("distinct", _))) => return self.answer(list, LENGTH),
+                (_, Some(("sort" | "tolist" | "reverse", [inner]))) => {
+                    return self.distinct(node, &[resolved.child(inner)]);
+                }
+                _ if self.is_drawn_without_repeats(&resolved) => return self.answer(list, LENGTH),
                 (ExprKind::Conditional(parts), _) => {
                     let condition = self.answer(&resolved.child(&parts[0]), &Question::Itself)?;
                     let of = |place: usize| self.distinct(node, &[resolved.child(&parts[place])]);
@@ -120,6 +125,24 @@ impl<'p> Deriver<'_, 'p> {
         };
         self.search.within(list, &[Key::Any]).is_some_and(all_computed)
             && self.are_identifiers(&[Run::List(list.clone())])
+    }
+
+    /// A computed list of known size has no repeats, unless it is a shuffle that runs out of members.
+    fn is_drawn_without_repeats(&self, list: &Node<'p>) -> bool {
+        let sources = self.search.behind(list, &[]);
+        let Some([Source::Result(outcome)]) = sources.as_deref() else { return false };
+        let argument = |name| list.scope.node(outcome.block.argument(name)?).value().ok();
+        let is_enough = || {
+            let input = argument("input")?;
+            let different = call("distinct", vec![input.clone()], &list.scope.plan.context)
+                .ok()?
+                .member_count()?;
+            let drawn = argument("result_count")
+                .map_or(Some(different as f64), |count| count.as_number())?;
+            Some(Some(different) == input.member_count() && drawn <= different as f64)
+        };
+        outcome.size().is_some()
+            && (outcome.block.argument("input").is_none() || is_enough() == Some(true))
     }
 
     /// Whether each apply-time member of `runs` identifies an object of its own.

@@ -29,13 +29,14 @@ use self::culprit::Culprit;
 use self::derive::{Derived, Deriver, name_span, reads_apply_time_input, takes_inputs};
 use self::question::{Query, Question};
 use self::rehearsal::Audit;
-use self::sources::Budget;
+use self::sources::{Budget, type_of};
 use self::term::Term;
 use super::code::{free_binding, operand};
 use super::{Attempt, Codemod, Proposal};
 use crate::edit::{ChangeSet, FileChange};
-use crate::eval::{Fault, Node, Referent, one_line};
-use crate::syntax::{For, Span, parse_expression};
+use crate::eval::value::Type;
+use crate::eval::{Fault, Node, Reference, Referent, one_line};
+use crate::syntax::{For, Span};
 
 pub static PRESENCE_FLAG: Codemod = Codemod {
     name: "presence-flag",
@@ -124,7 +125,13 @@ fn proposal(culprits: &[Culprit<'_>], style: Style, budget: &Budget) -> Result<P
         };
         // Another answer may make this one needless, which the engine will find.
         let Ok(answer) = answer.map_err(|why| refusal.get_or_insert(why)) else { continue };
-        answer.clone().needing(changes, None).add_to(&mut proposal)?;
+        let mut extended = proposal.clone();
+        match answer.clone().needing(changes, None).add_to(&mut extended) {
+            Ok(()) => proposal = extended,
+            // It gets another name in a later step.
+            Err(_) if !proposal.summary.is_empty() => continue,
+            Err(why) => return Err(why),
+        }
         if proposal.summary.is_empty() {
             proposal.summary = match answer.input() {
                 Some(input) => {
@@ -151,6 +158,7 @@ fn asked<'p>(
 ) -> Derived {
     let deriver = Deriver::at(node, budget);
     if query.question == Question::NotEmpty
+        && type_of(&query.subject) != Type::String
         && is_counted(&query.subject)
         && let Ok(length) = deriver.answer(&query.subject, &Question::Length)
         && length.code.starts_with("local.")
@@ -161,6 +169,9 @@ fn asked<'p>(
     let Some(companion) = Companion::of(query, budget) else { return derived };
     let Some(members) = companion.members else {
         return match derived {
+            Ok(term) if term.add_to(&mut Proposal::default()).is_err() => {
+                companion.stated_by_caller()
+            }
             Ok(term) if may_go_stale(query, &term) && reads_apply_time_input(&query.subject) => {
                 companion.stated_by_caller().or_else(|_| Ok(companion.stated_here(&term)))
             }
@@ -201,31 +212,36 @@ fn asked<'p>(
 
 /// Whether a member that is later added to the list would be left out with nothing to say so.
 fn may_go_stale(query: &Query<'_>, length: &Term) -> bool {
-    let is_one_name =
-        parse_expression(&length.code).is_ok_and(|expr| expr.as_reference().is_some());
-    let is_stated = is_one_name && length.relay.is_some();
-    let is_an_argument = is_one_name
-        && query.subject.reference().is_some_and(
-            |list| matches!(list.referent, Referent::Block(block) if block.kind() == "resource"),
-        );
-    query.question == Question::Length && !is_stated && !is_an_argument
+    let is_stated = length.relay.is_some();
+    let follows_block = match Reference::all_in(query.subject.module(), query.subject.expr)[..] {
+        [Reference { referent: Referent::Block(block), expr, .. }]
+            if block.kind() == "resource" =>
+        {
+            let is_fixed = length.as_count().is_some()
+                && std::ptr::eq(expr, query.subject.expr)
+                && block.argument("input").is_none();
+            is_fixed || (length.code.contains(&block.address()) && !length.code.contains(' '))
+        }
+        _ => false,
+    };
+    query.question == Question::Length && !is_stated && !follows_block
 }
 
 /// Whether the module also takes the length of `subject` as a number, which then serves for both.
 fn is_counted(subject: &Node<'_>) -> bool {
     let length = format!("length({})", subject.text());
     fallback::deciding_arguments(subject.module()).any(|argument| {
-        let mut after = argument.file.slice(argument.value().span).split(&length).skip(1);
-        after.any(|rest| !rest.trim_start().starts_with(['<', '>', '=', '!']))
+        let code = argument.file.slice(argument.value().span);
+        code.match_indices(&length).any(|(at, _)| {
+            let is_compared =
+                code[at + length.len()..].trim_start().starts_with(['<', '>', '=', '!']);
+            !is_compared && !code[..at].ends_with("signum(")
+        })
     })
 }
 
 fn length_of_collection<'p>(node: &Node<'p>, each: &'p For) -> Query<'p> {
-    Query {
-        subject: node.child(&each.iteration.collection).unwrapped(),
-        question: Question::Length,
-        negated: false,
-    }
+    Query::new(node, &each.iteration.collection, Question::Length, false)
 }
 
 /// Has a `for` run over the indexes of its list, and returns their number.

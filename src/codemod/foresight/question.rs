@@ -31,9 +31,15 @@ pub struct Query<'p> {
     pub question: Question,
     /// The code holds when the answer is no.
     pub negated: bool,
+    /// The code gives 1 for yes and 0 for no.
+    pub as_number: bool,
 }
 
 impl Question {
+    pub fn is_about_emptiness(&self) -> bool {
+        matches!(self, Self::Filled | Self::NotEmpty) || *self == Self::IsNot("".into())
+    }
+
     /// The question as code about `subject`.
     pub fn about(&self, subject: &Term) -> Term {
         let (code, operand) = (&subject.code, subject.at_least(Tightness::Sum));
@@ -93,6 +99,7 @@ impl<'p> Query<'p> {
                     operands.each_ref().map(|operand| Self::presence(&node.child(operand)));
                 first?.together_with(&second?, *operator == BinaryOperator::Or)
             }
+            ExprKind::Call(_) => Self::by_function(node),
             ExprKind::Binary(operator, operands) => {
                 let [left, right] = &**operands;
                 Self::compared(node, left, *operator, right)
@@ -102,8 +109,28 @@ impl<'p> Query<'p> {
         }
     }
 
-    fn new(node: &Node<'p>, subject: &'p Expr, question: Question, negated: bool) -> Self {
-        Self { subject: node.child(subject.unwrapped()), question, negated }
+    pub fn new(node: &Node<'p>, subject: &'p Expr, question: Question, negated: bool) -> Self {
+        Self { subject: node.child(subject.unwrapped()), question, negated, as_number: false }
+    }
+
+    fn by_function(node: &Node<'p>) -> Option<Self> {
+        let one_or_none = |subject, question| Self {
+            as_number: true,
+            ..Self::new(node, subject, question, false)
+        };
+        match called(node.expr)? {
+            ("signum", [length]) => {
+                Some(one_or_none(arguments_of(length, "length")?.first()?, Question::NotEmpty))
+            }
+            ("length", [list]) => Some(one_or_none(only_compacted(list)?, Question::Filled)),
+            ("contains", [Expr { kind: ExprKind::Tuple(nones), .. }, subject]) => {
+                let has = |is_it: fn(&Expr) -> bool| nones.len() == 2 && nones.iter().any(is_it);
+                let is_test = has(|none| matches!(none.kind, ExprKind::Null))
+                    && has(|none| none.as_str() == Some(""));
+                is_test.then(|| Self::new(node, subject, Question::Filled, true))
+            }
+            _ => None,
+        }
     }
 
     fn compared(
@@ -127,13 +154,9 @@ impl<'p> Query<'p> {
                     (Equal | LessOrEqual, 0.0) | (Less, 1.0) => true,
                     _ => return None,
                 };
-                match arguments_of(subject, "compact")
-                    .and_then(|list| Some(&list.first()?.unwrapped().kind))
-                {
-                    Some(ExprKind::Tuple(items)) if items.len() == 1 => {
-                        (Question::Filled, &items[0], negated)
-                    }
-                    _ => (Question::NotEmpty, subject, negated),
+                match only_compacted(subject) {
+                    Some(only) => (Question::Filled, only, negated),
+                    None => (Question::NotEmpty, subject, negated),
                 }
             }
             _ => return None,
@@ -152,7 +175,19 @@ impl<'p> Query<'p> {
 
     /// What the code that asks it gives, from the answer to its question.
     pub fn result(&self, answer: Term) -> Term {
-        if self.negated { answer.not() } else { answer }
+        match (self.negated, self.as_number) {
+            (true, _) => answer.not(),
+            (_, true) => answer.choose(&Term::new(1), &Term::new(0)),
+            _ => answer,
+        }
+    }
+}
+
+/// The `x` in `compact([x])`.
+fn only_compacted(list: &Expr) -> Option<&Expr> {
+    match &arguments_of(list, "compact")?.first()?.unwrapped().kind {
+        ExprKind::Tuple(items) if items.len() == 1 => items.first(),
+        _ => None,
     }
 }
 

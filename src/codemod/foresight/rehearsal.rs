@@ -257,6 +257,12 @@ impl<'p> Companion<'_, 'p> {
         let mut answers = BTreeMap::new();
         for (scope, key) in scopes {
             let subject = scope.node(self.subject.argument).child(self.subject.expr);
+            // The length of a placeholder says nothing about that of the text it stands for.
+            if self.question == Question::Length
+                && subject.value().is_ok_and(|value| value.as_str().is_some())
+            {
+                return None;
+            }
             let answer =
                 planned(&subject, &self.question).as_ref().and_then(literal).map(|term| term.code);
             if *answers.entry(key).or_insert_with(|| answer.clone()) != answer {

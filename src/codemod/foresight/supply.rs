@@ -5,6 +5,7 @@ use super::derive::{Derived, Deriver, is_planned, reached, takes_inputs, unknowa
 use super::rehearsal::Audit;
 use super::sources::Key;
 use super::term::{Term, Tightness};
+use crate::codemod::Proposal;
 use crate::codemod::code::free_variable;
 use crate::edit::ChangeSet;
 use crate::eval::value::Type;
@@ -30,7 +31,8 @@ impl<'p> Companion<'_, 'p> {
         let source =
             call.argument("source").ok_or_else(|| unknowable(&self.subject, &self.question))?;
         let place = Node::new(outer, source, instance.bindings);
-        let answer = self.answer_at(&place).or_else(|why| {
+        let is_whole = |answer: Term| answer.add_to(&mut Proposal::default()).map(|()| answer);
+        let answer = self.answer_at(&place).and_then(is_whole).or_else(|why| {
             let audit = Audit::of(&self.whole(), &self.question, outer, self.budget);
             if takes_inputs(outer) && audit.needs_caller() {
                 self.passed_through(outer, call.name(), name)
