@@ -1,5 +1,7 @@
 //! An answer that is stated ahead of apply: its optional input, its local and its guard.
 
+use std::collections::BTreeSet;
+
 use super::derive::{Derived, name_span, reached, uses_bound_name};
 use super::fallback::{iterable, null_safe};
 use super::hardened::Hardened;
@@ -188,7 +190,7 @@ impl<'a, 'p> Companion<'a, 'p> {
         };
         changes.add_local(module, self.place(), local, &code, None);
         if is_right.is_some()
-            && may_use(module, CHECK_BLOCKS)
+            && self.may_add_check()
             && let Some(anchor) = self.anchor()
         {
             let name = free_name(local, |name| module.declaration("check", &[name]).is_some());
@@ -205,6 +207,24 @@ impl<'a, 'p> Companion<'a, 'p> {
                 ),
             );
         }
+    }
+
+    /// A module that names no version still runs on that of whatever calls it.
+    fn may_add_check(&self) -> bool {
+        let plan = self.subject.scope.plan;
+        let (mut waiting, mut seen) = (vec![self.module()], BTreeSet::new());
+        while let Some(module) = waiting.pop() {
+            let required = module.required_version.as_ref();
+            if required
+                .and_then(|required| required.highest(Version::CURRENT))
+                .is_some_and(|highest| highest < CHECK_BLOCKS)
+            {
+                return false;
+            }
+            let callers = plan.tree.callers(module.id).into_iter().map(|(caller, _)| caller);
+            waiting.extend(callers.filter(|caller| seen.insert(caller.id)));
+        }
+        plan.root.version >= CHECK_BLOCKS && may_use(self.module(), CHECK_BLOCKS)
     }
 
     fn rule(&self, kind: &str, condition: &str, blamed: &str) -> String {

@@ -111,6 +111,19 @@ impl<'p> Deriver<'_, 'p> {
                 _ if is_sequence(node) => Err(unknowable(node, question)),
                 _ => Ok(Term::new(true)),
             },
+            (_, Some(("replace", [text, _, with])))
+                if with.as_str().is_some_and(|with| !with.is_empty() && !with.contains('$')) =>
+            {
+                of(text, question)
+            }
+            (_, Some(("substr", [text, start, length])))
+                if matches!(
+                    (&start.kind, &length.kind),
+                    (ExprKind::Number(0.0), ExprKind::Number(1.0..))
+                ) =>
+            {
+                of(text, question)
+            }
             (_, Some(("one", [list]))) => {
                 self.first_member(&[node.child(list)], Some(Value::null()), question)
             }

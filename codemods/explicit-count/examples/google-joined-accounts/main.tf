@@ -5,5 +5,5 @@ resource "google_service_account" "job" {
 
 module "readers" {
   source = "./readers"
-  emails = join(",", [for account in google_service_account.job : account.email])
+  names  = join(",", [for account in google_service_account.job : account.name])
 }

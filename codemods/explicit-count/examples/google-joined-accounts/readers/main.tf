@@ -2,15 +2,15 @@ terraform {
   required_version = "~> 1.10"
 }
 
-variable "emails" {
+variable "names" {
   description = "Comma-separated."
   type        = string
 }
 
-resource "google_project_iam_member" "reader" {
-  count = length(compact(split(",", var.emails)))
+resource "google_service_account_iam_member" "user" {
+  count = length(compact(split(",", var.names)))
 
-  project = "shop"
-  role    = "roles/viewer"
-  member  = "serviceAccount:${split(",", var.emails)[count.index]}"
+  service_account_id = split(",", var.names)[count.index]
+  role               = "roles/iam.serviceAccountUser"
+  member             = "group:operators@example.com"
 }
