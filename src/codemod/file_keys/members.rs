@@ -2,6 +2,9 @@
 
 use super::Keyed;
 use super::reading::Reading;
+use super::templates::{
+    has_call, pieces, renders_files, split_template, splits_file, template_name,
+};
 use super::writer::{Basis, Writer};
 use crate::codemod::code::{branch, free_binding, spliced};
 use crate::codemod::rekey::Family;
@@ -24,6 +27,8 @@ enum Kind<'p> {
     Rendered(&'p For),
     /// `[templatefile("a.yaml", ...), ...]`, with the name of each file.
     Listed(Vec<(String, &'p Expr)>),
+    /// `split("---", templatefile(...))`, alone or as the result of a `for` over file names.
+    Split(Option<&'p For>),
     /// A `for` with no filter over documents.
     Mapped(&'p For, Box<Members<'p>>),
     /// `toset(...)` and the like.
@@ -58,6 +63,12 @@ impl<'p> Members<'p> {
                 Kind::Choice(Box::new([inner(&parts[1])?, inner(&parts[2])?]))
             }
             ExprKind::For(each) if each.groups => return None,
+            ExprKind::For(each)
+                if each.key.is_none() && splits_file(&each.value, &each.iteration.value_name) =>
+            {
+                Kind::Split(Some(each))
+            }
+            ExprKind::Call(_) if split_template(node.expr).is_some() => Kind::Split(None),
             ExprKind::For(each) if each.key.is_none() && renders_files(each) => {
                 Kind::Rendered(each)
             }
@@ -91,7 +102,7 @@ impl<'p> Members<'p> {
     }
 
     fn is_source(&self) -> bool {
-        matches!(self.kind, Kind::Read(_) | Kind::Rendered(_) | Kind::Listed(_))
+        matches!(self.kind, Kind::Read(_) | Kind::Rendered(_) | Kind::Listed(_) | Kind::Split(_))
     }
 
     fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
@@ -167,6 +178,16 @@ impl<'p> Keyer<'_, 'p> {
                     .iter()
                     .map(|(name, item)| format!("{} = {}\n", quote(name), node.child(item).text()));
                 Some(format!("{{\n{}}}", entries.collect::<String>()))
+            }
+            Kind::Split(None) => {
+                pieces(node, &template_name(&node.child(split_template(node.expr)?.1))?)
+            }
+            Kind::Split(Some(each)) => {
+                let of_file = pieces(
+                    &node.child(&each.value),
+                    &format!("${{{}}}", each.iteration.value_name),
+                )?;
+                Some(format!("merge({}...)", spliced(node, vec![(each.value.span, of_file)])))
             }
             Kind::Mapped(each, inner) => self.mapped(node, each, inner, wanted),
             Kind::Converted(inner) => self.map(inner, wanted),
@@ -264,45 +285,4 @@ fn as_map(node: &Node<'_>, each: &For, key: &str, mut parts: Vec<(Span, String)>
     let inside = code[1..code.len() - 1].trim_matches(' ');
     let before = if inside.starts_with(['\r', '\n']) { "" } else { " " };
     format!("{{{before}{inside}{}}}", if inside.ends_with('\n') { "" } else { " " })
-}
-
-const RENDERERS: [&str; 2] = ["templatefile", "file"];
-
-/// Whether each result of `each` is the text of a file that its variable names.
-fn renders_files(each: &For) -> bool {
-    let mut call = each.value.as_call();
-    while let Some(outer) =
-        call.filter(|call| matches!(&*call.name, "trimspace" | "chomp" | "replace"))
-    {
-        call = outer.arguments.first().and_then(Expr::as_call);
-    }
-    let Some(path) = call
-        .filter(|call| RENDERERS.contains(&&*call.name))
-        .and_then(|call| call.arguments.first())
-    else {
-        return false;
-    };
-    let mut names_the_file = false;
-    path.free_references(&mut |_, root, steps| {
-        names_the_file |= root == each.iteration.value_name && steps.is_empty()
-    });
-    names_the_file
-        && !each.condition.as_ref().is_some_and(|condition| has_call(condition, &["templatefile"]))
-}
-
-/// The name of the file that `item` renders.
-fn template_name(item: &Node<'_>) -> Option<String> {
-    let call = item.expr.as_call().filter(|call| RENDERERS.contains(&&*call.name))?;
-    let written = item.child(call.arguments.first()?).text().strip_suffix('"')?;
-    let name = written.rsplit(['/', '"']).next()?;
-    (!name.is_empty() && !name.contains(['}', '\\'])).then(|| name.to_owned())
-}
-
-fn has_call(expr: &Expr, names: &[&str]) -> bool {
-    let mut found = false;
-    expr.walk(&mut |expr, _| {
-        found |= expr.as_call().is_some_and(|call| names.contains(&&*call.name));
-        !found
-    });
-    found
 }

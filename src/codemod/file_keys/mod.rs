@@ -5,6 +5,7 @@ mod members;
 mod outline;
 mod reading;
 mod same_keys;
+mod templates;
 mod writer;
 
 use self::members::Members;

@@ -39,6 +39,8 @@ enum Part {
     Everything,
     /// Only whether it is null.
     Nullness,
+    /// Only that it is there.
+    Existence,
 }
 
 struct Search<'p> {
@@ -129,7 +131,14 @@ impl<'p> Search<'p> {
             _ => lacks(node, &value, needed),
         };
         // What is lost further back may leave this call harmless. If not, it is the next step.
-        if is_lost { self.visit(&winner, needed) } else { self.found.push(node.clone()) }
+        let winner = winner.unwrapped();
+        match &winner.expr.kind {
+            _ if !is_lost => self.found.push(node.clone()),
+            ExprKind::Traversal(..) if call.name == "can" => {
+                self.traversal(&winner, &[Part::Existence])
+            }
+            _ => self.visit(&winner, needed),
+        }
     }
 
     fn call(&mut self, node: &Node<'p>, call: &'p Call, wholly: bool, needed: &[Part]) {
@@ -297,6 +306,7 @@ fn below(needed: &[Part]) -> &[Part] {
 fn lacks(node: &Node<'_>, value: &Value, needed: &[Part]) -> bool {
     let context = &node.scope.plan.context;
     match needed {
+        [Part::Existence] => false,
         [Part::Nullness] => value.is_apply_time() && !value.is_never_null(context),
         _ if value.is_apply_time() => true,
         [] => false,

@@ -98,7 +98,11 @@ impl<'a, 'p> Rewriter<'a, 'p> {
                 branch(attempt.text())
             ));
         }
-        Some(format!("concat({}, [{fallback}])[0]", self.option(attempt)?))
+        // A fallback that was written here in the same form needs no `concat` of its own.
+        let later =
+            fallback.strip_prefix("concat(").filter(|_| !self.call.text().contains(fallback));
+        let later = later.map_or_else(|| format!("[{fallback}])[0]"), str::to_owned);
+        Some(format!("concat({}, {later}", self.option(attempt)?))
     }
 
     /// A list of the attempt's result, which is empty if it fails.
@@ -242,7 +246,8 @@ impl<'a, 'p> Rewriter<'a, 'p> {
         let (container, form) = (text_before(&path.node, last), &path.form);
         let key = match &last.kind {
             StepKind::Index(key)
-                if !matches!(Form::of(&self.call.child(key)).shape, Shape::Text) =>
+                if !matches!(Form::of(&self.call.child(key)).shape, Shape::Text)
+                    && !self.key(last).contains("== null ?") =>
             {
                 format!("tostring({})", self.key(last))
             }
