@@ -137,12 +137,16 @@ impl Tree {
     /// Whether `module` is called, or looks written to be rather than to be planned by itself.
     pub fn is_library(&self, module: &Module) -> bool {
         const SAMPLES: [&str; 3] = ["examples", "example", "fixtures"];
-        let is_sample =
-            module.dir.iter().rev().take(3).any(|part| SAMPLES.iter().any(|it| part == *it));
+        let depth_in_samples =
+            module.dir.iter().rev().take(3).position(|part| SAMPLES.iter().any(|it| part == *it));
         let only_assembles = module.declarations_of("variable").next().is_none()
             && module.declarations_of("module").next().is_some();
-        !self.links(module.id).callers.is_empty()
-            || !(is_sample || only_assembles || module.is_deployed_directly())
+        if self.links(module.id).callers.is_empty() {
+            depth_in_samples.is_none() && !only_assembles && !module.is_deployed_directly()
+        } else {
+            // A test that calls an example does not make it a library.
+            depth_in_samples.is_none_or(|depth| depth > 1)
+        }
     }
 
     /// The folders that could not be read and seem to reach `module`, directly or through others.

@@ -247,14 +247,14 @@ impl<'p> Release<'p> {
             // A module that offers the variable has chosen what does not wait for it.
             let module = source.scope.module();
             let is_intended = ordering_variable(module).is_some() || module.downloaded;
-            match lookups::doubt(source) {
+            match lookups::doubt(self.plan, source) {
                 // Nobody's `depends_on` is touched yet, and the plans of today read it already.
                 Err(why) if self.library.is_some() => risks.push(Risk::new(why)),
                 doubt => risks.extend(doubt?.filter(|_| !is_intended).map(Risk::new)),
             }
         }
         for source in self.freed_outside(trial) {
-            risks.extend(lookups::doubt(&source).unwrap_or_else(Some).map(Risk::new));
+            risks.extend(lookups::doubt(self.plan, &source).unwrap_or_else(Some).map(Risk::new));
         }
         risks.dedup();
         Ok(risks)

@@ -7,7 +7,7 @@ use super::early::{self, Release, calls_above, path_of};
 use super::gates::listed;
 use super::rewrite::lacks_variable;
 use super::{ordering_variable, public};
-use crate::codemod::{Attempt, Detection, Level, Proposal};
+use crate::codemod::{Attempt, Detection, Level, Proposal, Risk};
 use crate::eval::{Scope, TraceStep, Wait, one_line};
 use crate::syntax::Location;
 use crate::workspace::{Declaration, Target};
@@ -74,7 +74,7 @@ fn find_public<'p>(scope: Scope<'p>, block: &'p Declaration) -> Option<Found> {
 fn is_library(scope: Scope<'_>) -> bool {
     let root = &scope.plan.root;
     let has_values = root.terragrunt.is_some() || !root.value_files.is_empty();
-    scope.caller().is_some() || (!has_values && scope.plan.tree.is_library(scope.module()))
+    (scope.caller().is_some() || !has_values) && scope.plan.tree.is_library(scope.module())
 }
 
 pub fn detect<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Detection> {
@@ -151,6 +151,12 @@ fn convert_ahead_of_need<'p>(scope: Scope<'p>, call: &'p Declaration) -> Result<
             return Err(format!("`{}` has no instances to check a rewrite with.", call.address()));
         }
     };
+    if public::called_by(call).is_some_and(|releases| releases.waits_in_part) {
+        let address = call.address();
+        release.risks.push(Risk::new(format!(
+            "In `{address}` only the commands wait for `module_depends_on`; its other resources would no longer wait."
+        )));
+    }
     release.library = None;
     release.calls.insert([path_of(scope), vec![call.name().to_owned()]].concat());
     release.proposal()

@@ -3,10 +3,12 @@
 use std::path::{Component, Path, PathBuf};
 
 use globset::GlobBuilder;
+use rustc_hash::FxHashSet;
 
 use crate::eval::expression::call;
 use crate::eval::value::Value;
-use crate::eval::{Instance, Node, Scope, Source};
+use crate::eval::{Instance, Node, Plan, Scope, Source};
+use crate::syntax::Location;
 use crate::workspace::Declaration;
 
 const TABLE: &str = include_str!("../../../codemods/module-depends-on/data-sources.tsv");
@@ -18,8 +20,8 @@ const WRITERS: [(&str, &str); 3] = [
     ("archive_file", "output_path"),
 ];
 
-/// Why reading `source` while planning may be too early, if it may. An error says why it is.
-pub fn doubt(source: &Source<'_>) -> Result<Option<String>, String> {
+/// Why reading `source` while planning may be too early in `plan`, if it may. An error says why it is.
+pub fn doubt(plan: &Plan, source: &Source<'_>) -> Result<Option<String>, String> {
     let address = source.block.address();
     let unsure =
         |why: &str| Ok(Some(format!("`{address}` would be read while planning, and {why}.")));
@@ -41,8 +43,8 @@ pub fn doubt(source: &Source<'_>) -> Result<Option<String>, String> {
     let pattern = glob.ok().filter(|_| reads == "pattern").map(|glob| glob.compile_matcher());
     let is_read =
         |other: &Path| other == path || pattern.as_ref().is_some_and(|it| it.is_match(other));
-    if let Some(writer) = find_resource(source.scope, |scope, block| writes(scope, block, is_read))
-    {
+    let writers = plan.top().studied(|| Writers::of(plan));
+    if let Some((_, writer)) = writers.files.iter().find(|(file, _)| is_read(file)) {
         return too_early(&format!("`{writer}` writes what it reads"));
     }
     if reads == "file" {
@@ -57,8 +59,10 @@ pub fn doubt(source: &Source<'_>) -> Result<Option<String>, String> {
     }
     let mut parts = path.iter().rev().filter_map(|part| part.to_str());
     let landmark = parts.find(|part| !part.contains(['*', '?', '['])).unwrap_or_default();
-    match find_resource(source.scope, |_, block| has_command_naming(block, landmark)) {
-        Some(writer) => unsure(&format!("a provisioner of `{writer}` may write what it reads")),
+    match writers.provisioners.iter().find(|(code, _)| code.text().contains(landmark)) {
+        Some((_, writer)) => {
+            unsure(&format!("a provisioner of `{writer}` may write what it reads"))
+        }
         None => Ok(None),
     }
 }
@@ -88,34 +92,39 @@ fn resolved(scope: Scope<'_>, name: &str) -> PathBuf {
     path
 }
 
-/// The address of a resource anywhere in the plan of `scope` that is `wanted`.
-fn find_resource<'p>(
-    scope: Scope<'p>,
-    wanted: impl Fn(Scope<'p>, &'p Declaration) -> bool,
-) -> Option<String> {
-    let mut found = None;
-    scope.plan.top().for_each_scope(&mut |scope| {
-        if found.is_none() {
-            let block =
-                scope.module().declarations_of("resource").find(|block| wanted(scope, block));
-            found = block.map(|block| scope.static_address(block));
-        }
-    });
-    found
+/// The resources of a plan that write files, or may, each with its address.
+#[derive(Default)]
+struct Writers {
+    files: Vec<(PathBuf, String)>,
+    provisioners: Vec<(Location, String)>,
 }
 
-fn writes<'p>(scope: Scope<'p>, block: &'p Declaration, is_read: impl Fn(&Path) -> bool) -> bool {
-    WRITERS.iter().filter(|(ty, _)| *ty == type_of(block)).any(|(_, argument)| {
-        let expansion = scope.expansion(block);
-        let mut names = expansion
-            .instances
-            .iter()
-            .filter_map(|instance| text_of(scope, block, instance, argument));
-        names.any(|name| is_read(&resolved(scope, &name)))
-    })
-}
-
-fn has_command_naming(block: &Declaration, name: &str) -> bool {
-    let mut provisioners = block.block().body.blocks_of("provisioner");
-    provisioners.any(|provisioner| block.file.slice(provisioner.span).contains(name))
+impl Writers {
+    fn of(plan: &Plan) -> Self {
+        let (mut writers, mut seen) = (Self::default(), FxHashSet::default());
+        plan.top().for_each_scope(&mut |scope| {
+            let is_first_instance = seen.insert(scope.module().id);
+            for block in scope.module().declarations_of("resource") {
+                for (_, argument) in WRITERS.iter().filter(|(ty, _)| *ty == type_of(block)) {
+                    let expansion = scope.expansion(block);
+                    let names = expansion
+                        .instances
+                        .iter()
+                        .filter_map(|it| text_of(scope, block, it, argument));
+                    writers.files.extend(
+                        names.map(|name| (resolved(scope, &name), scope.static_address(block))),
+                    );
+                }
+                for provisioner in
+                    block.block().body.blocks_of("provisioner").filter(|_| is_first_instance)
+                {
+                    writers.provisioners.push((
+                        Location::new(&block.file, provisioner.span),
+                        scope.static_address(block),
+                    ));
+                }
+            }
+        });
+        writers
+    }
 }

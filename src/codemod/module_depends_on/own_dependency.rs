@@ -37,7 +37,7 @@ pub fn propose(source: &Source<'_>) -> Result<Proposal, String> {
     let mut proposal = Proposal::default();
     // Behind `module_depends_on` alone, it waits only as everything in the module does.
     let is_only_gated = direct.is_empty() && entries.iter().all(|entry| is_gate(&entry.referent));
-    match lookups::doubt(source)? {
+    match lookups::doubt(source.scope.plan, source)? {
         None => {}
         Some(doubt) if is_only_gated => proposal.risks.push(Risk::new(doubt)),
         Some(_) => {

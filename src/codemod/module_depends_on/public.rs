@@ -16,6 +16,8 @@ pub struct Releases {
     can_fail: bool,
     /// It has `module_depends_on`, of type `list(any)`.
     pub offers: bool,
+    /// Some of its resources do not wait for that variable.
+    pub waits_in_part: bool,
     /// `name=default` for each input that switches that data source off when false.
     switches: &'static str,
 }
@@ -61,7 +63,8 @@ impl Releases {
             from: from.parse().ok()?,
             below: below.parse().ok(),
             can_fail: fails == "yes",
-            offers: offers == "yes",
+            offers: offers != "no",
+            waits_in_part: offers == "in part",
             switches,
         })
     }

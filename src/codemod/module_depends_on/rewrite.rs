@@ -204,15 +204,21 @@ impl<'p> Rewrite<'_, 'p> {
             },
         );
         let mut risks = Vec::new();
-        for &block in &ungated {
-            let address = block.address();
-            if block.kind() == "module" && block.argument("depends_on").is_none() {
-                if !may_use(module, CALLS_CAN_WAIT) {
-                    risks.push(format!("`{address}` gets `depends_on`, which needs Terraform 0.13; `required_version` allows older ones."));
-                } else if below(block).is_none() && self.release.library.is_some() {
-                    risks.push(format!("`{address}` gets `depends_on`, and tffix cannot see whether that module can take it."));
-                }
-            }
+        let newly_waiting = |is_wanted: &dyn Fn(&Declaration) -> bool| {
+            let calls = ungated
+                .iter()
+                .filter(|it| it.kind() == "module" && it.argument("depends_on").is_none());
+            let names: Vec<_> =
+                calls.filter(|it| is_wanted(it)).map(|it| format!("`{}`", it.address())).collect();
+            (!names.is_empty()).then(|| names.join(", "))
+        };
+        if let Some(calls) = newly_waiting(&|_| !may_use(module, CALLS_CAN_WAIT)) {
+            risks.push(format!("`depends_on` on {calls} needs Terraform 0.13, and `required_version` allows older versions."));
+        }
+        if let Some(calls) =
+            newly_waiting(&|call| self.release.library.is_some() && below(call).is_none())
+        {
+            risks.push(format!("tffix cannot see whether {calls} can take `depends_on`."));
         }
         let has_data = |block: &&&Declaration| match block.kind() {
             "module" => below(block).is_none_or(|called| {

@@ -271,3 +271,24 @@ fn hardening_is_unsafe_only_where_a_caller_has_depends_on() {
         assert_eq!(run.writes("variable \"module_depends_on\"").risks().is_empty(), is_safe);
     }
 }
+
+#[test]
+fn a_working_call_of_a_module_that_waits_in_part_is_converted_unsafely() {
+    let identity = "terraform-google-modules/kubernetes-engine/google//modules/workload-identity";
+    let root = WAITED_FOR.to_owned() + &call("m", identity, "depends_on = [aws_vpc.a]");
+    let run = run_with(true, &[("main.tf", &root)]);
+    assert!(run.writes("module_depends_on = [aws_vpc.a]").risks().contains("only the commands"));
+}
+
+#[test]
+fn a_file_is_read_early_only_if_it_is_there() {
+    let module = "data \"local_file\" \"f\" { filename = \"${path.module}/hosts.txt\" }\n\
+                  resource \"aws_eip\" \"e\" { count = length(data.local_file.f.content) }\n";
+    let waiting = call("m", "./m", "depends_on = [aws_vpc.a]");
+    assert!(run(&waiting, module).notes().contains("does not exist yet"));
+
+    let script = "resource \"null_resource\" \"n\" {\nprovisioner \"local-exec\" { command = \"ls > m/hosts.txt\" }\n}\n";
+    let root = format!("{WAITED_FOR}{script}{waiting}");
+    let run = run_with(false, &[("main.tf", &root), ("m/main.tf", module), ("m/hosts.txt", "ab")]);
+    assert!(run.risks().contains("a provisioner of `null_resource.n`"));
+}
