@@ -135,9 +135,7 @@ impl<'a> Ledger<'a> {
             }
         }
         for (subject, site) in cured {
-            let Some(entry) =
-                self.entries.get_mut(site).filter(|entry| entry.finding.fix.is_none())
-            else {
+            let Some(entry) = self.entries.get_mut(site).filter(|entry| entry.awaits_fix()) else {
                 continue;
             };
             let root = &self.subjects.all[*subject].root.dir;
@@ -225,6 +223,11 @@ impl<'a> Ledger<'a> {
 impl Entry {
     fn is_wanted(&mut self, observer: &dyn Observer) -> bool {
         *self.wanted.get_or_insert_with(|| observer.wants(&self.finding))
+    }
+
+    /// A refactor that was declined stays so, even once the blocks that it resembled are gone.
+    fn awaits_fix(&self) -> bool {
+        self.finding.fix.is_none() && !(self.closed && self.finding.level == Level::Note)
     }
 
     fn set_fix(&mut self, fix: &Fix) {

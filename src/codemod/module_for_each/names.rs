@@ -1,5 +1,6 @@
 //! Names for the merged call, its map and its keys, from the names that the calls had.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::codemod::code::free_local;
@@ -28,7 +29,7 @@ impl Names {
         let stem = if kind.starts_with(&stem) { kind.clone() } else { stem };
         let mut choices = vec![stem.clone(), many(&stem), kind.clone(), many(&kind)];
         choices.extend(
-            (file != "main" && !kind.is_empty())
+            (file != "main" && !file.replace('-', "_").contains(&kind))
                 .then(|| format!("{file}_{kind}").replace('-', "_")),
         );
         let last_resort = format!("{stem}_instances");
@@ -69,11 +70,14 @@ fn split(names: &[&str]) -> (String, Vec<String>) {
     let trailing = (1..=fewest - leading).take_while(is_shared).count();
     let (head, tail) = (&first[..leading], &first[first.len() - trailing..]);
     let width = |words: &[&str]| words.iter().map(|word| word.len() + 1).sum::<usize>();
+    // The call that is named by the shared words alone is the main one.
     let key = |name: &&str| {
-        let key = name.get(width(head)..name.len().checked_sub(width(tail))?)?;
+        let key = name.get(width(head)..name.len().saturating_sub(width(tail)));
+        let key = key.filter(|key| !key.is_empty()).unwrap_or("main");
         is_identifier(key).then(|| key.to_owned())
     };
     let keys: Option<Vec<_>> = names.iter().map(key).collect();
+    let keys = keys.filter(|keys| keys.iter().collect::<BTreeSet<_>>().len() == keys.len());
     let separator = if names[0].contains('_') { "_" } else { "-" };
     let whole = || names.iter().map(|&name| name.to_owned()).collect();
     ([head, tail].concat().join(separator), keys.unwrap_or_else(whole))
@@ -94,7 +98,9 @@ fn kind(source: &str) -> String {
     let name = name.split_once("terraform-").map_or(&*name, |(_, rest)| rest);
     let name =
         ["aws-", "google-", "azurerm-"].iter().find_map(|it| name.strip_prefix(it)).unwrap_or(name);
-    Some(name.replace('-', "_")).filter(|name| is_identifier(name)).unwrap_or_default()
+    Some(name.trim_start_matches('_').replace('-', "_"))
+        .filter(|name| is_identifier(name))
+        .unwrap_or_default()
 }
 
 /// Whether a `moved` or `removed` block says that a call of this name is gone.
@@ -122,7 +128,8 @@ mod tests {
         assert_eq!(split(&["app-eu-queue", "app-us-queue"]), "app-queue: eu us");
         assert_eq!(split(&["orders", "billing"]), ": orders billing");
         assert_eq!(split(&["web_1", "web_2"]), "web: web_1 web_2");
-        assert_eq!(split(&["db", "db_replica"]), "db: db db_replica");
+        assert_eq!(split(&["db", "db_replica"]), "db: main replica");
+        assert_eq!(split(&["db", "db_main"]), "db: db db_main");
         assert_eq!(split(&["a_b", "a-b"]), "a_b: a_b a-b");
     }
 

@@ -13,3 +13,9 @@ module "jobs" {
   name   = "jobs"
   key    = terraform_data.redrive.output
 }
+
+module "audit" {
+  source = "./queue"
+  name   = "audit"
+  key    = "archive"
+}
