@@ -214,9 +214,8 @@ impl Reader {
                     return Form::present(Shape::Keyed(Rc::new(Form::ANY), Defaults::All))
                         .sure_if(false);
                 };
-                let sure = fields
-                    .values_mut()
-                    .fold(true, |all, field| std::mem::replace(&mut field.sure, true) && all);
+                let sure = fields.values().all(|field| field.sure);
+                fields.values_mut().for_each(|field| field.sure = true);
                 Form::present(Shape::Written(Rc::new(fields))).sure_if(sure)
             }
             ExprKind::Name(_) | ExprKind::Traversal(..) => {
