@@ -1,7 +1,7 @@
 //! One finding for each site, and what has become of it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
@@ -9,8 +9,11 @@ use super::draft::{Offer, add_new};
 use super::settle::Standing;
 use super::subject::Subjects;
 use super::survey::{Sighting, Site};
-use super::{Finding, Fix, Level, Observer, targets};
+use super::targets::Planner;
+use super::{Finding, Fix, Level, Observer};
 use crate::workspace::Tree;
+
+const NO_REWRITE: &str = "No codemod can tell from the source what the instances will be, so they must come from an earlier apply.";
 
 pub struct Ledger<'a> {
     /// As it was read.
@@ -134,6 +137,8 @@ impl<'a> Ledger<'a> {
                 entry.set_fix(fix);
             }
         }
+        let cured_set: BTreeSet<(usize, &Site)> =
+            cured.iter().map(|(subject, site)| (*subject, site)).collect();
         for (subject, site) in cured {
             let Some(entry) = self.entries.get_mut(site).filter(|entry| entry.awaits_fix()) else {
                 continue;
@@ -145,7 +150,7 @@ impl<'a> Ledger<'a> {
                 .max_by_key(|(other, fix)| (other.module == site.module, fix.roots.contains(root)));
             // A site that other roots still fail at stays open for a fix of its own.
             if let Some((_, fix)) = nearest
-                .filter(|_| entry.seen_in.iter().all(|seen| cured.contains(&(*seen, site.clone()))))
+                .filter(|_| entry.seen_in.iter().all(|seen| cured_set.contains(&(*seen, site))))
             {
                 entry.set_fix(fix);
             }
@@ -167,6 +172,22 @@ impl<'a> Ledger<'a> {
             _ => true,
         });
         self.entries.retain(|_, entry| entry.is_wanted(self.observer));
+        let planners: Vec<OnceLock<Planner<'_>>> =
+            self.subjects.all.iter().map(|_| OnceLock::new()).collect();
+        let planner = |subject: usize| {
+            planners[subject]
+                .get_or_init(|| Planner::new(accepted, &self.subjects.all[subject].root))
+        };
+        let unfixed = |site: &Site, entry: &Entry, mut finding: Finding, subject: usize| {
+            add_new(&mut finding.notes, &entry.obstacles);
+            if finding.level >= Level::Warning && site.detector.is_none() {
+                finding.notes.extend(entry.obstacles.is_empty().then(|| NO_REWRITE.to_owned()));
+                finding.targets = planner(subject).applies_before(site);
+                // The targets are for the root that comes first.
+                finding.roots.sort_by_key(|dir| *dir != self.subjects.all[subject].root.dir);
+            }
+            finding
+        };
         let finish = |(site, entry): (&Site, &Entry)| {
             let still_seen =
                 |&subject: &usize| Some((subject, standings[subject].survey.sightings.get(site)?));
@@ -179,7 +200,7 @@ impl<'a> Ledger<'a> {
                 return vec![if finding.fix.is_some() {
                     finding
                 } else {
-                    self.unfixed(site, entry, finding, entry.seen_in[0], accepted)
+                    unfixed(site, entry, finding, entry.seen_in[0])
                 }];
             }
             let seen_in: Vec<usize> = failing.iter().map(|(subject, _)| *subject).collect();
@@ -189,34 +210,13 @@ impl<'a> Ledger<'a> {
                 ..self.describe(site, failing[0].1, &seen_in)
             };
             finding.roots.retain(|root| !rest.roots.contains(root));
-            vec![finding, self.unfixed(site, entry, rest, seen_in[0], accepted)]
+            vec![finding, unfixed(site, entry, rest, seen_in[0])]
         };
         self.entries
             .par_iter()
             .flat_map_iter(finish)
             .filter(|finding| !finding.roots.is_empty())
             .collect()
-    }
-
-    fn unfixed(
-        &self,
-        site: &Site,
-        entry: &Entry,
-        mut finding: Finding,
-        subject: usize,
-        tree: &Arc<Tree>,
-    ) -> Finding {
-        add_new(&mut finding.notes, &entry.obstacles);
-        if finding.level >= Level::Warning && site.detector.is_none() {
-            if entry.obstacles.is_empty() {
-                finding.notes.push("Nothing in the source says what the instances will be, so no rewrite can repair this.".to_owned());
-            }
-            let root = &self.subjects.all[subject].root;
-            finding.targets = targets::applies_before(site, tree, root);
-            // The targets are for the root that comes first.
-            finding.roots.sort_by_key(|dir| *dir != root.dir);
-        }
-        finding
     }
 }
 

@@ -1,6 +1,6 @@
 //! What to `-target` so that a plan which no fix can repair goes through.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -8,89 +8,129 @@ use super::proof::Graph;
 use super::states::without_keys;
 use super::survey::Site;
 use crate::eval::value::{Cause, Origin};
-use crate::eval::{Fault, Node, Plan, Reason, Stage, World, covers, is_stand_in};
-use crate::workspace::{Root, Tree};
+use crate::eval::{Fault, Node, Plan, Reason, Scope, Stage, World, covers, is_stand_in};
+use crate::workspace::{ModuleId, Root, Tree};
 
-const MOST_TARGETS: usize = 100;
+/// Rounds of finding further targets for one apply.
+const MOST_ROUNDS: usize = 100;
 const MOST_APPLIES: usize = 5;
 
-/// One list for each apply that must come first. Empty where no targets would do.
-pub fn applies_before(site: &Site, tree: &Arc<Tree>, root: &Root) -> Vec<Vec<String>> {
-    let planner = Planner { tree, root, graph: Graph::of(tree, root) };
-    let mut applies = Vec::new();
-    let at_site = |fault: &Fault<'_>| {
-        fault.scope().module().id == site.module && fault.block.address() == site.address
-    };
-    planner
-        .unblock(&at_site, &mut BTreeSet::new(), &mut applies, MOST_APPLIES)
-        .map_or_else(Vec::new, |()| applies)
-}
-
-struct Planner<'a> {
+/// Answers for every site of one root.
+pub struct Planner<'a> {
     tree: &'a Arc<Tree>,
     root: &'a Root,
     graph: Graph,
+    /// The blocks that fail from empty state, by address without keys.
+    failing: BTreeMap<String, Place>,
+    by_site: BTreeMap<(ModuleId, String), Vec<String>>,
 }
 
-impl Planner<'_> {
+/// The calls that lead to a block, and the block, each by its index in its module.
+type Place = Vec<usize>;
+
+impl<'a> Planner<'a> {
+    pub fn new(tree: &'a Arc<Tree>, root: &'a Root) -> Self {
+        let (mut failing, mut by_site) = (BTreeMap::new(), BTreeMap::<_, Vec<String>>::new());
+        let plan = Plan::new(tree, root, World::default());
+        plan.top().for_each_scope(&mut |scope| {
+            for block in scope.module().declarations() {
+                plan.context.renew_allowance();
+                if scope.fault(block).is_some()
+                    && failing
+                        .insert(scope.static_address(block), place_of(scope, block.index))
+                        .is_none()
+                {
+                    by_site
+                        .entry((scope.module().id, block.address()))
+                        .or_default()
+                        .push(scope.static_address(block));
+                }
+            }
+        });
+        Self { tree, root, graph: Graph::of(tree, root), failing, by_site }
+    }
+
+    /// One list for each apply that must come first. Empty where no targets would do.
+    pub fn applies_before(&self, site: &Site) -> Vec<Vec<String>> {
+        let blocks = self.by_site.get(&(site.module, site.address.clone())).into_iter().flatten();
+        let mut applies = Vec::new();
+        let found = self.unblock(
+            &blocks.map(String::as_str).collect(),
+            &mut BTreeSet::new(),
+            &mut applies,
+            MOST_APPLIES,
+        );
+        found.map_or_else(Vec::new, |()| applies)
+    }
+
     fn unblock(
         &self,
-        wanted: &dyn Fn(&Fault<'_>) -> bool,
+        blocks: &BTreeSet<&str>,
         applied: &mut BTreeSet<String>,
         applies: &mut Vec<Vec<String>>,
         most_applies: usize,
     ) -> Option<()> {
-        let failing = self
-            .faults(applied, &|_| true, |fault| Some(fault.scope().static_address(fault.block)))?;
-        let mut targets = BTreeSet::new();
-        loop {
-            let blockers = self.faults(&(&*applied | &targets), wanted, |fault| {
-                blocker(&fault.node, &fault.origin, MOST_APPLIES)
-            })?;
-            if blockers.is_empty() {
-                break;
-            }
-            if blockers.is_subset(&targets) || targets.len() > MOST_TARGETS {
-                return None;
-            }
-            targets.extend(blockers);
-        }
+        let targets = self.targets(blocks, applied)?;
         // A targeted apply plans all that its targets wait for, which may fail in the same way.
-        let awaited = |target: &String| {
-            self.graph.awaited_among(&without_keys(target), failing.iter().map(String::as_str))
-        };
-        let in_the_way: BTreeSet<&str> = targets.iter().flat_map(awaited).collect();
+        let awaited = self.graph.awaited_by(targets.iter().map(|target| without_keys(target)));
+        let in_the_way: BTreeSet<&str> =
+            awaited.filter(|address| self.failing.contains_key(*address)).collect();
         if !in_the_way.is_empty() {
-            let is_in_the_way = |fault: &Fault<'_>| {
-                in_the_way.contains(fault.scope().static_address(fault.block).as_str())
-            };
-            self.unblock(&is_in_the_way, applied, applies, most_applies.checked_sub(1)?)?;
+            self.unblock(&in_the_way, applied, applies, most_applies.checked_sub(1)?)?;
         }
-        let is_needed = |target: &&String| {
-            !applied.contains(*target)
-                && !targets.iter().any(|other| other != *target && covers(other, target))
-        };
-        let needed: Vec<String> = targets.iter().filter(is_needed).cloned().collect();
+        let mut needed: Vec<String> = targets.difference(applied).cloned().collect();
+        needed.dedup_by(|inner, outer| covers(outer, inner));
         applied.extend(needed.iter().cloned());
         applies.extend(Some(needed).filter(|needed| !needed.is_empty()));
         Some(())
     }
 
-    fn faults(
+    /// What must exist, besides `applied`, for `blocks` to plan.
+    fn targets(
         &self,
+        blocks: &BTreeSet<&str>,
         applied: &BTreeSet<String>,
-        wanted: &dyn Fn(&Fault<'_>) -> bool,
-        describe: impl Fn(&Fault<'_>) -> Option<String>,
     ) -> Option<BTreeSet<String>> {
-        let plan =
-            Plan::new(self.tree, self.root, World::at(Stage::Planned { applied: applied.clone() }));
-        let mut found = Vec::new();
-        plan.top().for_each_scope(&mut |scope| {
-            let faults =
-                scope.module().declarations().iter().filter_map(|block| scope.fault(block));
-            found.extend(faults.filter(|fault| wanted(fault)).map(|fault| describe(&fault)));
-        });
-        found.into_iter().collect()
+        let mut targets = BTreeSet::new();
+        for _ in 0..MOST_ROUNDS {
+            let plan = Plan::new(
+                self.tree,
+                self.root,
+                World::at(Stage::Planned { applied: applied | &targets }),
+            );
+            let faults = blocks
+                .iter()
+                .filter_map(|block| self.failing.get(*block))
+                .flat_map(|place| faults_at(plan.top(), place));
+            let blockers = faults.map(|fault| blocker(&fault.node, &fault.origin, MOST_APPLIES));
+            let blockers: BTreeSet<String> = blockers.collect::<Option<_>>()?;
+            if blockers.is_subset(&targets) {
+                return blockers.is_empty().then_some(targets);
+            }
+            targets.extend(blockers);
+        }
+        None
+    }
+}
+
+fn place_of(scope: Scope<'_>, index: usize) -> Place {
+    let mut place =
+        scope.caller().map_or_else(Vec::new, |caller| place_of(caller.scope, caller.call.index));
+    place.push(index);
+    place
+}
+
+fn faults_at<'p>(scope: Scope<'p>, place: &[usize]) -> Vec<Fault<'p>> {
+    let block = |index: &usize| &scope.module().declarations()[*index];
+    scope.plan.context.renew_allowance();
+    match place {
+        [] => Vec::new(),
+        [last] => scope.fault(block(last)).into_iter().collect(),
+        [call, rest @ ..] => scope
+            .children(block(call))
+            .into_iter()
+            .flat_map(|child| faults_at(child, rest))
+            .collect(),
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::eval::{Reference, Referent, references_of};
 use crate::workspace::{Declaration, Module, ModuleId, Root, Target, Tree};
@@ -17,7 +18,8 @@ const CALL_SETTINGS: [&str; 6] =
 /// Nodes are named by address: `module.a.local.x`. `module.a.` is a call's start, `module.a` its end.
 #[derive(Default)]
 pub struct Graph {
-    places: FxHashMap<String, usize>,
+    places: FxHashMap<Arc<str>, usize>,
+    addresses: Vec<Arc<str>>,
     waits_for: Vec<Vec<usize>>,
     /// Managed resources, and the modules that tffix cannot see.
     managed: Vec<String>,
@@ -72,29 +74,28 @@ impl Graph {
         Ok(())
     }
 
-    /// Which of `addresses` the node `address` is, or waits for.
-    pub fn awaited_among<'a>(
+    /// `addresses`, and all that they wait for.
+    pub fn awaited_by(
         &self,
-        address: &str,
-        addresses: impl Iterator<Item = &'a str>,
-    ) -> Vec<&'a str> {
-        let mut seen = vec![false; self.waits_for.len()];
-        let mut waiting: Vec<usize> = self.places.get(address).copied().into_iter().collect();
+        addresses: impl Iterator<Item = String>,
+    ) -> impl Iterator<Item = &str> {
+        let mut seen = FxHashSet::default();
+        let mut waiting: Vec<usize> =
+            addresses.filter_map(|address| self.places.get(&*address).copied()).collect();
         while let Some(node) = waiting.pop() {
-            if !std::mem::replace(&mut seen[node], true) {
+            if seen.insert(node) {
                 waiting.extend(&self.waits_for[node]);
             }
         }
-        addresses
-            .filter(|address| self.places.get(*address).is_some_and(|&node| seen[node]))
-            .collect()
+        seen.into_iter().map(|node| &*self.addresses[node])
     }
 
     fn node(&mut self, address: String) -> usize {
-        let next = self.waits_for.len();
-        let place = *self.places.entry(address).or_insert(next);
-        self.waits_for.resize_with(self.places.len(), Vec::new);
-        place
+        *self.places.entry(address.into()).or_insert_with_key(|address| {
+            self.addresses.push(Arc::clone(address));
+            self.waits_for.push(Vec::new());
+            self.addresses.len() - 1
+        })
     }
 
     fn add_module(&mut self, call: &Call<'_>) {
@@ -251,7 +252,7 @@ impl<'a> Closure<'a> {
         let bit_of = resources
             .iter()
             .enumerate()
-            .filter_map(|(bit, address)| Some((*graph.places.get(address)?, bit)))
+            .filter_map(|(bit, address)| Some((*graph.places.get(address.as_str())?, bit)))
             .collect();
         let visits = vec![Visit::Unseen; graph.waits_for.len()];
         let mut closure =
