@@ -38,6 +38,7 @@ impl Outcome {
         let place =
             |finding: &Finding| (finding.location.file.path.clone(), finding.location.span.start);
         all.findings.sort_by_cached_key(place);
+        all.findings.dedup_by(|later, first| first.absorb(later));
         all.changes.sort_by(|a, b| a.path.cmp(&b.path));
         all.problems.sort();
         all.problems.dedup();
@@ -53,7 +54,7 @@ pub struct Finding {
     pub location: Location,
     /// In the first root that fails, without instance keys: `module.net.aws_route.out`.
     pub address: String,
-    /// The folders of the roots that fail here, sorted. Never empty.
+    /// The folders of the roots that fail here. Never empty.
     pub roots: Vec<PathBuf>,
     pub message: String,
     /// From the expression to its cause.
@@ -95,6 +96,27 @@ pub struct Move {
     pub root: PathBuf,
     pub from: String,
     pub to: String,
+}
+
+impl Finding {
+    /// Takes in the same finding in another module, as a linked file gives.
+    fn absorb(&mut self, other: &Finding) -> bool {
+        let identity = |finding: &Finding| {
+            let fix = finding.fix.as_ref().map(|fix| fix.id);
+            (
+                finding.location.file.path.clone(),
+                finding.location.span,
+                finding.level,
+                finding.codemod,
+                fix,
+            )
+        };
+        let is_same = identity(self) == identity(other);
+        if is_same {
+            super::draft::add_new(&mut self.roots, &other.roots);
+        }
+        is_same
+    }
 }
 
 impl Fix {

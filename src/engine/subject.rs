@@ -70,7 +70,11 @@ impl Subjects {
                 .get(&module.id)
                 .and_then(|roots| roots.iter().find(|root| root.dir == module.dir));
             let is_deployed = |root: &&&Root| module.is_deployed_directly() || has_own_values(root);
+            let has_default = module
+                .declarations_of("variable")
+                .any(|variable| variable.argument("default").is_some());
             all.push(match own.filter(is_deployed) {
+                Some(_) if !has_default => continue,
                 Some(root) => subject((*root).clone(), Inputs::Overridable),
                 None => {
                     let allowed = module

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::reach::Reach;
 use super::{DeployedAt, Trial};
 use crate::codemod::{KeyList, Rename};
 use crate::eval::expression::{Bindings, evaluate};
@@ -50,6 +51,7 @@ pub fn compare(
     root: &Root,
     world: World,
     renames: &[&Rename],
+    reach: &Reach<'_>,
 ) -> Result<Comparison, String> {
     let before = Plan::new(trial.before, root, world.clone());
     let mut deployed_at = Arc::clone(&world.deployed_at);
@@ -60,6 +62,7 @@ pub fn compare(
         let after = Plan::new(trial.after, root, world);
         let mut pass = Pass {
             renames,
+            reach,
             key_lists: &key_lists,
             found: Comparison::default(),
             learned: FxHashMap::default(),
@@ -76,6 +79,7 @@ pub fn compare(
 
 struct Pass<'a> {
     renames: &'a [&'a Rename],
+    reach: &'a Reach<'a>,
     key_lists: &'a [&'a KeyList],
     found: Comparison,
     learned: FxHashMap<String, String>,
@@ -121,6 +125,7 @@ impl Pass<'_> {
                 _ => continue,
             };
             match successor.map(|block| Side { scope: after, block }) {
+                Some(_) if !self.reach.includes(&before.static_address(block)) => {}
                 Some(new) if block.kind() == "output" => self.outputs(old, new),
                 Some(new) => self.blocks(old, new, rename.map(|rename| &rename.key)),
                 None if block.kind() == "data" => {}

@@ -1,8 +1,9 @@
 //! Establishes that an edit changes nothing about one subject but what it says it does.
 
 mod comparison;
+mod graph;
 mod moves;
-mod order;
+mod reach;
 mod reads;
 mod variants;
 
@@ -12,8 +13,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::comparison::compare;
+pub use self::graph::Graph;
 pub use self::moves::{Consequences, moved_blocks};
-pub use self::order::Graph;
+use self::reach::Reach;
 use super::draft::Draft;
 use super::subject::Subject;
 use crate::codemod::{OldKeys, Rename};
@@ -48,14 +50,17 @@ impl Trial<'_> {
         let root = &self.subject.root;
         let keeps_order =
             renames.is_empty() && !self.drafts.iter().any(|draft| draft.proposal.answers_for_order);
-        Graph::of(self.after, root).check_against(&Graph::of(self.before, root), keeps_order)?;
-        self.check_known_keys()?;
+        let (before, after) = (Graph::of(self.before, root), Graph::of(self.after, root));
+        let reach = Reach::between(&before, &after);
+        reach.check(keeps_order)?;
+        self.check_known_keys(&reach)?;
         if !renames.is_empty() {
             reads::check_none_deferred(self)?;
         }
 
-        let rehearse =
-            |reversed| compare(self, root, World::at(Stage::Rehearsed { reversed }), &renames);
+        let rehearse = |reversed| {
+            compare(self, root, World::at(Stage::Rehearsed { reversed }), &renames, &reach)
+        };
         let mut rehearsed = rehearse(false)?;
         // Code that depends on the order of the old keys may be right for one order by chance.
         if !rehearsed.moves.is_empty() {
@@ -92,13 +97,24 @@ impl Trial<'_> {
     }
 
     /// A caller that plans today keeps its addresses.
-    fn check_known_keys(&self) -> Result<(), String> {
-        let (before, after) = (self.known_keys(self.before), self.known_keys(self.after));
-        let changed = before
+    fn check_known_keys(&self, reach: &Reach<'_>) -> Result<(), String> {
+        if self.moves_known_keys() {
+            return Ok(());
+        }
+        let [before, after] = [self.before, self.after].map(|tree| {
+            let mut known = BTreeMap::new();
+            add_known_keys(
+                Plan::new(tree, &self.subject.root, World::default()).top(),
+                reach,
+                &mut known,
+            );
+            known
+        });
+        match before
             .iter()
-            .find(|(address, keys)| after.get(*address).is_some_and(|now| now != *keys));
-        match changed {
-            Some((address, _)) if !self.moves_known_keys() => {
+            .find(|(address, keys)| after.get(*address).is_some_and(|now| now != *keys))
+        {
+            Some((address, _)) => {
                 Err(format!("`{address}`, which plans today, would get other keys"))
             }
             _ => Ok(()),
@@ -112,28 +128,30 @@ impl Trial<'_> {
                 .flat_map(|proposal| &proposal.rekeys)
                 .any(|rekey| rekey.old_keys != OldKeys::ApplyTime)
     }
+}
 
-    fn known_keys(&self, tree: &Arc<Tree>) -> BTreeMap<String, Vec<InstanceKey>> {
-        let plan = Plan::new(tree, &self.subject.root, World::default());
-        let mut known = BTreeMap::new();
-        plan.top().for_each_scope(&mut |scope| {
-            for block in scope
-                .module()
-                .declarations()
-                .iter()
-                .filter(|block| matches!(block.kind(), "resource" | "module"))
-                .filter(|block| !is_ordering_marker(scope.module(), block))
-            {
-                plan.context.renew_allowance();
-                let (address, expansion) = (scope.address(block), scope.expansion(block));
-                if expansion.meta.is_some() && expansion.is_exact() && !is_stand_in(&address) {
-                    known.insert(
-                        address,
-                        expansion.instances.iter().map(|instance| instance.key.clone()).collect(),
-                    );
-                }
-            }
-        });
-        known
+fn add_known_keys(
+    scope: Scope<'_>,
+    reach: &Reach<'_>,
+    known: &mut BTreeMap<String, Vec<InstanceKey>>,
+) {
+    let stored = scope
+        .module()
+        .declarations()
+        .iter()
+        .filter(|block| matches!(block.kind(), "resource" | "module"));
+    for block in stored.filter(|block| reach.includes(&scope.static_address(block))) {
+        scope.plan.context.renew_allowance();
+        let expansion = scope.expansion(block);
+        if !expansion.is_exact() {
+            continue;
+        }
+        known.insert(
+            scope.address(block),
+            expansion.instances.iter().map(|instance| instance.key.clone()).collect(),
+        );
+        if block.kind() == "module" {
+            scope.children(block).into_iter().for_each(|child| add_known_keys(child, reach, known));
+        }
     }
 }

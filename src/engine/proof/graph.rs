@@ -1,10 +1,10 @@
 //! Terraform's graph of what waits for what, without instances.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::eval::{Reference, Referent, references_of};
 use crate::workspace::{Declaration, Module, ModuleId, Root, Target, Tree};
@@ -18,13 +18,15 @@ const CALL_SETTINGS: [&str; 6] =
 /// Nodes are named by address: `module.a.local.x`. `module.a.` is a call's start, `module.a` its end.
 #[derive(Default)]
 pub struct Graph {
-    places: FxHashMap<Arc<str>, usize>,
+    pub(super) places: FxHashMap<Arc<str>, usize>,
     addresses: Vec<Arc<str>>,
-    waits_for: Vec<Vec<usize>>,
+    pub(super) waits_for: Vec<Vec<usize>>,
+    /// A hash of the code that defines each node.
+    pub(super) code: Vec<u64>,
     /// Managed resources, and the modules that tffix cannot see.
-    managed: Vec<String>,
+    pub(super) managed: Vec<String>,
     /// What `terraform validate` would reject.
-    mistakes: BTreeSet<String>,
+    pub(super) mistakes: BTreeSet<String>,
 }
 
 /// One call of a module, while its nodes are added.
@@ -52,28 +54,6 @@ impl Graph {
         graph
     }
 
-    /// Checks that this graph has gained no mistake and no cycle, and has lost no ordering.
-    pub fn check_against(&self, before: &Graph, keeps_order: bool) -> Result<(), String> {
-        if let Some(mistake) = self.mistakes.difference(&before.mistakes).next() {
-            return Err(mistake.clone());
-        }
-        let (old, new) = (Closure::of(before, &before.managed), Closure::of(self, &before.managed));
-        if new.has_cycle && !old.has_cycle {
-            return Err("it would make a dependency cycle".to_owned());
-        }
-        for resource in before.managed.iter().filter(|_| keeps_order && !old.has_cycle) {
-            let (Some(was), Some(is)) = (old.upstream(resource), new.upstream(resource)) else {
-                continue;
-            };
-            let lost = was.iter().zip(is).enumerate().find(|(_, (was, is))| *was & !*is != 0);
-            if let Some((word, (was, is))) = lost {
-                let awaited = &before.managed[word * 64 + (was & !is).trailing_zeros() as usize];
-                return Err(format!("`{resource}` would no longer wait for `{awaited}`"));
-            }
-        }
-        Ok(())
-    }
-
     /// `addresses`, and all that they wait for.
     pub fn awaited_by(
         &self,
@@ -94,6 +74,7 @@ impl Graph {
         *self.places.entry(address.into()).or_insert_with_key(|address| {
             self.addresses.push(Arc::clone(address));
             self.waits_for.push(Vec::new());
+            self.code.push(0);
             self.addresses.len() - 1
         })
     }
@@ -103,25 +84,29 @@ impl Graph {
             self.node(call.prefix.clone()),
             self.node(call.prefix.trim_end_matches('.').to_owned() + end_mark(call)),
         );
-        let add = |graph: &mut Self, address: String, references: &[Reference<'_>]| {
+        let add = |graph: &mut Self, address: String, code: &str, references: &[Reference<'_>]| {
             let node = graph.node(format!("{}{address}", call.prefix));
             graph.waits_for[node].push(start);
             graph.waits_for[end].push(node);
-            graph.add_edges(call, node, references);
+            graph.define(call, node, code, references);
         };
         for block in call.module.declarations() {
+            let code = block.file.slice(block.block().span);
             match block.kind() {
                 "locals" => block.arguments().iter().for_each(|local| {
                     add(
                         self,
                         format!("local.{}", local.name()),
+                        local.file.slice(local.value().span),
                         &Reference::all_in(call.module, local.value()),
                     );
                 }),
-                "variable" => add(self, block.address(), &[]),
-                "module" if self.add_call(call, block, start) => add(self, block.address(), &[]),
+                "variable" => add(self, block.address(), code, &[]),
+                "module" if self.add_call(call, block, start) => {
+                    add(self, block.address(), "", &[])
+                }
                 "resource" | "module" | "data" | "ephemeral" | "output" => {
-                    add(self, block.address(), &references_of(call.module, block));
+                    add(self, block.address(), code, &references_of(call.module, block));
                     if matches!(block.kind(), "resource" | "module") {
                         self.managed.push(format!("{}{}", call.prefix, block.address()));
                     }
@@ -158,7 +143,7 @@ impl Graph {
                 "depends_on" => Reference::dependencies(caller.module, argument.value()),
                 _ => Reference::all_in(caller.module, argument.value()),
             };
-            self.add_edges(caller, node, &references);
+            self.define(caller, node, argument.file.slice(argument.attribute.span), &references);
         }
         for variable in called.module.declarations_of("variable") {
             if variable.argument("default").is_none() && block.argument(variable.name()).is_none() {
@@ -169,7 +154,8 @@ impl Graph {
         true
     }
 
-    fn add_edges(&mut self, call: &Call<'_>, node: usize, references: &[Reference<'_>]) {
+    fn define(&mut self, call: &Call<'_>, node: usize, code: &str, references: &[Reference<'_>]) {
+        self.code[node] = FxBuildHasher.hash_one((self.code[node], code));
         for reference in references {
             let address = match reference.referent {
                 Referent::Variable(name)
@@ -228,67 +214,5 @@ impl<'a> Call<'a> {
             prefix: format!("{}{}.", self.prefix, block.address()),
             ..*self
         })
-    }
-}
-
-/// For each node, the resources that it is or waits for, as bits.
-struct Closure<'a> {
-    graph: &'a Graph,
-    bit_of: FxHashMap<usize, usize>,
-    words: usize,
-    visits: Vec<Visit>,
-    has_cycle: bool,
-}
-
-#[derive(Clone)]
-enum Visit {
-    Unseen,
-    Open,
-    Done(Rc<[u64]>),
-}
-
-impl<'a> Closure<'a> {
-    fn of(graph: &'a Graph, resources: &[String]) -> Self {
-        let bit_of = resources
-            .iter()
-            .enumerate()
-            .filter_map(|(bit, address)| Some((*graph.places.get(address.as_str())?, bit)))
-            .collect();
-        let visits = vec![Visit::Unseen; graph.waits_for.len()];
-        let mut closure =
-            Self { graph, bit_of, words: resources.len().div_ceil(64), visits, has_cycle: false };
-        (0..graph.waits_for.len()).for_each(|node| drop(closure.visit(node)));
-        closure
-    }
-
-    fn upstream(&self, address: &str) -> Option<&[u64]> {
-        match &self.visits[*self.graph.places.get(address)?] {
-            Visit::Done(bits) => Some(bits),
-            _ => None,
-        }
-    }
-
-    fn visit(&mut self, node: usize) -> Option<Rc<[u64]>> {
-        match &self.visits[node] {
-            Visit::Done(bits) => return Some(Rc::clone(bits)),
-            Visit::Open => {
-                self.has_cycle = true;
-                return None;
-            }
-            Visit::Unseen => self.visits[node] = Visit::Open,
-        }
-        let mut bits = vec![0; self.words];
-        if let Some(bit) = self.bit_of.get(&node) {
-            bits[bit / 64] |= 1 << (bit % 64);
-        }
-        for &awaited in &self.graph.waits_for[node] {
-            let upstream = self.visit(awaited);
-            bits.iter_mut()
-                .zip(upstream.iter().flat_map(|upstream| upstream.iter()))
-                .for_each(|(own, more)| *own |= more);
-        }
-        let bits: Rc<[u64]> = bits.into();
-        self.visits[node] = Visit::Done(Rc::clone(&bits));
-        Some(bits)
     }
 }
