@@ -19,7 +19,7 @@ use self::reach::Reach;
 use super::draft::Draft;
 use super::subject::Subject;
 use crate::codemod::{OldKeys, Rename};
-use crate::eval::{Plan, Stage, World, is_ordering_marker, is_stand_in};
+use crate::eval::{Plan, Scope, Stage, World, is_ordering_marker};
 use crate::workspace::{InstanceKey, ModuleId, Tree};
 
 /// For each instance that fixes have moved, by its address now: its address in state.
@@ -66,7 +66,7 @@ impl Trial<'_> {
         if !rehearsed.moves.is_empty() {
             rehearse(true)?;
         }
-        variants::add_moves(self, &renames, &mut rehearsed)?;
+        variants::add_moves(self, &renames, &reach, &mut rehearsed)?;
         let state =
             self.subject.state(self.before).map_err(|_| "the root's state cannot be used")?;
         let deployed = state.map(|state| {
@@ -74,7 +74,8 @@ impl Trial<'_> {
                 deployed_at: Arc::clone(self.deployed_at),
                 ..World::at(Stage::Deployed(Arc::clone(state)))
             };
-            compare(self, root, world, &renames).map(|comparison| (state.as_ref(), comparison))
+            compare(self, root, world, &renames, &reach)
+                .map(|comparison| (state.as_ref(), comparison))
         });
         let deployed =
             deployed.transpose().map_err(|why| format!("with the given state, {why}"))?;
@@ -140,6 +141,7 @@ fn add_known_keys(
         .declarations()
         .iter()
         .filter(|block| matches!(block.kind(), "resource" | "module"));
+    let stored = stored.filter(|block| !is_ordering_marker(scope.module(), block));
     for block in stored.filter(|block| reach.includes(&scope.static_address(block))) {
         scope.plan.context.renew_allowance();
         let expansion = scope.expansion(block);

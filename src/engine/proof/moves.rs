@@ -1,8 +1,5 @@
 //! Turns changed keys into `moved` blocks, or into the reason why they cannot be written.
 
-use std::collections::BTreeSet;
-use std::fmt::Write;
-
 use base64::Engine;
 
 use super::Trial;

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Trial;
 use super::comparison::{Comparison, compare};
+use super::reach::Reach;
 use crate::codemod::{OldKeys, Rename};
 use crate::eval::{Stage, World};
 
@@ -11,6 +12,7 @@ use crate::eval::{Stage, World};
 pub fn add_moves(
     trial: &Trial<'_>,
     renames: &[&Rename],
+    reach: &Reach<'_>,
     all: &mut Comparison,
 ) -> Result<(), String> {
     let mut rekeys = trial.drafts.iter().flat_map(|draft| &draft.proposal.rekeys);
@@ -26,7 +28,7 @@ pub fn add_moves(
         let variant =
             variant.map_err(|_| format!("`{name}`, which may set other keys, cannot be read"))?;
         let world = World::at(Stage::Rehearsed { reversed: false });
-        let found = compare(trial, &variant, world, renames)
+        let found = compare(trial, &variant, world, renames, reach)
             .map_err(|why| format!("with `{name}`, {why}"))?;
         all.unverified.extend(found.unverified);
         for moved in found.moves.into_iter().filter(|moved| !moved.block.1.starts_with("data.")) {
