@@ -1,5 +1,6 @@
 //! The command line, through the binary.
 
+mod bad_input;
 mod baseline;
 mod changed_since;
 mod config;
@@ -9,6 +10,7 @@ mod ignores;
 mod interactive;
 mod manuals;
 mod patch;
+mod readme;
 mod report;
 mod state;
 mod status;

@@ -1,0 +1,5 @@
+variable "audit_policy_arn" {
+  description = "Attached in production only."
+  type        = string
+  default     = ""
+}
