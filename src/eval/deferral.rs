@@ -21,7 +21,8 @@ pub struct Deferral {
 pub enum Reason {
     /// The argument with this name is apply-time.
     Argument(String, Rc<Origin>),
-    /// The reference here, in the data source itself, leads to something pending.
+    /// The reference here, in the data source or in the `count` of a call above it, leads to
+    /// something pending.
     Reference(Location, Rc<Wait>),
     /// So does this entry of the `depends_on` of a module call above it.
     ModuleDependsOn(Location, Rc<Wait>),
@@ -35,6 +36,13 @@ pub struct Wait {
     pub address: String,
     pub location: Location,
     pub doubt: Option<Rc<Assumption>>,
+}
+
+impl Deferral {
+    fn by_reference((location, wait): (Location, Rc<Wait>)) -> Self {
+        let doubt = wait.doubt.clone();
+        Self { reason: Reason::Reference(location, wait), cause: Cause::Deferred, doubt }
+    }
 }
 
 impl Wait {
@@ -93,12 +101,7 @@ impl<'p> Scope<'p> {
             Some(Deferral { reason: Reason::Argument(name.to_string(), origin), cause, doubt })
         });
         let by_reference = std::iter::once_with(|| {
-            let (location, wait) = self.own_wait(block).filter(|_| block.kind() == "data")?;
-            Some(Deferral {
-                doubt: wait.doubt.clone(),
-                reason: Reason::Reference(location, wait),
-                cause: Cause::Deferred,
-            })
+            self.own_wait(block).filter(|_| block.kind() == "data").map(Deferral::by_reference)
         });
         surest(by_argument.chain(by_reference), |found| {
             found.doubt.is_none() && found.cause == Cause::Deferred
@@ -125,9 +128,31 @@ impl<'p> Scope<'p> {
                 cause: Cause::Deferred,
             })
         });
-        surest(here.chain(std::iter::once_with(|| caller.scope.inherited_deferral())), |found| {
-            found.doubt.is_none()
-        })
+        let borrowed = std::iter::once_with(|| {
+            caller.scope.order_of_repetition(caller.call).map(Deferral::by_reference)
+        });
+        let above = std::iter::once_with(|| caller.scope.inherited_deferral());
+        surest(here.chain(above).chain(borrowed), |found| found.doubt.is_none())
+    }
+
+    /// Whatever refers to a module call as a whole, and not to one output, takes on its `depends_on`.
+    fn order_of(self, reference: &Reference<'p>) -> Found {
+        let Referent::Block(call) = reference.referent else { return None };
+        let is_whole = call.kind() == "module" && reference.sole_output().is_none();
+        if !is_whole || !self.plan.context.lends_depends_on() {
+            return None;
+        }
+        let find = || Some(self.call_waits_for(call).or_else(|| self.order_of_repetition(call))?.1);
+        let find = || self.plan.context.deeper(|| Ok(find())).ok().flatten();
+        self.frame().waits.get_or(Slot::Order(call.index), find).flatten()
+    }
+
+    fn order_of_repetition(self, call: &'p Declaration) -> Option<(Location, Rc<Wait>)> {
+        let (_, node) = self.repetition(call)?;
+        let waits = Reference::all_in(self.module(), node.expr).into_iter().map(|reference| {
+            Some((Location::new(node.file(), reference.expr.span), self.order_of(&reference)?))
+        });
+        surest(waits, |(_, wait)| wait.doubt.is_none())
     }
 
     /// The entry of a module call's `depends_on` that defers the data sources in it, if one does.
@@ -148,23 +173,24 @@ impl<'p> Scope<'p> {
 
     /// A data source's own references stop at a resource or a data source, unless it has a check.
     fn own_wait(self, block: &'p Declaration) -> Option<(Location, Rc<Wait>)> {
-        let checked = block
-            .nested_blocks()
-            .iter()
-            .any(|(_, nested)| nested.kind == "lifecycle" && !nested.body.blocks.is_empty());
+        let check = block.nested_blocks().into_iter().find_map(|(file, nested)| {
+            let check = nested.body.blocks.first().filter(|_| nested.kind == "lifecycle")?;
+            Some(Location::new(file, check.body.attribute("condition")?.value.span))
+        });
         let listed = block.argument("depends_on").map(|depends_on| depends_on.value().span);
         let waits = references_of(self.module(), block).into_iter().map(|reference| {
             let is_listed = listed.is_some_and(|list| list.contains(reference.expr.span));
             let wait = match reference.referent {
-                _ if checked => self.upstream(&reference),
+                _ if check.is_some() => self.upstream(&reference),
                 Referent::Block(other) if other.kind() == "resource" => self.pending(other),
                 Referent::Block(other) if other.kind() != "module" => None,
                 _ if is_listed => self.upstream_of_entry(&reference),
-                _ => None,
+                _ => self.order_of(&reference),
             };
             Some((Location::new(&block.file, reference.expr.span), wait?))
         });
-        surest(waits, |(_, wait)| wait.doubt.is_none())
+        let by_call = std::iter::once_with(|| Some((check.clone()?, self.upstream_of_own_call()?)));
+        surest(waits.chain(by_call), |(_, wait)| wait.doubt.is_none())
     }
 
     fn upstream_of_entry(self, entry: &Reference<'p>) -> Found {

@@ -68,6 +68,8 @@ pub(super) enum Slot {
     Local(SmolStr),
     /// A declaration by its index, whole or for one attribute.
     Block(usize, Option<SmolStr>),
+    /// The `depends_on` that a call lends to what refers to it.
+    Order(usize),
     /// The module instance itself.
     Call,
     Contents,

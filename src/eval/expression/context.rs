@@ -114,7 +114,12 @@ impl Context {
 
     /// Whether `depends_on = [module.m["key"]]` defers a read, as `[module.m]` does.
     pub fn waits_for_module_instances(&self) -> bool {
-        self.version >= Version::new(1, 6, 0)
+        self.version >= Version::new(1, 7, 0)
+    }
+
+    /// Whether a data source that refers to a whole module call takes on its `depends_on`.
+    pub fn lends_depends_on(&self) -> bool {
+        self.version >= Version::new(1, 9, 0)
     }
 
     /// Whether `try` and `can` go by their argument's value, and not by what it refers to.

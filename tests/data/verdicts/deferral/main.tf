@@ -167,3 +167,15 @@ data "local_file" "on_a_module_instance" {
   depends_on = [module.keyed["a"]]
 }
 resource "terraform_data" "on_a_module_instance" { count = length(data.local_file.on_a_module_instance.content) > 0 ? 1 : 0 } # error in 1.15
+
+module "ordered" {
+  source     = "./creates"
+  count      = 1
+  depends_on = [null_resource.new]
+}
+
+data "local_file" "whole_call" { filename = one(module.ordered[*].constant) == 1 ? local.file : "" }
+resource "terraform_data" "whole_call" { count = length(data.local_file.whole_call.content) > 0 ? 1 : 0 } # error in 1.15
+
+data "local_file" "one_output" { filename = module.ordered[0].constant == 1 ? local.file : "" }
+resource "terraform_data" "one_output" { count = length(data.local_file.one_output.content) > 0 ? 1 : 0 }

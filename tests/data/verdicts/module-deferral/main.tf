@@ -58,3 +58,19 @@ module "instances" {
   for_each = { on = true, off = false }
   on       = each.value
 }
+
+module "lending" {
+  source     = "./lending"
+  count      = 1
+  depends_on = [null_resource.new]
+}
+
+module "borrowing" {
+  source = "./borrowing"
+  count  = length(module.lending)
+}
+
+module "checked" {
+  source = "./checked"
+  count  = length(null_resource.new.triggers)
+}

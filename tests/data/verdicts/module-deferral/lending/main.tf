@@ -1,0 +1,1 @@
+output "constant" { value = 1 }
