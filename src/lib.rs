@@ -1,6 +1,5 @@
 //! Finds and repairs each Terraform or OpenTofu `count` and `for_each` that "cannot be determined
 //! until apply". The command line is the product; see `docs/architecture.md` for the parts.
-#![allow(dead_code, unused_imports, unused_variables)]
 
 mod bot;
 mod cli;

@@ -1,7 +1,7 @@
 //! Moves whose old key is a secret, which a `moved` block would publish.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use tempfile::TempPath;
 

@@ -20,7 +20,7 @@ mod splice;
 #[cfg(test)]
 mod tests;
 
-pub use change_set::{ChangeSet, Conflict};
+pub use change_set::ChangeSet;
 pub use declarations::{LocalPlace, NewVariable, moved_block};
 pub use file_change::FileChange;
 pub use position::{after_item, before_item};

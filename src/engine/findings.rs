@@ -13,6 +13,7 @@ use super::targets::Planner;
 use super::{Finding, Fix, Level, Observer};
 use crate::workspace::Tree;
 
+const MOST_OBSTACLES: usize = 3;
 const NO_REWRITE: &str = "No codemod can tell from the source what the instances will be, so they must come from an earlier apply.";
 
 pub struct Ledger<'a> {
@@ -179,7 +180,12 @@ impl<'a> Ledger<'a> {
                 .get_or_init(|| Planner::new(accepted, &self.subjects.all[subject].root))
         };
         let unfixed = |site: &Site, entry: &Entry, mut finding: Finding, subject: usize| {
-            add_new(&mut finding.notes, &entry.obstacles);
+            let (shown, more) = entry.obstacles.split_at(entry.obstacles.len().min(MOST_OBSTACLES));
+            add_new(&mut finding.notes, shown);
+            finding.notes.extend(
+                (!more.is_empty())
+                    .then(|| format!("Further reasons, from other calls: {}.", more.len())),
+            );
             if finding.level >= Level::Warning && site.detector.is_none() {
                 finding.notes.extend(entry.obstacles.is_empty().then(|| NO_REWRITE.to_owned()));
                 finding.targets = planner(subject).applies_before(site);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::draft::{self, Draft, Offer, add_new};
+use super::draft::{self, Draft, Offer};
 use super::findings::Ledger;
 use super::settle::{Bench, Settlement, Standing};
 use super::states::States;

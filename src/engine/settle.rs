@@ -98,17 +98,22 @@ impl Bench<'_> {
         drafts: &[Draft],
         (steps, tries): (usize, &mut usize),
     ) -> Result<Settlement, String> {
-        let mut first_failure = None;
+        let (mut first_failure, mut tried) = (None, Vec::new());
         for draft in drafts {
             if steps == 0 || *tries == 0 {
                 break;
             }
+            // Several rules may arrive at the same edit.
+            let edited = work.with(&draft.proposal.changes);
+            if let Ok(edited) = &edited {
+                if tried.iter().any(|other| edited.is_same(other)) {
+                    continue;
+                }
+                tried.push(edited.clone());
+            }
             *tries -= 1;
             let whole = so_far.map_or_else(|| draft.clone(), |so_far| followed_by(so_far, draft));
-            match work
-                .with(&draft.proposal.changes)
-                .and_then(|work| self.finish(site, &work, whole, (steps - 1, tries)))
-            {
+            match edited.and_then(|work| self.finish(site, &work, whole, (steps - 1, tries))) {
                 Ok(settlement) => return Ok(settlement),
                 Err(why) => first_failure.get_or_insert(why),
             };

@@ -40,6 +40,10 @@ impl Work {
         Ok(Self { tree: Arc::new(tree), edited })
     }
 
+    pub fn is_same(&self, other: &Work) -> bool {
+        self.edited == other.edited
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.edited.keys().map(PathBuf::as_path)
     }

@@ -26,7 +26,7 @@ mod world;
 
 pub use arguments::Attributes;
 pub use deferral::{Deferral, Reason, Wait, is_ordering_marker};
-pub use expansion::{Expansion, Instance, Meta, is_stand_in};
+pub use expansion::{Instance, Meta, is_stand_in};
 pub use fault::Fault;
 pub use node::{LONGEST_CHAIN, Node};
 pub use plan::{Caller, Plan, Scope};

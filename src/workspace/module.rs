@@ -26,6 +26,10 @@ pub struct Module {
     declarations: Vec<Declaration>,
     /// By the hash of kind and labels, so that a look-up need not build a key.
     by_header: FxHashMap<u64, u32>,
+    /// The places in `declarations` of the blocks of each kind.
+    by_kind: FxHashMap<SmolStr, Vec<u32>>,
+    /// Places in `files`, in the order of their own paths.
+    by_path: Vec<u32>,
     /// Each is a place in `files`, then in that file's blocks, then in that block's attributes.
     locals: FxHashMap<SmolStr, [u32; 3]>,
 }
@@ -66,6 +70,8 @@ impl Module {
             entries,
             declarations: Vec::with_capacity(blocks),
             by_header: FxHashMap::with_capacity_and_hasher(blocks, Default::default()),
+            by_kind: FxHashMap::default(),
+            by_path: (0..files.len() as u32).collect(),
             locals: FxHashMap::default(),
         };
         let mut ordinals = FxHashMap::<&str, u32>::default();
@@ -88,6 +94,7 @@ impl Module {
                 module.declare(file, position, ordinal);
             }
         }
+        module.by_path.sort_by_key(|&place| files[place as usize].path.as_os_str());
         module.files = files;
         module.required_version = module
             .declarations_of("terraform")
@@ -101,6 +108,7 @@ impl Module {
         let block = &file.body.blocks[position as usize];
         let hash = header_hash(&block.kind, block.labels.iter().map(SmolStr::as_str));
         self.by_header.entry(hash).or_insert(index as u32);
+        self.by_kind.entry(block.kind.clone()).or_default().push(index as u32);
         let file = Arc::clone(file);
         self.declarations.push(Declaration { file, index, position, ordinal, overrides: vec![] });
     }
@@ -132,7 +140,11 @@ impl Module {
     }
 
     pub fn declarations_of(&self, kind: &str) -> impl Iterator<Item = &Declaration> {
-        self.declarations().iter().filter(move |declaration| declaration.kind() == kind)
+        self.by_kind
+            .get(kind)
+            .into_iter()
+            .flatten()
+            .map(|&index| &self.declarations[index as usize])
     }
 
     pub fn local(&self, name: &str) -> Option<Argument<'_>> {
@@ -152,7 +164,11 @@ impl Module {
 
     /// The file whose own path is `path`.
     pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
-        self.files.iter().find(|file| file.path == path)
+        let file = |place: &u32| &self.files[*place as usize];
+        let found = self
+            .by_path
+            .binary_search_by_key(&path.as_os_str(), |place| file(place).path.as_os_str());
+        Some(file(&self.by_path[found.ok()?]))
     }
 
     /// Whether blocks may be added to `files[file_index]`: it is native, no override, not generated.
@@ -177,8 +193,10 @@ impl Module {
 
     /// This module with files replaced or added.
     pub(super) fn with_files(&self, changed: &[Arc<SourceFile>]) -> Module {
+        let by_path: FxHashMap<_, _> =
+            changed.iter().map(|new| (new.path.as_os_str(), new)).collect();
         let latest = |file: &Arc<SourceFile>| {
-            Arc::clone(changed.iter().rfind(|new| new.path == file.path).unwrap_or(file))
+            Arc::clone(by_path.get(file.path.as_os_str()).unwrap_or(&file))
         };
         let kept = self.entries.iter().cloned().zip(self.files.iter().map(latest));
         let added = changed.iter().filter(|new| self.file(&new.path).is_none());

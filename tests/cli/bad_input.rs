@@ -20,7 +20,8 @@ fn refused(text: impl AsRef<[u8]>) {
 
 /// Locals `l0` to `l{last}`, each made from the one before, and a count of the last.
 fn chain(first: &str, next: &str, last: usize) -> String {
-    let local = |n| format!("  l{n} = {}\n", next.replace("PREVIOUS", &format!("local.l{}", n - 1)));
+    let local =
+        |n| format!("  l{n} = {}\n", next.replace("PREVIOUS", &format!("local.l{}", n - 1)));
     let locals: String = (1..=last).map(local).collect();
     format!("locals {{\n  l0 = {first}\n{locals}}}\n{}", counted(&format!("length(local.l{last})")))
 }

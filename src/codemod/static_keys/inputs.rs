@@ -1,12 +1,14 @@
 //! Static keys through a module's inputs. An input is never retyped: it gets an optional companion,
 //! and callers that do not pass that keep their keys.
 
-use super::keyer::{Code, Keyer, Mode, Refusal, Strategy, is_shaped_list, map_for};
-use super::members::{is_set, merge};
-use crate::codemod::code::{branch, free_binding, free_local};
-use crate::codemod::uses::{Use, uses_of_variable};
+use super::keyer::{Code, Keyer, Mode, Refusal, Strategy};
+use super::map_code::{map_for, merge};
+use super::members::is_set;
+use crate::codemod::code::{free_binding, free_local};
+use crate::codemod::uses::{Use, parent_of, uses_of_variable};
 use crate::codemod::wrap::wrapped;
 use crate::edit::{LocalPlace, NewVariable, free_name};
+use crate::eval::value::{Type, Value};
 use crate::eval::{Fault, Node, Reference, Referent};
 use crate::syntax::{Expr, ExprKind, Span};
 use crate::workspace::Declaration;
@@ -361,13 +363,13 @@ impl<'p> Keyer<'_, 'p> {
     }
 }
 
-fn is_list_of_text(value: &crate::eval::value::Value) -> bool {
-    let is_text = |ty: &crate::eval::value::Type| !ty.is_mapping() && !ty.is_sequence();
+fn is_list_of_text(value: &Value) -> bool {
+    let is_text = |ty: &Type| !ty.is_mapping() && !ty.is_sequence();
     !is_set(value) && value.ty().is_sequence() && value.ty().parts().all(is_text)
 }
 
 /// Whether `length` is compared with zero, which duplicates make no difference to.
 fn is_tested_for_zero(found: &Use<'_>, length: &Expr) -> bool {
-    let test = crate::codemod::uses::parent_of(found.argument.value(), length);
+    let test = parent_of(found.argument.value(), length);
     test.is_some_and(|test| matches!(&test.kind, ExprKind::Binary(_, operands) if matches!(operands[1].kind, ExprKind::Number(0.0))))
 }

@@ -244,7 +244,3 @@ pub fn telling_turn<'p>(outer: &Node<'p>, inner: &'p Expr) -> Result<Node<'p>, R
 pub fn is_shaped_list(node: &Node<'_>) -> bool {
     node.value().is_ok_and(|value| value.items().is_some() && !value.is_set())
 }
-
-pub fn map_for(names: &str, collection: &str, entry: &str) -> String {
-    format!("{{ for {names} in {collection} : {entry} }}")
-}

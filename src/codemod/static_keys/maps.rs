@@ -1,13 +1,13 @@
 //! From a `for_each` to one with the same values under static keys.
 
-use super::keyer::{Code, Keyer, Mode, Refusal, Strategy, is_shaped_list, map_for, telling_turn};
-use super::members::{is_set, merge};
-use crate::codemod::code::{branch, free_binding, free_local, operand, spliced};
+use super::keyer::{Code, Keyer, Mode, Refusal, Strategy, is_shaped_list, telling_turn};
+use super::map_code::{map_for, merge, steps_text};
+use super::members::is_set;
+use crate::codemod::code::{free_binding, operand, spliced};
 use crate::codemod::uses::{uses_of_local, uses_of_variable};
-use crate::edit::LocalPlace;
 use crate::eval::value::Type;
 use crate::eval::{Node, Reference, Referent};
-use crate::syntax::{Call, Expr, ExprKind, For, ObjectItem, Span};
+use crate::syntax::{Call, Expr, ExprKind, For, ObjectItem, Span, quote};
 
 /// What a map is wanted for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -172,9 +172,7 @@ impl<'p> Keyer<'_, 'p> {
         let old_keys: Vec<Node<'p>> = items.iter().map(|item| node.child(&item.key)).collect();
         let keys = self.keys_for(&old_keys)?;
         let old_key_code = |old: &Node<'_>| {
-            old.expr
-                .as_str()
-                .map_or_else(|| old.unwrapped().text().to_owned(), crate::syntax::quote)
+            old.expr.as_str().map_or_else(|| old.unwrapped().text().to_owned(), quote)
         };
         let pairs = keys.iter().zip(&old_keys);
         if values == Values::OldKeys {
@@ -309,7 +307,7 @@ fn from_each_value(node: &Node<'_>, each: &For, key: &Expr) -> Option<String> {
     let (root, steps) = key.unwrapped().as_reference().filter(|_| is_member)?;
     let is_plain =
         root == each.iteration.value_name && steps.iter().all(|step| step.attribute().is_some());
-    is_plain.then(|| format!("each.value{}", super::members::steps_text(node, steps)))
+    is_plain.then(|| format!("each.value{}", steps_text(node, steps)))
 }
 
 fn reads(expr: &Expr, name: Option<&str>) -> bool {

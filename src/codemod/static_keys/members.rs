@@ -1,15 +1,16 @@
 //! From a set or a list of strings to a map from static keys to its members.
 
-use super::keyer::{Code, Keyer, Mode, Refusal, Strategy, is_shaped_list, map_for, telling_turn};
+use std::collections::BTreeSet;
+
+use super::keyer::{Code, Keyer, Mode, Refusal, Strategy, is_shaped_list, telling_turn};
+use super::literals::is_never_empty;
+use super::map_code::{labelled, map_for, merge, prefixed, steps_text};
 use super::names;
-use super::stand_ins::Key;
-use crate::codemod::code::{branch, free_binding, operand};
-use crate::codemod::uses::uses_of_local;
-use crate::codemod::wrap::wrapped;
-use crate::edit::free_name;
-use crate::eval::{Node, Reference, Referent, is_repeated, one_line};
-use crate::syntax::{Call, Expr, ExprKind, For, Span, StepKind, TemplatePart, quote};
-use crate::workspace::Declaration;
+use super::names::collection_label;
+use crate::codemod::code::{branch, free_binding};
+use crate::eval::Node;
+use crate::eval::value::{Type, Value};
+use crate::syntax::{Call, Expr, ExprKind, For, Span, Step, StepKind};
 
 impl<'p> Keyer<'_, 'p> {
     /// Code for a map from static keys to the members of `node`. A known member is its own key.
@@ -126,7 +127,7 @@ impl<'p> Keyer<'_, 'p> {
     /// The members of lists within lists, and of strings among them.
     fn flattened(&mut self, node: &Node<'p>, mode: Mode) -> Code {
         let node = node.unwrapped();
-        let is_list = |value: &crate::eval::value::Value| value.ty().is_sequence();
+        let is_list = |value: &Value| value.ty().is_sequence();
         let value = node.value().map_err(|_| Refusal::NoRule)?;
         if value.items().is_some_and(|items| !items.iter().any(is_list))
             || value.ty().element().is_some_and(|ty| ty.is_primitive())
@@ -149,108 +150,6 @@ impl<'p> Keyer<'_, 'p> {
                 Ok(format!("merge({}...)", self.splice(&node, vec![(each.value.span, inner)])))
             }
             _ => Err(Refusal::NoRule),
-        }
-    }
-
-    /// A list literal becomes an object literal, comments and all.
-    fn written_out(&mut self, node: &Node<'p>, items: &'p [Expr], mode: Mode) -> Code {
-        let members: Vec<Node<'p>> = items.iter().map(|item| node.child(item)).collect();
-        if mode.compacted && !members.iter().all(is_never_empty) {
-            let (optional, sure): (Vec<_>, Vec<_>) =
-                members.into_iter().partition(|member| !is_never_empty(member));
-            let (late, known): (Vec<_>, Vec<_>) =
-                optional.into_iter().partition(Node::holds_apply_time);
-            let entries: Vec<String> = self
-                .keys_for(&sure)?
-                .iter()
-                .zip(&sure)
-                .map(|(key, member)| entry(key, member))
-                .collect();
-            let mut parts: Vec<String> = (!entries.is_empty())
-                .then(|| wrapped(&format!("{{ {} }}", entries.join(", "))))
-                .into_iter()
-                .collect();
-            parts.extend(
-                Some(&known).filter(|known| !known.is_empty()).map(|known| compacted(known)),
-            );
-            parts.extend(
-                late.iter().map(|member| self.if_present(member)).collect::<Result<Vec<_>, _>>()?,
-            );
-            return Ok(merge(parts));
-        }
-        let keys = self.keys_for(&members)?;
-        let span = node.expr.span;
-        let pad = |at: u32| {
-            if node.file().text[at as usize..].starts_with(char::is_whitespace) { "" } else { " " }
-        };
-        let mut parts = vec![
-            (Span::new(span.start, span.start + 1), format!("{{{}", pad(span.start + 1))),
-            (Span::new(span.end - 1, span.end), format!("{}}}", pad(span.end.saturating_sub(2)))),
-        ];
-        for (key, member) in keys.iter().zip(&members) {
-            parts.push((member.expr.span, entry(key, member)));
-            if node.scope == self.family.scope && node.bindings.get("each").is_none() {
-                self.written_members.push((member.unwrapped().text().to_owned(), key.code()));
-            }
-        }
-        Ok(self.splice(node, parts))
-    }
-
-    /// The map for one string, which `compact` may drop.
-    fn single(&mut self, member: &Node<'p>, mode: Mode) -> Code {
-        match (mode.compacted && !is_never_empty(member), member.holds_apply_time()) {
-            (true, true) => self.if_present(member),
-            (true, false) => Ok(compacted(std::slice::from_ref(member))),
-            (false, _) => Ok(format!("{{ {} }}", entry(&self.stand_in(member)?, member))),
-        }
-    }
-
-    /// The map for an apply-time string that is empty or null in other circumstances.
-    fn if_present(&mut self, member: &Node<'p>) -> Code {
-        self.step()?;
-        if let Some(input) = self.optional_key(member)? {
-            return Ok(format!(
-                "{input} != null ? {{ ({input}) = {} }} : {}",
-                member.text(),
-                compacted(std::slice::from_ref(member))
-            ));
-        }
-        let member = member.unwrapped();
-        let optional = match &member.expr.kind {
-            ExprKind::Conditional(parts) => {
-                let compacted = Mode { compacted: true, ..Mode::COPY };
-                return self.each_branch(&member, parts, |keyer, result| {
-                    match is_empty(result.expr) {
-                        true => Ok("{}".to_owned()),
-                        false => keyer.single(result, compacted),
-                    }
-                });
-            }
-            ExprKind::Call(call) => match (call.name.as_str(), &*call.arguments) {
-                ("one", [all]) | ("join", [_, all]) => Some(all),
-                ("try", [first, fallback]) if is_empty(fallback) => Some(first),
-                _ => None,
-            },
-            _ => match member.definition().filter(|definition| definition.scope == member.scope) {
-                Some(definition) => return self.if_present(&definition),
-                None => None,
-            },
-        };
-        match optional.and_then(|expr| member.child(expr).reference()) {
-            Some(Reference { referent: Referent::Block(block), rest: [_, read @ ..], .. })
-                if block.argument("count").is_some() =>
-            {
-                let (each, read) = (instance_name(block), steps_text(&member, read));
-                Ok(map_for(
-                    &each,
-                    &block.address(),
-                    &format!("{} => {each}{read}", quote(&names::label(block))),
-                ))
-            }
-            _ => Err(Refusal::Because(format!(
-                "`compact` may drop `{}`, and tffix cannot tell when.",
-                one_line(member.text())
-            ))),
         }
     }
 
@@ -297,7 +196,7 @@ impl<'p> Keyer<'_, 'p> {
         &mut self,
         node: &Node<'p>,
         base: &'p Expr,
-        steps: &'p [crate::syntax::Step],
+        steps: &'p [Step],
         mode: Mode,
     ) -> Code {
         let (Some(call), [splat, read @ ..]) = (base.as_call(), steps) else {
@@ -325,149 +224,9 @@ impl<'p> Keyer<'_, 'p> {
         ))
     }
 
-    fn keyed_reference(&mut self, node: &Node<'p>, reference: &Reference<'p>, mode: Mode) -> Code {
-        match (reference.referent, reference.rest) {
-            (Referent::Variable(_), _)
-                if self.input_behind(node).is_none() && !mode.compacted && is_shaped_list(node) =>
-            {
-                Err(Refusal::NoRule)
-            }
-            (Referent::Variable(_), _) => self.keyed_input(node, mode),
-            (Referent::Local(name), []) => self.keyed_local(node, name, mode),
-            (Referent::Local(_), _) => self.keyed_literal_part(node, mode),
-            (Referent::Block(call), _) if call.kind() == "module" && !is_repeated(call) => {
-                let keyed = self.through_output(node, "_by_key", |keyer, value| {
-                    let keyed =
-                        keyer.keyed(value, Mode { compacted: mode.compacted, ..Mode::COPY })?;
-                    // Positions can be had without a new output.
-                    if is_shaped_list(node) && keyed.contains("index") {
-                        Err(Refusal::NoRule)
-                    } else {
-                        Ok(keyed)
-                    }
-                })?;
-                Ok(if self.input_behind(node).is_none() {
-                    labelled(node, keyed, mode)
-                } else {
-                    keyed
-                })
-            }
-            _ => Err(Refusal::NoRule),
-        }
-    }
-
-    fn keyed_local(&mut self, node: &Node<'p>, name: &str, mode: Mode) -> Code {
-        let definition = node.definition().ok_or(Refusal::NoRule)?;
-        if mode.in_place && self.is_sole_user(&uses_of_local(node.module(), name)) {
-            let keyed = self.keyed(&definition, mode)?;
-            self.rewrite(&definition, &keyed);
-            return Ok(node.text().to_owned());
-        }
-        if let Ok(zipped) = self.attempt(|keyer| keyer.zipped(node, mode)) {
-            return Ok(zipped);
-        }
-        let keyed = self.keyed(&definition, mode.copied())?;
-        let local = self.local_beside(&definition, "_by_key", &keyed);
-        // A set can be had back from the map, so that its members are listed only once.
-        if !mode.compacted
-            && definition.expr.as_call().is_some_and(|call| call.name == "toset")
-            && !keyed.contains("var.")
-        {
-            self.changes.replace(
-                definition.file(),
-                definition.expr.span,
-                format!("toset(values({local}))"),
-            );
-        }
-        Ok(local)
-    }
-
-    /// A list that is written out inside a local's object.
-    fn keyed_literal_part(&mut self, node: &Node<'p>, mode: Mode) -> Code {
-        let definition = node.definition().ok_or(Refusal::NoRule)?;
-        self.attempt(|keyer| keyer.zipped(node, mode))
-            .or_else(|_| self.keyed(&definition, mode.copied()))
-    }
-
-    /// Keys beside a list that is written out and has other uses. Unlike a second list of the
-    /// members, this fails if the two drift apart.
-    fn zipped(&mut self, node: &Node<'p>, mode: Mode) -> Code {
-        let definition = node
-            .definition()
-            .filter(|_| is_shaped_list(node) && !mode.compacted)
-            .ok_or(Refusal::NoRule)?;
-        let mut is_written_out = false;
-        definition.expr.walk(&mut |expr, enclosing| {
-            is_written_out |= enclosing.is_empty()
-                && matches!(&expr.kind, ExprKind::Tuple(items) if !items.is_empty());
-            true
-        });
-        if !is_written_out {
-            return Err(Refusal::NoRule);
-        }
-        Ok(format!("zipmap({}, {})", self.stand_ins(node)?, node.text()))
-    }
-
-    /// Has the module that `node` reads an output of offer what `rule` makes of it as another.
-    pub fn through_output(
-        &mut self,
-        node: &Node<'p>,
-        suffix: &str,
-        rule: impl FnOnce(&mut Self, &Node<'p>) -> Code,
-    ) -> Code {
-        let reference = node.reference().ok_or(Refusal::NoRule)?;
-        let (value, step) = node.definition().zip(reference.rest.last()).ok_or(Refusal::NoRule)?;
-        let output = value
-            .declaration()
-            .filter(|output| step.attribute().is_some_and(|name| name == output.name()))
-            .ok_or(Refusal::NoRule)?;
-        if node.scope.plan.tree.why_not_editable(&output.file.path).is_some()
-            || output.argument("sensitive").is_some()
-        {
-            return Err(Refusal::NoRule);
-        }
-        let is_new = self.input_behind(node).is_none();
-        let was_new = std::mem::replace(&mut self.is_new_interface, is_new);
-        let code = rule(self, &value);
-        self.is_new_interface = was_new;
-        let code = wrapped(&code?);
-        let is_other = |name: &str| {
-            let existing = value
-                .module()
-                .declaration("output", &[name])
-                .and_then(|output| output.argument("value"));
-            existing.is_some_and(|existing| {
-                !existing
-                    .file
-                    .slice(existing.value().span)
-                    .split_whitespace()
-                    .eq(code.split_whitespace())
-            })
-        };
-        let name = free_name(&format!("{}{suffix}", output.name()), is_other);
-        if value.module().declaration("output", &[&name]).is_none() {
-            let what = if suffix == "_by_key" { "members" } else { "keys" };
-            let description = quote(&format!(
-                "The {what} of `{}` under keys that are known at plan time.",
-                output.name()
-            ));
-            let order = output
-                .argument("depends_on")
-                .map(|order| format!("\n\n{}", order.file.slice(order.attribute.span)));
-            let order = order.unwrap_or_default();
-            self.changes.add_block_after(
-                output,
-                &format!(
-                    "output \"{name}\" {{\ndescription = {description}\nvalue = {code}{order}\n}}"
-                ),
-            );
-        }
-        Ok(self.splice(node, vec![(step.span, format!(".{name}"))]))
-    }
-
     /// The last resort. Callers that plan today keep their keys unless they opt in.
     fn by_position(&mut self, node: &Node<'p>, mode: Mode) -> Code {
-        let is_sure = |value: crate::eval::value::Value| {
+        let is_sure = |value: Value| {
             value.parts().all(|member| {
                 member.is_apply_time() || member.as_str().is_some_and(|text| !text.is_empty())
             })
@@ -501,128 +260,16 @@ fn is_transparent(call: &Call) -> bool {
     matches!(call.name.as_str(), "toset" | "tolist" | "distinct" | "sort" | "reverse" | "compact")
 }
 
-pub fn is_set(value: &crate::eval::value::Value) -> bool {
-    matches!(value.ty(), crate::eval::value::Type::Set(_))
+pub fn is_set(value: &Value) -> bool {
+    matches!(value.ty(), Type::Set(_))
 }
 
-pub fn is_splat(step: &crate::syntax::Step) -> bool {
+pub fn is_splat(step: &Step) -> bool {
     matches!(step.kind, StepKind::Splat | StepKind::LegacySplat)
 }
 
 fn are_distinct_literals(items: &[Expr]) -> bool {
-    let texts: std::collections::BTreeSet<_> =
+    let texts: BTreeSet<_> =
         items.iter().filter_map(Expr::as_str).filter(|text| !text.is_empty()).collect();
     texts.len() == items.len()
-}
-
-fn is_empty(expr: &Expr) -> bool {
-    expr.as_str() == Some("") || matches!(expr.unwrapped().kind, ExprKind::Null)
-}
-
-/// Whether `compact` keeps this member whatever the inputs are.
-fn is_never_empty(member: &Node<'_>) -> bool {
-    let mut node = member.unwrapped();
-    for _ in 0..crate::eval::LONGEST_CHAIN {
-        let is_input = node.scope == member.scope
-            && node
-                .reference()
-                .is_some_and(|found| matches!(found.referent, Referent::Variable(_)));
-        match (&node.expr.kind, node.definition()) {
-            _ if is_input => return false,
-            (ExprKind::String(text), _) => return !text.is_empty(),
-            (ExprKind::Template(parts), _) => {
-                return parts.iter().any(|part| matches!(part, TemplatePart::Literal(_)));
-            }
-            (_, Some(definition)) => node = definition.unwrapped(),
-            (_, None) => {
-                return node.expr.as_reference().is_some_and(|(_, steps)| !steps.is_empty())
-                    && node.holds_apply_time();
-            }
-        }
-    }
-    false
-}
-
-fn entry(key: &Key, member: &Node<'_>) -> String {
-    let text = member.text();
-    let value = if text.contains('\n') { operand(text) } else { text.to_owned() };
-    format!("{} = {value}", key.object_key())
-}
-
-fn compacted(members: &[Node<'_>]) -> String {
-    let list = members.iter().map(Node::text).collect::<Vec<_>>().join(", ");
-    let member =
-        free_binding(&members.first().map_or_else(|| "id".to_owned(), names::noun), &[&list]);
-    map_for(&member, &format!("toset(compact([{list}]))"), &format!("{member} => {member}"))
-}
-
-/// One map out of several, on a line each if they are long.
-pub fn merge(maps: impl IntoIterator<Item = String>) -> String {
-    let spread = |map: String| match crate::syntax::parse_expression(&map)
-        .as_ref()
-        .ok()
-        .and_then(Expr::as_call)
-    {
-        Some(call)
-            if call.name == "merge"
-                && !call.expands
-                && !map.contains('#')
-                && !map.contains("//") =>
-        {
-            call.arguments.iter().map(|argument| map[argument.span.range()].to_owned()).collect()
-        }
-        _ => vec![map],
-    };
-    let maps: Vec<String> = maps.into_iter().flat_map(spread).filter(|map| map != "{}").collect();
-    match &maps[..] {
-        [] => "{}".to_owned(),
-        [only] => only.clone(),
-        _ if maps.iter().map(String::len).sum::<usize>() > 70 => {
-            format!(
-                "merge(\n{},\n)",
-                maps.iter().map(|map| wrapped(map)).collect::<Vec<_>>().join(",\n")
-            )
-        }
-        _ => format!("merge({})", maps.join(", ")),
-    }
-}
-
-/// The map `keyed`, with keys that say whose they are if it is to be merged with others.
-fn labelled(node: &Node<'_>, keyed: String, mode: Mode) -> String {
-    let [key, member] = ["key", &names::noun(node)].map(|name| free_binding(name, &[&keyed]));
-    let entry = format!("{} => {member}", prefixed(&collection_label(node), &key));
-    if mode.merged { map_for(&format!("{key}, {member}"), &keyed, &entry) } else { keyed }
-}
-
-/// `"label-${code}"`
-pub fn prefixed(label: &str, code: &str) -> String {
-    format!("{}-${{{code}}}\"", quote(label).trim_end_matches('"'))
-}
-
-/// What the members of a collection are called, for the start of their keys.
-pub fn collection_label(node: &Node<'_>) -> String {
-    let mut references = Reference::all_in(node.module(), node.expr).into_iter();
-    let label = references.find_map(|reference| {
-        match (reference.referent, reference.rest.iter().rev().find_map(|step| step.attribute())) {
-            (Referent::Block(block), _) if block.kind() != "module" || is_repeated(block) => {
-                Some(names::label(block))
-            }
-            (_, Some(name)) | (Referent::Variable(name) | Referent::Local(name), None) => {
-                Some(names::singular(name.trim_end_matches("_ids").trim_end_matches("_arns")))
-            }
-            _ => None,
-        }
-    });
-    label.unwrap_or_else(|| "member".to_owned())
-}
-
-fn instance_name(block: &Declaration) -> String {
-    free_binding(&names::singular(&names::label(block)).replace('-', "_"), &[&block.address()])
-}
-
-pub fn steps_text<'p>(node: &Node<'p>, steps: &[crate::syntax::Step]) -> &'p str {
-    steps
-        .first()
-        .zip(steps.last())
-        .map_or("", |(first, last)| node.file().slice(Span::new(first.span.start, last.span.end)))
 }

@@ -2,13 +2,18 @@
 
 mod inputs;
 mod keyer;
+mod lists;
+mod literals;
+mod map_code;
 mod maps;
 mod members;
 mod names;
 mod product;
+mod references;
 mod stand_ins;
+mod turns;
 
-use self::keyer::{Keyer, Mode, Refusal, Strategy};
+use self::keyer::{Keyer, Refusal, Strategy};
 use super::code::free_local;
 use super::rekey::{Family, OldKeyCode};
 use super::wrap::{wrapped, wrapped_if_grown};

@@ -1,10 +1,12 @@
 //! Names for keys, locals and `for` variables, from the code around them.
 
 use super::keyer::origin_of;
-pub use crate::codemod::words::{label, plural, singular};
-use crate::eval::{Node, Referent};
+use crate::codemod::code::free_binding;
+use crate::eval::{Node, Reference, Referent, is_repeated};
 use crate::syntax::is_identifier;
 use crate::workspace::Declaration;
+
+pub use crate::codemod::words::{label, plural, singular};
 
 const NOUNS: [&str; 10] =
     ["id", "arn", "name", "email", "ip", "address", "link", "url", "member", "block"];
@@ -40,4 +42,25 @@ pub fn collection(block: &Declaration, noun: &str) -> String {
     let label = label(block).replace('-', "_");
     let stem = label.strip_suffix(noun).map_or_else(|| format!("{label}_"), str::to_owned);
     stem + &plural(noun)
+}
+
+/// What the members of a collection are called, for the start of their keys.
+pub fn collection_label(node: &Node<'_>) -> String {
+    let mut references = Reference::all_in(node.module(), node.expr).into_iter();
+    let label = references.find_map(|reference| {
+        match (reference.referent, reference.rest.iter().rev().find_map(|step| step.attribute())) {
+            (Referent::Block(block), _) if block.kind() != "module" || is_repeated(block) => {
+                Some(label(block))
+            }
+            (_, Some(name)) | (Referent::Variable(name) | Referent::Local(name), None) => {
+                Some(singular(name.trim_end_matches("_ids").trim_end_matches("_arns")))
+            }
+            _ => None,
+        }
+    });
+    label.unwrap_or_else(|| "member".to_owned())
+}
+
+pub fn instance_name(block: &Declaration) -> String {
+    free_binding(&singular(&label(block)).replace('-', "_"), &[&block.address()])
 }

@@ -1,12 +1,12 @@
 //! A `for` over a `setproduct` goes over the keys of the apply-time factors instead.
 
-use super::keyer::{Keyer, Mode, Refusal, Strategy, is_shaped_list};
-use super::members::{collection_label, is_set};
+use super::keyer::{Keyer, Mode, Refusal, Strategy};
+use super::members::is_set;
 use super::names;
+use super::names::collection_label;
 use crate::codemod::code::{free_local, operand, spliced};
-use crate::edit::LocalPlace;
 use crate::eval::{Node, Reference, Referent};
-use crate::syntax::{Expr, ExprKind, For, StepKind, parse_expression};
+use crate::syntax::{Expr, ExprKind, For, Span, StepKind, parse_expression};
 
 impl<'p> Keyer<'_, 'p> {
     /// For a `for` that makes a list of strings: the map of them.
@@ -156,9 +156,6 @@ fn looked_up(node: &Node<'_>, each: &For, maps: &[Option<String>]) -> String {
     });
     spliced(
         node,
-        parts
-            .into_iter()
-            .map(|((start, end), code)| (crate::syntax::Span::new(start, end), code))
-            .collect(),
+        parts.into_iter().map(|((start, end), code)| (Span::new(start, end), code)).collect(),
     )
 }

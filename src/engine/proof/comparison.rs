@@ -289,6 +289,7 @@ fn places_by_key(instances: &[Instance]) -> FxHashMap<&InstanceKey, usize> {
     instances.iter().enumerate().map(|(place, instance)| (&instance.key, place)).collect()
 }
 
+type Signature<'a> = &'a dyn Fn(Side<'_>, &Instance) -> Option<u64>;
 type Instances<'a, 'p> = (Side<'p>, &'a [Instance]);
 
 /// For each old instance, the place of its successor: the one with its key or, failing that, the
@@ -302,7 +303,7 @@ fn pair(old: Instances<'_, '_>, new: Instances<'_, '_>) -> Vec<Option<usize>> {
         known.retain(|_, value| value.fingerprint().is_some());
         Value::object(known).fingerprint()
     };
-    let signatures: [&dyn Fn(Side<'_>, &Instance) -> Option<u64>; 3] =
+    let signatures: [Signature<'_>; 3] =
         [&|_, instance| instance.each_value()?.fingerprint(), &by_arguments, &|_, _| Some(0)];
     for signature in signatures {
         let taken: BTreeSet<usize> = pairs.iter().flatten().copied().collect();

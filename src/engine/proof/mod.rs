@@ -53,7 +53,7 @@ impl Trial<'_> {
         let (before, after) = (Graph::of(self.before, root), Graph::of(self.after, root));
         let reach = Reach::between(&before, &after);
         reach.check(keeps_order)?;
-        self.check_known_keys(&reach)?;
+
         if !renames.is_empty() {
             reads::check_none_deferred(self)?;
         }
@@ -65,6 +65,9 @@ impl Trial<'_> {
         // Code that depends on the order of the old keys may be right for one order by chance.
         if !rehearsed.moves.is_empty() {
             rehearse(true)?;
+        }
+        if !rehearsed.moves.is_empty() || !rehearsed.unverified.is_empty() {
+            self.check_known_keys(&reach)?;
         }
         variants::add_moves(self, &renames, &reach, &mut rehearsed)?;
         let state =

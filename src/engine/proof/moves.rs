@@ -10,7 +10,7 @@ use crate::engine::Move;
 use crate::engine::draft::add_new;
 use crate::engine::states::without_keys;
 use crate::eval::value::Value;
-use crate::eval::{Plan, Referent, World, covers};
+use crate::eval::{Referent, covers};
 use crate::workspace::{InstanceKey, Module, State, Version};
 
 /// What one draft means for deployed instances.
@@ -58,9 +58,7 @@ pub fn consequences(
                     moved.block.1
                 ));
             }
-            OldKeys::Static => {
-                add_move(trial, moved, is_secret(trial, moved, None), &mut all[draft])?
-            }
+            OldKeys::Static => add_move(trial, moved, is_secret(moved, None), &mut all[draft])?,
             _ if deployed.is_none() => all[draft].risks.push(without_state()),
             _ => {}
         }
@@ -94,7 +92,7 @@ pub fn consequences(
         for moved in comparison.moves.iter().filter(is_managed) {
             let (draft, old_keys) = owner(&moved.block)?;
             if old_keys != OldKeys::Static && under(state, &moved.deployed_at).next().is_some() {
-                add_move(trial, moved, is_secret(trial, moved, Some(state)), &mut all[draft])?;
+                add_move(trial, moved, is_secret(moved, Some(state)), &mut all[draft])?;
                 all[draft].risks.extend(other_workspaces(trial));
             }
         }
@@ -179,7 +177,7 @@ fn contradicts_existing_move(root: &Module, new: &Move) -> bool {
 /// Secrets shorter than this would match by chance.
 const SHORTEST_SECRET: usize = 4;
 
-fn is_secret(trial: &Trial<'_>, moved: &Moved, state: Option<&State>) -> bool {
+fn is_secret(moved: &Moved, state: Option<&State>) -> bool {
     let InstanceKey::Name(key) = &moved.old_key else { return false };
     let holds = |secret: &String| {
         secret.len() >= SHORTEST_SECRET

@@ -1,0 +1,156 @@
+//! Members that are written out one by one, and that `compact` may drop.
+
+use super::keyer::{Code, Keyer, Mode, Refusal};
+use super::map_code::{map_for, merge, steps_text};
+use super::names;
+use super::names::instance_name;
+use super::stand_ins::Key;
+use crate::codemod::code::{free_binding, operand};
+use crate::codemod::wrap::wrapped;
+use crate::eval::{LONGEST_CHAIN, Node, Reference, Referent, one_line};
+use crate::syntax::{Expr, ExprKind, Span, TemplatePart, quote};
+
+impl<'p> Keyer<'_, 'p> {
+    /// A list literal becomes an object literal, comments and all.
+    pub fn written_out(&mut self, node: &Node<'p>, items: &'p [Expr], mode: Mode) -> Code {
+        let members: Vec<Node<'p>> = items.iter().map(|item| node.child(item)).collect();
+        if mode.compacted && !members.iter().all(is_never_empty) {
+            let (optional, sure): (Vec<_>, Vec<_>) =
+                members.into_iter().partition(|member| !is_never_empty(member));
+            let (late, known): (Vec<_>, Vec<_>) =
+                optional.into_iter().partition(Node::holds_apply_time);
+            let entries: Vec<String> = self
+                .keys_for(&sure)?
+                .iter()
+                .zip(&sure)
+                .map(|(key, member)| entry(key, member))
+                .collect();
+            let mut parts: Vec<String> = (!entries.is_empty())
+                .then(|| wrapped(&format!("{{ {} }}", entries.join(", "))))
+                .into_iter()
+                .collect();
+            parts.extend(
+                Some(&known).filter(|known| !known.is_empty()).map(|known| compacted(known)),
+            );
+            parts.extend(
+                late.iter().map(|member| self.if_present(member)).collect::<Result<Vec<_>, _>>()?,
+            );
+            return Ok(merge(parts));
+        }
+        let keys = self.keys_for(&members)?;
+        let span = node.expr.span;
+        let pad = |at: u32| {
+            if node.file().text[at as usize..].starts_with(char::is_whitespace) { "" } else { " " }
+        };
+        let mut parts = vec![
+            (Span::new(span.start, span.start + 1), format!("{{{}", pad(span.start + 1))),
+            (Span::new(span.end - 1, span.end), format!("{}}}", pad(span.end.saturating_sub(2)))),
+        ];
+        for (key, member) in keys.iter().zip(&members) {
+            parts.push((member.expr.span, entry(key, member)));
+            if node.scope == self.family.scope && node.bindings.get("each").is_none() {
+                self.written_members.push((member.unwrapped().text().to_owned(), key.code()));
+            }
+        }
+        Ok(self.splice(node, parts))
+    }
+
+    /// The map for one string, which `compact` may drop.
+    pub fn single(&mut self, member: &Node<'p>, mode: Mode) -> Code {
+        match (mode.compacted && !is_never_empty(member), member.holds_apply_time()) {
+            (true, true) => self.if_present(member),
+            (true, false) => Ok(compacted(std::slice::from_ref(member))),
+            (false, _) => Ok(format!("{{ {} }}", entry(&self.stand_in(member)?, member))),
+        }
+    }
+
+    /// The map for an apply-time string that is empty or null in other circumstances.
+    fn if_present(&mut self, member: &Node<'p>) -> Code {
+        self.step()?;
+        if let Some(input) = self.optional_key(member)? {
+            return Ok(format!(
+                "{input} != null ? {{ ({input}) = {} }} : {}",
+                member.text(),
+                compacted(std::slice::from_ref(member))
+            ));
+        }
+        let member = member.unwrapped();
+        let optional = match &member.expr.kind {
+            ExprKind::Conditional(parts) => {
+                let compacted = Mode { compacted: true, ..Mode::COPY };
+                return self.each_branch(&member, parts, |keyer, result| {
+                    match is_empty(result.expr) {
+                        true => Ok("{}".to_owned()),
+                        false => keyer.single(result, compacted),
+                    }
+                });
+            }
+            ExprKind::Call(call) => match (call.name.as_str(), &*call.arguments) {
+                ("one", [all]) | ("join", [_, all]) => Some(all),
+                ("try", [first, fallback]) if is_empty(fallback) => Some(first),
+                _ => None,
+            },
+            _ => match member.definition().filter(|definition| definition.scope == member.scope) {
+                Some(definition) => return self.if_present(&definition),
+                None => None,
+            },
+        };
+        match optional.and_then(|expr| member.child(expr).reference()) {
+            Some(Reference { referent: Referent::Block(block), rest: [_, read @ ..], .. })
+                if block.argument("count").is_some() =>
+            {
+                let (each, read) = (instance_name(block), steps_text(&member, read));
+                Ok(map_for(
+                    &each,
+                    &block.address(),
+                    &format!("{} => {each}{read}", quote(&names::label(block))),
+                ))
+            }
+            _ => Err(Refusal::Because(format!(
+                "`compact` may drop `{}`, and tffix cannot tell when.",
+                one_line(member.text())
+            ))),
+        }
+    }
+}
+
+fn is_empty(expr: &Expr) -> bool {
+    expr.as_str() == Some("") || matches!(expr.unwrapped().kind, ExprKind::Null)
+}
+
+/// Whether `compact` keeps this member whatever the inputs are.
+pub fn is_never_empty(member: &Node<'_>) -> bool {
+    let mut node = member.unwrapped();
+    for _ in 0..LONGEST_CHAIN {
+        let is_input = node.scope == member.scope
+            && node
+                .reference()
+                .is_some_and(|found| matches!(found.referent, Referent::Variable(_)));
+        match (&node.expr.kind, node.definition()) {
+            _ if is_input => return false,
+            (ExprKind::String(text), _) => return !text.is_empty(),
+            (ExprKind::Template(parts), _) => {
+                return parts.iter().any(|part| matches!(part, TemplatePart::Literal(_)));
+            }
+            (_, Some(definition)) => node = definition.unwrapped(),
+            (_, None) => {
+                return node.expr.as_reference().is_some_and(|(_, steps)| !steps.is_empty())
+                    && node.holds_apply_time();
+            }
+        }
+    }
+    false
+}
+
+fn entry(key: &Key, member: &Node<'_>) -> String {
+    let text = member.text();
+    let value = if text.contains('\n') { operand(text) } else { text.to_owned() };
+    format!("{} = {value}", key.object_key())
+}
+
+fn compacted(members: &[Node<'_>]) -> String {
+    let list = members.iter().map(Node::text).collect::<Vec<_>>().join(", ");
+    let member =
+        free_binding(&members.first().map_or_else(|| "id".to_owned(), names::noun), &[&list]);
+    map_for(&member, &format!("toset(compact([{list}]))"), &format!("{member} => {member}"))
+}

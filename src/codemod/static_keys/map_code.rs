@@ -1,0 +1,59 @@
+//! Pieces of code that make maps.
+
+use super::keyer::Mode;
+use super::names;
+use super::names::collection_label;
+use crate::codemod::code::free_binding;
+use crate::codemod::wrap::wrapped;
+use crate::eval::Node;
+use crate::syntax::{Expr, Span, Step, parse_expression, quote};
+
+/// One map out of several, on a line each if they are long.
+pub fn merge(maps: impl IntoIterator<Item = String>) -> String {
+    let spread = |map: String| match parse_expression(&map).as_ref().ok().and_then(Expr::as_call) {
+        Some(call)
+            if call.name == "merge"
+                && !call.expands
+                && !map.contains('#')
+                && !map.contains("//") =>
+        {
+            call.arguments.iter().map(|argument| map[argument.span.range()].to_owned()).collect()
+        }
+        _ => vec![map],
+    };
+    let maps: Vec<String> = maps.into_iter().flat_map(spread).filter(|map| map != "{}").collect();
+    match &maps[..] {
+        [] => "{}".to_owned(),
+        [only] => only.clone(),
+        _ if maps.iter().map(String::len).sum::<usize>() > 70 => {
+            format!(
+                "merge(\n{},\n)",
+                maps.iter().map(|map| wrapped(map)).collect::<Vec<_>>().join(",\n")
+            )
+        }
+        _ => format!("merge({})", maps.join(", ")),
+    }
+}
+
+/// The map `keyed`, with keys that say whose they are if it is to be merged with others.
+pub fn labelled(node: &Node<'_>, keyed: String, mode: Mode) -> String {
+    let [key, member] = ["key", &names::noun(node)].map(|name| free_binding(name, &[&keyed]));
+    let entry = format!("{} => {member}", prefixed(&collection_label(node), &key));
+    if mode.merged { map_for(&format!("{key}, {member}"), &keyed, &entry) } else { keyed }
+}
+
+/// `"label-${code}"`
+pub fn prefixed(label: &str, code: &str) -> String {
+    format!("{}-${{{code}}}\"", quote(label).trim_end_matches('"'))
+}
+
+pub fn steps_text<'p>(node: &Node<'p>, steps: &[Step]) -> &'p str {
+    steps
+        .first()
+        .zip(steps.last())
+        .map_or("", |(first, last)| node.file().slice(Span::new(first.span.start, last.span.end)))
+}
+
+pub fn map_for(names: &str, collection: &str, entry: &str) -> String {
+    format!("{{ for {names} in {collection} : {entry} }}")
+}

@@ -1,0 +1,218 @@
+//! Stand-ins for what a `for` variable holds: something that tells its turns apart.
+
+use std::collections::BTreeSet;
+
+use super::keyer::{Code, Keyer, Refusal, Strategy, is_shaped_list, telling_turn};
+use super::lists::is_partial_set;
+use super::map_code::{prefixed, steps_text};
+use super::names::collection_label;
+use super::stand_ins::Key;
+use crate::codemod::code::{branch, operand, spliced};
+use crate::codemod::uses::all_arguments;
+use crate::edit::free_name;
+use crate::eval::value::Value;
+use crate::eval::{Node, Reference, Referent, step_name};
+use crate::syntax::{Call, Expr, ExprKind, Iteration, Step};
+
+/// A key that takes more code than this is harder to read than a position.
+const LONGEST_KEY: usize = 70;
+
+/// Attributes that tell the members of a list of objects apart, best first.
+const IDENTIFYING: [&str; 2] = ["name", "key"];
+
+impl<'p> Keyer<'_, 'p> {
+    /// For a `for` variable, or something read from one by `steps`.
+    pub fn stand_in_for_bound(
+        &mut self,
+        node: &Node<'p>,
+        iteration: &'p Iteration,
+        steps: &'p [Step],
+    ) -> Result<Key, Refusal> {
+        let collection = node.child(&iteration.collection);
+        let value = collection.value().map_err(|_| Refusal::NoRule)?;
+        if node.expr.as_reference().is_some_and(|(name, _)| name != iteration.value_name) {
+            return Err(Refusal::NoRule);
+        }
+        let by_rule = match steps {
+            _ if self.strategy == Strategy::Positional || value.entries().is_some() => {
+                Err(Refusal::NoRule)
+            }
+            [step]
+                if self.strategy == Strategy::SecondInput
+                    && let Some(name) = step.attribute() =>
+            {
+                self.attempt(|keyer| {
+                    let keys = keyer.stand_ins_of_attribute(&collection, name)?;
+                    Ok(format!(
+                        "{}[{}]",
+                        operand(&keys),
+                        keyer.key_variable(node, iteration, "index")
+                    ))
+                })
+            }
+            [step] if step.attribute().is_some() => {
+                self.attempt(|keyer| keyer.static_attribute(node, &collection, step))
+            }
+            _ if is_shaped_list(&collection) => self.attempt(|keyer| {
+                let keys = keyer.stand_ins(&collection)?;
+                let index = keyer.key_variable(node, iteration, "index");
+                if keys.starts_with("[for index in range(") {
+                    return Ok(prefixed(&collection_label(&collection), &index));
+                }
+                let key = format!("{}[{index}]{}", operand(&keys), steps_text(node, steps));
+                if key.len() <= LONGEST_KEY { Ok(key) } else { Err(Refusal::NoRule) }
+            }),
+            [] if iteration.key_name.is_none() => self.attempt(|keyer| {
+                let keyed = keyer.named_map(&collection)?;
+                keyer.substitute(node.file(), iteration.collection.span, keyed);
+                Ok(keyer.key_variable(node, iteration, "key"))
+            }),
+            _ => Err(Refusal::NoRule),
+        };
+        by_rule.or_else(|_| self.identity(node, iteration, &value)).map(Key::Code)
+    }
+
+    /// What tells one turn of a `for` from the others.
+    pub fn identity(
+        &mut self,
+        node: &Node<'p>,
+        iteration: &'p Iteration,
+        collection: &Value,
+    ) -> Code {
+        let context = &node.scope.plan.context;
+        let is_identifying = |name: &&str| {
+            let texts = collection.parts().filter_map(|member| {
+                Some(member.attribute(name, context).ok()?.as_str()?.to_owned())
+            });
+            Some(texts.collect::<BTreeSet<_>>().len()) == collection.member_count()
+        };
+        let named = IDENTIFYING
+            .into_iter()
+            .find(is_identifying)
+            .filter(|_| self.strategy != Strategy::Positional);
+        let identity = match named {
+            _ if collection.entries().is_some() => self.key_variable(node, iteration, "key"),
+            Some(name) => format!("{}.{name}", iteration.value_name),
+            None if collection.items().is_some() && !collection.is_set() => {
+                self.key_variable(node, iteration, "index")
+            }
+            None => return Err(Refusal::NoRule),
+        };
+        Ok(match self.opt_in(node)? {
+            Some(flag) => format!("{flag} ? {identity} : {}", branch(node.text())),
+            None => identity,
+        })
+    }
+
+    /// For an attribute of objects that this module writes: they get a static one as well, or
+    /// instead where nothing else reads it.
+    fn static_attribute(&mut self, node: &Node<'p>, collection: &Node<'p>, step: &'p Step) -> Code {
+        let (name, mut objects) = (step.attribute().ok_or(Refusal::NoRule)?, Vec::new());
+        self.member_objects(collection, &mut objects)?;
+        let has = |object: &Node<'_>, name: &str| object.member(name).is_some();
+        let replaces =
+            name.ends_with("key") && !self.family.has_uses_of_keys() && reads_of(node, name) == 1;
+        let new_name = free_name(&format!("{name}_key"), |name| {
+            objects.iter().any(|object| has(object, name))
+        });
+        self.edits_in_place = true;
+        for object in &objects {
+            let written = object.member(name).ok_or(Refusal::NoRule)?;
+            let key = self.stand_in(&written)?.code();
+            match replaces {
+                true => self.substitute(object.file(), written.expr.span, key),
+                false => self.changes.append_item(
+                    object.file(),
+                    object.expr,
+                    &format!("{new_name} = {key}"),
+                ),
+            }
+        }
+        let read = if replaces { format!(".{name}") } else { format!(".{new_name}") };
+        Ok(spliced(node, vec![(step.span, read)]))
+    }
+
+    /// A list with a stand-in for the attribute `name` of each object, which leaves them as they are.
+    fn stand_ins_of_attribute(&mut self, node: &Node<'p>, name: &str) -> Code {
+        self.step()?;
+        let node = node.unwrapped();
+        let parts: Vec<Node<'p>> = match (&node.expr.kind, node.reference()) {
+            (ExprKind::Object(_), _) => {
+                return Ok(self.stand_in(&node.member(name).ok_or(Refusal::NoRule)?)?.code());
+            }
+            _ if !is_shaped_list(&node) => return Err(Refusal::NoRule),
+            (ExprKind::Tuple(items), _) => items.iter().map(|item| node.child(item)).collect(),
+            (ExprKind::Conditional(parts), _) => {
+                parts[1..].iter().map(|result| node.child(result)).collect()
+            }
+            (ExprKind::Call(call), _) if joins_lists(call) => {
+                call.arguments.iter().map(|list| node.child(list)).collect()
+            }
+            (ExprKind::For(each), _)
+                if !is_partial_set(&node.child(&each.iteration.collection)) =>
+            {
+                vec![telling_turn(&node, &each.value)?]
+            }
+            (_, Some(Reference { referent: Referent::Local(_), rest: [], .. })) => {
+                let definition = node.definition().ok_or(Refusal::NoRule)?;
+                let keys = self.stand_ins_of_attribute(&definition, name)?;
+                return Ok(self.local_beside(&definition, &format!("_{name}_keys"), &keys));
+            }
+            _ => return Err(Refusal::NoRule),
+        };
+        let parts =
+            parts.iter().map(|part| Ok((part.expr.span, self.stand_ins_of_attribute(part, name)?)));
+        let parts = parts.collect::<Result<_, Refusal>>()?;
+        Ok(self.splice(&node, parts))
+    }
+
+    /// The object literals that the members of a list are made by.
+    fn member_objects(
+        &mut self,
+        node: &Node<'p>,
+        found: &mut Vec<Node<'p>>,
+    ) -> Result<(), Refusal> {
+        self.step()?;
+        let node = node.unwrapped();
+        let mut within = |parts: &'p [Expr]| {
+            parts.iter().try_for_each(|part| self.member_objects(&node.child(part), found))
+        };
+        match (&node.expr.kind, node.reference()) {
+            (ExprKind::Tuple(items), _) => within(items),
+            (ExprKind::Conditional(parts), _) => within(&parts[1..]),
+            (ExprKind::Call(call), _) if joins_lists(call) => within(&call.arguments),
+            (ExprKind::For(each), _) if each.key.is_none() => {
+                self.member_objects(&telling_turn(&node, &each.value)?, found)
+            }
+            (ExprKind::Object(_), _) => Ok(found.push(node.clone())),
+            (_, Some(Reference { referent: Referent::Local(_), .. })) => {
+                self.member_objects(&node.definition().ok_or(Refusal::NoRule)?, found)
+            }
+            _ => Err(Refusal::NoRule),
+        }
+    }
+}
+
+fn joins_lists(call: &Call) -> bool {
+    matches!(call.name.as_str(), "flatten" | "concat" | "tolist")
+}
+
+/// How often the module of `node` reads an attribute called `name` of anything.
+fn reads_of(node: &Node<'_>, name: &str) -> usize {
+    let mut reads = 0;
+    for argument in node.module().declarations().iter().flat_map(all_arguments) {
+        argument.value().walk(&mut |expr, _| {
+            if let ExprKind::Traversal(base, steps) = &expr.kind {
+                let skipped =
+                    usize::from(matches!(&base.kind, ExprKind::Name(root) if root == "each"));
+                reads += steps
+                    .iter()
+                    .skip(skipped)
+                    .filter(|step| step_name(step).is_some_and(|read| read == name))
+                    .count();
+            }
+            true
+        });
+    }
+    reads
+}
