@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::eval::{Node, Reference, Referent, Scope};
+use crate::eval::{Reference, Referent};
 use crate::syntax::{Block, Expr, SourceFile};
 use crate::workspace::{Argument, Declaration, Module};
 
@@ -69,24 +69,6 @@ impl<'a> Use<'a> {
     /// The expression that this reference is a direct part of, parentheses aside.
     pub fn parent(&self) -> Option<&'a Expr> {
         parent_of(self.argument.value(), self.expr())
-    }
-
-    /// This reference in `scope`: once for each instance of its block and each turn of the `for`s
-    /// around it.
-    pub fn nodes(&self, scope: Scope<'a>) -> Vec<Node<'a>> {
-        let bindings = match self.argument.name() {
-            "count" | "for_each" if self.is_top_level() => vec![Default::default()],
-            _ => scope
-                .expansion(self.block)
-                .instances
-                .iter()
-                .map(|instance| instance.bindings.clone())
-                .collect(),
-        };
-        bindings
-            .into_iter()
-            .flat_map(|bindings| Node::new(scope, self.argument, bindings).descend(self.expr()))
-            .collect()
     }
 
     /// Whether its argument is the block's own rather than a nested block's.

@@ -63,8 +63,7 @@ pub(super) enum Form {
     SeparatedLines,
     /// A paragraph each.
     BlocksAfter,
-    /// Together in a new `lifecycle` block.
-    Lifecycle,
+
     /// Together as one paragraph.
     Arguments,
     /// A paragraph each.

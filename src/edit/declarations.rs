@@ -35,12 +35,6 @@ pub enum LocalPlace<'a> {
 const COMMENT_WIDTH: usize = 96;
 
 impl ChangeSet {
-    /// Adds a top-level block before `anchor` and the comment that introduces it.
-    pub fn add_block_before(&mut self, anchor: &Declaration, code: &str) {
-        let site = before(&anchor.file, anchor.block(), Form::BlocksBefore);
-        self.add(&Target::from(&anchor.file), site, code.trim(), None);
-    }
-
     pub fn add_block_after(&mut self, anchor: &Declaration, code: &str) {
         let (target, site) = after(&anchor.file, anchor.block());
         self.add(&target, site, code.trim(), None);

@@ -23,6 +23,7 @@ impl ChangeSet {
     }
 
     /// Insertions at one offset keep the order in which they were made.
+    #[cfg(test)]
     pub fn insert(&mut self, file: &Arc<SourceFile>, offset: u32, code: impl Into<String>) {
         self.replace(file, Span::at(offset), code);
     }
@@ -48,16 +49,6 @@ impl ChangeSet {
     /// Adds `code`, a whole block, after the last item of `block`.
     pub fn add_nested_block(&mut self, file: &Arc<SourceFile>, block: &Block, code: &str) {
         let site = Site::at(before_closer(&file.text, block.span), Form::BlocksAfter);
-        self.add_in_block(file, block, site, code, None);
-    }
-
-    /// Adds a whole `precondition` block to a resource or data source, in its `lifecycle` block.
-    /// Several of them share a new one.
-    pub fn add_lifecycle_check(&mut self, file: &Arc<SourceFile>, block: &Block, code: &str) {
-        if let Some(lifecycle) = block.body.blocks_of("lifecycle").next() {
-            return self.add_nested_block(file, lifecycle, code);
-        }
-        let site = Site::at(before_closer(&file.text, block.span), Form::Lifecycle);
         self.add_in_block(file, block, site, code, None);
     }
 

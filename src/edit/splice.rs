@@ -96,9 +96,6 @@ impl Splicer<'_> {
             Form::Lines => pieces.iter().for_each(|code| self.lines(code)),
             Form::SeparatedLines => self.lines(&pieces.join(",\n")),
             Form::BlocksAfter | Form::BlocksBefore => self.paragraph(&pieces.join("\n\n")),
-            Form::Lifecycle => {
-                self.paragraph(&format!("lifecycle {{\n{}\n}}", pieces.join("\n\n")))
-            }
             Form::Arguments => self.paragraph(&join_arguments(pieces)),
             Form::Locals => self.paragraph(&format!("locals {{\n{}\n}}", join_arguments(pieces))),
             Form::Removal if self.seam == Seam::Plain && self.is_at_line_start() => {

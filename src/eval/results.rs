@@ -88,10 +88,6 @@ impl OtherResults {
         });
         value.clone()
     }
-
-    pub fn is_rehearsed(&self) -> bool {
-        self.rehearsed.is_some()
-    }
 }
 
 impl OtherAttributes for OtherResults {

@@ -66,7 +66,7 @@ pub(super) fn split(
         let siblings = roots.entry(leaders[folder]).or_default();
         for reached in graph.reach(downloads.iter().map(|edge| edge.called).chain([folder])) {
             is_relevant[reached] = true;
-            links[reached].roots.push(siblings.len());
+
             links[reached].has_legacy_root |= root.version < Version::FIRST_REWRITTEN;
         }
         for edge in downloads {

@@ -67,7 +67,7 @@ fn roots_that_share_a_module_are_one_group() {
     assert_eq!(fixture.roots(&workspace), [vec!["a", "b", "planned"], vec!["alone"]]);
     let tree = &workspace.groups[0].tree;
     let net = module_named(tree, "net").id;
-    assert_eq!(tree.roots_reaching(net), [0, 1]);
+
     let calls: Vec<_> = tree.callers(net).iter().map(|(_, call)| call.name()).collect();
     assert_eq!(calls, ["one", "two", "net"]);
 }
@@ -287,7 +287,7 @@ fn remote_calls_lead_to_mapped_folders_and_fresh_downloads() {
         Group { roots: group.roots.clone(), tree: group.tree.with_files(&[renamed]).unwrap() };
     assert_eq!(fixture.follow(&renamed, &["renamed", "sub", "kms"]), Ok(kms.into()));
     let kms = module_named(&group.tree, kms).id;
-    assert_eq!((group.tree.callers(kms).len(), group.tree.roots_reaching(kms)), (1, vec![0]));
+    assert_eq!(group.tree.callers(kms).len(), 1);
 }
 
 #[test]

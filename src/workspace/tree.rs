@@ -41,8 +41,7 @@ pub(super) struct Links {
     pub downloads: Downloads,
     pub callers: Vec<ModuleId>,
     pub unreadable_callers: Vec<PathBuf>,
-    pub roots: Vec<usize>,
-    /// One of `roots` is planned by a version from before today's language.
+    /// A root that reaches it is planned by a version from before today's language.
     pub has_legacy_root: bool,
 }
 
@@ -153,11 +152,6 @@ impl Tree {
     /// No proof covers them. Sorted.
     pub fn unreadable_callers(&self, module: ModuleId) -> &[PathBuf] {
         &self.links(module).unreadable_callers
-    }
-
-    /// The indexes, in the group's `roots`, of those that reach `module`. Sorted.
-    pub fn roots_reaching(&self, module: ModuleId) -> Vec<usize> {
-        self.links(module).roots.clone()
     }
 
     /// The modules that `path` belongs to, or would belong to once created. Sorted.

@@ -217,7 +217,7 @@ impl<'p> Keyer<'_, 'p> {
         self.edits_in_place = mode.in_place;
         self.old_key_forms.push(from_each_value(node, each, key));
         let old_key = node.child(key).text().to_owned();
-        let value_part = (values == Values::OldKeys).then(|| (each.value.span, old_key));
+        let value_part = (values == Values::OldKeys).then_some((each.value.span, old_key));
         if collection.value().is_ok_and(|value| value.is_apply_time())
             && is_name(key, each.iteration.key_name.as_deref())
         {

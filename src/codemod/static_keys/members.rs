@@ -21,7 +21,7 @@ impl<'p> Keyer<'_, 'p> {
             return Ok(self.self_keyed(&node, mode));
         }
         let is_wrapper = matches!(node.expr.kind, ExprKind::Conditional(_))
-            || node.expr.as_call().is_some_and(|call| is_transparent(call));
+            || node.expr.as_call().is_some_and(is_transparent);
         if self.strategy == Strategy::Positional && !is_wrapper && is_shaped_list(&node) {
             return self.by_position(&node, mode);
         }

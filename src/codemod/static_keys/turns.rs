@@ -184,7 +184,10 @@ impl<'p> Keyer<'_, 'p> {
             (ExprKind::For(each), _) if each.key.is_none() => {
                 self.member_objects(&telling_turn(&node, &each.value)?, found)
             }
-            (ExprKind::Object(_), _) => Ok(found.push(node.clone())),
+            (ExprKind::Object(_), _) => {
+                found.push(node.clone());
+                Ok(())
+            }
             (_, Some(Reference { referent: Referent::Local(_), .. })) => {
                 self.member_objects(&node.definition().ok_or(Refusal::NoRule)?, found)
             }

@@ -104,16 +104,15 @@ fn a_new_file_is_written_like_the_others() {
 }
 
 #[test]
-fn blocks_go_around_another_and_at_the_end() {
+fn blocks_go_after_another_and_at_the_end() {
     let edit = |changes: &mut ChangeSet, module: &Module| {
         let anchor = module.declaration("module", &["m"]).unwrap();
         changes.append_to_file(module, "main.tf", "last {}");
         changes.add_block_after(anchor, "after {}");
-        changes.add_block_before(anchor, "before {}");
     };
     let (section, anchor) =
         ("a {}\n\n# Section\n\n", "/* One\n\n two */\n# three\nmodule \"m\" {}\n");
-    let after = format!("{section}before {{}}\n\n{anchor}\nafter {{}}\n\nlast {{}}\n");
+    let after = format!("{section}{anchor}\nafter {{}}\n\nlast {{}}\n");
     check_main(&format!("{section}{anchor}"), edit, &after);
 }
 

@@ -92,18 +92,6 @@ fn an_empty_block_is_opened() {
 }
 
 #[test]
-fn checks_share_a_lifecycle_block() {
-    let edit = |changes: &mut ChangeSet, file: &Arc<SourceFile>| {
-        changes.add_lifecycle_check(file, block(file), "p {\nc = 1\n}");
-        changes.add_lifecycle_check(file, block(file), "p {\nc = 2\n}");
-    };
-    let checks = "    p {\n      c = 1\n    }\n\n    p {\n      c = 2\n    }\n  }\n}\n";
-    check("a {\n  x = 1\n}\n", edit, &format!("a {{\n  x = 1\n\n  lifecycle {{\n{checks}"));
-    let after = format!("a {{\n  lifecycle {{\n    x = 1\n\n{checks}");
-    check("a {\n  lifecycle { x = 1 }\n}\n", edit, &after);
-}
-
-#[test]
 fn items_follow_the_style_of_their_tuple() {
     for (before, after) in [
         ("[]", "[p, q]"),

@@ -30,7 +30,7 @@ fn fulfil(text: &str, requests: &[Request]) -> String {
         let mut one = ChangeSet::default();
         match (kind, attributes.get(at.index(1000) % attributes.len().max(1))) {
             (0, after) => one.add_argument(file, block, &name, code, after),
-            (1, _) => one.add_lifecycle_check(file, block, &format!("check {{\nx = {code}\n}}")),
+            (1, _) => one.add_nested_block(file, block, &format!("check {{\nx = {code}\n}}")),
             (2, Some(it)) => one.replace(file, it.value.span, code),
             (3, Some(it)) => {
                 one.replace(file, it.value.span, format!("f(\n{}\n)", file.slice(it.value.span)));

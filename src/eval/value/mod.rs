@@ -55,7 +55,9 @@ pub enum Kind {
 #[derive(Clone, Debug)]
 pub enum Error {
     /// Terraform would reject it whatever the unknowns turn out to be; `try` catches this.
-    Invalid(SmolStr),
+    Invalid(
+        #[expect(dead_code, reason = "read through `Debug` only: it may quote a secret")] SmolStr,
+    ),
     /// Evaluation ran past a limit.
     Limit(&'static str),
 }
