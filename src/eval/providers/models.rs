@@ -49,6 +49,10 @@ fn validation_options(subject: &Subject<'_, '_>) -> Option<Value> {
     // It plans none of the other names if one of them is unknown.
     let more = subject.argument("subject_alternative_names").filter(|it| !it.holds_apply_time());
     let more = more.unwrap_or_else(|| Value::tuple(Vec::new())).unmasked();
+    // `["${var.names}"]`, left over from 0.11, is an error of another kind.
+    if more.parts().any(|name| name.member_count().is_some()) {
+        return Some(subject.others.unknown("domain_validation_options", Type::Any, Cause::Unread));
+    }
     let mut domains = vec![domain];
     domains.extend(sample(&more).parts().map(|name| name.retyped(Type::String)));
     let option = |(at, domain): (usize, &Value)| {
