@@ -49,6 +49,12 @@ impl Draft {
             .any(|rekey| rekey.old_keys != OldKeys::Static && !rekey.address.starts_with("data."))
     }
 
+    /// Whether it means to change addresses that a plan knows today.
+    pub fn moves_known_keys(&self) -> bool {
+        !self.proposal.renames.is_empty()
+            || self.proposal.rekeys.iter().any(|rekey| rekey.old_keys != OldKeys::ApplyTime)
+    }
+
     /// Adds all of `other` but its edits.
     pub fn absorb(&mut self, other: &Draft) {
         add_new(&mut self.proposal.risks, &other.proposal.risks);

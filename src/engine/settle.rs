@@ -106,10 +106,14 @@ impl Bench<'_> {
             // Several rules may arrive at the same edit.
             let edited = work.with(&draft.proposal.changes);
             if let Ok(edited) = &edited {
-                if tried.iter().any(|other| edited.is_same(other)) {
+                let rekeys = &draft.proposal.rekeys;
+                if tried
+                    .iter()
+                    .any(|(other, other_rekeys)| edited.is_same(other) && rekeys == *other_rekeys)
+                {
                     continue;
                 }
-                tried.push(edited.clone());
+                tried.push((edited.clone(), rekeys));
             }
             *tries -= 1;
             let whole = so_far.map_or_else(|| draft.clone(), |so_far| followed_by(so_far, draft));

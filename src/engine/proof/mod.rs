@@ -102,7 +102,7 @@ impl Trial<'_> {
 
     /// A caller that plans today keeps its addresses.
     fn check_known_keys(&self, reach: &Reach<'_>) -> Result<(), String> {
-        if self.moves_known_keys() {
+        if self.drafts.iter().all(Draft::moves_known_keys) {
             return Ok(());
         }
         let [before, after] = [self.before, self.after].map(|tree| {
@@ -123,14 +123,6 @@ impl Trial<'_> {
             }
             _ => Ok(()),
         }
-    }
-
-    fn moves_known_keys(&self) -> bool {
-        let proposals = || self.drafts.iter().map(|draft| &draft.proposal);
-        proposals().any(|proposal| !proposal.renames.is_empty())
-            || proposals()
-                .flat_map(|proposal| &proposal.rekeys)
-                .any(|rekey| rekey.old_keys != OldKeys::ApplyTime)
     }
 }
 
