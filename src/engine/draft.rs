@@ -107,7 +107,7 @@ fn offers_in(
     let plan = subject.plan(tree);
     let mut asked = FxHashSet::default();
     let mut by_site: BTreeMap<Site, Vec<Offer>> = BTreeMap::new();
-    for_each_wrong(subject, &plan, options, &mut |site, wrong| {
+    for_each_wrong(subject, &plan, options, Some(sites), &mut |site, wrong| {
         if !sites.contains(&site) {
             return;
         }

@@ -14,7 +14,7 @@ use super::{Finding, Fix, Level, Observer};
 use crate::workspace::Tree;
 
 const MOST_OBSTACLES: usize = 3;
-const NO_REWRITE: &str = "No codemod can tell from the source what the instances will be, so they must come from an earlier apply.";
+const NO_REWRITE: &str = "No enabled codemod can tell from the source what the instances will be, so they must come from an earlier apply.";
 
 pub struct Ledger<'a> {
     /// As it was read.

@@ -48,7 +48,7 @@ impl Survey {
     pub fn of(subject: &Subject, tree: &Arc<Tree>, options: &Options) -> Self {
         let plan = subject.plan(tree);
         let mut survey = Self::default();
-        for_each_wrong(subject, &plan, options, &mut |site, wrong| {
+        for_each_wrong(subject, &plan, options, None, &mut |site, wrong| {
             let level = wrong.level(site.latent);
             if survey.sightings.get(&site).is_none_or(|seen| seen.detection.level < level) {
                 survey.sightings.insert(site, wrong.into_sighting(level));
@@ -70,12 +70,13 @@ impl Survey {
     }
 }
 
-/// Visits what is wrong, in each module instance. Another subject covers each module that a latent
-/// one calls, so those are entered only to pass new inputs through to them.
+/// Visits what is wrong in each module instance, with any block or `only` some. Another subject
+/// covers each module that a latent one calls, so those are entered only to pass new inputs on.
 pub fn for_each_wrong<'p>(
     subject: &Subject,
     plan: &'p Plan,
     options: &Options,
+    only: Option<&BTreeSet<Site>>,
     visit: &mut impl FnMut(Site, Wrong<'p>),
 ) {
     let codemods = options
@@ -86,11 +87,21 @@ pub fn for_each_wrong<'p>(
     let inspecting: Vec<_> =
         codemods.filter_map(|codemod| Some((codemod, codemod.inspection.as_ref()?))).collect();
     let mut inspected = FxHashSet::default();
+    let only: Option<FxHashSet<(ModuleId, &str)>> =
+        only.map(|sites| sites.iter().map(|site| (site.module, site.address.as_str())).collect());
+    let modules: Option<FxHashSet<ModuleId>> =
+        only.as_ref().map(|only| only.iter().map(|(module, _)| *module).collect());
     let mut check = |scope: Scope<'p>| {
         let module = scope.module();
+        if modules.as_ref().is_some_and(|modules| !modules.contains(&module.id)) {
+            return;
+        }
+        let is_wanted = |block: &&Declaration| {
+            only.as_ref().is_none_or(|only| only.contains(&(module.id, &block.address())))
+        };
         let is_first_instance =
             !inspecting.is_empty() && !module.downloaded && inspected.insert(scope.call_path());
-        for block in module.declarations() {
+        for block in module.declarations().iter().filter(is_wanted) {
             let site = |latent, detector| Site {
                 latent,
                 module: module.id,

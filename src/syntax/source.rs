@@ -13,11 +13,11 @@ pub struct SourceFile {
     /// Every byte of the file, a byte-order mark included.
     pub text: Arc<str>,
     pub dialect: Dialect,
-    pub body: Body,
+    pub body: Arc<Body>,
     line_starts: OnceLock<Vec<u32>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dialect {
     Native,
     Json,
@@ -32,15 +32,21 @@ impl SourceFile {
             Dialect::JsonValues => super::parse_json_values(&text),
         };
         let mut file =
-            Self { path, text, dialect, body: Body::default(), line_starts: OnceLock::new() };
+            Self { path, text, dialect, body: Arc::default(), line_starts: OnceLock::new() };
         match parsed {
-            Ok(body) => file.body = body,
+            Ok(body) => file.body = Arc::new(body),
             Err(error) => {
                 let position = Some(file.position(error.offset));
                 return Err(Problem { path: file.path, position, cause: error.cause });
             }
         }
         Ok(file)
+    }
+
+    /// Another file with the same text.
+    pub fn copy_at(&self, path: PathBuf) -> Self {
+        let (text, body) = (Arc::clone(&self.text), Arc::clone(&self.body));
+        Self { path, text, dialect: self.dialect, body, line_starts: OnceLock::new() }
     }
 
     pub fn slice(&self, span: Span) -> &str {

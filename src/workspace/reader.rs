@@ -1,9 +1,10 @@
-//! Reads and parses each file once, however many folders link to it.
+//! Reads and parses each file once, however many folders link to it or copy it.
 
+use std::hash::{BuildHasher, Hash};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::problem::Problem;
 use crate::syntax::{Dialect, MAX_FILE_BYTES, SourceFile};
@@ -12,17 +13,33 @@ pub(super) type Parsed = Result<Arc<SourceFile>, Problem>;
 
 #[derive(Default)]
 pub(super) struct Reader {
-    files: Mutex<FxHashMap<PathBuf, Arc<OnceLock<Parsed>>>>,
+    by_path: Cache<PathBuf>,
+    /// Monorepos are full of copies: providers, backends, common locals.
+    by_text: Cache<(u64, Dialect)>,
+}
+
+type Cache<K> = Mutex<FxHashMap<K, Arc<OnceLock<Parsed>>>>;
+
+fn cached<K: Eq + Hash>(cache: &Cache<K>, key: K, parse: impl FnOnce() -> Parsed) -> Parsed {
+    let slot =
+        Arc::clone(cache.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default());
+    slot.get_or_init(parse).clone()
 }
 
 impl Reader {
     /// `path` has its links resolved.
     pub fn parse(&self, path: &Path, dialect: Dialect) -> Parsed {
-        let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
-        let slot = Arc::clone(files.entry(path.to_owned()).or_default());
-        drop(files);
-        let parse = || SourceFile::parse(path.to_owned(), read_text(path)?.into(), dialect);
-        slot.get_or_init(|| parse().map(Arc::new)).clone()
+        cached(&self.by_path, path.to_owned(), || {
+            let text = read_text(path)?;
+            let parse =
+                || SourceFile::parse(path.to_owned(), text.as_str().into(), dialect).map(Arc::new);
+            match cached(&self.by_text, (FxBuildHasher.hash_one(&text), dialect), parse) {
+                Ok(first) if first.path == path => Ok(first),
+                Ok(first) if *first.text == text => Ok(Arc::new(first.copy_at(path.to_owned()))),
+                Err(problem) if problem.path == path => Err(problem),
+                _ => parse(),
+            }
+        })
     }
 
     /// A `.tfvars`, `.tfvars.json` or Terragrunt file, which may be a link.

@@ -1,14 +1,14 @@
 //! Members that are written out one by one, and that `compact` may drop.
 
 use super::keyer::{Code, Keyer, Mode, Refusal};
-use super::map_code::{map_for, merge, steps_text};
+use super::map_code::{braces_for_brackets, map_for, merge, steps_text};
 use super::names;
 use super::names::instance_name;
 use super::stand_ins::Key;
 use crate::codemod::code::{free_binding, operand};
 use crate::codemod::wrap::wrapped;
 use crate::eval::{LONGEST_CHAIN, Node, Reference, Referent, one_line};
-use crate::syntax::{Expr, ExprKind, Span, TemplatePart, quote};
+use crate::syntax::{Expr, ExprKind, TemplatePart, quote};
 
 impl<'p> Keyer<'_, 'p> {
     /// A list literal becomes an object literal, comments and all.
@@ -38,14 +38,7 @@ impl<'p> Keyer<'_, 'p> {
             return Ok(merge(parts));
         }
         let keys = self.keys_for(&members)?;
-        let span = node.expr.span;
-        let pad = |at: u32| {
-            if node.file().text[at as usize..].starts_with(char::is_whitespace) { "" } else { " " }
-        };
-        let mut parts = vec![
-            (Span::new(span.start, span.start + 1), format!("{{{}", pad(span.start + 1))),
-            (Span::new(span.end - 1, span.end), format!("{}}}", pad(span.end.saturating_sub(2)))),
-        ];
+        let mut parts = braces_for_brackets(node);
         for (key, member) in keys.iter().zip(&members) {
             parts.push((member.expr.span, entry(key, member)));
             if node.scope == self.family.scope && node.bindings.get("each").is_none() {

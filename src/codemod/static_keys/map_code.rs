@@ -42,6 +42,18 @@ pub fn labelled(node: &Node<'_>, keyed: String, mode: Mode) -> String {
     if mode.merged { map_for(&format!("{key}, {member}"), &keyed, &entry) } else { keyed }
 }
 
+/// The replacements that turn the brackets of a list into the braces of a map.
+pub fn braces_for_brackets(list: &Node<'_>) -> Vec<(Span, String)> {
+    let Span { start, end } = list.expr.span;
+    let inside = list.file().slice(Span::new(start + 1, end - 1));
+    let open = if inside.starts_with(char::is_whitespace) { "{" } else { "{ " };
+    let close = if inside.ends_with(char::is_whitespace) { "}" } else { " }" };
+    vec![
+        (Span::new(start, start + 1), open.to_owned()),
+        (Span::new(end - 1, end), close.to_owned()),
+    ]
+}
+
 /// `"label-${code}"`
 pub fn prefixed(label: &str, code: &str) -> String {
     format!("{}-${{{code}}}\"", quote(label).trim_end_matches('"'))

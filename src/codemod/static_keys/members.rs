@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use super::keyer::{Code, Keyer, Mode, Refusal, Strategy, is_shaped_list, telling_turn};
 use super::literals::is_never_empty;
-use super::map_code::{labelled, map_for, merge, prefixed, steps_text};
+use super::map_code::{braces_for_brackets, labelled, map_for, merge, prefixed, steps_text};
 use super::names;
 use super::names::collection_label;
 use crate::codemod::code::{branch, free_binding};
 use crate::eval::Node;
 use crate::eval::value::{Type, Value};
-use crate::syntax::{Call, Expr, ExprKind, For, Span, Step, StepKind};
+use crate::syntax::{Call, Expr, ExprKind, For, Step, StepKind};
 
 impl<'p> Keyer<'_, 'p> {
     /// Code for a map from static keys to the members of `node`. A known member is its own key.
@@ -175,19 +175,8 @@ impl<'p> Keyer<'_, 'p> {
 
     /// A `for` that makes a list, turned into one that makes a map of `entry`.
     pub fn as_map_for(&mut self, node: &Node<'p>, each: &'p For, entry: &str) -> String {
-        let (span, pad) =
-            (node.expr.span, if node.text().ends_with([' ', '\n']) { "" } else { " " });
-        let spaced = |at: u32| {
-            if node.file().text[at as usize..].starts_with(char::is_whitespace) { "" } else { pad }
-        };
-        let parts = vec![
-            (Span::new(span.start, span.start + 1), format!("{{{}", spaced(span.start + 1))),
-            (each.value.span, entry.to_owned()),
-            (
-                Span::new(span.end - 1, span.end),
-                format!("{}}}", spaced(span.end.saturating_sub(2))),
-            ),
-        ];
+        let mut parts = braces_for_brackets(node);
+        parts.push((each.value.span, entry.to_owned()));
         self.splice(node, parts)
     }
 

@@ -94,6 +94,11 @@ struct Side<'p> {
 }
 
 impl Pass<'_> {
+    /// A pass that has learned a pair is repeated, so its differences do not count.
+    fn is_last(&self) -> bool {
+        self.learned.is_empty()
+    }
+
     fn differs(&mut self, side: Side<'_>, how: &str) {
         self.difference
             .get_or_insert_with(|| format!("`{}` {how}", side.scope.static_address(side.block)));
@@ -148,7 +153,8 @@ impl Pass<'_> {
     }
 
     fn outputs(&mut self, old: Side<'_>, new: Side<'_>) {
-        if let Ok(before) = old.scope.output(old.block)
+        if self.is_last()
+            && let Ok(before) = old.scope.output(old.block)
             && !new.scope.output(new.block).is_ok_and(|after| before.same_as(&after))
         {
             self.differs(old, "would change");
@@ -193,7 +199,8 @@ impl Pass<'_> {
             }
             match children.as_ref().and_then(|(old, new)| old.get(place).zip(new.get(new_place))) {
                 Some((&before, &after)) => self.scopes(before, after),
-                None => self.instances((old, instance), (new, successor)),
+                None if self.is_last() => self.instances((old, instance), (new, successor)),
+                None => {}
             }
         }
         let id = (old.scope.module().id, old.block.address());

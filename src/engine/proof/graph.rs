@@ -71,12 +71,15 @@ impl Graph {
     }
 
     fn node(&mut self, address: String) -> usize {
-        *self.places.entry(address.into()).or_insert_with_key(|address| {
-            self.addresses.push(Arc::clone(address));
-            self.waits_for.push(Vec::new());
-            self.code.push(0);
-            self.addresses.len() - 1
-        })
+        if let Some(&known) = self.places.get(address.as_str()) {
+            return known;
+        }
+        let address: Arc<str> = address.into();
+        self.places.insert(Arc::clone(&address), self.addresses.len());
+        self.addresses.push(address);
+        self.waits_for.push(Vec::new());
+        self.code.push(0);
+        self.addresses.len() - 1
     }
 
     fn add_module(&mut self, call: &Call<'_>) {
@@ -85,7 +88,7 @@ impl Graph {
             self.node(call.prefix.trim_end_matches('.').to_owned() + end_mark(call)),
         );
         let add = |graph: &mut Self, address: String, code: &str, references: &[Reference<'_>]| {
-            let node = graph.node(format!("{}{address}", call.prefix));
+            let node = graph.node([call.prefix.as_str(), &address].concat());
             graph.waits_for[node].push(start);
             graph.waits_for[end].push(node);
             graph.define(call, node, code, references);
@@ -161,10 +164,10 @@ impl Graph {
                 Referent::Variable(name)
                     if call.module.declaration("variable", &[name]).is_some() =>
                 {
-                    format!("var.{name}")
+                    ["var.", name].concat()
                 }
                 Referent::Local(name) if call.module.local(name).is_some() => {
-                    format!("local.{name}")
+                    ["local.", name].concat()
                 }
                 Referent::Block(block) => {
                     match reference.sole_output().filter(|_| call.target(block).is_some()) {
@@ -183,7 +186,7 @@ impl Graph {
                     continue;
                 }
             };
-            let awaited = self.node(format!("{}{address}", call.prefix));
+            let awaited = self.node([call.prefix.as_str(), &address].concat());
             self.waits_for[node].push(awaited);
         }
     }
