@@ -27,7 +27,8 @@ mod wording;
 use self::companion::Companion;
 use self::culprit::Culprit;
 use self::derive::{Derived, Deriver, name_span, reads_apply_time_input, takes_inputs};
-use self::question::{Query, Question};
+use self::question::Query;
+pub use self::question::Question;
 use self::rehearsal::Audit;
 use self::sources::{Budget, type_of};
 use self::term::Term;
@@ -91,6 +92,20 @@ fn repair(fault: &Fault<'_>, kind: Kind) -> Attempt {
         Err(why) if proposals.is_empty() => Attempt::Declined(why),
         _ => Attempt::Proposals(proposals),
     }
+}
+
+/// Plan-time code for the answer to `question` about `node`. `proposal` gets what that code needs.
+pub fn foreseen(
+    node: &Node<'_>,
+    question: Question,
+    proposal: &mut Proposal,
+) -> Result<String, String> {
+    let mut changes = ChangeSet::default();
+    let query = Query::new(node, node.expr, question, false);
+    let answer =
+        asked(node, &query, Style::Plain, &Budget::default(), &mut changes)?.needing(changes, None);
+    answer.add_to(proposal)?;
+    Ok(answer.code)
 }
 
 /// How an answer is written that the module can give itself.

@@ -4,9 +4,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::codemod::code::{free_binding, free_local, spliced};
+use crate::codemod::foresight::{Question, foreseen};
 use crate::codemod::rekey::Family;
 use crate::codemod::uses::Use;
 use crate::codemod::wrap::{wrapped, wrapped_if_grown};
+use crate::codemod::{OldKeys, Proposal, Risk};
 use crate::edit::{ChangeSet, LocalPlace};
 use crate::eval::value::Origin;
 use crate::eval::{Node, Referent};
@@ -21,6 +23,7 @@ pub struct Keyer<'a, 'p> {
     pub family: &'a Family<'p>,
     pub strategy: Strategy,
     pub changes: ChangeSet,
+    risks: Vec<Risk>,
     /// Members of a set that are written out, as code, each with the code of its new key.
     pub written_members: Vec<(String, String)>,
     /// For each part of the `for_each`: code for the old key of an instance that it makes.
@@ -87,6 +90,7 @@ impl<'a, 'p> Keyer<'a, 'p> {
             family,
             strategy,
             changes: ChangeSet::default(),
+            risks: Vec::new(),
             written_members: Vec::new(),
             old_key_forms: Vec::new(),
             edits_in_place: false,
@@ -98,11 +102,30 @@ impl<'a, 'p> Keyer<'a, 'p> {
         }
     }
 
-    pub fn into_changes(mut self) -> ChangeSet {
+    pub fn into_proposal(mut self, summary: String) -> Proposal {
         self.pending
             .into_iter()
             .for_each(|(file, span, code)| self.changes.replace(file, span, code));
-        self.changes
+        let rekeys = self.family.rekeys(OldKeys::ApplyTime);
+        Proposal {
+            summary,
+            changes: self.changes,
+            risks: self.risks,
+            rekeys,
+            ..Proposal::default()
+        }
+    }
+
+    /// Plan-time code for what `node` will be like, where the module can tell that itself.
+    pub fn foresee(&mut self, node: &Node<'p>, question: Question) -> Code {
+        if self.input_behind(node).is_some() {
+            return Err(Refusal::NoRule);
+        }
+        let mut needs = Proposal::default();
+        let code = foreseen(node, question, &mut needs).map_err(|_| Refusal::NoRule)?;
+        self.changes.merge(&needs.changes).map_err(|_| Refusal::NoRule)?;
+        self.risks.append(&mut needs.risks);
+        Ok(code)
     }
 
     pub fn step(&mut self) -> Result<(), Refusal> {

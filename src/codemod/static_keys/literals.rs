@@ -5,7 +5,8 @@ use super::map_code::{braces_for_brackets, map_for, merge, steps_text};
 use super::names;
 use super::names::instance_name;
 use super::stand_ins::Key;
-use crate::codemod::code::{free_binding, operand};
+use crate::codemod::code::{branch, free_binding, operand};
+use crate::codemod::foresight::Question;
 use crate::codemod::wrap::wrapped;
 use crate::eval::{LONGEST_CHAIN, Node, Reference, Referent, one_line};
 use crate::syntax::{Expr, ExprKind, TemplatePart, quote};
@@ -99,10 +100,20 @@ impl<'p> Keyer<'_, 'p> {
                     &format!("{} => {each}{read}", quote(&names::label(block))),
                 ))
             }
-            _ => Err(Refusal::Because(format!(
-                "`compact` may drop `{}`, and tffix cannot tell when.",
-                one_line(member.text())
-            ))),
+            _ => {
+                let why = format!(
+                    "`compact` may drop `{}`, and tffix cannot tell when.",
+                    one_line(member.text())
+                );
+                let is_kept =
+                    self.foresee(&member, Question::Filled).map_err(|_| Refusal::Because(why))?;
+                let map = format!("{{ {} }}", entry(&self.stand_in(&member)?, &member));
+                Ok(if is_kept == "true" {
+                    map
+                } else {
+                    format!("{} ? {map} : {{}}", branch(&is_kept))
+                })
+            }
         }
     }
 }

@@ -7,7 +7,8 @@ use super::literals::is_never_empty;
 use super::map_code::{braces_for_brackets, labelled, map_for, merge, prefixed, steps_text};
 use super::names;
 use super::names::collection_label;
-use crate::codemod::code::{branch, free_binding};
+use crate::codemod::code::{branch, free_binding, operand};
+use crate::codemod::foresight::Question;
 use crate::eval::Node;
 use crate::eval::value::{Type, Value};
 use crate::syntax::{Call, Expr, ExprKind, For, Step, StepKind};
@@ -38,7 +39,11 @@ impl<'p> Keyer<'_, 'p> {
             (_, Some(reference)) => keyer.keyed_reference(&node, &reference, mode),
             _ => Err(Refusal::NoRule),
         });
-        by_rule.or_else(|refusal| self.by_position(&node, mode).map_err(|_| refusal))
+        by_rule.or_else(|refusal| {
+            self.by_position(&node, mode)
+                .or_else(|_| self.by_foreseen_length(&node, mode))
+                .map_err(|_| refusal)
+        })
     }
 
     /// Members that a plan knows, each under itself.
@@ -234,6 +239,25 @@ impl<'p> Keyer<'_, 'p> {
         let positional =
             map_for(&format!("{index}, {member}"), &list, &format!("{key} => {member}"));
         self.where_opted_in(node, positional, mode)
+    }
+
+    /// For a computed list whose length follows from the source.
+    fn by_foreseen_length(&mut self, node: &Node<'p>, mode: Mode) -> Code {
+        let is_computed_list = node
+            .value()
+            .is_ok_and(|value| value.is_apply_time() && matches!(value.ty(), Type::List(_)));
+        let is_lossy = mode.compacted || node.resolved().expr.as_call().is_some_and(is_transparent);
+        if !is_computed_list || is_lossy {
+            return Err(Refusal::NoRule);
+        }
+        let length = self.foresee(node, Question::Length)?;
+        let index = free_binding("index", &[node.text(), &length]);
+        let entry = format!(
+            "{} => {}[{index}]",
+            prefixed(&collection_label(node), &index),
+            operand(node.text())
+        );
+        Ok(map_for(&index, &format!("range({length})"), &entry))
     }
 
     fn where_opted_in(&mut self, node: &Node<'p>, keyed: String, mode: Mode) -> Code {

@@ -1,5 +1,6 @@
 //! Gives static keys to a set of apply-time values, or to a map with one in its keys.
 
+mod distinct;
 mod inputs;
 mod keyer;
 mod lists;
@@ -17,7 +18,7 @@ use self::keyer::{Keyer, Refusal, Strategy};
 use super::code::free_local;
 use super::rekey::{Family, OldKeyCode};
 use super::wrap::{wrapped, wrapped_if_grown};
-use super::{Attempt, Codemod, OldKeys, Proposal};
+use super::{Attempt, Codemod, Proposal};
 use crate::edit::LocalPlace;
 use crate::eval::{Fault, Meta, Reason};
 use crate::syntax::parse_expression;
@@ -41,6 +42,7 @@ fn repair(fault: &Fault<'_>) -> Attempt {
     let family = Family::of(fault.scope(), fault.block);
     let mut attempts = vec![pass_existing_input(fault, &family)];
     attempts.extend(Strategy::ALL.map(|strategy| restate(fault, &family, strategy)));
+    attempts.push(distinct::without_distinct(fault));
     let (mut proposals, mut reason) = (Vec::new(), None);
     for attempt in attempts {
         match attempt {
@@ -69,12 +71,7 @@ fn pass_existing_input<'p>(fault: &Fault<'p>, family: &Family<'p>) -> Result<Pro
     let mut keyer = Keyer::new(family, Strategy::Natural);
     keyer.pass_existing(fault)?;
     let summary = format!("pass static keys for `{}`", fault.block.address());
-    Ok(Proposal {
-        summary,
-        changes: keyer.into_changes(),
-        rekeys: family.rekeys(OldKeys::ApplyTime),
-        ..Proposal::default()
-    })
+    Ok(keyer.into_proposal(summary))
 }
 
 fn restate<'p>(
@@ -118,10 +115,5 @@ fn restate<'p>(
         }
     }
     let summary = format!("give `{}` static keys", first.address());
-    Ok(Proposal {
-        summary,
-        changes: keyer.into_changes(),
-        rekeys: family.rekeys(OldKeys::ApplyTime),
-        ..Proposal::default()
-    })
+    Ok(keyer.into_proposal(summary))
 }

@@ -12,7 +12,7 @@ use crate::codemod::uses::all_arguments;
 use crate::edit::free_name;
 use crate::eval::value::Value;
 use crate::eval::{Node, Reference, Referent, step_name};
-use crate::syntax::{Call, Expr, ExprKind, Iteration, Step};
+use crate::syntax::{Call, Expr, ExprKind, Iteration, Step, is_identifier};
 
 /// A key that takes more code than this is harder to read than a position.
 const LONGEST_KEY: usize = 70;
@@ -86,8 +86,13 @@ impl<'p> Keyer<'_, 'p> {
             });
             Some(texts.collect::<BTreeSet<_>>().len()) == collection.member_count()
         };
+        // The members of a set have no position to fall back on.
+        let first =
+            collection.parts().next().filter(|_| collection.is_set()).and_then(Value::entries);
+        let others = first.into_iter().flat_map(|entries| entries.keys()).map(|name| name.as_str());
         let named = IDENTIFYING
             .into_iter()
+            .chain(others.filter(|name| is_identifier(name)))
             .find(is_identifying)
             .filter(|_| self.strategy != Strategy::Positional);
         let identity = match named {
