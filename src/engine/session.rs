@@ -102,7 +102,8 @@ impl Session<'_> {
         offers.retain(|(site, offer)| self.ledger.weigh(site, offer));
         let is_plainly_unsafe = |draft: &Draft| {
             let lacks_state = |&subject: &usize| {
-                matches!(self.subjects.all[subject].state(&self.work.tree), Ok(None))
+                let subject = &self.subjects.all[subject];
+                subject.is_real() && matches!(subject.state(&self.work.tree), Ok(None))
             };
             draft.risks().next().is_some()
                 || (draft.needs_state() && draft.cures.iter().any(lacks_state))

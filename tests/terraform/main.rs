@@ -1,5 +1,6 @@
 //! Plans and applies with real Terraform and OpenTofu. `eval "$(.ci/tools)"` provides them.
 
+mod advice;
 mod documents;
 mod examples;
 mod generated;
@@ -18,6 +19,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     let modules = [
         examples::trials(),
+        advice::trials(),
         guards::trials(),
         documents::trials(),
         generated::trials(),

@@ -1,0 +1,71 @@
+//! What tffix prepares or prints for later works when someone takes it up.
+
+use libtest_mimic::Trial;
+
+use crate::project::Project;
+use crate::support::example::Example;
+use crate::support::{Run, Sandbox};
+use crate::tool::{Tool, environment, with_each};
+
+pub fn trials() -> Vec<Trial> {
+    let mut trials =
+        with_each(&Tool::ALL, "advice::new_caller", a_new_caller_of_a_hardened_library);
+    trials.extend(with_each(&Tool::CURRENT, "advice::target_commands", the_printed_commands));
+    trials
+}
+
+const NEW_CALLER: &str = r#"resource "terraform_data" "late" {}
+
+module "library" {
+  source = "./library"
+
+  policy_arns_by_key = { late = terraform_data.late.id }
+  subnet_ids         = [terraform_data.late.id, "old"]
+  subnet_ids_by_key  = { late = terraform_data.late.id, old = "old" }
+}
+"#;
+
+fn a_new_caller_of_a_hardened_library(tool: Tool) {
+    let library = Example::named("static-keys", "preventive-library").sandbox();
+    library.tffix(&["--preventive"]).exits(0);
+    let files = [("main.tf", NEW_CALLER), ("library/main.tf", &library.read("main.tf"))];
+    Project::new(tool, Sandbox::new(&files)).apply(&[]).succeeds("a new caller's apply");
+}
+
+const AWKWARD_KEYS: &str = r#"module "pool" {
+  for_each = toset(["it's a", "b$x"])
+  source   = "./pool"
+}
+"#;
+
+/// The last count is two applies away.
+const POOL: &str = r#"resource "random_integer" "groups" {
+  min = 1
+  max = 2
+}
+
+resource "random_integer" "size" {
+  count = random_integer.groups.result
+  min   = 1
+  max   = 2
+}
+
+resource "terraform_data" "node" {
+  count = random_integer.size[0].result
+}
+"#;
+
+fn the_printed_commands(tool: Tool) {
+    let project =
+        Project::new(tool, Sandbox::new(&[("main.tf", AWKWARD_KEYS), ("pool/main.tf", POOL)]));
+    let report = project.tffix(&["--check", "--format=json"]).exits(1).json();
+    let commands = report["findings"][1]["commands"].as_array().unwrap();
+    assert_eq!(commands.len(), 2);
+    for command in commands {
+        let arguments = command.as_str().unwrap().strip_prefix("terraform ").unwrap();
+        let mut shell = project.command("sh");
+        shell.envs(environment()).arg("-c").arg(format!("\"$0\" {arguments} -auto-approve"));
+        Run::of(shell.arg(tool.program()), "").exits(0);
+    }
+    project.apply(&[]).succeeds("the plain apply");
+}
