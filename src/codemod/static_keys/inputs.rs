@@ -1,6 +1,8 @@
 //! Static keys through a module's inputs. An input is never retyped: it gets an optional companion,
 //! and callers that do not pass that keep their keys.
 
+use std::collections::BTreeSet;
+
 use super::keyer::{Code, Keyer, Mode, Refusal, Strategy};
 use super::map_code::{map_for, merge};
 use super::members::is_set;
@@ -11,7 +13,7 @@ use crate::edit::{LocalPlace, NewVariable, free_name};
 use crate::eval::value::{Type, Value};
 use crate::eval::{Fault, Node, Reference, Referent};
 use crate::syntax::{Expr, ExprKind, Span};
-use crate::workspace::Declaration;
+use crate::workspace::{Declaration, ModuleId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Companion {
@@ -291,7 +293,10 @@ impl<'p> Keyer<'_, 'p> {
         name: &str,
         mode: Mode,
     ) -> Result<(), Refusal> {
-        let Some(caller) = input.node.scope.caller() else { return Ok(()) };
+        let is_needed = companion == Companion::OptIn || input.node.holds_apply_time();
+        let Some(caller) = input.node.scope.caller().filter(|_| is_needed) else {
+            return Ok(());
+        };
         let written = caller
             .call
             .argument(input.variable.name())
@@ -361,6 +366,25 @@ impl<'p> Keyer<'_, 'p> {
         }
         Ok(())
     }
+}
+
+/// The inputs that some call in a plan passes an apply-time value.
+struct LateInputs(BTreeSet<(ModuleId, String)>);
+
+pub fn is_late_for_another_caller(node: &Node<'_>) -> bool {
+    let Some(input) = Input::at(node).filter(Input::is_whole) else { return false };
+    let top = node.scope.plan.top();
+    let late = top.studied(|| {
+        let mut late = BTreeSet::new();
+        top.for_each_scope(&mut |scope| {
+            let is_late =
+                |name: &&str| scope.passed(name).is_some_and(|passed| passed.holds_apply_time());
+            let names = scope.module().declarations_of("variable").map(Declaration::name);
+            late.extend(names.filter(is_late).map(|name| (scope.module().id, name.to_owned())));
+        });
+        LateInputs(late)
+    });
+    late.0.contains(&(node.module().id, input.path))
 }
 
 fn is_list_of_text(value: &Value) -> bool {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::inputs::is_late_for_another_caller;
 use super::keyer::{Code, Keyer, Mode, Refusal, Strategy, is_shaped_list, telling_turn};
 use super::literals::is_never_empty;
 use super::map_code::{braces_for_brackets, labelled, map_for, merge, prefixed, steps_text};
@@ -19,7 +20,12 @@ impl<'p> Keyer<'_, 'p> {
         self.step()?;
         let node = node.unwrapped();
         if !node.holds_apply_time() {
-            return Ok(self.self_keyed(&node, mode));
+            // The module must come out the same whichever of its failing callers is asked.
+            let is_shared = !self.family.only_reads() && is_late_for_another_caller(&node);
+            let keyed = is_shared
+                .then(|| self.attempt(|keyer| keyer.keyed_input(&node, mode)).ok())
+                .flatten();
+            return Ok(keyed.unwrap_or_else(|| self.self_keyed(&node, mode)));
         }
         let is_wrapper = matches!(node.expr.kind, ExprKind::Conditional(_))
             || node.expr.as_call().is_some_and(is_transparent);
