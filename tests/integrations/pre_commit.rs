@@ -12,7 +12,7 @@ fn hook_repository() -> Sandbox {
     for name in ["Cargo.toml", "Cargo.lock", ".pre-commit-hooks.yaml"] {
         repository.write(name, std::fs::read(project.join(name)).unwrap());
     }
-    for folder in ["src", "codemods", "tests"] {
+    for folder in ["src", "codemods", "tests", "benches"] {
         for (name, bytes) in read_tree(&project.join(folder)) {
             repository.write(&format!("{folder}/{name}"), bytes);
         }
