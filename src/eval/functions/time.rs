@@ -1,7 +1,9 @@
 //! Functions of time, and those that give something new each time.
 
-use jiff::SignedDuration;
+use std::sync::LazyLock;
+
 use jiff::civil::DateTime;
+use jiff::{SignedDuration, Timestamp};
 use smol_str::format_smolstr;
 
 use super::Ty::{Number, Text};
@@ -13,11 +15,21 @@ pub const FUNCTIONS: &[Function] = &[
     Function::spreading("uuid", &[], Text, |it| changing(it, Cause::Impure)),
     Function::handling("bcrypt", &[Text], Text, |it| changing(it, Cause::Impure))
         .then_up_to(1, Number),
-    Function::spreading("plantimestamp", &[], Text, |it| changing(it, Cause::Unread)),
+    Function::spreading("plantimestamp", &[], Text, plantimestamp),
     Function::spreading("formatdate", &[Text, Text], Text, formatdate),
     Function::spreading("timeadd", &[Text, Text], Text, timeadd).maybe_null(),
     Function::spreading("timecmp", &[Text, Text], Number, timecmp),
 ];
+
+/// That of a plan made now. A rehearsal gets a placeholder, so that no fix is built on it.
+fn plantimestamp(arguments: &Arguments) -> Result<Value> {
+    static NOW: LazyLock<String> =
+        LazyLock::new(|| Timestamp::now().strftime("%FT%TZ").to_string());
+    match arguments.context.rehearsal {
+        Some(_) => changing(arguments, Cause::Unread),
+        None => Ok(Value::string(NOW.as_str())),
+    }
+}
 
 fn changing(arguments: &Arguments, cause: Cause) -> Result<Value> {
     let name = format_smolstr!("{}()", arguments.name);

@@ -42,7 +42,7 @@ fn assert_agreement(version: Version, column: usize) {
         plan.context.renew_allowance();
         let name = format!("row{at}");
         let block = plan.top().module().declaration("resource", &["terraform_data", &name]);
-        let expected = if row[1].contains("plantimestamp()") { "unseen" } else { row[column] };
+        let expected = row[column];
         let found = verdict(plan.top(), block.unwrap());
         if found != expected {
             disagreements.push(format!("{}\n    gives {found}\n    not   {expected}", row[1]));
