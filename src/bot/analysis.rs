@@ -22,6 +22,8 @@ pub struct Analysis {
 /// What the command line asked for.
 #[derive(Default)]
 pub struct Scope {
+    /// The `tffix.toml` in use, or where a new one would be found.
+    pub config_file: PathBuf,
     /// Absolute, in the checkout.
     pub paths: Vec<PathBuf>,
     pub codemods: Vec<&'static str>,
@@ -40,7 +42,7 @@ impl Analysis {
         workspace: &Workspace,
     ) -> Self {
         let groups = workspace.groups.iter().filter(|group| is_sound(group, &outcome.problems));
-        let sound_roots = groups.flat_map(|group| &group.roots).map(|it| it.dir.clone()).collect();
+        let sound_roots = groups.flat_map(Group::roots).map(|it| it.dir.clone()).collect();
         Self { root: root.to_owned(), config, scope, outcome, sound_roots }
     }
 
@@ -115,7 +117,7 @@ fn is_sound(group: &Group, problems: &[Problem]) -> bool {
             .iter()
             .any(|problem| problem.path == folder || problem.path.parent() == Some(folder))
     };
-    let Some(root) = group.roots.first() else { return false };
+    let Some(root) = group.roots().next() else { return false };
     let touches_unreadable = |module: &Module| {
         let target = |call: &Declaration| group.tree.target(root, module.id, &[call.name()]);
         !group.tree.unreadable_callers(module.id).is_empty()
@@ -123,7 +125,7 @@ fn is_sound(group: &Group, problems: &[Problem]) -> bool {
                 .declarations_of("module")
                 .any(|call| matches!(target(call), Target::Unreadable))
     };
-    !group.roots.iter().any(|root| has_problem(&root.dir))
+    !group.roots().any(|root| has_problem(&root.dir))
         && !group
             .tree
             .modules()

@@ -17,15 +17,12 @@ pub fn finding(address: &str, codemod: &'static str, roots: &[&str], files: &[&s
     let change = |name| FileChange::new(inside(name), Some(TEXT.into()), "count = var.id_count\n");
     let file = SourceFile::parse(inside(&files[0]), TEXT.into(), Dialect::Native).unwrap();
     let fix = Fix {
-        id: 0,
         codemod,
         summary: "count by `var.id_count`".into(),
-        risks: Vec::new(),
         changes: files.iter().map(change).collect(),
         roots: roots.clone(),
-        moves: Vec::new(),
-        secret_moves: Vec::new(),
         accepted: true,
+        ..Fix::default()
     };
     Finding {
         level: Level::Error,
@@ -38,6 +35,7 @@ pub fn finding(address: &str, codemod: &'static str, roots: &[&str], files: &[&s
         codemod: Some(codemod),
         fix: Some(fix),
         targets: Vec::new(),
+        invocation: Default::default(),
     }
 }
 

@@ -10,8 +10,8 @@ use super::baseline::Baseline;
 use super::changed::Changed;
 use super::ignores::Ignores;
 use super::settings::Settings;
-use super::states;
-use crate::engine::{self, Finding, Fix, Level, Observer, Options, Outcome};
+use super::{pull, states};
+use crate::engine::{self, Finding, Fix, Level, Observer, Options, Outcome, Unattended};
 use crate::problem::Problem;
 use crate::report::{SetAside, UnusedIgnore, describe_problem};
 use crate::syntax::Span;
@@ -27,32 +27,40 @@ pub struct Analysis {
 /// Finds and proves the fixes. It writes nothing, and does not use the process's current folder.
 /// An unusable state, var file or baseline is an error, as every fix could be wrong without it.
 pub fn analyze_workspace(
-    workspace: &Workspace,
+    workspace: &mut Workspace,
     settings: &Settings,
     observer: &dyn Observer,
 ) -> Result<Analysis> {
     let base = &settings.base;
-    let is_var_file = |path: &Path| settings.request.var_files.iter().any(|file| file == path);
+    let is_var_file = |path: &Path| {
+        let listed = settings.request.deployments.iter().flat_map(|it| &it.id.var_files);
+        settings.request.var_files.iter().chain(listed).any(|file| file == path)
+    };
     refuse(&workspace.problems, is_var_file, base)?;
     let options = Options {
         codemods: settings.codemods.clone(),
         unsafe_fixes: settings.unsafe_fixes,
         preventive: settings.preventive,
-        states: states::read(&settings.states, workspace, base)?,
     };
+    states::read(&settings.states, workspace, base)?;
     let changed = |revision| Changed::since(revision, &settings.request.paths[0]);
-    let filter = Filter {
+    let mut filter = Filter {
         ignores: Ignores::find(workspace),
         baseline: settings.baseline.as_ref().map(|path| Baseline::read(path, base)).transpose()?,
         changed: settings.changed_since.as_deref().map(changed).transpose()?,
         shows_latent: settings.shows_latent(),
         tally: Mutex::default(),
-        observer,
+        observer: &Unattended,
     };
+    if settings.pull_state {
+        // Only a run without them shows which states are needed.
+        let unaided = engine::run(workspace, &options, &filter);
+        pull::pull_needed(workspace, &unaided);
+        filter.tally = Mutex::default();
+    }
+    filter.observer = observer;
 
     let outcome = engine::run(workspace, &options, &filter);
-    let is_given_state = |path: &Path| options.states.iter().any(|(_, state)| state.path == path);
-    refuse(&outcome.problems, is_given_state, base)?;
     Ok(Analysis {
         unused_ignores: filter.ignores.unused(&settings.codemods, &outcome.problems),
         set_aside: filter.tally.into_inner().map(|it| it.counts).unwrap_or_default(),

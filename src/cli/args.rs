@@ -20,8 +20,8 @@ Exit status:
 /// Finds and repairs each Terraform or OpenTofu count and for_each that "cannot be determined
 /// until apply".
 ///
-/// Writes the safe fixes under each PATH and reports the rest. It reads only source and state:
-/// no providers, credentials or network.
+/// Writes the safe fixes under each PATH and reports the rest. It reads only source and state,
+/// and without --pull-state needs no Terraform, credentials or network.
 #[derive(Parser)]
 #[command(name = "tffix", version, after_long_help = EXIT_STATUS)]
 #[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
@@ -137,6 +137,13 @@ pub struct FixArgs {
     /// terraform.tfstate. State is only ever read.
     #[arg(long, value_name = "[ROOT=]FILE", value_hint = ValueHint::FilePath)]
     pub state: Vec<String>,
+
+    /// Fetch the states that fixes need, with terraform, tofu or terragrunt
+    ///
+    /// It lists each backend's workspaces too. It works in a private data folder, and keeps the
+    /// states in memory.
+    #[arg(long)]
+    pub pull_state: bool,
 
     /// Input values that the plan is run with; a later file wins
     #[arg(long, value_name = "FILE")]

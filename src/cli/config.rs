@@ -7,6 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
 
 use super::args::FailOn;
+use super::deployments::DeploymentTable;
 use super::paths::repository_of;
 use super::spelling;
 use crate::codemod::{self, Codemod};
@@ -27,6 +28,7 @@ pub struct Config {
     pub baseline: Option<PathBuf>,
     /// A root's folder, and its state file.
     pub state: BTreeMap<PathBuf, PathBuf>,
+    pub deployment: Vec<DeploymentTable>,
     /// A git or registry source, and the folder that holds its code.
     pub sources: BTreeMap<String, PathBuf>,
     pub bot: crate::bot::Config,

@@ -38,6 +38,7 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
         set_aside: analysis.set_aside,
         file_count: analysis.file_count,
         base: &settings.base,
+        config_file: &settings.config_file,
         action,
         unsafe_fixes: settings.unsafe_fixes,
         shows_latent: settings.shows_latent(),
@@ -78,13 +79,13 @@ fn settings(args: &RunArgs) -> Result<Settings> {
 fn analyze(settings: &Settings, interactive: bool) -> Result<Analysis> {
     let load = || ManuallyDrop::new(Workspace::load(&settings.request));
     if interactive {
-        let workspace = Progress::during(|_| load());
-        return analyze_workspace(&workspace, settings, &Review::new(&settings.base));
+        let mut workspace = Progress::during(|_| load());
+        return analyze_workspace(&mut workspace, settings, &Review::new(&settings.base));
     }
     Progress::during(|progress| {
-        let workspace = load();
+        let mut workspace = load();
         progress.start_checking(workspace.groups.len());
-        analyze_workspace(&workspace, settings, progress)
+        analyze_workspace(&mut workspace, settings, progress)
     })
 }
 

@@ -10,9 +10,9 @@ use super::config::Config;
 use super::paths::common_ancestor;
 use super::{Settings, TROUBLE, analysis, states, streams};
 use crate::bot::{self, Checkout};
-use crate::engine::Observer;
+use crate::engine::Unattended;
 use crate::report::relative;
-use crate::workspace::Workspace;
+use crate::workspace::{StateOwner, Workspace};
 
 pub fn run(args: &PrArgs) -> Result<ExitCode> {
     let here = std::env::current_dir().and_then(|dir| dir.canonicalize());
@@ -28,19 +28,17 @@ fn analyse(
     checkout: &Checkout,
     only: Option<&'static str>,
 ) -> Result<bot::Analysis> {
-    struct Unattended;
-    impl Observer for Unattended {}
-
     let mut settings = settings(args, here, checkout)?;
     if let Some(codemod) = only {
         let reads_stdin = settings.states.iter().any(|state| state.file.is_none());
         ensure!(!reads_stdin, "grouping by codemod reads the state again: give --state a file");
         settings.codemods = vec![codemod];
     }
-    let workspace = Workspace::load(&settings.request);
-    let outcome = analysis::analyze_workspace(&workspace, &settings, &Unattended)?.outcome;
+    let mut workspace = Workspace::load(&settings.request);
+    let outcome = analysis::analyze_workspace(&mut workspace, &settings, &Unattended)?.outcome;
     let scope = bot::Scope {
         inputs: inputs(&args.fixes, &settings, &checkout.root),
+        config_file: settings.config_file,
         paths: settings.request.paths,
         codemods: settings.codemods,
         unsafe_fixes: settings.unsafe_fixes,
@@ -76,8 +74,10 @@ fn settings(args: &PrArgs, here: &Path, checkout: &Checkout) -> Result<Settings>
     }
     if let Some(path) = fixes.config.clone().or_else(|| Config::find(common_ancestor(&paths))) {
         let config = Config::read(&path, &base)?;
-        for file in config.var_files.iter().chain(&config.baseline) {
-            checkout.borrow(&path.parent().unwrap_or(&base).join(file))?;
+        let home = path.parent().unwrap_or(&base);
+        let own = config.var_files.iter().chain(&config.baseline).map(|file| home.join(file));
+        for file in own.chain(config.deployment.iter().flat_map(|table| table.files(home))) {
+            checkout.borrow(&file)?;
         }
     }
     fixes.state.clear();
@@ -85,11 +85,16 @@ fn settings(args: &PrArgs, here: &Path, checkout: &Checkout) -> Result<Settings>
 
     let mut given = states::sources(&args.fixes.state, here, &Default::default(), here)?;
     for state in &mut given {
-        state.root = state.root.as_deref().map(on_base).transpose()?;
+        if let StateOwner::Root(root) = &mut state.owner {
+            *root = on_base(root)?;
+        }
     }
-    settings
-        .states
-        .retain(|it| given.iter().all(|flag| flag.root.is_some() && flag.root != it.root));
+    let replaces = |flag: &StateOwner, it: &StateOwner| {
+        matches!(it, StateOwner::Root(_)) && (*flag == StateOwner::Unnamed || flag == it)
+    };
+    settings.states.retain(|it| !given.iter().any(|flag| replaces(&flag.owner, &it.owner)));
+    let clone = checkout.original(&checkout.root);
+    settings.request.checkout_and_clone = clone.map(|clone| (checkout.root.clone(), clone));
     for file in settings.states.iter_mut().filter_map(|state| state.file.as_mut()) {
         if let Some(own) = checkout.original(file).filter(|own| own.exists()) {
             *file = own;
@@ -104,13 +109,14 @@ fn inputs(args: &FixArgs, settings: &Settings, top: &Path) -> Vec<String> {
     let file = |path: &PathBuf| format!("file {}", path.file_name().unwrap_or_default().display());
     let files = args.var_file.iter().chain(&args.baseline).chain(&args.config).map(file);
     let states = settings.states.iter().filter(|state| !state.configured);
-    let states =
-        states.map(|it| format!("state {}", relative(it.root.as_deref().unwrap_or(top), top)));
+    let states = states
+        .map(|it| format!("state {}", relative(it.owner.root().map_or(top, |root| root), top)));
     let excludes = args.exclude.iter().map(|pattern| format!("exclude {pattern}"));
     let version = args.terraform_version.map(|version| format!("version {version}"));
     let no_baseline = args.no_baseline.then(|| "no baseline".to_owned());
-    let mut inputs: Vec<_> =
-        files.chain(states).chain(excludes).chain(version).chain(no_baseline).collect();
+    let pull_state = args.pull_state.then(|| "pull state".to_owned());
+    let switches = version.into_iter().chain(no_baseline).chain(pull_state);
+    let mut inputs: Vec<_> = files.chain(states).chain(excludes).chain(switches).collect();
     inputs.sort();
     inputs
 }

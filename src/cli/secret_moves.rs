@@ -7,12 +7,19 @@ use tempfile::TempPath;
 
 use super::paths::repository_of;
 use crate::engine::Move;
-use crate::report::terraform_command;
+use crate::report::shell_word;
 
 const HEADER: &str = "\
 #!/bin/sh
-# Run this once, before the next `terraform apply`, and then delete it: it holds secrets.
+# Run this once, before the next apply, and then delete it: it holds secrets.
 set -e
+";
+
+/// Selecting another backend must not change the one that the user has selected.
+const PRIVATE_DATA: &str = "\
+TF_DATA_DIR=$(mktemp -d)
+export TF_DATA_DIR
+trap 'rm -rf \"$TF_DATA_DIR\"' EXIT
 ";
 
 /// Writes `moves` as commands, in a new file that only the user can read. It lies outside `paths`
@@ -30,9 +37,18 @@ pub fn stage(moves: &[&Move], paths: &[PathBuf]) -> io::Result<TempPath> {
     let mut file =
         tempfile::Builder::new().prefix("tffix-moves-").suffix(".sh").tempfile_in(folder)?;
     let mut script = HEADER.to_owned();
-    for Move { root, from, to } in moves {
-        script += &terraform_command(&root.to_string_lossy(), ["state", "mv", from, to]);
-        script.push('\n');
+    for moves in moves.chunk_by(|first, second| first.invocation == second.invocation) {
+        let invocation = &moves[0].invocation;
+        let command = |Move { from, to, .. }: &&Move| {
+            let addresses = [from, to].map(|it| shell_word(&it.to_string()).into_owned().into());
+            invocation.command(None, ["state".into(), "mv".into()].into_iter().chain(addresses))
+                + "\n"
+        };
+        let commands: String = moves.iter().map(command).collect();
+        script += &match invocation.init_command(None) {
+            Some(init) => format!("(\n{PRIVATE_DATA}{init}\n{commands})\n"),
+            None => commands,
+        };
     }
     file.write_all(script.as_bytes())?;
     file.as_file().sync_all()?;

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::args::FixArgs;
 use super::config::{CodemodName, Config};
+use super::deployments;
 use super::paths::{all_existing, common_ancestor, existing};
 use super::states::{self, StateSource};
 use crate::codemod::{CODEMODS, Codemod};
@@ -17,11 +18,14 @@ use crate::workspace::Request;
 pub struct Settings {
     /// The folder that flags are relative to, and paths are shown from.
     pub base: PathBuf,
+    /// The `tffix.toml` in use, or where a new one would be found.
+    pub config_file: PathBuf,
     pub request: Request,
     pub codemods: Vec<&'static str>,
     pub unsafe_fixes: bool,
     pub preventive: bool,
     pub states: Vec<StateSource>,
+    pub pull_state: bool,
     pub baseline: Option<PathBuf>,
     pub changed_since: Option<String>,
     pub fail_on: Level,
@@ -66,12 +70,29 @@ impl Settings {
 
         let configured_baseline = config.baseline.as_ref().map(|path| home.join(path));
         let baseline = args.baseline.as_ref().map(|path| base.join(path)).or(configured_baseline);
+        let config_file = config_path.unwrap_or_else(|| {
+            common_ancestor(&[&paths[..], std::slice::from_ref(&base)].concat()).join("tffix.toml")
+        });
+        let (deployments, mut states) =
+            deployments::resolve(&config.deployment, &config_file, &base)?;
+        states.extend(states::sources(&args.state, &base, &config.state, &home)?);
         Ok(Self {
-            request: Request { paths, base: top, excludes, sources, var_files, terraform_version },
+            request: Request {
+                paths,
+                base: top,
+                excludes,
+                sources,
+                var_files,
+                deployments,
+                terraform_version,
+                checkout_and_clone: None,
+            },
+            config_file,
             codemods: chosen_codemods(args, &config),
             unsafe_fixes: args.unsafe_fixes,
             preventive: args.preventive || config.preventive,
-            states: states::sources(&args.state, &base, &config.state, &home)?,
+            states,
+            pull_state: args.pull_state,
             baseline: baseline.filter(|_| !args.no_baseline),
             changed_since: None,
             fail_on: config.fail_on.map_or(Level::Error, Level::from),

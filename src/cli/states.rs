@@ -2,17 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use rustc_hash::FxHashSet;
 
 use super::paths::existing;
 use crate::report::{describe_problem, relative};
-use crate::workspace::{State, Workspace};
+use crate::workspace::{Group, State, StateOwner, Workspace};
 
 pub struct StateSource {
-    pub root: Option<PathBuf>,
+    pub owner: StateOwner,
     /// Nothing for standard input.
     pub file: Option<PathBuf>,
     /// It is from `tffix.toml`, which also lists roots that a run does not touch.
@@ -31,41 +30,39 @@ pub fn sources(
         let source = from_flag(flag, base).with_context(|| format!("--state {flag}"))?;
         let reads_stdin_again = source.file.is_none() && sources.iter().any(|it| it.file.is_none());
         ensure!(!reads_stdin_again, "--state {flag}: standard input can hold only one state");
-        let is_second = source.root.is_some() && sources.iter().any(|it| it.root == source.root);
+        let is_second =
+            source.owner.root().is_some() && sources.iter().any(|it| it.owner == source.owner);
         ensure!(!is_second, "--state {flag}: that root already has a state");
         sources.push(source);
     }
-    let flagged: FxHashSet<_> = sources.iter().map(|source| source.root.clone()).collect();
+    let flagged: FxHashSet<_> = sources.iter().map(|source| source.owner.clone()).collect();
     for (root, file) in table {
-        let root = Some(existing(&home.join(root), base).context("a root under [state]")?);
-        if !flagged.contains(&root) && !flagged.contains(&None) {
-            sources.push(StateSource { root, file: Some(home.join(file)), configured: true });
+        let owner =
+            StateOwner::Root(existing(&home.join(root), base).context("a root under [state]")?);
+        if !flagged.contains(&owner) && !flagged.contains(&StateOwner::Unnamed) {
+            sources.push(StateSource { owner, file: Some(home.join(file)), configured: true });
         }
     }
     Ok(sources)
 }
 
 fn from_flag(flag: &str, base: &Path) -> Result<StateSource> {
-    let (root, file) = match flag.split_once('=') {
+    let (owner, file) = match flag.split_once('=') {
         Some((root, file)) if !base.join(flag).exists() => {
-            (Some(existing(&base.join(root), base)?), file)
+            (StateOwner::Root(existing(&base.join(root), base)?), file)
         }
-        _ => (None, flag),
+        _ => (StateOwner::Unnamed, flag),
     };
-    Ok(StateSource { root, file: (file != "-").then(|| base.join(file)), configured: false })
+    Ok(StateSource { owner, file: (file != "-").then(|| base.join(file)), configured: false })
 }
 
-/// Reads the states that concern `workspace`, each with its root if one was named.
-pub fn read(
-    sources: &[StateSource],
-    workspace: &Workspace,
-    base: &Path,
-) -> Result<Vec<(Option<PathBuf>, Arc<State>)>> {
-    let roots = workspace.groups.iter().flat_map(|group| &group.roots);
-    let roots: FxHashSet<_> = roots.map(|root| &root.dir).collect();
-    let mut states = Vec::new();
+/// Reads the states that concern `workspace`, and gives each to its deployment.
+pub fn read(sources: &[StateSource], workspace: &mut Workspace, base: &Path) -> Result<()> {
+    let roots = workspace.groups.iter().flat_map(Group::roots);
+    let roots: FxHashSet<_> = roots.map(|root| root.dir.clone()).collect();
+    let mut flagged = FxHashSet::default();
     for source in sources {
-        if let Some(root) = source.root.as_ref().filter(|root| !roots.contains(root)) {
+        if let Some(root) = source.owner.root().filter(|root| !roots.contains(*root)) {
             // A root that does not parse is missing too, and that is the error to show.
             let is_broken = workspace.problems.iter().any(|it| it.path.parent() == Some(root));
             let name = relative(root, base);
@@ -76,9 +73,16 @@ pub fn read(
             Some(path) => (path.clone(), std::fs::read_to_string(path)),
             None => (base.join("<stdin>"), std::io::read_to_string(std::io::stdin())),
         };
-        let text = text.with_context(|| relative(&path, base))?;
-        let state = State::parse(path, &text).map_err(|it| anyhow!(describe_problem(&it, base)))?;
-        states.push((source.root.clone(), Arc::new(state)));
+        let name = relative(&path, base);
+        let text = text.with_context(|| name.clone())?;
+        let given =
+            State::parse(path, &text).and_then(|it| workspace.give_state(&source.owner, it));
+        let owner = given.map_err(|problem| anyhow!(describe_problem(&problem, base)))?;
+        let root = relative(&owner.root, base);
+        ensure!(
+            source.configured || flagged.insert(owner),
+            "{name}: a second state for the root {root}"
+        );
     }
-    Ok(states)
+    Ok(())
 }

@@ -15,7 +15,10 @@ pub mod uses;
 mod words;
 pub mod wrap;
 
-pub use proposal::{Attempt, Detection, KeyList, Level, OldKeys, Proposal, Rekey, Rename, Risk};
+pub use proposal::{
+    Attempt, Detection, DroppedEdge, Effects, Level, OldKeys, Proposal, Rekey, Rename, Risk,
+    add_new,
+};
 
 use crate::eval::{Fault, Scope};
 use crate::workspace::Declaration;

@@ -3,7 +3,7 @@
 use crate::edit::ChangeSet;
 use crate::eval::TraceStep;
 use crate::syntax::Location;
-use crate::workspace::{InstanceKey, ModuleId};
+use crate::workspace::{BlockAddress, BlockId, InstanceKey};
 
 pub enum Attempt {
     /// Another kind of fault.
@@ -29,13 +29,40 @@ pub struct Proposal {
     /// What only the codemod knows to be unchecked. The engine adds the risks of missing state and
     /// of an uncertain verdict.
     pub risks: Vec<Risk>,
-    /// The blocks whose instance keys change. The engine pairs old instances with new and writes
-    /// the `moved` blocks.
+    pub effects: Effects,
+}
+
+/// All that a proposal changes besides code. The proof rejects whatever is not declared here.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Effects {
+    /// The engine pairs old instances with new and writes the `moved` blocks.
     pub rekeys: Vec<Rekey>,
-    pub key_lists: Vec<KeyList>,
     pub renames: Vec<Rename>,
-    /// The codemod answers for ordering itself, by a risk or by a module's own contract.
-    pub answers_for_order: bool,
+    pub dropped_edges: Vec<DroppedEdge>,
+}
+
+impl Effects {
+    pub fn rekeying(rekeys: Vec<Rekey>) -> Self {
+        Self { rekeys, ..Self::default() }
+    }
+
+    pub fn rekey(&self, block: &BlockId) -> Option<&Rekey> {
+        self.rekeys.iter().find(|rekey| rekey.block == *block)
+    }
+
+    pub fn add(&mut self, other: &Effects) {
+        add_new(&mut self.rekeys, &other.rekeys);
+        add_new(&mut self.renames, &other.renames);
+        add_new(&mut self.dropped_edges, &other.dropped_edges);
+    }
+}
+
+pub fn add_new<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T]) {
+    for item in more {
+        if !list.contains(item) {
+            list.push(item.clone());
+        }
+    }
 }
 
 /// Something that tffix cannot check.
@@ -53,15 +80,17 @@ impl Risk {
     }
 }
 
+/// A block whose instance keys change.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rekey {
-    pub module: ModuleId,
-    /// Within the module.
-    pub address: String,
+    pub block: BlockId,
     pub old_keys: OldKeys,
+    /// For a counted block, whose instances nothing else may tell apart: an expression of the module
+    /// before the edit that gives the new keys, in the order of the old indexes.
+    pub new_keys: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum OldKeys {
     /// They exist only in state. Instances whose keys a plan knows today must keep them.
     ApplyTime,
@@ -71,22 +100,20 @@ pub enum OldKeys {
     Static,
 }
 
-/// Which key each instance of a counted block gets, for those that nothing else tells apart.
+/// What `call` waited for is now passed as `input`, and its module decides what waits for that. The
+/// codemod answers for it, by a risk or by the module's own contract.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct KeyList {
-    pub module: ModuleId,
-    pub address: String,
-    /// An expression of the module before the edit: the new keys, in the order of the old indexes.
-    pub code: String,
+pub struct DroppedEdge {
+    pub call: BlockId,
+    pub input: &'static str,
 }
 
 /// A module call that becomes one instance of another. The codemod writes this `moved` block.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rename {
-    pub module: ModuleId,
-    /// The names of the two calls.
-    pub from: String,
-    pub to: String,
+    pub from: BlockId,
+    /// In the same module.
+    pub to: BlockAddress,
     pub key: InstanceKey,
 }
 

@@ -18,7 +18,7 @@ pub fn note(location: Location, message: String) -> Detection {
 /// version, which is seldom the oldest that it allows; a library's constraint is a promise.
 pub fn check_version(scope: Scope<'_>) -> Result<Option<Risk>, String> {
     let module = scope.module();
-    if scope.plan.root.version < MOVED_BLOCKS {
+    if scope.plan.deployment.root.version < MOVED_BLOCKS {
         return Err(
             "`moved` blocks need Terraform 1.1, and the root is planned with an older version."
                 .to_owned(),

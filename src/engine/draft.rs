@@ -1,6 +1,7 @@
 //! Asks the codemods for fixes, and joins what they propose for each caller and root.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -9,10 +10,11 @@ use rustc_hash::FxHashSet;
 use super::subject::Subject;
 use super::survey::{Site, Wrong, for_each_wrong, rests_on};
 use super::{Options, Risk};
+pub use crate::codemod::add_new;
 use crate::codemod::{Attempt, CODEMODS, OldKeys, Proposal, named};
 use crate::eval::value::Cause;
 use crate::eval::{Fault, Inputs};
-use crate::workspace::Tree;
+use crate::workspace::{ModuleId, Tree};
 
 /// What the codemods have to say about one site.
 #[derive(Default)]
@@ -30,6 +32,8 @@ pub struct Offer {
 pub struct Draft {
     pub codemod: &'static str,
     pub proposal: Proposal,
+    /// The files that its further steps edit.
+    pub later_paths: Vec<PathBuf>,
     /// The subjects that it is to cure.
     pub cures: BTreeSet<usize>,
     /// Why the plan might not fail at all. Nothing if it does for some subject.
@@ -43,35 +47,38 @@ impl Draft {
 
     /// Whether it changes keys that only state can tell.
     pub fn needs_state(&self) -> bool {
-        self.proposal
-            .rekeys
-            .iter()
-            .any(|rekey| rekey.old_keys != OldKeys::Static && !rekey.address.starts_with("data."))
+        let mut rekeys = self.proposal.effects.rekeys.iter();
+        rekeys.any(|rekey| rekey.old_keys != OldKeys::Static && rekey.block.address.is_managed())
     }
 
     /// Whether it means to change addresses that a plan knows today.
     pub fn moves_known_keys(&self) -> bool {
-        !self.proposal.renames.is_empty()
-            || self.proposal.rekeys.iter().any(|rekey| rekey.old_keys != OldKeys::ApplyTime)
+        let effects = &self.proposal.effects;
+        !effects.renames.is_empty()
+            || effects.rekeys.iter().any(|rekey| rekey.old_keys != OldKeys::ApplyTime)
+    }
+
+    /// The modules that it edits.
+    pub fn modules(&self, tree: &Tree) -> BTreeSet<ModuleId> {
+        let paths = self
+            .proposal
+            .changes
+            .paths()
+            .into_iter()
+            .chain(self.later_paths.iter().map(|it| &**it));
+        paths.flat_map(|path| tree.modules_with_file(path)).collect()
+    }
+
+    pub fn edits(&self, module: ModuleId, tree: &Tree) -> bool {
+        self.modules(tree).contains(&module)
     }
 
     /// Adds all of `other` but its edits.
     pub fn absorb(&mut self, other: &Draft) {
         add_new(&mut self.proposal.risks, &other.proposal.risks);
-        add_new(&mut self.proposal.rekeys, &other.proposal.rekeys);
-        add_new(&mut self.proposal.key_lists, &other.proposal.key_lists);
-        add_new(&mut self.proposal.renames, &other.proposal.renames);
-        self.proposal.answers_for_order |= other.proposal.answers_for_order;
+        self.proposal.effects.add(&other.proposal.effects);
         self.cures.extend(&other.cures);
         self.doubt = self.doubt.take().filter(|_| other.doubt.is_some());
-    }
-}
-
-pub fn add_new<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T]) {
-    for item in more {
-        if !list.contains(item) {
-            list.push(item.clone());
-        }
     }
 }
 
@@ -178,6 +185,7 @@ impl Offer {
                 None => self.drafts.push(Draft {
                     codemod,
                     proposal,
+                    later_paths: Vec::new(),
                     cures: [subject].into(),
                     doubt: doubt.cloned(),
                 }),
@@ -188,7 +196,7 @@ impl Offer {
 
 pub fn why_not_writable(tree: &Tree, changes: &crate::edit::ChangeSet) -> Option<String> {
     changes.paths().into_iter().find_map(|path| {
-        let name: std::path::PathBuf =
+        let name: PathBuf =
             path.components().skip(path.components().count().saturating_sub(2)).collect();
         Some(format!(
             "A fix would have to edit `{}`, which {}.",

@@ -10,7 +10,7 @@ use super::settle::Standing;
 use super::subject::Subjects;
 use super::survey::{Sighting, Site};
 use super::targets::Planner;
-use super::{Finding, Fix, Level, Observer};
+use super::{Finding, Fix, Invocation, Level, Observer};
 use crate::workspace::Tree;
 
 const MOST_OBSTACLES: usize = 3;
@@ -85,7 +85,7 @@ impl<'a> Ledger<'a> {
     fn describe(&self, site: &Site, sighting: &Sighting, seen_in: &[usize]) -> Finding {
         let detection = &sighting.detection;
         let roots: BTreeSet<_> =
-            seen_in.iter().map(|&subject| self.subjects.all[subject].root.dir.clone()).collect();
+            seen_in.iter().map(|&subject| self.subjects.all[subject].root().dir.clone()).collect();
         Finding {
             level: detection.level,
             location: detection.location.clone(),
@@ -97,6 +97,7 @@ impl<'a> Ledger<'a> {
             codemod: site.detector,
             fix: None,
             targets: Vec::new(),
+            invocation: Invocation::default(),
         }
     }
 
@@ -127,13 +128,10 @@ impl<'a> Ledger<'a> {
 
     /// Gives each site its fix, and each that was `cured` along the way a fix that reaches its root.
     pub fn attach(&mut self, mut fixes: Vec<(Site, Fix)>, cured: &[(usize, Site)]) {
-        let mut ids = rustc_hash::FxHashMap::default();
+        let first_id = self.next_fix_id;
+        self.next_fix_id += fixes.len();
         for (site, fix) in &mut fixes {
-            let edits = fix.changes.iter().map(|change| {
-                (change.path.clone(), change.splice().0, change.splice().1.to_owned())
-            });
-            fix.id = *ids.entry(edits.collect::<Vec<_>>()).or_insert(self.next_fix_id);
-            self.next_fix_id += 1;
+            fix.id += first_id;
             if let Some(entry) = self.entries.get_mut(site) {
                 entry.set_fix(fix);
             }
@@ -144,11 +142,10 @@ impl<'a> Ledger<'a> {
             let Some(entry) = self.entries.get_mut(site).filter(|entry| entry.awaits_fix()) else {
                 continue;
             };
-            let root = &self.subjects.all[*subject].root.dir;
-            let nearest = fixes
-                .iter()
-                .rev()
-                .max_by_key(|(other, fix)| (other.module == site.module, fix.roots.contains(root)));
+            let root = &self.subjects.all[*subject].root().dir;
+            let nearest = fixes.iter().rev().max_by_key(|(other, fix)| {
+                (other.module == site.module, fix.roots.contains(root), !fix.is_safe())
+            });
             // A site that other roots still fail at stays open for a fix of its own.
             if let Some((_, fix)) = nearest
                 .filter(|_| entry.seen_in.iter().all(|seen| cured_set.contains(&(*seen, site))))
@@ -177,7 +174,7 @@ impl<'a> Ledger<'a> {
             self.subjects.all.iter().map(|_| OnceLock::new()).collect();
         let planner = |subject: usize| {
             planners[subject]
-                .get_or_init(|| Planner::new(accepted, &self.subjects.all[subject].root))
+                .get_or_init(|| Planner::new(accepted, &self.subjects.all[subject].deployment))
         };
         let unfixed = |site: &Site, entry: &Entry, mut finding: Finding, subject: usize| {
             let (shown, more) = entry.obstacles.split_at(entry.obstacles.len().min(MOST_OBSTACLES));
@@ -189,8 +186,10 @@ impl<'a> Ledger<'a> {
             if finding.level >= Level::Warning && site.detector.is_none() {
                 finding.notes.extend(entry.obstacles.is_empty().then(|| NO_REWRITE.to_owned()));
                 finding.targets = planner(subject).applies_before(site);
+                finding.invocation =
+                    Invocation::of(&self.subjects.all[subject].deployment, accepted);
                 // The targets are for the root that comes first.
-                finding.roots.sort_by_key(|dir| *dir != self.subjects.all[subject].root.dir);
+                finding.roots.sort_by_key(|dir| *dir != self.subjects.all[subject].root().dir);
             }
             finding
         };
@@ -215,7 +214,9 @@ impl<'a> Ledger<'a> {
                 codemod: finding.codemod,
                 ..self.describe(site, failing[0].1, &seen_in)
             };
-            finding.roots.retain(|root| !rest.roots.contains(root));
+            let cured = entry.seen_in.iter().filter(|subject| !seen_in.contains(subject));
+            let cured: BTreeSet<_> = cured.map(|&it| &self.subjects.all[it].root().dir).collect();
+            finding.roots.retain(|root| cured.contains(root));
             vec![finding, unfixed(site, entry, rest, seen_in[0])]
         };
         self.entries

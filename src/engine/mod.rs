@@ -6,20 +6,20 @@ mod outcome;
 mod proof;
 mod session;
 mod settle;
-mod states;
 mod subject;
 mod survey;
 mod targets;
+#[cfg(test)]
+mod tests;
+mod twins;
+mod verify;
 mod work;
 
-use std::path::PathBuf;
-use std::sync::Arc;
-
-pub use outcome::{Finding, Fix, Move, Outcome};
+pub use outcome::{Basis, Covered, Finding, Fix, Invocation, Move, Outcome};
 use rayon::prelude::*;
 
 pub use crate::codemod::{Level, Risk};
-use crate::workspace::{State, Workspace};
+use crate::workspace::Workspace;
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -27,9 +27,6 @@ pub struct Options {
     pub codemods: Vec<&'static str>,
     pub unsafe_fixes: bool,
     pub preventive: bool,
-    /// States given by the user, each with the absolute folder of its root if they named one. A
-    /// root without one uses its own `terraform.tfstate`.
-    pub states: Vec<(Option<PathBuf>, Arc<State>)>,
 }
 
 /// How a caller steers and watches a run. Called from several threads, unless `reviews_fixes`.
@@ -53,11 +50,14 @@ pub trait Observer: Sync {
     fn group_done(&self) {}
 }
 
+/// Wants every finding, and accepts every fix.
+pub struct Unattended;
+
+impl Observer for Unattended {}
+
 pub fn run(workspace: &Workspace, options: &Options, observer: &dyn Observer) -> Outcome {
-    let (states, mut problems) = states::assign(workspace, &options.states);
-    let misplaced_state = !problems.is_empty();
     let run_group = |group| {
-        let outcome = session::run(group, &states, options, observer);
+        let outcome = session::run(group, options, observer);
         observer.group_done();
         outcome
     };
@@ -65,11 +65,5 @@ pub fn run(workspace: &Workspace, options: &Options, observer: &dyn Observer) ->
         true => workspace.groups.iter().map(run_group).collect(),
         false => workspace.groups.par_iter().map(run_group).collect(),
     };
-    problems.extend(workspace.problems.iter().cloned());
-    let mut outcome = Outcome::combine(outcomes, problems);
-    if misplaced_state {
-        outcome.changes.clear();
-        outcome.findings.iter_mut().for_each(|finding| finding.fix = None);
-    }
-    outcome
+    Outcome::combine(outcomes, workspace.problems.clone())
 }

@@ -7,6 +7,7 @@ use crate::edit::FileChange;
 use crate::eval::TraceStep;
 use crate::problem::Problem;
 use crate::syntax::Location;
+use crate::workspace::{Address, Deployment, DeploymentId, Program, Tree};
 
 #[derive(Default)]
 pub struct Outcome {
@@ -17,6 +18,8 @@ pub struct Outcome {
     pub problems: Vec<Problem>,
     /// Calls of remote modules that have not been downloaded.
     pub unfollowed_calls: usize,
+    /// The program of the first root that has any.
+    pub downloader: Option<Program>,
 }
 
 impl Outcome {
@@ -34,6 +37,7 @@ impl Outcome {
             all.changes.append(&mut group.changes);
             all.problems.append(&mut group.problems);
             all.unfollowed_calls += group.unfollowed_calls;
+            all.downloader = all.downloader.or(group.downloader);
         }
         let place =
             |finding: &Finding| (finding.location.file.path.clone(), finding.location.span.start);
@@ -67,10 +71,12 @@ pub struct Finding {
     /// Where there is no fix: what to `-target` in the first root, one list for each apply that
     /// must come before a plain one.
     pub targets: Vec<Vec<String>>,
+    /// Where those applies are run.
+    pub invocation: Invocation,
 }
 
-/// A proved change. Findings that one change repairs share an `id`.
-#[derive(Clone)]
+/// A checked change. Findings that one change repairs share an `id`.
+#[derive(Clone, Default)]
 pub struct Fix {
     /// Unique within an outcome.
     pub id: usize,
@@ -83,19 +89,55 @@ pub struct Fix {
     pub changes: Vec<FileChange>,
     /// The folders of the roots that reach what it edits, sorted.
     pub roots: Vec<PathBuf>,
-    /// The `moved` blocks among `changes`.
+    /// What the `moved` blocks among `changes` do in each deployment.
     pub moves: Vec<Move>,
     /// Moves whose old key is secret. They go to a private file and nowhere else.
     pub secret_moves: Vec<Move>,
+    /// The deployments in which it may change addresses. A fix that changes none rests on none.
+    pub deployments: Vec<Covered>,
+    /// Further deployments that their roots may have.
+    pub unlisted: Vec<DeploymentId>,
     /// It is part of [`Outcome::changes`].
     pub accepted: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Move {
-    pub root: PathBuf,
-    pub from: String,
-    pub to: String,
+    pub invocation: Invocation,
+    pub from: Address,
+    pub to: Address,
+}
+
+/// How a command is run for a deployment.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Invocation {
+    pub program: Program,
+    pub deployment: DeploymentId,
+}
+
+impl Invocation {
+    pub fn of(deployment: &Deployment, tree: &Tree) -> Self {
+        let program = deployment.root.program(tree.module(deployment.root.module));
+        Self { program, deployment: deployment.id.clone() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Covered {
+    pub id: DeploymentId,
+    pub basis: Basis,
+}
+
+/// Where a deployment's old keys came from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Basis {
+    State(PathBuf),
+    /// It has never been applied.
+    New,
+    /// They follow from the configuration and its inputs.
+    Source,
+    /// They need a state that tffix does not have.
+    Missing,
 }
 
 impl Finding {

@@ -8,15 +8,14 @@ use rayon::prelude::*;
 use super::draft::{self, Draft, Offer};
 use super::findings::Ledger;
 use super::settle::{Bench, Settlement, Standing};
-use super::states::States;
 use super::subject::Subjects;
 use super::survey::{Site, Survey};
 use super::work::Work;
-use super::{Fix, Observer, Options, Outcome, Risk};
-use crate::workspace::Group;
+use super::{Fix, Invocation, Observer, Options, Outcome, Risk};
+use crate::workspace::{Group, Tree};
 
-pub fn run(group: &Group, states: &States, options: &Options, observer: &dyn Observer) -> Outcome {
-    let subjects = Subjects::of(group, states, options.preventive);
+pub fn run(group: &Group, options: &Options, observer: &dyn Observer) -> Outcome {
+    let subjects = Subjects::of(group, options.preventive);
     let tree = Arc::new(group.tree.clone());
     let standing = |subject| Standing {
         survey: Arc::new(Survey::of(subject, &tree, options)),
@@ -26,11 +25,15 @@ pub fn run(group: &Group, states: &States, options: &Options, observer: &dyn Obs
     let unfollowed: BTreeSet<_> =
         standings.iter().flat_map(|standing| &standing.survey.unfollowed_calls).collect();
     let unfollowed_calls = unfollowed.len();
+    let mut surveyed = subjects.all.iter().zip(&standings);
+    let downloader = surveyed.find(|(_, standing)| !standing.survey.unfollowed_calls.is_empty());
+    let downloader = downloader.map(|(it, _)| Invocation::of(&it.deployment, &tree).program);
     let mut problems: Vec<_> =
         standings.iter().filter_map(|standing| standing.survey.exceeded.clone()).collect();
 
     let mut session = Session {
         ledger: Ledger::new(&tree, &subjects, observer),
+        original: &tree,
         work: Work::on(&tree),
         subjects: &subjects,
         options,
@@ -47,9 +50,11 @@ pub fn run(group: &Group, states: &States, options: &Options, observer: &dyn Obs
     session.unsafe_sites.clear();
     session.fix_all();
 
-    problems.extend(subjects.all.iter().filter_map(|subject| subject.state_problem().cloned()));
+    problems.extend(
+        subjects.all.iter().filter_map(|subject| subject.deployment.state_problem().cloned()),
+    );
     let findings = session.ledger.into_findings(&session.standings, &accepted.tree);
-    Outcome { findings, changes: accepted.changes(), problems, unfollowed_calls }
+    Outcome { findings, changes: accepted.changes(), problems, unfollowed_calls, downloader }
 }
 
 struct Session<'a> {
@@ -57,6 +62,7 @@ struct Session<'a> {
     options: &'a Options,
     observer: &'a dyn Observer,
     ledger: Ledger<'a>,
+    original: &'a Tree,
     work: Work,
     standings: Vec<Standing>,
     /// No more fixes are being accepted.
@@ -81,6 +87,7 @@ impl Session<'_> {
                 return;
             }
             let bench = Bench {
+                original: self.original,
                 tree: &self.work.tree,
                 subjects: self.subjects,
                 standings: &self.standings,
@@ -103,7 +110,7 @@ impl Session<'_> {
         let is_plainly_unsafe = |draft: &Draft| {
             let lacks_state = |&subject: &usize| {
                 let subject = &self.subjects.all[subject];
-                subject.is_real() && matches!(subject.state(&self.work.tree), Ok(None))
+                subject.is_real() && matches!(subject.state(self.original), Ok(None))
             };
             draft.risks().next().is_some()
                 || (draft.needs_state() && draft.cures.iter().any(lacks_state))

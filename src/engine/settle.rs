@@ -6,10 +6,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::draft::{self, Draft, add_new, why_not_writable};
-use super::proof::{Consequences, DeployedAt, Trial, moved_blocks};
+use super::proof::{Consequences, DeployedAt, moved_blocks};
 use super::subject::Subjects;
 use super::survey::{Site, Survey};
-use super::work::Work;
+use super::verify::Verified;
+use super::work::{Work, file_changes};
 use super::{Fix, Level, Move, Options, Risk};
 use crate::edit::{ChangeSet, FileChange};
 use crate::workspace::Tree;
@@ -20,6 +21,8 @@ const MOST_TRIES: usize = 24;
 
 /// One version of the tree, and what is known of each subject in it.
 pub struct Bench<'a> {
+    /// As it was read.
+    pub original: &'a Tree,
     pub tree: &'a Arc<Tree>,
     pub subjects: &'a Subjects,
     pub standings: &'a [Standing],
@@ -38,6 +41,8 @@ pub struct Settlement {
     pub changes: Vec<FileChange>,
     /// Those of the subjects that the changes reach.
     pub standings: BTreeMap<usize, Standing>,
+    /// Other inputs tell the new code from the old.
+    differs: bool,
 }
 
 type Surveys = BTreeMap<usize, Survey>;
@@ -62,8 +67,17 @@ impl Bench<'_> {
             return Err(uncured);
         }
         let plain: Vec<Draft> = drafts.iter().map(|(_, draft)| draft.clone()).collect();
-        let (consequences, standings) =
+        let (Verified { consequences, differing, .. }, standings) =
             self.prove(&work, &plain, surveys).map_err(|_| Vec::new())?;
+        // Alone, each shows whether the difference is its own, and whether another draft avoids it.
+        if !differing.is_empty() {
+            let is_narrower = differing.len() < drafts.len();
+            return Err(differing
+                .iter()
+                .filter(|_| is_narrower)
+                .map(|&it| drafts[it].0.clone())
+                .collect());
+        }
         let changes = self
             .with_moves(&work, consequences.iter().flat_map(|found| &found.moves))
             .map_err(|_| Vec::new())?
@@ -75,15 +89,21 @@ impl Bench<'_> {
                 .map_err(|_| Vec::new())?;
             Ok((
                 site.clone(),
-                self.fix(draft, changes.apply().map_err(|_| Vec::new())?, consequences),
+                self.fix(
+                    draft,
+                    file_changes(self.tree, &changes).map_err(|_| Vec::new())?,
+                    consequences,
+                ),
             ))
         };
-        let fixes =
+        let mut fixes: Vec<_> =
             drafts.par_iter().zip(consequences).map(alone).collect::<Result<_, Vec<Site>>>()?;
-        Ok(Settlement { fixes, changes, standings })
+        share(&mut fixes);
+        Ok(Settlement { fixes, changes, standings, differs: false })
     }
 
-    /// The first of `drafts` that can be proved, with whatever further steps it takes. An error is
+    /// The first of `drafts` that can be proved, with whatever further steps it takes. One that
+    /// differs for other inputs is the last resort. An error is
     /// why the first could not.
     pub fn alone(&self, site: &Site, drafts: &[Draft]) -> Result<Settlement, String> {
         let mut tries = MOST_TRIES;
@@ -98,7 +118,7 @@ impl Bench<'_> {
         drafts: &[Draft],
         (steps, tries): (usize, &mut usize),
     ) -> Result<Settlement, String> {
-        let (mut first_failure, mut tried) = (None, Vec::new());
+        let (mut first_failure, mut fallback, mut tried) = (None, None, Vec::new());
         for draft in drafts {
             if steps == 0 || *tries == 0 {
                 break;
@@ -106,23 +126,26 @@ impl Bench<'_> {
             // Several rules may arrive at the same edit.
             let edited = work.with(&draft.proposal.changes);
             if let Ok(edited) = &edited {
-                let rekeys = &draft.proposal.rekeys;
+                let effects = &draft.proposal.effects;
                 if tried
                     .iter()
-                    .any(|(other, other_rekeys)| edited.is_same(other) && rekeys == *other_rekeys)
+                    .any(|(other, declared)| edited.is_same(other) && effects == *declared)
                 {
                     continue;
                 }
-                tried.push((edited.clone(), rekeys));
+                tried.push((edited.clone(), effects));
             }
             *tries -= 1;
             let whole = so_far.map_or_else(|| draft.clone(), |so_far| followed_by(so_far, draft));
             match edited.and_then(|work| self.finish(site, &work, whole, (steps - 1, tries))) {
+                Ok(settlement) if settlement.differs => fallback = fallback.or(Some(settlement)),
+                Ok(_) if fallback.is_some() && !draft.proposal.risks.is_empty() => break,
                 Ok(settlement) => return Ok(settlement),
-                Err(why) => first_failure.get_or_insert(why),
-            };
+                Err(why) => first_failure = first_failure.or(Some(why)),
+            }
         }
-        Err(first_failure.unwrap_or_else(|| "the plan would still fail".to_owned()))
+        fallback
+            .ok_or_else(|| first_failure.unwrap_or_else(|| "the plan would still fail".to_owned()))
     }
 
     fn finish(
@@ -154,14 +177,14 @@ impl Bench<'_> {
                 },
             );
         }
-        let (mut consequences, standings) =
-            self.prove(work, std::slice::from_ref(&draft), surveys)?;
-        let consequences = consequences.pop().unwrap_or_default();
+        let (mut verified, standings) = self.prove(work, std::slice::from_ref(&draft), surveys)?;
+        let consequences = verified.consequences.pop().unwrap_or_default();
         let changes = self.with_moves(work, &consequences.moves)?.changes();
         Ok(Settlement {
             fixes: vec![(site.clone(), self.fix(&draft, changes.clone(), consequences))],
             changes,
             standings,
+            differs: !verified.differing.is_empty(),
         })
     }
 
@@ -202,38 +225,17 @@ impl Bench<'_> {
         work: &Work,
         drafts: &[Draft],
         surveys: Surveys,
-    ) -> Result<(Vec<Consequences>, BTreeMap<usize, Standing>), String> {
-        let prove = |(index, survey): (usize, Survey)| {
-            let (subject, standing) = (&self.subjects.all[index], &self.standings[index]);
-            if let Some(exceeded) = &survey.exceeded {
-                return Err(format!("tffix cannot evaluate all of `{}`", exceeded.path.display()));
-            }
-            let trial = Trial {
-                subject,
-                index,
-                before: self.tree,
-                after: &work.tree,
-                deployed_at: &standing.deployed_at,
-                drafts,
-            };
-            let proof = trial.prove()?;
-            Ok((
-                proof.consequences,
-                (index, Standing { survey: Arc::new(survey), deployed_at: proof.deployed_at }),
-            ))
-        };
-        let (mut all, mut standings) =
-            (vec![Consequences::default(); drafts.len()], BTreeMap::new());
-        for proved in surveys.into_par_iter().map(prove).collect::<Vec<Result<_, String>>>() {
-            let (consequences, standing) = proved?;
-            for (all, mut found) in all.iter_mut().zip(consequences) {
-                add_new(&mut all.risks, &found.risks);
-                all.moves.append(&mut found.moves);
-                all.secret_moves.append(&mut found.secret_moves);
-            }
-            standings.extend([standing]);
+    ) -> Result<(Verified, BTreeMap<usize, Standing>), String> {
+        if let Some(exceeded) = surveys.values().find_map(|survey| survey.exceeded.as_ref()) {
+            return Err(format!("tffix cannot evaluate all of `{}`", exceeded.path.display()));
         }
-        Ok((all, standings))
+        let mut verified = self.verify(work, drafts)?;
+        let standing = |(index, survey): (usize, Survey)| {
+            let deployed_at = verified.deployed_at.remove(&index).unwrap_or_default();
+            (index, Standing { survey: Arc::new(survey), deployed_at })
+        };
+        let standings = surveys.into_iter().map(standing).collect();
+        Ok((verified, standings))
     }
 
     fn with_moves<'m>(
@@ -250,14 +252,15 @@ impl Bench<'_> {
     }
 
     fn moves_in<'m>(&self, tree: &Tree, moves: impl IntoIterator<Item = &'m Move>) -> ChangeSet {
-        let mut by_root: BTreeMap<_, Vec<&Move>> = BTreeMap::new();
-        moves.into_iter().for_each(|entry| by_root.entry(&entry.root).or_default().push(entry));
+        let mut by_module: BTreeMap<_, Vec<&Move>> = BTreeMap::new();
+        for entry in moves {
+            let module = self.subjects.module_of(&entry.invocation.deployment.root);
+            module.into_iter().for_each(|module| by_module.entry(module).or_default().push(entry));
+        }
         let mut changes = ChangeSet::default();
-        for (dir, moves) in by_root {
-            if let Some(subject) = self.subjects.all.iter().find(|subject| subject.root.dir == *dir)
-            {
-                moved_blocks(tree.module(subject.root.module), &moves, &mut changes);
-            }
+        for (module, moves) in by_module {
+            let blocks = moved_blocks(moves.iter().map(|entry| (&entry.from, &entry.to)));
+            changes.add_moved_blocks(tree.module(module), &blocks);
         }
         changes
     }
@@ -268,18 +271,10 @@ impl Bench<'_> {
         let subjects = reached.into_iter().map(|index| &self.subjects.all[index]);
         let roots: BTreeSet<_> = subjects
             .filter(|subject| subject.is_real())
-            .map(|subject| subject.root.dir.clone())
+            .map(|subject| subject.root().dir.clone())
             .collect();
         let mut risks: Vec<Risk> = draft.risks().cloned().collect();
         add_new(&mut risks, &consequences.risks);
-        if draft
-            .proposal
-            .rekeys
-            .iter()
-            .any(|rekey| !self.tree.unreadable_callers(rekey.module).is_empty())
-        {
-            risks.push(Risk::new("Instance keys change in a module that is also called from a folder which does not parse."));
-        }
         Fix {
             id: 0,
             codemod: draft.codemod,
@@ -289,14 +284,29 @@ impl Bench<'_> {
             roots: roots.into_iter().collect(),
             moves: consequences.moves,
             secret_moves: consequences.secret_moves,
+            deployments: consequences.deployments,
+            unlisted: BTreeSet::from_iter(consequences.unlisted).into_iter().collect(),
             accepted: false,
         }
     }
 }
 
+/// Numbers `fixes`. Those that make the same edit are one fix, with the risks of all.
+fn share(fixes: &mut [(Site, Fix)]) {
+    let mut ids = rustc_hash::FxHashMap::default();
+    let mut risks = vec![Vec::new(); fixes.len()];
+    for (place, (_, fix)) in fixes.iter_mut().enumerate() {
+        let edit = |it: &FileChange| (it.path.clone(), it.splice().0, it.splice().1.to_owned());
+        fix.id = *ids.entry(Vec::from_iter(fix.changes.iter().map(edit))).or_insert(place);
+        add_new(&mut risks[fix.id], &fix.risks);
+    }
+    fixes.iter_mut().for_each(|(_, fix)| fix.risks.clone_from(&risks[fix.id]));
+}
+
 fn followed_by(first: &Draft, next: &Draft) -> Draft {
     let mut whole = first.clone();
     whole.absorb(next);
+    whole.later_paths.extend(next.proposal.changes.paths().into_iter().map(Into::into));
     whole.doubt.clone_from(&first.doubt);
     whole.cures.clone_from(&first.cures);
     if !whole.proposal.summary.contains(&next.proposal.summary) {

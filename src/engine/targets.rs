@@ -4,21 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::proof::Graph;
-use super::states::without_keys;
 use super::survey::Site;
 use crate::eval::value::{Cause, Origin};
-use crate::eval::{Fault, Node, Plan, Reason, Scope, Stage, World, covers, is_stand_in};
-use crate::workspace::{ModuleId, Root, Tree};
+use crate::eval::{Fault, Graph, Node, Plan, Reason, Scope, Stage, World, covers, is_stand_in};
+use crate::workspace::{Address, Deployment, ModuleId, Tree};
 
 /// Rounds of finding further targets for one apply.
 const MOST_ROUNDS: usize = 100;
 const MOST_APPLIES: usize = 5;
 
-/// Answers for every site of one root.
+/// Answers for every site of one deployment.
 pub struct Planner<'a> {
     tree: &'a Arc<Tree>,
-    root: &'a Root,
+    deployment: &'a Deployment,
     graph: Graph,
     /// The blocks that fail from empty state, by address without keys.
     failing: BTreeMap<String, Place>,
@@ -29,9 +27,9 @@ pub struct Planner<'a> {
 type Place = Vec<usize>;
 
 impl<'a> Planner<'a> {
-    pub fn new(tree: &'a Arc<Tree>, root: &'a Root) -> Self {
+    pub fn new(tree: &'a Arc<Tree>, deployment: &'a Deployment) -> Self {
         let (mut failing, mut by_site) = (BTreeMap::new(), BTreeMap::<_, Vec<String>>::new());
-        let plan = Plan::new(tree, root, World::default());
+        let plan = Plan::new(tree, deployment, World::default());
         plan.top().for_each_scope(&mut |scope| {
             for block in scope.module().declarations() {
                 plan.context.renew_allowance();
@@ -47,7 +45,7 @@ impl<'a> Planner<'a> {
                 }
             }
         });
-        Self { tree, root, graph: Graph::of(tree, root), failing, by_site }
+        Self { tree, deployment, graph: Graph::of(tree, &deployment.root), failing, by_site }
     }
 
     /// One list for each apply that must come first. Empty where no targets would do.
@@ -74,7 +72,7 @@ impl<'a> Planner<'a> {
         // A targeted apply plans all that its targets wait for, which may fail in the same way.
         let awaited = self.graph.awaited_by(targets.iter().map(|target| without_keys(target)));
         let in_the_way: BTreeSet<&str> =
-            awaited.filter(|address| self.failing.contains_key(*address)).collect();
+            awaited.into_iter().filter(|address| self.failing.contains_key(*address)).collect();
         if !in_the_way.is_empty() {
             self.unblock(&in_the_way, applied, applies, most_applies.checked_sub(1)?)?;
         }
@@ -95,7 +93,7 @@ impl<'a> Planner<'a> {
         for _ in 0..MOST_ROUNDS {
             let plan = Plan::new(
                 self.tree,
-                self.root,
+                self.deployment,
                 World::at(Stage::Planned { applied: applied | &targets }),
             );
             let faults = blocks
@@ -158,4 +156,9 @@ fn blocker(node: &Node<'_>, origin: &Rc<Origin>, depth: usize) -> Option<String>
         .map(|(at, _)| at)
         .rfind(|&at| is_stand_in(&address[at..]) && !is_stand_in(&address[..at]));
     Some(address[..unknown_key.unwrap_or(address.len())].to_owned())
+}
+
+/// `module.a["x"].aws_vpc.b[0]` as `module.a.aws_vpc.b`.
+fn without_keys(address: &str) -> String {
+    Address::parse(address).map_or_else(|| address.to_owned(), |it| it.without_keys().to_string())
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::twins::with_twins;
 use crate::edit::{ChangeSet, FileChange};
 use crate::workspace::Tree;
 
@@ -14,13 +15,18 @@ pub struct Work {
     edited: BTreeMap<PathBuf, (Option<Arc<str>>, Arc<str>)>,
 }
 
+/// What `changes` come to in each file of `tree`. An error is a clause.
+pub fn file_changes(tree: &Tree, changes: &ChangeSet) -> Result<Vec<FileChange>, String> {
+    with_twins(tree, changes.apply().map_err(|_| "its edits overlap")?)
+}
+
 impl Work {
     pub fn on(tree: &Arc<Tree>) -> Self {
         Self { tree: Arc::clone(tree), edited: BTreeMap::new() }
     }
 
     pub fn with(&self, changes: &ChangeSet) -> Result<Self, String> {
-        self.with_files(&changes.apply().map_err(|_| "its edits overlap")?)
+        self.with_files(&file_changes(&self.tree, changes)?)
     }
 
     pub fn with_files(&self, changes: &[FileChange]) -> Result<Self, String> {

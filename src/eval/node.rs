@@ -55,8 +55,9 @@ impl<'p> Node<'p> {
     /// itself, and a later `try` must not be taken to catch it.
     pub fn settled(&self) -> Value {
         self.value().unwrap_or_else(|error| {
-            if let Error::Limit(limit) = error {
-                self.scope.plan.note_limit(|| self.location(), limit);
+            match error {
+                Error::Limit(limit) => self.scope.plan.note_limit(|| self.location(), limit),
+                Error::Invalid(_) => self.scope.plan.note_failure(self.argument),
             }
             Value::unknown(
                 Type::Any,

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::deferral::{Deferral, Wait};
@@ -17,18 +17,23 @@ use super::reference::{Referent, attribute_read};
 use super::results::OtherResults;
 use super::value::{Assumption, Error, Result, Type, Value};
 use super::{Node, World};
-use crate::syntax::{Location, Step};
-use crate::workspace::{Argument, Declaration, InstanceKey, Module, ModuleId, Root, Target, Tree};
+use crate::syntax::{Attribute, Location, Step};
+use crate::workspace::{
+    Address, Argument, BlockAddress, Declaration, Deployment, InstanceKey, Module, ModuleId,
+    Target, Tree,
+};
 
 /// Lazy and memoised: nothing is evaluated until a [`Scope`] is asked for it.
 pub struct Plan {
     pub tree: Arc<Tree>,
-    pub root: Root,
+    pub deployment: Deployment,
     pub world: World,
     pub context: Context,
     frames: RefCell<Vec<Rc<Frame>>>,
     /// The first limit that evaluation ran into, and where.
     exceeded: RefCell<Option<(Location, &'static str)>>,
+    /// The arguments whose value Terraform would reject, of those evaluated so far.
+    failed: RefCell<FxHashSet<*const Attribute>>,
 }
 
 /// One instance of a module.
@@ -116,14 +121,16 @@ impl Frame {
 }
 
 impl Plan {
-    pub fn new(tree: &Arc<Tree>, root: &Root, world: World) -> Self {
+    pub fn new(tree: &Arc<Tree>, deployment: &Deployment, world: World) -> Self {
+        let root = &deployment.root;
         let working_dir = tree.module(root.module).dir.clone();
         Self {
             context: Context::new(root.version, working_dir, world.rehearsal()),
             frames: RefCell::new(vec![Rc::new(Frame::new(root.module))]),
             exceeded: RefCell::default(),
             tree: Arc::clone(tree),
-            root: root.clone(),
+            failed: RefCell::default(),
+            deployment: deployment.clone(),
             world,
         }
     }
@@ -135,6 +142,14 @@ impl Plan {
     /// The first limit that evaluation ran into, and where.
     pub fn exceeded(&self) -> Option<(Location, &'static str)> {
         self.exceeded.borrow().clone()
+    }
+
+    pub fn has_failed(&self, argument: Argument<'_>) -> bool {
+        self.failed.borrow().contains(&std::ptr::from_ref(argument.attribute))
+    }
+
+    pub(super) fn note_failure(&self, argument: Argument<'_>) {
+        self.failed.borrow_mut().insert(argument.attribute);
     }
 
     pub(super) fn note_limit(&self, location: impl FnOnce() -> Location, limit: &'static str) {
@@ -184,9 +199,19 @@ impl<'p> Scope<'p> {
 
     /// The address without instance keys: `module.net.aws_subnet.private`.
     pub fn static_address(self, block: &Declaration) -> String {
-        let path: String =
-            self.call_path().iter().flat_map(|name| ["module.", name, "."]).collect();
-        path + &block.address()
+        self.static_prefix() + &block.address()
+    }
+
+    /// `module.net.`, or nothing in the root.
+    pub fn static_prefix(self) -> String {
+        self.call_path().iter().flat_map(|name| ["module.", name, "."]).collect()
+    }
+
+    pub fn instance_address(self, block: &Declaration, key: &InstanceKey) -> Address {
+        let above = self.caller().map(|it| it.scope.instance_address(it.call, &it.instance.key));
+        let mut address = above.unwrap_or(Address(Vec::new()));
+        address.0.push((BlockAddress::of(block), key.clone()));
+        address
     }
 
     /// The address of a block in state, which a fix to a module call above it may have changed.
@@ -204,7 +229,7 @@ impl<'p> Scope<'p> {
     pub fn target(self, call: &'p Declaration) -> Target {
         let mut path = self.call_path();
         path.push(call.name());
-        self.plan.tree.target(&self.plan.root, self.module().id, &path)
+        self.plan.tree.target(&self.plan.deployment.root, self.module().id, &path)
     }
 
     /// A scope for each instance of a call, in the order of its expansion. None where tffix cannot
@@ -291,7 +316,10 @@ impl<'p> Scope<'p> {
             ("path", "root") => Ok(Value::string(".")),
             ("path", "cwd") => Ok(Value::string(top.to_string_lossy())),
             ("terraform" | "tofu", "workspace" | "env") => {
-                Ok(self.input(&format!("{root}.{name}"), &Type::String, None))
+                Ok(match &self.plan.deployment.workspace {
+                    Some(workspace) => Value::string(workspace),
+                    None => self.input(&format!("{root}.{name}"), &Type::String, None),
+                })
             }
             ("terraform" | "tofu", "applying") => Ok(Value::bool(false)),
             _ => Err(undeclared("name")),

@@ -5,9 +5,8 @@ use smol_str::SmolStr;
 use super::plan::Slot;
 use super::value::{Cause, Origin, OtherAttributes, Result, Type, Value};
 use super::variable::flag;
-use super::world::Stage;
 use super::{Attributes, Instance, Scope, providers};
-use crate::workspace::{Declaration, StateInstance, Target};
+use crate::workspace::{Declaration, Target};
 
 impl<'p> Scope<'p> {
     /// With `only`, its instances have just that attribute, and nothing else is evaluated.
@@ -61,14 +60,8 @@ impl<'p> Scope<'p> {
         instance: &Instance,
         only: Option<&str>,
     ) -> Value {
-        if let Some(deployed) = self.deployed(block, instance) {
-            let wanted = deployed
-                .attributes
-                .iter()
-                .filter(|(name, _)| only.is_none_or(|only| only == *name));
-            return Value::object(
-                wanted.map(|(name, json)| (name.into(), Value::from_json(json))).collect(),
-            );
+        if let Some(deployed) = self.deployed_value(block, instance, only) {
+            return deployed;
         }
         let mut attributes = match block.kind() {
             "module" => Attributes::new(),
@@ -94,11 +87,6 @@ impl<'p> Scope<'p> {
             }
             None => Value::open_object(attributes, others),
         }
-    }
-
-    fn deployed(self, block: &Declaration, instance: &Instance) -> Option<&'p StateInstance> {
-        let Stage::Deployed(state) = &self.plan.world.stage else { return None };
-        state.instances.get(&self.deployed_instance_address(block, &instance.key))
     }
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::value::{Assumption, Cause, Origin, OtherAttributes, Stands, Type, Value};
-use super::{Deferral, Instance, Scope, providers, unseen};
+use super::{Deferral, Instance, Results, Scope, facts, providers, unseen};
 use crate::syntax::Location;
 use crate::workspace::Declaration;
 
@@ -24,6 +24,7 @@ pub struct OtherResults {
     location: Location,
     /// The label and the direction of its placeholders.
     rehearsed: Option<(String, bool)>,
+    results: Results,
     values: RefCell<FxHashMap<SmolStr, Value>>,
 }
 
@@ -53,6 +54,7 @@ impl<'p> Scope<'p> {
                 rehearsed: rehearsal.map(|reversed| {
                     (self.deployed_instance_address(block, &instance.key), reversed)
                 }),
+                results: self.plan.world.results,
                 values: RefCell::default(),
             })
         };
@@ -65,10 +67,21 @@ impl<'p> Scope<'p> {
 }
 
 impl OtherResults {
+    fn may_be_empty(&self, name: &str, ty: &Type) -> bool {
+        !name.is_empty() && *ty == Type::String && !facts::is_always_set(&self.schema, name)
+    }
+
     /// A result of type `ty`, unknown for `cause`.
     pub fn unknown(&self, name: &str, ty: Type, cause: Cause) -> Value {
         if let Some((label, reversed)) = &self.rehearsed {
             let stands = if ty == Type::String { Stands::ForText } else { Stands::ForAnything };
+            let label = match self.results {
+                Results::Repeated if !name.is_empty() && !facts::is_unique(&self.schema, name) => {
+                    ""
+                }
+                Results::Empty if self.may_be_empty(name, &ty) => return Value::string(""),
+                _ => label,
+            };
             return Value::placeholder(&format!("{label}.{name}"), stands, *reversed);
         }
         let mut values = self.values.borrow_mut();

@@ -131,7 +131,7 @@ fn may_be_apply_time(
         return true;
     }
     let is_handed_on = |call: &Declaration| {
-        let target = scope.plan.tree.target(&scope.plan.root, module.id, &[call.name()]);
+        let target = scope.plan.tree.target(&scope.plan.deployment.root, module.id, &[call.name()]);
         let Target::Module(called) = target else { return false };
         let called = scope.plan.tree.module(called);
         call.arguments().iter().filter(|argument| is_just(argument, name)).any(|argument| {

@@ -1,6 +1,7 @@
 //! The values of input variables.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use smol_str::SmolStr;
 
@@ -52,6 +53,7 @@ impl<'p> Scope<'p> {
         };
         let Some(constraint) = &constraint else { return value };
         constraint.admit(value, &self.plan.context).unwrap_or_else(|_| {
+            variable.argument("type").into_iter().for_each(|it| self.plan.note_failure(it));
             Value::unknown(
                 ty(),
                 &Origin::at(Cause::Unread, variable.address(), variable.location()),
@@ -61,7 +63,10 @@ impl<'p> Scope<'p> {
 
     /// A root's input from its value files or its Terragrunt unit.
     fn given(self, variable: &Declaration) -> Option<Value> {
-        let (root, name) = (&self.plan.root, variable.name());
+        let (root, name) = (&self.plan.deployment.root, variable.name());
+        if let Some(value) = self.plan.world.overrides.get(name) {
+            return Some(value.clone());
+        }
         let unseen = || {
             self.input(
                 &variable.address(),
@@ -72,12 +77,16 @@ impl<'p> Scope<'p> {
         let literal =
             |expr: &Expr| evaluate(expr, &self, &Bindings::default()).unwrap_or_else(|_| unseen());
         if let Some(assigned) =
-            root.value_files.iter().rev().find_map(|file| file.body.attribute(name))
+            self.plan.deployment.value_files().rev().find_map(|file| file.body.attribute(name))
         {
             return Some(literal(&assigned.value));
         }
         let unit = root.terragrunt.as_ref()?;
-        for file in std::iter::once(unit).chain(root.terragrunt_includes.iter().rev()) {
+        let strategies = unit.body.blocks_of("include");
+        let mut strategies = strategies.filter_map(|it| it.body.attribute("merge_strategy"));
+        let is_shallow = strategies.all(|strategy| strategy.value.as_str() == Some("shallow"));
+        let mut own = None;
+        for file in root.terragrunt_files().rev() {
             let Some(inputs) = file.body.attribute("inputs") else { continue };
             let inputs = evaluate(
                 &inputs.value,
@@ -86,12 +95,19 @@ impl<'p> Scope<'p> {
             );
             match inputs.as_ref().ok().and_then(Value::entries) {
                 Some(entries) if !entries.contains_key(name) => {}
-                Some(entries) => return entries.get(name).cloned(),
-                None => return Some(unseen()),
+                Some(entries) if is_shallow => return entries.get(name).cloned(),
+                // Any other strategy joins the collections of two files, or leaves one file out.
+                Some(entries) if Arc::ptr_eq(file, unit) && entries[name].ty().is_primitive() => {
+                    return entries.get(name).cloned();
+                }
+                Some(entries) if Arc::ptr_eq(file, unit) => own = entries.get(name).cloned(),
+                _ => return Some(unseen()),
             }
         }
         // An included file that tffix has not found may set it.
-        (unit.body.blocks_of("include").count() > root.terragrunt_includes.len()).then(unseen)
+        (unit.body.blocks_of("include").count() > root.terragrunt_includes.len())
+            .then(unseen)
+            .or(own)
     }
 
     /// An input that the plan will know and tffix does not.
@@ -104,7 +120,11 @@ impl<'p> Scope<'p> {
     }
 }
 
-/// A value of type `ty` that switches things on and fills collections.
+/// A value of type `ty` that switches things on and fills collections, with placeholders for text.
+pub fn example_value(label: &str, ty: &Type) -> Value {
+    rehearsed(label, ty, false)
+}
+
 fn rehearsed(label: &str, ty: &Type, reversed: bool) -> Value {
     let part = |name: &str, ty: &Type| rehearsed(&format!("{label}.{name}"), ty, reversed);
     match ty {

@@ -1,10 +1,13 @@
 //! The circumstances that a configuration is evaluated in.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
 
+use super::value::Value;
 use crate::workspace::{ModuleId, State};
 
 #[derive(Clone, Default)]
@@ -17,6 +20,19 @@ pub struct World {
     pub defers_all: bool,
     /// Data sources, by module and index, that only an apply-time argument defers.
     pub undeferred: Arc<FxHashSet<(ModuleId, usize)>>,
+    /// Inputs of the top module that beat all others.
+    pub overrides: Rc<BTreeMap<SmolStr, Value>>,
+    pub results: Results,
+}
+
+/// What a rehearsal takes the computed attributes to be, where nothing certain is known of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Results {
+    #[default]
+    Distinct,
+    /// The same for every object.
+    Repeated,
+    Empty,
 }
 
 #[derive(Clone)]

@@ -10,13 +10,14 @@ use super::hunks::{lines_back, lines_on};
 use super::names::{self, counted, place, relative};
 use super::patch::readable_patch;
 use super::terminal::{Palette, printable};
-use super::{Action, FixStatus, Report, UnusedIgnore};
-use crate::engine::{Finding, Fix, Level};
+use super::{Action, FixStatus, Report, UnusedIgnore, describe_deployment};
+use crate::engine::{Basis, Finding, Fix, Level};
 use crate::syntax::Location;
 
 /// A longer trace shows this many steps at each end. JSON has them all.
 const TRACE_ENDS: usize = 6;
 const ROOTS_NAMED: usize = 3;
+const DEPLOYMENTS_NAMED: usize = 20;
 
 pub fn diagnostics(report: &Report, palette: Palette) -> String {
     let printer = Printer { base: report.base, palette };
@@ -135,6 +136,20 @@ impl Printer<'_> {
         }
     }
 
+    /// Those without a state come first, as they are what the reader must act on.
+    fn deployments(&self, fix: &Fix) -> Option<Message<'static>> {
+        let mut all: Vec<_> = fix.deployments.iter().collect();
+        all.sort_by_key(|covered| covered.basis != Basis::Missing);
+        let describe = |it| describe_deployment(it, &|path| relative(path, self.base));
+        let mut lines: Vec<_> = all.iter().take(DEPLOYMENTS_NAMED).copied().map(describe).collect();
+        lines.extend(
+            all.get(DEPLOYMENTS_NAMED)
+                .map(|_| format!("and {} more", all.len() - DEPLOYMENTS_NAMED)),
+        );
+        let label = if all.len() == 1 { "deployment" } else { "deployments" };
+        (!all.is_empty()).then(|| labelled(label, &lines.join("\n")))
+    }
+
     fn way_out(&self, finding: &Finding) -> Option<Message<'static>> {
         let commands = names::target_commands(finding, self.base);
         let what = match commands.len() {
@@ -149,11 +164,13 @@ impl Printer<'_> {
     fn with_fix(&self, finding: &Finding, fix: &Fix, status: FixStatus, diff: bool) -> String {
         let mut messages = vec![labelled(names::fix_label(fix, status), &fix.summary)];
         messages.extend(fix.risks.iter().map(|risk| labelled("risk", &risk.reason)));
-        if !fix.secret_moves.is_empty() {
+        messages.extend(self.deployments(fix));
+        if let Some(first) = fix.secret_moves.first() {
             let text = format!(
-                "{} must move by `terraform state mv`, as a `moved` block would show a secret key.\n\
+                "{} must move by `{} state mv`, and not by a `moved` block.\n\
                  The commands go to a private file when tffix writes this fix; a patch lacks them.",
-                counted(fix.secret_moves.len(), "instance")
+                counted(fix.secret_moves.len(), "instance"),
+                first.invocation.program.name()
             );
             messages.push(labelled("note", &text));
         }

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
+use super::deployments::{backend_config, deployment_table};
 use super::names::{level_name, relative, safety, target_commands};
 use super::patch::patch;
 use super::{Action, FixStatus, Report, SetAside};
-use crate::engine::{Finding, Fix, Level};
+use crate::engine::{Basis, Covered, Finding, Fix, Level, Move};
 use crate::syntax::Location;
 
 #[derive(Serialize)]
@@ -51,15 +52,28 @@ struct FixRecord<'a> {
     status: FixStatus,
     settled_by: Vec<&'a str>,
     files: Vec<String>,
-    moves: Vec<MoveRecord<'a>>,
+    moves: Vec<MoveRecord>,
     secret_move_count: usize,
+    deployments: Vec<DeploymentRecord<'a>>,
+    /// Tables for `tffix.toml`.
+    unlisted_deployments: Vec<String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+struct MoveRecord {
+    root: String,
+    from: String,
+    to: String,
 }
 
 #[derive(Serialize)]
-struct MoveRecord<'a> {
+struct DeploymentRecord<'a> {
     root: String,
-    from: &'a str,
-    to: &'a str,
+    workspace: &'a str,
+    var_files: Vec<String>,
+    backend_config: Vec<String>,
+    basis: &'static str,
+    state: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -146,9 +160,12 @@ fn finding_record<'a>(
 fn fix_record<'a>(fix: &'a Fix, report: &Report) -> FixRecord<'a> {
     let base = report.base;
     let reasons: Vec<_> = fix.risks.iter().map(|risk| risk.reason.as_str()).collect();
-    let moves = fix.moves.iter();
-    let moves =
-        moves.map(|it| MoveRecord { root: relative(&it.root, base), from: &it.from, to: &it.to });
+    let moves = fix.moves.iter().map(|Move { invocation, from, to }| MoveRecord {
+        root: relative(&invocation.deployment.root, base),
+        from: from.to_string(),
+        to: to.to_string(),
+    });
+    let mut seen = FxHashSet::default();
     FixRecord {
         codemod: fix.codemod,
         safety: safety(fix),
@@ -163,8 +180,32 @@ fn fix_record<'a>(fix: &'a Fix, report: &Report) -> FixRecord<'a> {
         status: report.status(fix),
         settled_by: fix.risks.iter().filter_map(|risk| risk.settled_by.as_deref()).collect(),
         files: fix.changes.iter().map(|change| relative(&change.path, base)).collect(),
-        moves: moves.collect(),
+        moves: moves.filter(|it| seen.insert(it.clone())).collect(),
         secret_move_count: fix.secret_moves.len(),
+        deployments: fix.deployments.iter().map(|it| deployment_record(it, base)).collect(),
+        unlisted_deployments: fix
+            .unlisted
+            .iter()
+            .map(|id| deployment_table(id, report.config_folder()))
+            .collect(),
+    }
+}
+
+fn deployment_record<'a>(Covered { id, basis }: &'a Covered, base: &Path) -> DeploymentRecord<'a> {
+    let name = |path: &Path| relative(path, base);
+    let (basis, state) = match basis {
+        Basis::State(path) => ("state", Some(name(path))),
+        Basis::New => ("new", None),
+        Basis::Source => ("configuration", None),
+        Basis::Missing => ("missing", None),
+    };
+    DeploymentRecord {
+        root: name(&id.root),
+        workspace: id.workspace_name(),
+        var_files: id.var_files.iter().map(|path| name(path)).collect(),
+        backend_config: backend_config(id, &name),
+        basis,
+        state,
     }
 }
 

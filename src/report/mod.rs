@@ -1,5 +1,6 @@
 //! Patches, diagnostics and machine formats. Nothing here does I/O, or prints a secret move.
 
+mod deployments;
 mod diagnostics;
 mod github;
 mod hunks;
@@ -17,13 +18,11 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+pub use deployments::{deployment_table, describe_deployment, shell_word};
 pub use diagnostics::{diagnostics, problems, proposal};
 pub use github::github;
 pub use json::json;
-pub use names::{
-    block_address, counted, describe_problem, enclosing_block, level_name, relative,
-    terraform_command,
-};
+pub use names::{block_address, counted, describe_problem, enclosing_block, level_name, relative};
 pub use patch::{patch, readable_patch};
 pub use sarif::sarif;
 pub use summary::summary;
@@ -40,6 +39,8 @@ pub struct Report<'a> {
     pub file_count: usize,
     /// The folder that paths are relative to.
     pub base: &'a Path,
+    /// The `tffix.toml` in use, or where a new one would be found.
+    pub config_file: &'a Path,
     pub action: Action,
     pub unsafe_fixes: bool,
     pub shows_latent: bool,
@@ -59,7 +60,7 @@ pub struct Written {
     pub file_count: usize,
     /// The ids of accepted fixes that did not land.
     pub failed_fixes: FxHashSet<usize>,
-    /// Private files of `terraform state mv` commands.
+    /// Private files of `state mv` commands.
     pub move_scripts: Vec<PathBuf>,
 }
 
@@ -100,6 +101,10 @@ impl<'a> Report<'a> {
         let mut seen = FxHashSet::default();
         let fixes = self.findings().filter_map(|finding| finding.fix.as_ref());
         fixes.filter(move |fix| seen.insert(fix.id))
+    }
+
+    fn config_folder(&self) -> &'a Path {
+        self.config_file.parent().unwrap_or(self.base)
     }
 
     fn count(&self, level: Level) -> usize {

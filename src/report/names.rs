@@ -1,9 +1,8 @@
 //! How paths, places, levels and commands are spelt, in every format.
 
-use std::borrow::Cow;
 use std::path::{Component, Path};
 
-use super::FixStatus;
+use super::{FixStatus, shell_word};
 use crate::engine::{Finding, Fix, Level};
 use crate::eval::TraceStep;
 use crate::problem::Problem;
@@ -85,28 +84,20 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{ending}")
 }
 
-/// The applies that get a plan past a finding with no fix, in order.
+/// The commands that get a plan past a finding with no fix, in order.
 pub fn target_commands(finding: &Finding, base: &Path) -> Vec<String> {
-    let stages = finding.targets.iter().filter(|targets| !targets.is_empty());
-    let command = |targets: &Vec<String>| {
-        let root = finding.roots.first().map_or(".".to_owned(), |root| relative(root, base));
-        let flags = targets.iter().map(|target| format!(" -target={}", shell_word(target)));
-        terraform_command(&root, ["apply"]) + &flags.collect::<String>()
+    let (invocation, id) = (&finding.invocation, &finding.invocation.deployment);
+    let flag = |name: &str, value: &str| format!("-{name}={}", shell_word(value)).into();
+    let apply = |targets: &Vec<String>| {
+        let var_files = id.var_files.iter().map(|path| flag("var-file", &relative(path, &id.root)));
+        let flags = var_files.chain(targets.iter().map(|target| flag("target", target)));
+        invocation.command(Some(base), std::iter::once("apply".into()).chain(flags))
     };
-    stages.map(command).collect()
-}
-
-/// A command for a POSIX shell that runs Terraform in the folder `root`.
-pub fn terraform_command<'a>(root: &str, args: impl IntoIterator<Item = &'a str>) -> String {
-    let mut command = "terraform".to_owned();
-    if root != "." {
-        command += &format!(" -chdir={}", shell_word(root));
-    }
-    command.extend(args.into_iter().map(|arg| format!(" {}", shell_word(arg))));
-    command
-}
-
-fn shell_word(text: &str) -> Cow<'_, str> {
-    // Only a NUL can make quoting fail. No path holds one, and addresses spell it as an escape.
-    shlex::Quoter::new().allow_nul(true).quote(text).unwrap_or_default()
+    let applies: Vec<_> = finding.targets.iter().filter(|it| !it.is_empty()).map(apply).collect();
+    invocation
+        .init_command(Some(base))
+        .filter(|_| !applies.is_empty())
+        .into_iter()
+        .chain(applies)
+        .collect()
 }

@@ -1,22 +1,24 @@
 //! The lines that close a run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::names::counted;
 use super::terminal::{Palette, printable};
-use super::{Action, FixStatus, Report, SetAside};
+use super::{Action, FixStatus, Report, SetAside, deployment_table, relative};
 use crate::engine::Level;
+use crate::workspace::Program;
 
 pub fn summary(report: &Report, palette: Palette) -> String {
     let mut lines = vec![palette.paint(Palette::STRONG, &headline(report))];
     lines.extend(by_codemod(report));
     lines.extend(next_steps(report));
     lines.extend(left_out(report));
+    lines.extend(deployments_to_list(report));
     if let Action::Write(written) = &report.action {
         for script in &written.move_scripts {
             let script = script.to_string_lossy();
             lines.push(format!(
-                "{}: before the next apply, run the `terraform state mv` commands in {}, \
+                "{}: before the next apply, run the `state mv` commands in {}, \
                  or instances will be replaced. Then delete that file: it holds secrets.",
                 palette.paint(Palette::WARNING, "important"),
                 printable(&script)
@@ -93,6 +95,20 @@ fn next_steps(report: &Report) -> Vec<String> {
     lines
 }
 
+/// The lines to paste, for the roots that may have deployments which tffix does not know of.
+fn deployments_to_list(report: &Report) -> Option<String> {
+    let unlisted: BTreeSet<_> = report.fixes().flat_map(|fix| &fix.unlisted).collect();
+    let tables: Vec<_> =
+        unlisted.iter().map(|id| deployment_table(id, report.config_folder())).collect();
+    let text = format!(
+        "\nA change of addresses is safe only once every deployment is listed in {}.\n\
+         These are guesses. Correct them, and give each a `state = \"FILE\"` or `new = true`, or pass `--pull-state`:\n\n{}",
+        relative(report.config_file, report.base),
+        tables.join("\n")
+    );
+    (!tables.is_empty()).then(|| printable(text.trim_end()).into_owned())
+}
+
 fn left_out(report: &Report) -> Vec<String> {
     let mut lines = Vec::new();
     if let latent @ 1.. = report.count(Level::Latent)
@@ -105,7 +121,14 @@ fn left_out(report: &Report) -> Vec<String> {
     }
     if let calls @ 1.. = report.outcome.unfollowed_calls {
         let calls = counted(calls, "module call");
-        lines.push(format!("{calls} not followed; run `terraform get` to download the code."));
+        lines.push(match report.outcome.downloader.unwrap_or_default() {
+            Program::Terragrunt => {
+                format!("{calls} not followed; tffix does not read Terragrunt's downloads.")
+            }
+            program => {
+                format!("{calls} not followed; run `{} get` to download the code.", program.name())
+            }
+        });
     }
     let SetAside { ignored, baselined, unchanged } = report.set_aside;
     let reasons = [

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use super::*;
 use crate::edit::FileChange;
+use crate::engine::Invocation;
 use crate::engine::{Move, Risk};
 use crate::eval::TraceStep;
 use crate::problem::Problem;
 use crate::syntax::{Dialect, SourceFile};
+use crate::workspace::{Address, DeploymentId};
 
 const TEXT: &str = "\u{feff}resource \"a\" \"one\" { for_each = toset([\"é\", a.b.id]) }\r
 \r
@@ -34,6 +36,10 @@ fn outcome() -> Outcome {
         codemod: Some("static-keys"),
         fix: None,
         targets: Vec::new(),
+        invocation: Invocation {
+            deployment: DeploymentId::of_root(Path::new("/repo/my env")),
+            ..Invocation::default()
+        },
     };
     let after = TEXT.replace("toset([\"é\", a.b.id])", "{ b = a.b.id }");
     let fix = Fix {
@@ -51,11 +57,11 @@ fn outcome() -> Outcome {
         roots: finding.roots.clone(),
         moves: Vec::new(),
         secret_moves: vec![Move {
-            root: "/repo".into(),
-            from: "hunter2".to_owned(),
-            to: "b".to_owned(),
+            invocation: Invocation::default(),
+            from: Address::parse("a.one[\"hunter2\"]").unwrap(),
+            to: Address::parse("a.one[\"b\"]").unwrap(),
         }],
-        accepted: false,
+        ..Fix::default()
     };
     let unfixable = Finding {
         level: Level::Warning,
@@ -91,6 +97,7 @@ fn every_part_of_a_report() {
         unused_ignores: &[],
         set_aside: SetAside { ignored: 1, baselined: 2, unchanged: 0 },
         file_count: 9,
+        config_file: Path::new("/repo/tffix.toml"),
         base: Path::new("/repo"),
         action: Action::Preview,
         unsafe_fixes: false,

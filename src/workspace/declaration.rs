@@ -90,6 +90,19 @@ impl Declaration {
         nested
     }
 
+    /// Whether `nested` is a destroy-time provisioner, or the `connection` that one uses.
+    pub fn runs_on_destroy(&self, nested: &Block) -> bool {
+        let is_for_destroy = |block: &Block| {
+            let when = block.body.attribute("when").map(|when| when.value.unwrapped());
+            let when = when.and_then(|it| it.as_str().or(it.as_reference().map(|(name, _)| name)));
+            block.kind == "provisioner" && when == Some("destroy")
+        };
+        match nested.kind.as_str() {
+            "connection" => self.nested_blocks().iter().any(|(_, other)| is_for_destroy(other)),
+            _ => is_for_destroy(nested),
+        }
+    }
+
     /// The `source` of a module call, if it is a plain string.
     pub fn source(&self) -> Option<&str> {
         self.text("source")

@@ -36,6 +36,7 @@ impl<'a> ConfigName<'a> {
 }
 
 pub(super) const TERRAGRUNT: &str = "terragrunt.hcl";
+pub(super) const TERRAGRUNT_JSON: &str = "terragrunt.hcl.json";
 
 /// For a file of input values that Terraform reads unasked, a key that sorts it after those it beats.
 pub(super) fn automatic_values_rank(name: &str) -> Option<(bool, &str)> {
@@ -43,8 +44,12 @@ pub(super) fn automatic_values_rank(name: &str) -> Option<(bool, &str)> {
     (stem == "terraform" || stem.ends_with(".auto")).then_some((stem != "terraform", name))
 }
 
+pub(super) fn is_var_file(path: &Path) -> bool {
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    name.ends_with(".tfvars") || name.ends_with(".tfvars.json")
+}
+
 /// A file that gives a root its inputs.
 pub(super) fn holds_inputs(path: &Path) -> bool {
-    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-    name == TERRAGRUNT || name.ends_with(".tfvars") || name.ends_with(".tfvars.json")
+    path.ends_with(TERRAGRUNT) || path.ends_with(TERRAGRUNT_JSON) || is_var_file(path)
 }

@@ -63,8 +63,9 @@ impl Folder {
                 return folder;
             }
         };
-        let in_use = in_use(&folder.entries);
-        let parsed: Vec<_> = in_use
+        let named: Vec<_> =
+            folder.entries.iter().filter_map(|it| Some((it, ConfigName::of(it)?))).collect();
+        let parsed: Vec<_> = named
             .par_iter()
             .map(|&(entry, name)| {
                 if !links.contains(entry) {
@@ -75,18 +76,25 @@ impl Folder {
             })
             .collect();
         let mut files = Vec::with_capacity(parsed.len());
-        for (&(entry, _), parsed) in in_use.iter().zip(parsed) {
+        for (&(entry, name), parsed) in named.iter().zip(parsed) {
             match parsed {
                 Ok(file) => files.push((entry.clone(), file)),
+                // Terraform cannot be in use where only OpenTofu's files parse.
+                Err(_) if named.iter().any(|(_, tofu)| tofu.hides(name)) => {}
                 Err(problem) => folder.problems.push(problem),
             }
         }
         if !folder.problems.is_empty() {
             let mentioned =
-                in_use.iter().flat_map(|(entry, _)| mentioned_folders(entry, &folder.dir, locator));
+                named.iter().flat_map(|(entry, _)| mentioned_folders(entry, &folder.dir, locator));
             folder.calls = mentioned.map(|dir| (SmolStr::default(), dir)).collect();
         } else if !files.is_empty() {
-            let module = Module::new(ModuleId(0), folder.dir.clone(), files);
+            let tofu: Vec<_> = named.iter().map(|it| it.1).filter(|name| name.is_tofu).collect();
+            let (twins, files) = files.into_iter().partition(|(entry, _)| {
+                ConfigName::of(entry).is_some_and(|name| tofu.iter().any(|tofu| tofu.hides(name)))
+            });
+            let mut module = Module::new(ModuleId(0), folder.dir.clone(), files);
+            module.twins = twins;
             let sources: BTreeSet<_> =
                 module.declarations_of("module").filter_map(Declaration::source).collect();
             folder.calls = sources
@@ -124,12 +132,4 @@ impl Folder {
         self.value_files = value_names.iter().map(|name| self.dir.join(name)).collect();
         Ok(links)
     }
-}
-
-fn in_use(entries: &[PathBuf]) -> Vec<(&PathBuf, ConfigName<'_>)> {
-    let mut named: Vec<_> =
-        entries.iter().filter_map(|entry| Some((entry, ConfigName::of(entry)?))).collect();
-    let tofu: Vec<_> = named.iter().map(|&(_, name)| name).filter(|name| name.is_tofu).collect();
-    named.retain(|&(_, name)| !tofu.iter().any(|tofu| tofu.hides(name)));
-    named
 }

@@ -7,31 +7,33 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::Graph;
-use super::roots::Deployment;
+use super::reader::Reader;
+use super::roots::FoundRoot;
 use super::scope::Scope;
 use super::tree::{Links, Tree};
-use super::{Group, ModuleId, Target, Version};
+use super::{Deployments, Group, Listed, ModuleId, Root, Target, Version};
 use crate::problem::Problem;
 
 /// The groups that touch the `requested` folders, in the order of their first root. Adds their
-/// problems, and those of the requested folders. Each of `unreadable` is a folder that could not be
+/// problems, and those of the requested folders. Each of `unreadable` is a folder that is not
 /// read, and one that it seems to call.
 pub(super) fn split(
     mut graph: Graph,
-    deployments: Vec<Deployment>,
+    found_roots: Vec<FoundRoot>,
+    (listed, reader): (&[Listed], &Reader),
     mut unreadable: Vec<(PathBuf, usize)>,
     requested: &FxHashSet<PathBuf>,
     scope: &Arc<Scope>,
     problems: &mut Vec<Problem>,
 ) -> Vec<Group> {
     let count = graph.folders.len();
-    let downloads: Vec<_> = deployments.iter().map(|it| graph.downloads(it.folder)).collect();
+    let downloads: Vec<_> = found_roots.iter().map(|it| graph.downloads(it.folder)).collect();
     let mut sets = joined_by_calls_and_files(&graph);
     for edge in downloads.iter().flatten().filter(|edge| graph.has_module(edge.called)) {
         sets.join(edge.caller, edge.called);
     }
     let leaders: Vec<_> = (0..count).map(|folder| sets.leader(folder)).collect();
-    let wanted = wanted_leaders(&graph, &deployments, &leaders, requested, scope);
+    let wanted = wanted_leaders(&graph, &found_roots, &leaders, requested, scope);
 
     let mut sizes = vec![0; count];
     let mut next_id = |leader: usize| {
@@ -48,26 +50,30 @@ pub(super) fn split(
 
     let mut is_relevant: Vec<_> = leaders.iter().map(|leader| wanted.contains(leader)).collect();
     let mut roots = FxHashMap::<usize, Vec<_>>::default();
-    for (deployment, downloads) in deployments.into_iter().zip(downloads) {
-        let Deployment { dir, folder, root } = deployment;
+    let mut listed_by_root = FxHashMap::<&Path, Vec<_>>::default();
+    listed.iter().for_each(|it| listed_by_root.entry(&it.id.root).or_default().push(it));
+    for (found, downloads) in found_roots.into_iter().zip(downloads) {
+        let FoundRoot { dir, folder, root } = found;
         let Target::Module(module) = targets[folder] else { continue };
         if !wanted.contains(&leaders[folder]) {
             continue;
         }
-        let mut root = match root {
-            Ok(root) => root,
+        let Some(code) = &graph.folders[folder].module else { continue };
+        let own = listed_by_root.get(dir.as_path()).map_or(&[][..], Vec::as_slice);
+        let known =
+            root.and_then(|root| Deployments::new(Root { module, ..root }, code, own, reader));
+        let known = match known {
+            Ok(known) => known,
             Err(problem) => {
                 problems.push(problem);
                 unreadable.push((dir, folder));
                 continue;
             }
         };
-        root.module = module;
         let siblings = roots.entry(leaders[folder]).or_default();
         for reached in graph.reach(downloads.iter().map(|edge| edge.called).chain([folder])) {
             is_relevant[reached] = true;
-
-            links[reached].has_legacy_root |= root.version < Version::FIRST_REWRITTEN;
+            links[reached].has_legacy_root |= known.root.version < Version::FIRST_REWRITTEN;
         }
         for edge in downloads {
             if let Target::Module(caller) = targets[edge.caller] {
@@ -75,7 +81,7 @@ pub(super) fn split(
             }
             links[edge.caller].downloads.add(&dir, edge.download, targets[edge.called]);
         }
-        siblings.push(root);
+        siblings.push(known);
     }
     unreadable.sort();
     for calls in unreadable.chunk_by(|left, right| left.0 == right.0) {
@@ -97,16 +103,20 @@ pub(super) fn split(
     let mut groups: Vec<_> = members
         .into_iter()
         .filter_map(|(leader, modules)| {
-            Some(Group { roots: roots.remove(&leader)?, tree: Tree::new(modules, scope) })
+            let mut deployments = roots.remove(&leader)?;
+            let mut users = FxHashMap::<ModuleId, usize>::default();
+            deployments.iter().for_each(|it| *users.entry(it.root.module).or_default() += 1);
+            deployments.iter_mut().for_each(|it| it.shares_module = users[&it.root.module] > 1);
+            Some(Group { deployments, tree: Tree::new(modules, scope) })
         })
         .collect();
-    groups.sort_by(|left, right| left.roots[0].dir.cmp(&right.roots[0].dir));
+    groups.sort_by(|left, right| left.deployments[0].root.dir.cmp(&right.deployments[0].root.dir));
     groups
 }
 
 fn wanted_leaders(
     graph: &Graph,
-    deployments: &[Deployment],
+    roots: &[FoundRoot],
     leaders: &[usize],
     requested: &FxHashSet<PathBuf>,
     scope: &Scope,
@@ -115,7 +125,7 @@ fn wanted_leaders(
         let mut files = folder.module.iter().flat_map(|module| &module.files);
         requested.contains(&folder.dir) || files.any(|file| scope.may_write(&file.path))
     });
-    let units = deployments.iter().filter(|it| requested.contains(&it.dir)).map(|it| it.folder);
+    let units = roots.iter().filter(|it| requested.contains(&it.dir)).map(|it| it.folder);
     folders.map(|(index, _)| index).chain(units).map(|folder| leaders[folder]).collect()
 }
 

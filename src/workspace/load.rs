@@ -20,6 +20,9 @@ impl Workspace {
 
         let candidates = mentions::requested_and_callers(&scope, &found, &locator);
         let mut units = terragrunt::units(&found.terragrunt, &reader, &locator);
+        let unresolved =
+            units.iter().filter_map(|it| Some((it.dir.clone(), it.unresolved.clone()?)));
+        let unresolved: Vec<_> = unresolved.collect();
         units.retain(|unit| {
             found.requested.contains(&unit.dir)
                 || unit.module_dir.as_ref().is_some_and(|dir| candidates.contains(dir))
@@ -36,12 +39,32 @@ impl Workspace {
         let read = |it: &Folder| it.module.as_ref().map_or(it.entries.len(), |it| it.files.len());
         let file_count = graph.folders.iter().map(read).sum();
 
-        let unreadable = unreadable_calls(&graph, &units);
+        let mut unreadable = unreadable_calls(&graph, &units);
+        for file in &found.unread {
+            let dir = file.parent().unwrap_or(file);
+            let called = mentions::mentioned_folders(file, dir, &locator);
+            let own = terragrunt::is_unit_file(file).then(|| dir.to_owned());
+            let called = called.into_iter().chain(own).filter_map(|it| graph.find(&it));
+            unreadable.extend(called.map(|called| (dir.to_owned(), called)));
+        }
+        for (dir, ending) in unresolved {
+            let called =
+                (0..graph.folders.len()).filter(|&it| graph.folders[it].dir.ends_with(&ending));
+            unreadable.extend(called.map(|called| (dir.clone(), called)));
+        }
         units.retain(|unit| unit.files.is_ok());
-        let deployments = roots::deployments(request, &graph, &candidates, &units, &reader);
+        let roots = roots::find(request, &graph, &candidates, &units, &reader);
         let scope = Arc::new(scope);
-        let groups =
-            groups::split(graph, deployments, unreadable, &found.requested, &scope, &mut problems);
+        let listed = (&request.deployments[..], &reader);
+        let groups = groups::split(
+            graph,
+            roots,
+            listed,
+            unreadable,
+            &found.requested,
+            &scope,
+            &mut problems,
+        );
         problems.sort();
         problems.dedup();
         Workspace { groups, problems, file_count }

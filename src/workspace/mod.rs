@@ -1,6 +1,8 @@
 //! Finds files, groups them in modules, resolves calls and tells roots from children.
 
+mod address;
 mod declaration;
+mod deployment;
 mod downloads;
 mod file_name;
 #[cfg(test)]
@@ -9,36 +11,42 @@ mod folder;
 mod generated;
 mod graph;
 mod groups;
+mod library;
 mod load;
 mod locator;
 mod mentions;
 mod module;
 mod reader;
+mod root;
 mod roots;
 mod scope;
 mod source_address;
 mod state;
 mod terragrunt;
+mod test_files;
 #[cfg(test)]
 mod tests;
 mod tree;
-mod variants;
 mod version;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
+pub use address::{Address, BlockAddress, BlockId, InstanceKey};
 pub use declaration::{Argument, Declaration};
+pub use deployment::{
+    Backend, BackendConfig, DEFAULT_WORKSPACE, Deployment, DeploymentId, Deployments, Listed,
+    StateOwner,
+};
 #[cfg(test)]
 pub use fixture::Fixture;
 pub use module::{Module, ModuleId, Target};
+pub use root::{Program, Root};
 pub use source_address::{SourceAddress, SourceKind};
-pub use state::{InstanceKey, State, StateInstance};
+pub use state::State;
 pub use tree::Tree;
 pub use version::{Constraint, Version};
 
 use crate::problem::Problem;
-use crate::syntax::SourceFile;
 
 /// What to load. Every path is absolute.
 #[derive(Clone, Debug, Default)]
@@ -52,7 +60,10 @@ pub struct Request {
     /// Git or registry sources, and the folders that hold their code.
     pub sources: Vec<(String, PathBuf)>,
     pub var_files: Vec<PathBuf>,
+    pub deployments: Vec<Listed>,
     pub terraform_version: Option<Version>,
+    /// Where the bot works in a checkout: its top, and that of the user's clone.
+    pub checkout_and_clone: Option<(PathBuf, PathBuf)>,
 }
 
 pub struct Workspace {
@@ -65,23 +76,13 @@ pub struct Workspace {
 
 /// Modules joined by calls or shared files. No fix reaches from one group into another.
 pub struct Group {
-    /// Sorted by folder.
-    pub roots: Vec<Root>,
+    /// Those of each root, by folder.
+    pub deployments: Vec<Deployments>,
     pub tree: Tree,
 }
 
-/// A folder that `terraform plan` runs in.
-#[derive(Clone)]
-pub struct Root {
-    pub module: ModuleId,
-    /// The module's folder, or that of the Terragrunt unit that names it.
-    pub dir: PathBuf,
-    /// Files whose attributes are input values; a later one wins.
-    pub value_files: Vec<Arc<SourceFile>>,
-    /// The `terragrunt.hcl` whose `inputs` are this root's.
-    pub terragrunt: Option<Arc<SourceFile>>,
-    /// The files that `terragrunt` includes. Their `inputs` count too, and a later one wins.
-    pub terragrunt_includes: Vec<Arc<SourceFile>>,
-    /// The version that plans it.
-    pub version: Version,
+impl Group {
+    pub fn roots(&self) -> impl Iterator<Item = &Root> {
+        self.deployments.iter().map(|deployments| &*deployments.root)
+    }
 }

@@ -23,6 +23,8 @@ pub struct Module {
     pub downloaded: bool,
     /// Each of `files` as `dir` names it, which for a link is not its own path.
     pub entries: Vec<PathBuf>,
+    /// The `.tf` files that Terraform reads in place of their `.tofu` twins, each as `dir` names it.
+    pub twins: Vec<(PathBuf, Arc<SourceFile>)>,
     declarations: Vec<Declaration>,
     /// By the hash of kind and labels, so that a look-up need not build a key.
     by_header: FxHashMap<u64, u32>,
@@ -68,6 +70,7 @@ impl Module {
             files: Vec::new(),
             required_version: None,
             entries,
+            twins: Vec::new(),
             declarations: Vec::with_capacity(blocks),
             by_header: FxHashMap::with_capacity_and_hasher(blocks, Default::default()),
             by_kind: FxHashMap::default(),
@@ -188,7 +191,9 @@ impl Module {
     pub(super) fn would_read(&self, path: &Path) -> bool {
         let Some(name) = ConfigName::of(path) else { return false };
         let mut taken = self.entries.iter().filter_map(|entry| ConfigName::of(entry));
-        self.file(path).is_some() || !taken.any(|it| it == name || it.hides(name) || name.hides(it))
+        self.file(path).is_some()
+            || self.has_twin(path)
+            || !taken.any(|it| it == name || it.hides(name) || name.hides(it))
     }
 
     /// This module with files replaced or added.
@@ -199,15 +204,38 @@ impl Module {
             Arc::clone(by_path.get(file.path.as_os_str()).unwrap_or(&file))
         };
         let kept = self.entries.iter().cloned().zip(self.files.iter().map(latest));
-        let added = changed.iter().filter(|new| self.file(&new.path).is_none());
+        let added = changed
+            .iter()
+            .filter(|new| self.file(&new.path).is_none() && !self.has_twin(&new.path));
         let files = kept.chain(added.map(|new| (new.path.clone(), Arc::clone(new))));
-        Module::new(self.id, self.dir.clone(), files.collect())
+        let twins = self.twins.iter().map(|(entry, file)| (entry.clone(), latest(file))).collect();
+        Module { twins, ..Module::new(self.id, self.dir.clone(), files.collect()) }
+    }
+
+    fn has_twin(&self, path: &Path) -> bool {
+        self.twins.iter().any(|(_, twin)| twin.path == path)
+    }
+
+    /// The file that Terraform reads in place of the one whose own path is `path`.
+    pub fn twin_of(&self, path: &Path) -> Option<&Arc<SourceFile>> {
+        let mut twins = self.twins.iter();
+        let hidden = twins.find(|(twin, _)| {
+            let mut hiding = self.entries.iter().zip(&self.files).filter(|(_, it)| it.path == path);
+            let hides = |entry| Some(ConfigName::of(entry)?.hides(ConfigName::of(twin)?));
+            hiding.any(|(entry, _)| hides(entry) == Some(true))
+        });
+        hidden.map(|(_, file)| file).filter(|file| file.path != path)
+    }
+
+    /// This module as Terraform reads it, which knows no `.tofu` files.
+    pub(super) fn without_tofu_files(&self) -> Module {
+        let files = self.entries.iter().cloned().zip(self.files.iter().cloned());
+        let files = files.filter(|(entry, _)| ConfigName::of(entry).is_some_and(|it| !it.is_tofu));
+        Module::new(self.id, self.dir.clone(), files.chain(self.twins.clone()).collect())
     }
 
     pub(super) fn has_backend(&self) -> bool {
-        self.declarations_of("terraform")
-            .flat_map(Declaration::nested_blocks)
-            .any(|(_, block)| matches!(block.kind.as_str(), "backend" | "cloud"))
+        super::deployment::backend_block(self).is_some()
     }
 }
 

@@ -15,7 +15,7 @@ use crate::problem::Problem;
 use crate::syntax::SourceFile;
 
 /// A root, or a folder that would be one but for a file that cannot be read.
-pub(super) struct Deployment {
+pub(super) struct FoundRoot {
     pub dir: PathBuf,
     /// The folder of its module.
     pub folder: usize,
@@ -24,13 +24,13 @@ pub(super) struct Deployment {
 }
 
 /// Those among the `candidates` and `units`, sorted by folder.
-pub(super) fn deployments(
+pub(super) fn find(
     request: &Request,
     graph: &Graph,
     candidates: &FxHashSet<PathBuf>,
     units: &[Unit],
     reader: &Reader,
-) -> Vec<Deployment> {
+) -> Vec<FoundRoot> {
     let count = graph.folders.len();
     let (mut is_called, mut is_unit) = (vec![false; count], vec![false; count]);
     for caller in (0..count).filter(|&caller| graph.has_module(caller)) {
@@ -43,6 +43,7 @@ pub(super) fn deployments(
             places.push((&unit.dir, folder, Some(unit)));
         }
     }
+    let listed: FxHashSet<_> = request.deployments.iter().map(|it| &it.id.root).collect();
     let unit_dirs: FxHashSet<_> = places.iter().map(|&(dir, ..)| dir).collect();
     let modules = graph.folders.iter().filter_map(|folder| folder.module.as_ref());
     let linked: FxHashSet<_> = modules.flat_map(Module::linked_files).collect();
@@ -50,6 +51,7 @@ pub(super) fn deployments(
         let Some(module) = &folder.module else { continue };
         // The module of a Terragrunt unit has a backend for the unit to fill in.
         let is_planned = folder.has_state
+            || listed.contains(&folder.dir)
             || !is_unit[index]
                 && (module.has_backend() || !is_called[index])
                 && !is_fragment(module, &linked);
@@ -73,13 +75,16 @@ pub(super) fn deployments(
             Ok(Root {
                 module: module.id,
                 dir: dir.clone(),
+                dir_in_clone: request.checkout_and_clone.as_ref().and_then(|(checkout, clone)| {
+                    Some(clone.join(dir.strip_prefix(checkout).ok()?))
+                }),
                 value_files: value_files.collect::<Result<Vec<Arc<SourceFile>>, _>>()?,
                 terragrunt: terragrunt_includes.pop(),
                 terragrunt_includes,
                 version: version.unwrap_or_else(|| required_version(module)),
             })
         });
-        Some(Deployment { dir: dir.clone(), folder, root })
+        Some(FoundRoot { dir: dir.clone(), folder, root })
     };
     places.into_par_iter().filter_map(deploy).collect()
 }

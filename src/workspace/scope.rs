@@ -9,7 +9,8 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use rustc_hash::FxHashSet;
 
 use super::Request;
-use super::file_name::{ConfigName, TERRAGRUNT, holds_inputs};
+use super::file_name::{ConfigName, TERRAGRUNT, TERRAGRUNT_JSON, holds_inputs, is_var_file};
+use super::terragrunt::is_unit_file;
 use crate::problem::Problem;
 
 const NEVER_WALKED: [&str; 3] = [".git", ".terraform", ".terragrunt-cache"];
@@ -24,6 +25,8 @@ pub(super) struct Scope {
     passed_over: FxHashSet<PathBuf>,
     /// Files that a taken one is a link to.
     linked: FxHashSet<PathBuf>,
+    /// The var files that lie in no module's folder and beside no Terragrunt unit.
+    loose_var_files: BTreeSet<PathBuf>,
 }
 
 /// What the walk found.
@@ -35,6 +38,8 @@ pub(super) struct Found {
     pub elsewhere: Vec<PathBuf>,
     /// Every `terragrunt.hcl`, requested or not.
     pub terragrunt: BTreeSet<PathBuf>,
+    /// Files that may call a module and are not analysed: excluded ones, and Terragrunt's JSON.
+    pub unread: BTreeSet<PathBuf>,
 }
 
 impl Scope {
@@ -54,6 +59,7 @@ impl Scope {
             taken: FxHashSet::default(),
             passed_over: FxHashSet::default(),
             linked: FxHashSet::default(),
+            loose_var_files: BTreeSet::new(),
         };
         let mut found = Found::default();
         let mut surroundings = BTreeSet::new();
@@ -64,22 +70,42 @@ impl Scope {
             }
             surroundings.insert(top);
         }
-        for top in surroundings.into_iter().filter(|top| !scope.named.contains(*top)) {
+        let mut others = Vec::new();
+        for top in surroundings.iter().filter(|top| !scope.named.contains(**top)) {
             // What cannot be listed out there is not the user's problem.
-            for entry in scope.list(top, top, scope.named.clone()).into_iter().flatten() {
+            for entry in list(top, top, &scope.excludes, scope.named.clone()).into_iter().flatten()
+            {
                 let path = entry.into_path();
                 if path.ends_with(TERRAGRUNT) {
                     found.terragrunt.insert(path);
                 } else if ConfigName::of(&path).is_some() {
                     found.elsewhere.push(path);
+                } else if holds_inputs(&path) {
+                    others.push(path);
                 }
             }
+        }
+        let files = || scope.taken.iter().chain(&others);
+        found.unread.extend(files().filter(|it| it.ends_with(TERRAGRUNT_JSON)).cloned());
+        let code = files().chain(&found.elsewhere).chain(&found.terragrunt);
+        let code = code.filter(|it| ConfigName::of(it).is_some() || is_unit_file(it));
+        let homes: FxHashSet<_> = code.filter_map(|it| it.parent()).collect();
+        let is_loose = |path: &&PathBuf| !path.ancestors().any(|dir| homes.contains(dir));
+        let loose = files().filter(|it| is_var_file(it)).filter(is_loose).cloned().collect();
+        scope.loose_var_files = loose;
+        for top in surroundings.into_iter().filter(|_| !request.excludes.is_empty()) {
+            let all = list(top, top, &Arc::new(Gitignore::empty()), FxHashSet::default());
+            let all = all.into_iter().flatten().map(DirEntry::into_path);
+            let code = all.filter(|it| ConfigName::of(it).is_some() || is_unit_file(it));
+            found
+                .unread
+                .extend(code.filter(|it| scope.is_excluded(it) && !scope.taken.contains(it)));
         }
         (scope, found)
     }
 
     fn take(&mut self, path: &Path, top: &Path, found: &mut Found, problems: &mut Vec<Problem>) {
-        for entry in self.list(path, top, FxHashSet::default()) {
+        for entry in list(path, top, &self.excludes, FxHashSet::default()) {
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(error) => {
@@ -102,37 +128,6 @@ impl Scope {
         }
     }
 
-    /// What is in `start`, which lies in `top`, but for `skipped` and all that is excluded. Unsorted.
-    fn list(
-        &self,
-        start: &Path,
-        top: &Path,
-        skipped: FxHashSet<PathBuf>,
-    ) -> Vec<Result<DirEntry, ignore::Error>> {
-        let excludes = Arc::clone(&self.excludes);
-        let mut walk = WalkBuilder::new(start);
-        walk.standard_filters(false)
-            .git_ignore(true)
-            .git_exclude(true)
-            // In a repository, this stops the search for `.gitignore` files at its top.
-            .require_git(top.join(".git").exists())
-            .parents(start != top)
-            .filter_entry(move |entry| {
-                let is_dir = entry.file_type().is_some_and(|kind| kind.is_dir());
-                !NEVER_WALKED.iter().any(|name| entry.file_name() == *name)
-                    && !excludes.matched(entry.path(), is_dir).is_ignore()
-                    && !skipped.contains(entry.path())
-            });
-        if !start.is_dir() {
-            return walk.build().collect();
-        }
-        let (sender, receiver) = mpsc::channel();
-        walk.build_parallel().run(|| {
-            Box::new(|entry| sender.send(entry).map_or(WalkState::Quit, |()| WalkState::Continue))
-        });
-        receiver.try_iter().collect()
-    }
-
     /// Records that `path` exists, so that it is not mistaken for a file yet to be created.
     pub fn note_existing(&mut self, path: &Path) {
         if !self.taken.contains(path) {
@@ -152,9 +147,50 @@ impl Scope {
                 && !self.excludes.matched(path, false).is_ignore()
     }
 
+    pub fn is_excluded(&self, path: &Path) -> bool {
+        let within = path.ancestors().take_while(|it| it.starts_with(self.excludes.path()));
+        within.enumerate().any(|(depth, it)| self.excludes.matched(it, depth > 0).is_ignore())
+    }
+
+    pub fn loose_var_files<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a PathBuf> {
+        let later = self.loose_var_files.range(folder.to_owned()..);
+        later.take_while(move |path| path.starts_with(folder))
+    }
+
     pub fn is_under_named_path(&self, path: &Path) -> bool {
         path.ancestors().any(|ancestor| self.named.contains(ancestor))
     }
+}
+
+/// What is in `start`, which lies in `top`, but for `skipped` and all that is excluded. Unsorted.
+fn list(
+    start: &Path,
+    top: &Path,
+    excludes: &Arc<Gitignore>,
+    skipped: FxHashSet<PathBuf>,
+) -> Vec<Result<DirEntry, ignore::Error>> {
+    let excludes = Arc::clone(excludes);
+    let mut walk = WalkBuilder::new(start);
+    walk.standard_filters(false)
+        .git_ignore(true)
+        .git_exclude(true)
+        // In a repository, this stops the search for `.gitignore` files at its top.
+        .require_git(top.join(".git").exists())
+        .parents(start != top)
+        .filter_entry(move |entry| {
+            let is_dir = entry.file_type().is_some_and(|kind| kind.is_dir());
+            !NEVER_WALKED.iter().any(|name| entry.file_name() == *name)
+                && !excludes.matched(entry.path(), is_dir).is_ignore()
+                && !skipped.contains(entry.path())
+        });
+    if !start.is_dir() {
+        return walk.build().collect();
+    }
+    let (sender, receiver) = mpsc::channel();
+    walk.build_parallel().run(|| {
+        Box::new(|entry| sender.send(entry).map_or(WalkState::Quit, |()| WalkState::Continue))
+    });
+    receiver.try_iter().collect()
 }
 
 fn is_of_interest(path: &Path) -> bool {

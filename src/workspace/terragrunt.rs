@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::file_name::TERRAGRUNT;
+use super::file_name::{TERRAGRUNT, TERRAGRUNT_JSON};
 use super::locator::{Locator, resolve};
 use super::mentions::mentioned_folders;
 use super::reader::Reader;
@@ -22,8 +22,14 @@ pub(super) struct Unit {
     pub dir: PathBuf,
     /// The folder of its module. For a unit that does not parse, that which its text mentions.
     pub module_dir: Option<PathBuf>,
+    /// Where tffix cannot work out its `source`: how the path ends, as far as that is written out.
+    pub unresolved: Option<PathBuf>,
     /// The files that it includes, then its own.
     pub files: Result<Vec<Arc<SourceFile>>, Problem>,
+}
+
+pub(super) fn is_unit_file(path: &Path) -> bool {
+    path.ends_with(TERRAGRUNT) || path.ends_with(TERRAGRUNT_JSON)
 }
 
 /// The units among `paths`, which leaves out the files that others include.
@@ -50,27 +56,51 @@ fn unit(dir: &Path, reader: &Reader, locator: &Locator) -> Unit {
         let includes = includes.map(|path| reader.parse_values(&path));
         includes.chain([Ok(Arc::clone(&own))]).collect::<Result<Vec<_>, _>>()
     });
-    let module_dir = match &files {
+    let located = match &files {
         Ok(files) => module_dir(dir, files, &steps, locator),
-        Err(_) => mentioned_folders(&path, dir, locator).pop(),
+        Err(_) => Ok(mentioned_folders(&path, dir, locator).pop()),
     };
-    Unit { dir: dir.to_owned(), module_dir, files }
+    let (module_dir, unresolved) = (located.clone().ok().flatten(), located.err());
+    Unit { dir: dir.to_owned(), module_dir, unresolved, files }
 }
 
+/// Nothing for a remote module. An error is how a source that tffix cannot work out ends.
 fn module_dir(
     unit: &Path,
     files: &[Arc<SourceFile>],
     steps: &Cell<u32>,
     locator: &Locator,
-) -> Option<PathBuf> {
+) -> Result<Option<PathBuf>, PathBuf> {
     let declared = files.iter().enumerate().rev().find_map(|(index, file)| {
         let mut blocks = file.body.blocks_of("terraform");
         Some((index, blocks.find_map(|block| block.body.attribute("source"))?))
     });
-    let Some((index, source)) = declared else { return Some(unit.to_owned()) };
-    let parent = files[if index + 1 == files.len() { 0 } else { index }].path.parent()?;
-    let source = Context { unit, file: &files[index], parent, steps }.text(&source.value)?;
-    locator.locate(unit, &source).or_else(|| Some(resolve(unit, &source)).filter(|it| it.is_dir()))
+    let Some((index, source)) = declared else { return Ok(Some(unit.to_owned())) };
+    let parent = files[if index + 1 == files.len() { 0 } else { index }].path.parent();
+    let context = Context { unit, file: &files[index], parent: parent.unwrap_or(unit), steps };
+    let source = context.text(&source.value).ok_or_else(|| written_ending(&source.value))?;
+    Ok(locator
+        .locate(unit, &source)
+        .or_else(|| Some(resolve(unit, &source)).filter(|it| it.is_dir())))
+}
+
+/// `modules/app`, for `"${local.base}//modules/app?ref=v1"`.
+fn written_ending(source: &Expr) -> PathBuf {
+    let ExprKind::Template(parts) = &source.unwrapped().kind else { return PathBuf::new() };
+    let mut ending = String::new();
+    for part in parts {
+        let TemplatePart::Literal(text) = part else {
+            ending.clear();
+            continue;
+        };
+        let (path, query) = text.split_once('?').unzip();
+        ending += path.unwrap_or(text);
+        if query.is_some() {
+            break;
+        }
+    }
+    // What stands before the first slash is the end of a name.
+    ending.split('/').skip(1).filter(|name| !matches!(*name, "" | "." | "..")).collect()
 }
 
 /// Works out the strings that are built from literals, locals and Terragrunt's path functions.

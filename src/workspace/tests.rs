@@ -1,4 +1,5 @@
 use std::path::Path;
+use std::sync::Arc;
 
 use super::*;
 
@@ -19,7 +20,7 @@ impl Fixture {
 
     /// The folders of the roots of each group.
     fn roots(&self, workspace: &Workspace) -> Vec<Vec<String>> {
-        let roots = |group: &Group| group.roots.iter().map(|root| self.name(&root.dir)).collect();
+        let roots = |group: &Group| group.roots().map(|root| self.name(&root.dir)).collect();
         workspace.groups.iter().map(roots).collect()
     }
 
@@ -29,9 +30,9 @@ impl Fixture {
 
     /// Where a path of calls leads from the first root.
     fn follow(&self, group: &Group, path: &[&str]) -> Result<String, Target> {
-        let Group { roots, tree } = group;
+        let (roots, tree) = (Vec::from_iter(group.roots()), &group.tree);
         let module = (1..=path.len()).try_fold(roots[0].module, |caller, depth| {
-            match tree.target(&roots[0], caller, &path[..depth]) {
+            match tree.target(roots[0], caller, &path[..depth]) {
                 Target::Module(called) => Ok(called),
                 other => Err(other),
             }
@@ -110,7 +111,7 @@ fn what_is_ignored_is_read_when_called_but_never_edited() {
         Workspace::load(&Request { excludes: vec!["./old".into()], ..fixture.request() });
     assert_eq!((fixture.roots(&workspace), &workspace.problems), (vec![vec!["".into()]], &vec![]));
     let group = &workspace.groups[0];
-    assert!(group.tree.module(group.roots[0].module).local("x").is_some());
+    assert!(group.tree.module(group.deployments[0].root.module).local("x").is_some());
     for path in ["local.tf", "vendor/a/main.tf", "vendor/a/new.tf", "old/main.tf"] {
         assert!(!group.tree.is_requested(&fixture.dir.join(path)));
         assert_eq!(fixture.refusal(group, path), "is excluded or ignored");
@@ -219,9 +220,11 @@ fn inputs_and_versions_come_in_terraforms_order() {
     ]);
     let var_files = vec![fixture.dir.join("a/prod.tfvars")];
     let groups = Workspace::load(&Request { var_files, ..fixture.request() }).groups;
-    let versions: Vec<_> = groups.iter().map(|it| it.roots[0].version.to_string()).collect();
+    let versions: Vec<_> =
+        groups.iter().map(|it| it.deployments[0].root.version.to_string()).collect();
     assert_eq!(versions, ["1.5.7", "1.3.6", "1.15.5"]);
-    let files = groups[0].roots[0].value_files.iter().map(|file| fixture.name(&file.path));
+    let files =
+        groups[0].deployments[0].root.value_files.iter().map(|file| fixture.name(&file.path));
     assert_eq!(
         files.collect::<Vec<_>>().join(" "),
         "a/terraform.tfvars a/terraform.tfvars.json a/a.auto.tfvars.json a/b.auto.tfvars a/prod.tfvars"
@@ -247,8 +250,8 @@ fn terragrunt_units_are_the_roots_of_their_source() {
     ]);
     let workspace = fixture.load();
     assert_eq!(fixture.roots(&workspace), [vec!["live/a", "live/b", "live/c"], vec!["live/own"]]);
-    assert!(workspace.groups.iter().flat_map(|it| &it.roots).all(|it| it.terragrunt.is_some()));
-    assert_eq!(workspace.groups[0].roots[0].terragrunt_includes.len(), 1);
+    assert!(workspace.groups.iter().flat_map(Group::roots).all(|it| it.terragrunt.is_some()));
+    assert_eq!(workspace.groups[0].deployments[0].root.terragrunt_includes.len(), 1);
     assert_eq!(fixture.roots(&fixture.load_path("modules")), [["live/a", "live/b", "live/c"]]);
     assert_eq!(fixture.roots(&fixture.load_path("live/b")), [["live/b"]]);
 }
@@ -283,8 +286,10 @@ fn remote_calls_lead_to_mapped_folders_and_fresh_downloads() {
     assert_eq!(fixture.follow(group, &["net"]), Ok("lib/net".into()));
     assert_eq!(fixture.refusal(group, &format!("{kms}/main.tf")), "is part of a downloaded module");
     let renamed = (fixture.dir.join("main.tf"), call("renamed", "acme/eks/aws").into());
-    let renamed =
-        Group { roots: group.roots.clone(), tree: group.tree.with_files(&[renamed]).unwrap() };
+    let renamed = Group {
+        deployments: group.deployments.clone(),
+        tree: group.tree.with_files(&[renamed]).unwrap(),
+    };
     assert_eq!(fixture.follow(&renamed, &["renamed", "sub", "kms"]), Ok(kms.into()));
     let kms = module_named(&group.tree, kms).id;
     assert_eq!(group.tree.callers(kms).len(), 1);

@@ -1,6 +1,6 @@
 //! One version of a group's modules. Versions share every module that did not change.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,12 +10,14 @@ use smol_str::SmolStr;
 use super::downloads::Downloads;
 use super::file_name::{ConfigName, holds_inputs};
 use super::scope::Scope;
-use super::{Declaration, Module, ModuleId, Root, Target, Version, generated};
+use super::{Address, Declaration, Module, ModuleId, Root, Target, Version, generated};
 use crate::problem::Problem;
 use crate::syntax::{Dialect, SourceFile};
 
 /// A new version copies the list of chunks, and the chunks that changed.
 const CHUNK: usize = 64;
+/// Modules that each call the next twice have more paths than any plan could hold.
+const MOST_CALL_PATHS: usize = 1_000_000;
 
 /// One version of a group's modules.
 #[derive(Clone)]
@@ -30,6 +32,7 @@ struct Shared {
     by_dir: FxHashMap<PathBuf, ModuleId>,
     /// The modules that have a link to each file.
     by_link: FxHashMap<PathBuf, Vec<ModuleId>>,
+    with_twins: Vec<ModuleId>,
     scope: Arc<Scope>,
 }
 
@@ -75,6 +78,7 @@ impl Tree {
             links: Vec::with_capacity(modules.len()),
             by_dir: FxHashMap::default(),
             by_link: FxHashMap::default(),
+            with_twins: Vec::new(),
             scope: Arc::clone(scope),
         };
         let mut nodes = Vec::with_capacity(modules.len());
@@ -83,6 +87,7 @@ impl Tree {
             for file in module.linked_files() {
                 shared.by_link.entry(file.to_owned()).or_default().push(module.id);
             }
+            shared.with_twins.extend((!module.twins.is_empty()).then_some(module.id));
             links.callers.sort_unstable();
             links.callers.dedup();
             nodes.push(Node::new(module, &links));
@@ -121,6 +126,50 @@ impl Tree {
         links.downloads.target(&root.dir, call, path)
     }
 
+    /// Visits the root's module and each that it reaches, with the names of the calls that lead there.
+    pub fn for_each_call_path<'a>(
+        &'a self,
+        root: &Root,
+        visit: &mut impl FnMut(&[&'a str], &'a Module),
+    ) {
+        let mut waiting = vec![(Vec::new(), self.module(root.module))];
+        for _ in 0..MOST_CALL_PATHS {
+            let Some((path, module)) = waiting.pop() else { return };
+            visit(&path, module);
+            for call in module.declarations_of("module") {
+                let path = [&path[..], &[call.name()]].concat();
+                if let Target::Module(called) = self.target(root, module.id, &path) {
+                    waiting.push((path, self.module(called)));
+                }
+            }
+        }
+    }
+
+    /// The blocks that `address` names from `root`, each with its module, as far as tffix finds them.
+    pub fn blocks_along(&self, root: &Root, address: &Address) -> Vec<(&Module, &Declaration)> {
+        let (mut module, mut path, mut found) = (self.module(root.module), Vec::new(), Vec::new());
+        for block in address.blocks() {
+            let Some(block) = block.find_in(module) else { break };
+            found.push((module, block));
+            path.push(block.name());
+            match (block.kind(), self.target(root, module.id, &path)) {
+                ("module", Target::Module(called)) => module = self.module(called),
+                _ => break,
+            }
+        }
+        found
+    }
+
+    /// Whether `root` has the block at `address`, or a module on the way that tffix cannot see.
+    pub fn may_declare(&self, root: &Root, address: &Address) -> bool {
+        let found = self.blocks_along(root, address);
+        let path: Vec<_> = found.iter().map(|(_, block)| block.name()).collect();
+        found.len() == address.0.len()
+            || found.last().is_some_and(|(module, _)| {
+                !matches!(self.target(root, module.id, &path), Target::Module(_))
+            })
+    }
+
     /// Every call of `module` in the group: the calling module and its `module` block.
     pub fn callers(&self, module: ModuleId) -> Vec<(&Module, &Declaration)> {
         let mut found = Vec::new();
@@ -131,6 +180,21 @@ impl Tree {
             found.extend(calls.map(|&(_, index)| (caller, &caller.declarations()[index])));
         }
         found
+    }
+
+    /// `modules`, and all that call one of them, directly or through others.
+    pub fn modules_above(&self, modules: impl IntoIterator<Item = ModuleId>) -> BTreeSet<ModuleId> {
+        let (mut waiting, mut seen) = (Vec::from_iter(modules), BTreeSet::new());
+        while let Some(module) = waiting.pop() {
+            if seen.insert(module) {
+                waiting.extend(&self.links(module).callers);
+            }
+        }
+        seen
+    }
+
+    pub fn module_at(&self, dir: &Path) -> Option<&Module> {
+        self.shared.by_dir.get(dir).map(|&id| self.module(id))
     }
 
     /// Whether `module` is called, or looks written to be rather than to be planned by itself.
@@ -148,7 +212,7 @@ impl Tree {
         }
     }
 
-    /// The folders that could not be read and seem to reach `module`, directly or through others.
+    /// The folders that are excluded or cannot be read, and seem to reach `module`, directly or through others.
     /// No proof covers them. Sorted.
     pub fn unreadable_callers(&self, module: ModuleId) -> &[PathBuf] {
         &self.links(module).unreadable_callers
@@ -168,6 +232,18 @@ impl Tree {
     /// A file that such a path links to counts too.
     pub fn is_requested(&self, path: &Path) -> bool {
         self.shared.scope.is_requested(path)
+    }
+
+    pub(super) fn is_excluded(&self, path: &Path) -> bool {
+        self.shared.scope.is_excluded(path)
+    }
+
+    /// The var files under `folder` that lie in no module's folder and beside no Terragrunt unit.
+    pub(super) fn loose_var_files<'a>(
+        &'a self,
+        folder: &'a Path,
+    ) -> impl Iterator<Item = &'a PathBuf> {
+        self.shared.scope.loose_var_files(folder)
     }
 
     /// Why tffix may not write or create `path`, as a clause that follows its name.
@@ -216,11 +292,24 @@ impl Tree {
             modules.iter().for_each(|&id| changed.entry(id).or_default().push(Arc::clone(&file)));
         }
         let mut tree = self.clone();
-        for (id, files) in changed {
-            let node = Node::new(self.module(id).with_files(&files), self.links(id));
-            let chunk = &mut Arc::make_mut(&mut tree.chunks)[id.0 as usize / CHUNK];
-            Arc::make_mut(chunk)[id.0 as usize % CHUNK] = node;
-        }
+        changed
+            .into_iter()
+            .for_each(|(id, files)| tree.replace(self.module(id).with_files(&files)));
         Ok(tree)
+    }
+
+    /// This tree as Terraform reads it. Nothing where no module has twin `.tf` and `.tofu` files.
+    pub fn without_tofu_files(&self) -> Option<Tree> {
+        let mut tree = self.clone();
+        let twinned = self.shared.with_twins.iter().map(|&id| self.module(id));
+        twinned.for_each(|module| tree.replace(module.without_tofu_files()));
+        (!self.shared.with_twins.is_empty()).then_some(tree)
+    }
+
+    fn replace(&mut self, module: Module) {
+        let (place, links) = (module.id.0 as usize, self.links(module.id));
+        let node = Node::new(module, links);
+        let chunk = &mut Arc::make_mut(&mut self.chunks)[place / CHUNK];
+        Arc::make_mut(chunk)[place % CHUNK] = node;
     }
 }

@@ -142,7 +142,7 @@ impl Checkout {
             }
             self.borrow(&ours.join("tffix.toml"))?;
             // Linked, so that a killed run leaves no copy of a state behind.
-            for name in [".terraform", "terraform.tfstate"] {
+            for name in [".terraform", "terraform.tfstate", "terraform.tfstate.d"] {
                 let (theirs, ours) = (theirs.join(name), ours.join(name));
                 if theirs.exists() && ours.symlink_metadata().is_err() {
                     link(&theirs, &ours)?;

@@ -9,6 +9,7 @@ use crate::bot::config::Grouping;
 use crate::bot::group::Group;
 use crate::edit::FileChange;
 use crate::engine::{Finding, Fix, Level, Move, Risk};
+use crate::report::{deployment_table, describe_deployment};
 use crate::syntax::Location;
 
 /// Items in a list, so that a long one leaves room for the sections after it.
@@ -50,7 +51,7 @@ pub fn pull_body(
     body.paragraph("## Safety");
     if risks.is_empty() {
         body.paragraph(
-            "**Safe.** tffix established that nothing deployed changes and no ordering is lost.",
+            "**Safe.** tffix checked that nothing deployed changes and no ordering is lost.",
         );
     }
     body.list(
@@ -58,6 +59,22 @@ pub fn pull_body(
         risks.iter().cloned(),
         MOST,
     );
+
+    let covered = group.fixes().flat_map(|fix| &fix.deployments);
+    let covered = covered.map(|it| code(&describe_deployment(it, &|path| analysis.name(path))));
+    body.list(
+        "Addresses change, so this rests on these being all the deployments:",
+        BTreeSet::from_iter(covered),
+        MOST,
+    );
+    let unlisted: BTreeSet<_> = group.fixes().flat_map(|fix| &fix.unlisted).collect();
+    if let Some(home) = analysis.scope.config_file.parent().filter(|_| !unlisted.is_empty()) {
+        let file = code(&analysis.name(&analysis.scope.config_file));
+        body.paragraph(&format!("There may be others. List them in {file}; these are guesses:"));
+        let tables: Vec<_> =
+            unlisted.iter().take(MOST).map(|id| deployment_table(id, home)).collect();
+        body.fenced("toml", &tables.join("\n"));
+    }
 
     let moves: Vec<_> = group.fixes().flat_map(|fix| &fix.moves).collect();
     body.paragraph("## What to expect from the plan");
@@ -96,7 +113,9 @@ pub fn pull_body(
     );
     let change = |fix: &Fix| format!("{} ({})", say(&capitalise(&fix.summary)), code(fix.codemod));
     body.list("## What changed", group.fixes().map(change), MOST);
-    let moved = |Move { from, to, .. }: &&Move| format!("{} moves to {}", code(from), code(to));
+    let moved = |Move { from, to, .. }: &&Move| {
+        format!("{} moves to {}", code(&from.to_string()), code(&to.to_string()))
+    };
     let mut seen = BTreeSet::new();
     body.list(
         "## `moved` blocks",
@@ -116,7 +135,7 @@ fn risks(group: &Group<'_>, say: impl Fn(&str) -> String) -> BTreeSet<String> {
     let mut risks: BTreeSet<_> = group.fixes().flat_map(|fix| &fix.risks).map(describe).collect();
     if group.fixes().any(|fix| !fix.secret_moves.is_empty()) {
         risks.insert(
-            "Some instances have secret keys, so their moves are not in this branch. Run `tffix` \
+            "Some moves cannot be `moved` blocks, as with secret keys, so they are not in this branch. Run `tffix` \
              with `--state` on the base branch to get them in a private file."
                 .into(),
         );
@@ -150,12 +169,13 @@ fn failure(finding: &Finding, analysis: &Analysis) -> String {
 mod tests {
     use crate::bot::samples::{analysis, finding, proposals};
     use crate::engine::{Finding, Move};
+    use crate::workspace::Address;
 
     #[test]
     fn secret_moves_make_a_draft_and_are_not_shown() {
         let mut finding = finding("a", "static-keys", &["a"], &["a/main.tf"]);
-        let secret =
-            Move { root: "/r/a".into(), from: "x[\"hunter2\"]".into(), to: "x[\"a\"]".into() };
+        let [from, to] = ["x.y[\"hunter2\"]", "x.y[\"a\"]"].map(|it| Address::parse(it).unwrap());
+        let secret = Move { invocation: Default::default(), from, to };
         finding.fix.as_mut().unwrap().secret_moves.push(secret);
         let proposal = proposals(&analysis([finding])).remove(0);
         let description = proposal.description(false);

@@ -1,5 +1,6 @@
 //! Writes the accepted fixes. Files that fixes join form a unit, which lands whole or not at all.
 
+mod lock;
 mod transaction;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ use signal_hook::{consts, flag};
 
 pub use transaction::temporary_beside;
 
+use super::paths::common_ancestor;
 use super::secret_moves;
 use crate::edit::FileChange;
 use crate::engine::{Fix, Outcome};
@@ -26,6 +28,9 @@ struct Unit<'a> {
 
 /// Writes `outcome.changes`, and adds what went wrong to its problems. `paths` are those of the run.
 pub fn write(outcome: &mut Outcome, paths: &[PathBuf]) -> Result<Written> {
+    let folders: Vec<_> =
+        outcome.changes.iter().filter_map(|it| Some(it.path.parent()?.to_owned())).collect();
+    let _lock = (!folders.is_empty()).then(|| lock::lock(common_ancestor(&folders)));
     let signals = Signals::defer().context("cannot prepare for signals")?;
     let units = units(outcome);
     let results: Vec<_> = units.par_iter().map(|unit| land(unit, paths, &signals)).collect();
@@ -59,7 +64,7 @@ fn land(
     // The script comes first: without it, the new keys would replace what is deployed.
     let script = (!moves.is_empty()).then(|| secret_moves::stage(&moves, paths)).transpose();
     let script = script.map_err(|error| {
-        let cause = format!("not written: cannot save its `terraform state mv` commands: {error}");
+        let cause = format!("not written: cannot save its `state mv` commands: {error}");
         vec![Problem::new(&unit.changes[0].path, cause)]
     })?;
     transaction::commit(&unit.changes, || signals.arrived.load(Ordering::SeqCst))?;

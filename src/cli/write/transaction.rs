@@ -50,6 +50,8 @@ pub fn commit(changes: &[&FileChange], interrupted: impl Fn() -> bool) -> Result
 fn stage(change: &FileChange) -> io::Result<Staged<'_>> {
     let path = &change.path;
     let metadata = change.before.as_ref().map(|_| replaceable(path)).transpose()?;
+    // So that no file is replaced, even for a moment, by a fix that cannot land.
+    check_unchanged(change)?;
     let staged = |text: &str| temporary_beside(path, text, metadata.as_ref());
     let old = change.before.as_deref().map(staged).transpose()?;
     Ok(Staged { change, new: staged(&change.after())?, old })
@@ -72,11 +74,20 @@ fn replaceable(path: &Path) -> io::Result<Metadata> {
     Ok(metadata)
 }
 
-fn replace(change: &FileChange, new: TempPath) -> io::Result<()> {
+fn check_unchanged(change: &FileChange) -> io::Result<()> {
     match &change.before {
+        Some(text) if fs::read(&change.path)? != text.as_bytes() => {
+            Err(io::Error::other("it changed after tffix read it"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn replace(change: &FileChange, new: TempPath) -> io::Result<()> {
+    check_unchanged(change)?;
+    match change.before {
         None => Ok(new.persist_noclobber(&change.path)?),
-        Some(text) if fs::read(&change.path)? == text.as_bytes() => Ok(new.persist(&change.path)?),
-        Some(_) => Err(io::Error::other("it changed after tffix read it")),
+        Some(_) => Ok(new.persist(&change.path)?),
     }
 }
 

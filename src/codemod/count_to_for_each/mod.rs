@@ -11,9 +11,9 @@ mod keys;
 mod rewrite;
 
 use super::refactor::{check_version, listed, note, why_pinned};
-use super::{Attempt, Codemod, Detection, Inspection, KeyList, OldKeys, Proposal, Rekey};
+use super::{Attempt, Codemod, Detection, Effects, Inspection, OldKeys, Proposal, Rekey};
 use crate::eval::{Scope, one_line};
-use crate::workspace::Declaration;
+use crate::workspace::{BlockId, Declaration};
 use counted::Family;
 
 pub static CODEMOD: Codemod = Codemod {
@@ -46,25 +46,18 @@ fn convert(family: &Family<'_>) -> Result<Proposal, String> {
     }
     callers::check_not_showcase(family)?;
     let key = keys::choose(family, scope.plan)?;
-    let unseen = callers::check(family)?;
-    let risks = check_version(scope.plan.top())?.into_iter().chain(unseen).collect();
+    callers::check_not_published(family)?;
+    let risks = check_version(scope.plan.top())?.into_iter().collect();
     let in_order = forms::keys_in_order(family, &key);
-    let rekey = |block: &Declaration| Rekey {
-        module: module.id,
-        address: block.address(),
+    let rekey = |block| Rekey {
+        block: BlockId::of(module, block),
         old_keys: OldKeys::Static,
-    };
-    let key_list = |block: &Declaration| KeyList {
-        module: module.id,
-        address: block.address(),
-        code: in_order.clone(),
+        new_keys: Some(in_order.clone()),
     };
     Ok(Proposal {
         summary: format!("key {} by {}", listed(family.blocks()), key.describe(family)),
         changes: rewrite::changes(family, &key)?,
         risks,
-        rekeys: family.blocks().map(rekey).collect(),
-        key_lists: family.blocks().map(key_list).collect(),
-        ..Proposal::default()
+        effects: Effects::rekeying(family.blocks().map(rekey).collect()),
     })
 }

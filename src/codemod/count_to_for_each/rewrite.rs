@@ -62,19 +62,15 @@ pub fn changes(family: &Family<'_>, key: &Key) -> Result<ChangeSet, String> {
 
 /// On destroy, a provisioner may read the key and nothing else.
 fn check_provisioners(block: &Declaration) -> Result<(), String> {
-    let (mut on_destroy, mut reads_index) = (false, false);
+    let mut reads_index = false;
     for (_, nested) in block.nested_blocks() {
-        let when = nested.body.attribute("when").and_then(|when| when.value.as_reference());
-        let is_on_destroy =
-            nested.kind == "provisioner" && when.is_some_and(|(it, _)| it == "destroy");
-        on_destroy |= is_on_destroy;
-        if is_on_destroy || nested.kind == "connection" {
+        if block.runs_on_destroy(nested) {
             nested.body.for_each_value(&mut |value| {
                 value.free_references(&mut |expr, _, _| reads_index |= is_count_index(expr));
             });
         }
     }
-    if on_destroy && reads_index {
+    if reads_index {
         return Err(format!(
             "A provisioner of `{}` reads `count.index` on destroy, when only the key is left.",
             block.address()

@@ -149,7 +149,7 @@ fn with_new_keys(
     Ok(Proposal {
         summary,
         changes: writer.changes,
-        rekeys: family.rekeys(old_keys),
+        effects: family.effects(old_keys),
         ..Proposal::default()
     })
 }

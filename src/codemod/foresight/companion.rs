@@ -224,7 +224,7 @@ impl<'a, 'p> Companion<'a, 'p> {
             let callers = plan.tree.callers(module.id).into_iter().map(|(caller, _)| caller);
             waiting.extend(callers.filter(|caller| seen.insert(caller.id)));
         }
-        plan.root.version >= CHECK_BLOCKS && may_use(self.module(), CHECK_BLOCKS)
+        plan.deployment.root.version >= CHECK_BLOCKS && may_use(self.module(), CHECK_BLOCKS)
     }
 
     fn rule(&self, kind: &str, condition: &str, blamed: &str) -> String {

@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::derive::{Derived, Deriver, is_constant, unknowable};
+use super::derive::{Derived, Deriver, is_constant, reached, unknowable};
 use super::length::{LENGTH, is_set};
 use super::question::{Question, arguments_of, called};
 use super::sources::{Key, Source, is_sequence, type_of};
 use super::term::{Term, Tightness};
-use crate::eval::Node;
 use crate::eval::expression::call;
 use crate::eval::value::Type;
-use crate::syntax::{ExprKind, TemplatePart};
+use crate::eval::{Node, Referent};
+use crate::syntax::{Expr, ExprKind, For, StepKind, TemplatePart};
 
 /// A stretch of a list.
 pub enum Run<'p> {
@@ -131,8 +131,15 @@ impl<'p> Deriver<'_, 'p> {
     fn is_drawn_without_repeats(&self, list: &Node<'p>) -> bool {
         let sources = self.search.behind(list, &[]);
         let Some([Source::Result(outcome)]) = sources.as_deref() else { return false };
-        let argument = |name| list.scope.node(outcome.block.argument(name)?).value().ok();
+        let argument = |name| outcome.reader.scope.node(outcome.block.argument(name)?).value().ok();
+        let is_fixed = |name| {
+            let written = outcome.block.argument(name).map(|it| outcome.reader.scope.node(it));
+            written.is_none_or(|it| {
+                reached(&it).iter().all(|it| matches!(it.referent, Referent::Local(_)))
+            })
+        };
         let is_enough = || {
+            (is_fixed("input") && is_fixed("result_count")).then_some(())?;
             let input = argument("input")?;
             let different = call("distinct", vec![input.clone()], &list.scope.plan.context)
                 .ok()?
@@ -160,7 +167,10 @@ impl<'p> Deriver<'_, 'p> {
                 ),
             };
             let (Some(sources), Some(members)) = (sources, members) else { return false };
-            if !sources.iter().all(|source| self.identifies(source, matches!(run, Run::Member(_))))
+            if !self.takes_each_once(run.node())
+                || !sources
+                    .iter()
+                    .all(|source| self.identifies(source, matches!(run, Run::Member(_))))
             {
                 return false;
             }
@@ -171,6 +181,48 @@ impl<'p> Deriver<'_, 'p> {
         let owners: BTreeSet<_> =
             origins.iter().map(|origin| (&origin.owner, &origin.name)).collect();
         owners.len() == origins.len()
+    }
+
+    /// Whether `list` picks no object twice, for any inputs. Today's values do not show that.
+    fn takes_each_once(&self, list: &Node<'p>) -> bool {
+        let list = self.search.resolved(list);
+        let all =
+            |parts: &'p [Expr]| parts.iter().all(|part| self.takes_each_once(&list.child(part)));
+        let check = || match &list.expr.kind {
+            _ if !list.holds_apply_time() => true,
+            ExprKind::Tuple(parts) => all(parts),
+            ExprKind::Conditional(parts) => all(&parts[1..]),
+            ExprKind::Call(call) => all(&call.arguments),
+            ExprKind::For(each) => {
+                let collection = list.child(&each.iteration.collection);
+                self.takes_each_once(&collection) && self.picks_by_key(&collection, each)
+            }
+            _ => true,
+        };
+        self.search.budget.step(check) == Some(true)
+    }
+
+    /// Whether each element of `collection` gives another member: by being one, or by its key.
+    fn picks_by_key(&self, collection: &Node<'p>, each: &'p For) -> bool {
+        let resolved = self.search.resolved(collection);
+        let elements_differ = is_set(collection)
+            || is_constant(&resolved) && self.is_home(&resolved)
+            || matches!(called(resolved.expr), Some(("distinct" | "keys" | "range", _)));
+        let (key, element) = (each.iteration.key_name.as_deref(), &*each.iteration.value_name);
+        let mut picks = false;
+        each.value.walk(&mut |expr, _| {
+            let Some((first, steps)) = expr.as_reference() else { return true };
+            picks |= first == element && collection.holds_apply_time()
+                || steps.iter().any(|step| match &step.kind {
+                    StepKind::Index(index) => match index.unwrapped().as_reference() {
+                        Some((name, [])) => Some(name) == key || name == element && elements_differ,
+                        _ => false,
+                    },
+                    _ => false,
+                });
+            false
+        });
+        picks
     }
 
     /// A lone member may also be null or empty, for want of an instance.

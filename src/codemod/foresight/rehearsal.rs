@@ -199,8 +199,11 @@ impl<'p> Companion<'_, 'p> {
             return None;
         }
         let plan = self.subject.scope.plan;
-        let rehearsal =
-            Plan::new(&plan.tree, &plan.root, World::at(Stage::Rehearsed { reversed: false }));
+        let rehearsal = Plan::new(
+            &plan.tree,
+            &plan.deployment,
+            World::at(Stage::Rehearsed { reversed: false }),
+        );
         let depth = called.call_path().len();
         let answers = self.answers(&rehearsal, depth)?;
         let codes: BTreeSet<&String> =

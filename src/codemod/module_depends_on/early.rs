@@ -12,7 +12,7 @@ use super::{lookups, ordering_variable, public};
 use crate::codemod::Risk;
 use crate::eval::value::Origin;
 use crate::eval::{Fault, Inputs, Plan, Reason, Scope, Source, World, is_repeated};
-use crate::workspace::{Declaration, Module, ModuleId, Root, Target};
+use crate::workspace::{Declaration, Deployment, Module, ModuleId, Target};
 
 /// The names of the calls from the top module down to another.
 pub type CallPath = Vec<String>;
@@ -112,16 +112,9 @@ pub fn for_public_call<'p>(scope: Scope<'p>, call: &'p Declaration) -> Result<Re
 /// it that pass the variable on in any case.
 pub fn ahead_of_need<'p>(scope: Scope<'p>, calls: Vec<&str>) -> Result<Release<'p>, String> {
     let module = scope.module();
-    let root = Root {
-        module: module.id,
-        value_files: Vec::new(),
-        terragrunt: None,
-        terragrunt_includes: Vec::new(),
-        dir: module.dir.clone(),
-        version: scope.plan.root.version,
-    };
+    let deployment = Deployment::of_module(module, scope.plan.deployment.root.version);
     let world = World { defers_all: true, ..World::with_inputs(Inputs::Overridable) };
-    let alone = Plan::new(&scope.plan.tree, &root, world);
+    let alone = Plan::new(&scope.plan.tree, &deployment, world);
     let mut found = Release { library: Some(Vec::new()), ..Release::new(&alone) };
     found.calls.extend(calls.into_iter().map(|name| vec![name.to_owned()]));
     found.complete(None)?;
@@ -148,7 +141,8 @@ impl<'p> Release<'p> {
 
     /// The module at `path`, if tffix can see it.
     pub fn module(&self, path: &[String]) -> Option<&'p Module> {
-        let (Plan { tree, root, .. }, mut names) = (self.plan, Vec::new());
+        let (Plan { tree, deployment: Deployment { root, .. }, .. }, mut names) =
+            (self.plan, Vec::new());
         path.iter().try_fold(tree.module(root.module), |module, name| {
             names.push(name.as_str());
             match tree.target(root, module.id, &names) {
@@ -193,7 +187,7 @@ impl<'p> Release<'p> {
         loop {
             let world =
                 World { undeferred: Arc::new(self.early.clone()), ..self.plan.world.clone() };
-            let trial = Plan::new(&self.plan.tree, &self.plan.root, world);
+            let trial = Plan::new(&self.plan.tree, &self.plan.deployment, world);
             let before = (self.early.len(), self.calls.len());
             if let Some((path, index)) = &asked {
                 for scope in scopes_at(&trial, path) {
@@ -244,9 +238,9 @@ impl<'p> Release<'p> {
         }
         let mut risks = Vec::new();
         for source in &sources {
-            // A module that offers the variable has chosen what does not wait for it.
-            let module = source.scope.module();
-            let is_intended = ordering_variable(module).is_some() || module.downloaded;
+            // What the modules of the table read early is known to be their own environment.
+            let is_intended =
+                calls_above(source.scope).any(|(_, call)| public::called_by(call).is_some());
             match lookups::doubt(self.plan, source) {
                 // Nobody's `depends_on` is touched yet, and the plans of today read it already.
                 Err(why) if self.library.is_some() => risks.push(Risk::new(why)),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::GATE;
+use super::{GATE, lookups};
 use crate::edit::ChangeSet;
 use crate::eval::{ORDERING_INPUT, Reference, Referent, is_repeated, references_of};
 use crate::syntax::{Block, ExprKind, SourceFile, comments};
@@ -61,11 +61,13 @@ pub fn ungated<'a>(
     let waits = |block: &'a Declaration| match block.kind() {
         "resource" | "ephemeral" | "output" => waiting.includes_any(&others_in(module, block)),
         "module" => waiting.includes_any(&before_call(module, block)),
-        // To come after something is not enough: only these put off a read.
+        // To come after something does not put off a read. To name a resource does, but only while
+        // that has changes itself.
         "data" => {
             let is_single_resource = |reference: &Reference<'_>| matches!(reference.referent, Referent::Block(it) if it.kind() == "resource" && !is_repeated(it));
             gate.includes_any(&listed(module, block))
-                || references_of(module, block).iter().any(is_single_resource)
+                || lookups::is_unaffected(block)
+                    && references_of(module, block).iter().any(is_single_resource)
         }
         _ => true,
     };

@@ -72,8 +72,8 @@ fn find_public<'p>(scope: Scope<'p>, block: &'p Declaration) -> Option<Found> {
 }
 
 fn is_library(scope: Scope<'_>) -> bool {
-    let root = &scope.plan.root;
-    let has_values = root.terragrunt.is_some() || !root.value_files.is_empty();
+    let deployment = &scope.plan.deployment;
+    let has_values = deployment.root.has_values() || !deployment.id.var_files.is_empty();
     (scope.caller().is_some() || !has_values) && scope.plan.tree.is_library(scope.module())
 }
 

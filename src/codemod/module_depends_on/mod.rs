@@ -13,6 +13,7 @@ mod public;
 mod rewrite;
 #[cfg(test)]
 mod tests;
+mod writers;
 
 use super::{Attempt, Codemod, Inspection};
 use crate::eval::{Fault, ORDERING_INPUT};

@@ -8,10 +8,10 @@ use super::gates::{self, Waiting, add_dependencies, is_gate};
 use super::{GATE, ordering_variable, public};
 use crate::codemod::code::may_use;
 use crate::codemod::uses::uses_of_variable;
-use crate::codemod::{Proposal, Risk};
+use crate::codemod::{DroppedEdge, Proposal, Risk};
 use crate::edit::NewVariable;
 use crate::eval::{ORDERING_INPUT, Reference, Referent, is_ordering_marker, is_repeated};
-use crate::workspace::{Declaration, Module, ModuleId, Tree, Version};
+use crate::workspace::{BlockId, Declaration, Module, ModuleId, Tree, Version};
 
 /// The first Terraform that takes `depends_on` on a module call.
 const CALLS_CAN_WAIT: Version = Version::new(0, 13, 0);
@@ -156,7 +156,8 @@ impl<'p> Rewrite<'_, 'p> {
             None => return Err(lacks_variable(call)),
         };
         if !is_hardened {
-            self.proposal.answers_for_order = true;
+            let edge = DroppedEdge { call: BlockId::of(caller, call), input: ORDERING_INPUT };
+            self.proposal.effects.dropped_edges.push(edge);
             let gaps = called
                 .filter(|_| releases.is_none())
                 .map(|called| gates::ungated(called, |it| it.kind() != "resource", |_| false));

@@ -1,5 +1,5 @@
 use super::CODEMOD;
-use crate::engine::{self, Finding, Level, Observer, Options};
+use crate::engine::{self, Finding, Level, Options, Unattended};
 use crate::workspace::Fixture;
 
 const WAITED_FOR: &str = r#"
@@ -22,16 +22,9 @@ struct Run {
 }
 
 fn run_with(preventive: bool, files: &[(&str, &str)]) -> Run {
-    struct Silent;
-    impl Observer for Silent {}
     let fixture = Fixture::new(files);
-    let options = Options {
-        codemods: vec![CODEMOD.name],
-        unsafe_fixes: true,
-        preventive,
-        ..Options::default()
-    };
-    let mut outcome = engine::run(&fixture.load(), &options, &Silent);
+    let options = Options { codemods: vec![CODEMOD.name], unsafe_fixes: true, preventive };
+    let mut outcome = engine::run(&fixture.load(), &options, &Unattended);
     assert_eq!(outcome.problems, []);
     outcome.findings.retain(|finding| preventive || finding.level > Level::Latent);
     let text: String = outcome.changes.iter().map(|change| change.after()).collect();

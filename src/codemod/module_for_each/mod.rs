@@ -13,11 +13,11 @@ mod references;
 mod written;
 
 use super::refactor::{check_version, listed, note};
-use super::{Attempt, Codemod, Detection, Inspection, Proposal, Rename};
+use super::{Attempt, Codemod, Detection, Effects, Inspection, Proposal, Rename};
 use crate::edit::{ChangeSet, LocalPlace, before_item, moved_block};
 use crate::eval::Scope;
 use crate::syntax::Span;
-use crate::workspace::{Declaration, InstanceKey};
+use crate::workspace::{BlockAddress, BlockId, Declaration, InstanceKey};
 use grouping::{Verdict, verdict};
 use names::Names;
 use written::Written;
@@ -89,16 +89,17 @@ fn merge<'p>(scope: Scope<'p>, calls: &[&'p Declaration]) -> Result<Proposal, St
     references::rewrite(module, calls, &names, &mut changes)?;
 
     let rename = |(call, key): (&&Declaration, &String)| Rename {
-        module: module.id,
-        from: call.name().to_owned(),
-        to: names.call.clone(),
+        from: BlockId::of(module, call),
+        to: BlockAddress::Module(names.call.as_str().into()),
         key: InstanceKey::Name(key.into()),
     };
     Ok(Proposal {
         summary: format!("fold {} calls into `module.{}` with `for_each`", calls.len(), names.call),
-        renames: calls.iter().zip(&names.keys).map(rename).collect(),
+        effects: Effects {
+            renames: calls.iter().zip(&names.keys).map(rename).collect(),
+            ..Effects::default()
+        },
         changes,
         risks,
-        ..Proposal::default()
     })
 }

@@ -118,7 +118,7 @@ pub fn check_providers<'p>(
     scope: Scope<'p>,
     call: &'p Declaration,
 ) -> Result<Option<Risk>, String> {
-    let (tree, root) = (&scope.plan.tree, &scope.plan.root);
+    let (tree, root) = (&scope.plan.tree, &scope.plan.deployment.root);
     let mut path = scope.call_path();
     path.push(call.name());
     let (mut waiting, mut seen, mut risk) =

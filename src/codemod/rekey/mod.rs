@@ -4,10 +4,10 @@ mod old_key;
 
 pub use old_key::OldKeyCode;
 
-use super::{OldKeys, Rekey};
+use super::{Effects, OldKeys, Rekey};
 use crate::eval::{Reference, Referent, Scope};
 use crate::syntax::{Expr, ExprKind, Span};
-use crate::workspace::{Argument, Declaration, Module};
+use crate::workspace::{Argument, BlockId, Declaration, Module};
 
 /// The blocks of one module whose keys change together.
 pub struct Family<'p> {
@@ -59,10 +59,10 @@ impl<'p> Family<'p> {
         self.members().all(|member| matches!(member.kind(), "data" | "ephemeral" | "import"))
     }
 
-    pub fn rekeys(&self, old_keys: OldKeys) -> Vec<Rekey> {
-        self.members()
-            .map(|member| Rekey { module: self.module().id, address: member.address(), old_keys })
-            .collect()
+    pub fn effects(&self, old_keys: OldKeys) -> Effects {
+        let rekey =
+            |member| Rekey { block: BlockId::of(self.module(), member), old_keys, new_keys: None };
+        Effects::rekeying(self.members().map(rekey).collect())
     }
 
     fn members(&self) -> impl Iterator<Item = &'p Declaration> {

@@ -7,7 +7,7 @@ use crate::codemod::code::{free_binding, free_local};
 use crate::codemod::uses::{Use, parent_of, uses_in, uses_of_block};
 use crate::edit::{ChangeSet, LocalPlace};
 use crate::eval::Referent;
-use crate::syntax::{Block, Expr, ExprKind, For, SourceFile, Span, StepKind};
+use crate::syntax::{Expr, ExprKind, For, SourceFile, Span, StepKind};
 use crate::workspace::Declaration;
 
 /// How code gets at the old keys once the siblings have their new `for_each`.
@@ -239,7 +239,7 @@ impl<'p> Rewriter<'_, 'p> {
     fn finish(mut self) -> Result<bool, String> {
         for key in &self.keys {
             if key.block.nested_blocks().iter().any(|(_, nested)| {
-                nested.span.contains(key.span) && runs_on_destroy(key.block, nested)
+                nested.span.contains(key.span) && key.block.runs_on_destroy(nested)
             }) {
                 return Err(format!(
                     "A destroy-time provisioner of `{}` reads `each.key`, and may read nothing in its place.",
@@ -258,17 +258,4 @@ impl<'p> Rewriter<'_, 'p> {
 fn head(found: &Use<'_>) -> Span {
     let whole = found.expr().span;
     Span::new(whole.start, found.reference.rest.first().map_or(whole.end, |step| step.span.start))
-}
-
-fn runs_on_destroy(block: &Declaration, nested: &Block) -> bool {
-    let on_destroy = |provisioner: &Block| {
-        let when = provisioner.body.attribute("when").map(|when| &when.value);
-        when.is_some_and(|when| {
-            when.as_str().or(when.as_reference().map(|(name, _)| name)) == Some("destroy")
-        })
-    };
-    match nested.kind.as_str() {
-        "connection" => block.block().body.blocks_of("provisioner").any(on_destroy),
-        kind => kind == "provisioner" && on_destroy(nested),
-    }
 }

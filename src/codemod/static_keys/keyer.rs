@@ -8,7 +8,7 @@ use crate::codemod::foresight::{Question, foreseen};
 use crate::codemod::rekey::Family;
 use crate::codemod::uses::Use;
 use crate::codemod::wrap::{wrapped, wrapped_if_grown};
-use crate::codemod::{OldKeys, Proposal, Risk};
+use crate::codemod::{OldKeys, Proposal, Risk, add_new};
 use crate::edit::{ChangeSet, LocalPlace};
 use crate::eval::value::Origin;
 use crate::eval::{Node, Referent};
@@ -106,14 +106,8 @@ impl<'a, 'p> Keyer<'a, 'p> {
         self.pending
             .into_iter()
             .for_each(|(file, span, code)| self.changes.replace(file, span, code));
-        let rekeys = self.family.rekeys(OldKeys::ApplyTime);
-        Proposal {
-            summary,
-            changes: self.changes,
-            risks: self.risks,
-            rekeys,
-            ..Proposal::default()
-        }
+        let effects = self.family.effects(OldKeys::ApplyTime);
+        Proposal { summary, changes: self.changes, risks: self.risks, effects }
     }
 
     /// Plan-time code for what `node` will be like, where the module can tell that itself.
@@ -126,6 +120,10 @@ impl<'a, 'p> Keyer<'a, 'p> {
         self.changes.merge(&needs.changes).map_err(|_| Refusal::NoRule)?;
         self.risks.append(&mut needs.risks);
         Ok(code)
+    }
+
+    pub fn risk(&mut self, risk: Risk) {
+        add_new(&mut self.risks, &[risk]);
     }
 
     pub fn step(&mut self) -> Result<(), Refusal> {
@@ -166,6 +164,18 @@ impl<'a, 'p> Keyer<'a, 'p> {
         spliced(node, parts)
     }
 
+    /// Whether a `for` names its key or index, or has been given a name for it.
+    pub fn has_key_variable(&self, user: &Node<'p>, iteration: &'p Iteration) -> bool {
+        iteration.key_name.is_some() || self.given_names(user, iteration).is_some()
+    }
+
+    fn given_names(&self, user: &Node<'p>, iteration: &'p Iteration) -> Option<&str> {
+        let given = self.pending.iter().find(|(file, span, _)| {
+            Arc::ptr_eq(file, user.file()) && *span == iteration.names_span
+        });
+        given.map(|(_, _, names)| names.as_str())
+    }
+
     /// The name of a `for`'s key or index, which it is given if it has none.
     pub fn key_variable(
         &mut self,
@@ -176,10 +186,8 @@ impl<'a, 'p> Keyer<'a, 'p> {
         if let Some(name) = &iteration.key_name {
             return name.to_string();
         }
-        let given = self.pending.iter().find(|(file, span, _)| {
-            Arc::ptr_eq(file, user.file()) && *span == iteration.names_span
-        });
-        if let Some((name, _)) = given.and_then(|(_, _, names)| names.split_once(',')) {
+        if let Some((name, _)) = self.given_names(user, iteration).and_then(|it| it.split_once(','))
+        {
             return name.to_owned();
         }
         // Named after its value where `for`s nest, so that an inner one cannot hide it.

@@ -35,6 +35,14 @@ impl<'p> Keyer<'_, 'p> {
                 });
                 Ok(spliced(&node, parts.collect::<Result<_, Refusal>>()?))
             }
+            (ExprKind::Call(call), _)
+                if call.name == "values" && keyer.input_behind(&node).is_none() =>
+            {
+                Ok(format!(
+                    "keys({})",
+                    node.child(call.arguments.first().ok_or(Refusal::NoRule)?).text()
+                ))
+            }
             (ExprKind::For(each), _)
                 if !is_partial_set(&node.child(&each.iteration.collection)) =>
             {
@@ -85,6 +93,7 @@ impl<'p> Keyer<'_, 'p> {
             if self.input_behind(&node).is_some() || !is_flat {
                 return Err(refusal);
             }
+            self.uses_positions(&node);
             let index = free_binding("index", &[node.text()]);
             Ok(format!(
                 "[for {index} in range(length({})) : {}]",

@@ -135,6 +135,7 @@ impl<'p> Keyer<'_, 'p> {
                     .find(|turn| turn.value().is_ok_and(|map| map.is_apply_time()))
                     .ok_or(Refusal::NoRule)?;
                 let map = self.with_static_keys(turn, mode.copied(), values)?;
+                let map = self.apart_by_element(&node.child(maps.unwrapped()), each, map)?;
                 Ok(self.splice(node, vec![(each.value.span, map)]))
             }
             ("merge" | "tomap", maps) => {

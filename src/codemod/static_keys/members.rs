@@ -158,6 +158,7 @@ impl<'p> Keyer<'_, 'p> {
             }
             ExprKind::For(each) if each.key.is_none() => {
                 let inner = self.flattened(&telling_turn(&node, &each.value)?, merged.copied())?;
+                let inner = self.apart_by_element(&node, each, inner)?;
                 Ok(format!("merge({}...)", self.splice(&node, vec![(each.value.span, inner)])))
             }
             _ => Err(Refusal::NoRule),
@@ -181,6 +182,7 @@ impl<'p> Keyer<'_, 'p> {
         if mode.merged && !key.starts_with('"') && self.input_behind(&member).is_none() {
             key = prefixed(&collection_label(&node.child(&each.iteration.collection)), &key);
         }
+        self.skip_repeats(node, &each.iteration);
         Ok(self.as_map_for(node, each, &format!("{} => {}", branch(&key), member.text())))
     }
 
@@ -238,6 +240,7 @@ impl<'p> Keyer<'_, 'p> {
         {
             return Err(Refusal::NoRule);
         }
+        self.uses_positions(node);
         let list = self.splice(node, Vec::new());
         let [index, member] = ["index", &names::noun(node)]
             .map(|name| free_binding(name, &[node.file().slice(node.argument.value().span)]));

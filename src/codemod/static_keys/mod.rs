@@ -11,6 +11,7 @@ mod members;
 mod names;
 mod product;
 mod references;
+mod stability;
 mod stand_ins;
 mod turns;
 

@@ -34,6 +34,10 @@ impl<'p> Keyer<'_, 'p> {
             return Err(Refusal::NoRule);
         }
         let by_rule = match steps {
+            _ if let Some(map) = self.map_behind_values(node, iteration) => {
+                self.substitute(node.file(), iteration.collection.span, map.text().to_owned());
+                Ok(self.key_variable(node, iteration, "key"))
+            }
             _ if self.strategy == Strategy::Positional || value.entries().is_some() => {
                 Err(Refusal::NoRule)
             }
@@ -72,6 +76,15 @@ impl<'p> Keyer<'_, 'p> {
         by_rule.or_else(|_| self.identity(node, iteration, &value)).map(Key::Code)
     }
 
+    /// The `x` of `for v in values(x)`, which can as well go over `x` and have its keys.
+    fn map_behind_values(&self, node: &Node<'p>, iteration: &'p Iteration) -> Option<Node<'p>> {
+        let call = iteration.collection.as_call().filter(|call| call.name == "values")?;
+        let map = node.child(call.arguments.first()?);
+        let has_known_keys = map.value().is_ok_and(|value| value.entries().is_some());
+        (has_known_keys && iteration.key_name.is_none() && self.input_behind(node).is_none())
+            .then_some(map)
+    }
+
     /// What tells one turn of a `for` from the others.
     pub fn identity(
         &mut self,
@@ -99,6 +112,7 @@ impl<'p> Keyer<'_, 'p> {
             _ if collection.entries().is_some() => self.key_variable(node, iteration, "key"),
             Some(name) => format!("{}.{name}", iteration.value_name),
             None if collection.items().is_some() && !collection.is_set() => {
+                self.uses_positions(&node.child(&iteration.collection));
                 self.key_variable(node, iteration, "index")
             }
             None => return Err(Refusal::NoRule),

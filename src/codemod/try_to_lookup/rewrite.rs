@@ -36,7 +36,7 @@ pub struct Rewriter<'a, 'p> {
 
 impl<'a, 'p> Rewriter<'a, 'p> {
     pub fn rewrite(call: &'a Node<'p>, style: Style) -> Option<Rewrite> {
-        let legacy = call.scope.plan.root.version < Version::new(1, 6, 0);
+        let legacy = call.scope.plan.deployment.root.version < Version::new(1, 6, 0);
         let mut rewriter = Self { call, style, legacy, risks: Vec::new() };
         let written = call.expr.as_call()?;
         let attempts: Vec<_> =

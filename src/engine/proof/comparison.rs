@@ -4,73 +4,83 @@
 //! follow it there, which may in turn pair the instances made from those, so the comparison repeats
 //! until it finds no new pair.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::pairing::{self, Side};
 use super::reach::Reach;
-use super::{DeployedAt, Trial};
-use crate::codemod::{KeyList, Rename};
-use crate::eval::expression::{Bindings, evaluate};
+use super::{DeployedAt, Edit};
+use crate::codemod::Effects;
 use crate::eval::value::Value;
-use crate::eval::{
-    Attributes, Instance, ORDERING_INPUT, Plan, Scope, Stage, World, is_ordering_marker,
-};
-use crate::syntax::parse_expression;
-use crate::workspace::{Declaration, InstanceKey, ModuleId, Root, Target};
+use crate::eval::{Instance, Plan, Scope, Stage, World, is_ordering_marker};
+use crate::workspace::{Address, BlockId, Declaration, Deployment, InstanceKey, Target};
 
 const MOST_PASSES: usize = 20;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Its pairs may become `moved` blocks.
+    Proof,
+    /// It only looks for a difference, in a module that may have callers.
+    Variation,
+}
+
 #[derive(Default)]
 pub struct Comparison {
-    pub moves: Vec<Moved>,
-    /// The blocks whose instances tffix cannot tell here, each with its address in state.
-    pub unverified: Vec<(BlockId, String)>,
-    /// For each block that has moves, by its address in state: those of all its old instances.
-    pub expected: BTreeMap<String, (BlockId, BTreeSet<String>)>,
+    /// Every instance of the blocks that get other keys.
+    pub pairs: Vec<Pair>,
+    /// The blocks whose instances tffix cannot tell here.
+    pub unverified: Vec<BlockId>,
     pub deployed_at: DeployedAt,
 }
 
-pub type BlockId = (ModuleId, String);
-
-pub struct Moved {
+/// An instance and its successor.
+pub struct Pair {
     pub block: BlockId,
     /// Under the new keys of the module calls above it, as a `moved` block has it.
-    pub from: String,
-    pub to: String,
+    pub from: Address,
+    pub to: Address,
     pub deployed_at: String,
-    pub old_key: InstanceKey,
-    /// The old key was computed from a sensitive value.
+    /// One of its keys was computed from a sensitive value.
     pub secret: bool,
+}
+
+impl Comparison {
+    /// The pairs that differ in their keys.
+    pub fn moves(&self) -> impl Iterator<Item = &Pair> {
+        self.pairs.iter().filter(|pair| pair.from != pair.to)
+    }
 }
 
 /// An error is a clause about the first difference. It names no instance key, which may be secret.
 pub fn compare(
-    trial: &Trial<'_>,
-    root: &Root,
+    edit: &Edit<'_>,
+    deployment: &Deployment,
     world: World,
-    renames: &[&Rename],
-    reach: &Reach<'_>,
+    reach: &Reach,
+    purpose: Purpose,
 ) -> Result<Comparison, String> {
-    let before = Plan::new(trial.before, root, world.clone());
-    let mut deployed_at = Arc::clone(&world.deployed_at);
-    let key_lists: Vec<_> =
-        trial.drafts.iter().flat_map(|draft| &draft.proposal.key_lists).collect();
+    compare_with(&Plan::new(edit.before, deployment, world), edit, reach, purpose).map(|it| it.0)
+}
+
+/// The same for a plan of the old tree. It also gives that of the new one.
+pub fn compare_with(
+    before: &Plan,
+    edit: &Edit<'_>,
+    reach: &Reach,
+    purpose: Purpose,
+) -> Result<(Comparison, Plan), String> {
+    let mut deployed_at = Arc::clone(&before.world.deployed_at);
     for _ in 0..MOST_PASSES {
-        let world = World { deployed_at: Arc::clone(&deployed_at), ..world.clone() };
-        let after = Plan::new(trial.after, root, world);
-        let mut pass = Pass {
-            renames,
-            reach,
-            key_lists: &key_lists,
-            found: Comparison::default(),
-            learned: FxHashMap::default(),
-            difference: None,
-        };
+        let world = World { deployed_at: Arc::clone(&deployed_at), ..before.world.clone() };
+        let after = Plan::new(edit.after, &before.deployment, world);
+        let (found, learned, difference) = Default::default();
+        let mut pass = Pass { effects: edit.effects, reach, purpose, found, learned, difference };
         pass.scopes(before.top(), after.top());
         if pass.learned.is_empty() {
-            return pass.difference.map_or(Ok(Comparison { deployed_at, ..pass.found }), Err);
+            let found = Comparison { deployed_at, ..pass.found };
+            return pass.difference.map_or(Ok((found, after)), Err);
         }
         Arc::make_mut(&mut deployed_at).extend(pass.learned);
     }
@@ -78,19 +88,12 @@ pub fn compare(
 }
 
 struct Pass<'a> {
-    renames: &'a [&'a Rename],
-    reach: &'a Reach<'a>,
-    key_lists: &'a [&'a KeyList],
+    effects: &'a Effects,
+    reach: &'a Reach,
+    purpose: Purpose,
     found: Comparison,
     learned: FxHashMap<String, String>,
     difference: Option<String>,
-}
-
-/// A block in a module instance.
-#[derive(Clone, Copy)]
-struct Side<'p> {
-    scope: Scope<'p>,
-    block: &'p Declaration,
 }
 
 impl Pass<'_> {
@@ -113,13 +116,9 @@ impl Pass<'_> {
             before.plan.context.renew_allowance();
             after.plan.context.renew_allowance();
             let old = Side { scope: before, block };
-            let rename = self.renames.iter().find(|rename| {
-                rename.module == old_module.id
-                    && block.kind() == "module"
-                    && rename.from == block.name()
-            });
+            let rename = self.effects.renames.iter().find(|rename| rename.from == old.id());
             let successor = match (block.kind(), rename) {
-                (_, Some(rename)) => new_module.declaration("module", &[&rename.to]),
+                (_, Some(rename)) => rename.to.find_in(new_module),
                 ("provider", _) => providers.next(),
                 ("import", _) => new_module
                     .declarations_of("import")
@@ -138,16 +137,15 @@ impl Pass<'_> {
             }
         }
         let shows_in_plan = |block: &&Declaration| match block.kind() {
-            "output" => after.caller().is_none(),
-            "module" => !self.renames.iter().any(|rename| rename.to == block.name()),
+            "output" => after.caller().is_none() && self.purpose == Purpose::Proof,
+            "module" => !self.effects.renames.iter().any(|rename| {
+                let id = BlockId::of(new_module, block);
+                rename.from.module == id.module && rename.to == id.address
+            }),
             kind => kind == "resource",
         };
-        if let Some(block) = new_module
-            .declarations()
-            .iter()
-            .filter(shows_in_plan)
-            .find(|block| namesake(before, block).is_none())
-        {
+        let mut shown = new_module.declarations().iter().filter(shows_in_plan);
+        if let Some(block) = shown.find(|block| namesake(before, block).is_none()) {
             self.differs(Side { scope: after, block }, "would be new");
         }
     }
@@ -163,38 +161,43 @@ impl Pass<'_> {
 
     fn blocks(&mut self, old: Side<'_>, new: Side<'_>, renamed_to: Option<&InstanceKey>) {
         let (before, after) = (old.scope.expansion(old.block), new.scope.expansion(new.block));
-        let with_state = matches!(old.scope.plan.world.stage, Stage::Deployed(_));
+        let is_varied = self.purpose == Purpose::Variation;
+        let is_lenient = is_varied || matches!(old.scope.plan.world.stage, Stage::Deployed(_));
         if after.invalid && !before.invalid {
             return self.differs(old, "would have an invalid `count` or `for_each`");
         }
-        if !before.is_exact() || (with_state && !after.is_exact()) {
-            return self.unverified(old, &old.scope.deployed_address(old.block));
+        if !before.is_exact() || (is_lenient && !after.is_exact()) {
+            return self.unverified(old);
         }
+        let (id, olds, news) = (old.id(), &before.instances[..], &after.instances[..]);
+        let rekey = self.effects.rekey(&id);
         let pairs = match renamed_to {
-            Some(key) => vec![after.instances.iter().position(|instance| instance.key == *key)],
-            None if after.is_exact() && before.instances.len() == after.instances.len() => self
-                .listed(old, &after.instances)
-                .unwrap_or_else(|| pair((old, &before.instances), (new, &after.instances))),
+            Some(key) => vec![news.iter().position(|instance| instance.key == *key)],
+            None if after.is_exact() && olds.len() == news.len() => rekey
+                .and_then(|rekey| pairing::by_list(old, rekey.new_keys.as_ref()?, news))
+                .unwrap_or_else(|| pairing::by_contents((old, olds), (new, news), is_varied)),
+            None if is_varied && old.block.kind() == "data" => {
+                return self.reads((old, olds), (new, news));
+            }
             None => return self.differs(old, "would have other instances"),
         };
+        let moves = |(instance, place): (&Instance, &Option<usize>)| {
+            place.is_some_and(|place| news[place].key != instance.key)
+        };
+        let is_rekeyed =
+            renamed_to.is_none() && (rekey.is_some() || olds.iter().zip(&pairs).any(moves));
         let children = (old.block.kind() == "module")
             .then(|| (old.scope.children(old.block), new.scope.children(new.block)));
-        let moves_before = self.found.moves.len();
-        for (place, (instance, paired)) in before.instances.iter().zip(pairs).enumerate() {
+        for (place, (instance, paired)) in olds.iter().zip(pairs).enumerate() {
             let Some(new_place) = paired else {
                 self.differs(old, "would have other instances");
                 continue;
             };
-            let successor = &after.instances[new_place];
-            if renamed_to.is_none() && instance.key != successor.key {
-                self.found.moves.push(moved((old, instance), (new, successor)));
+            let successor = &news[new_place];
+            if is_rekeyed {
+                self.found.pairs.push(Pair::of((old, instance), (new, successor)));
             }
-            let deployed_at = old.scope.deployed_instance_address(old.block, &instance.key);
-            if deployed_at != new.scope.deployed_instance_address(new.block, &successor.key) {
-                self.learned.insert(
-                    format!("{}{}", new.scope.address(new.block), successor.key),
-                    deployed_at,
-                );
+            if self.learn((old, instance), (new, successor)) {
                 continue;
             }
             match children.as_ref().and_then(|(old, new)| old.get(place).zip(new.get(new_place))) {
@@ -203,28 +206,37 @@ impl Pass<'_> {
                 None => {}
             }
         }
-        let id = (old.scope.module().id, old.block.address());
-        if self.found.moves[moves_before..].iter().any(|moved| moved.block == id) {
-            let all = before
-                .instances
-                .iter()
-                .map(|instance| old.scope.deployed_instance_address(old.block, &instance.key));
-            self.found.expected.insert(old.scope.deployed_address(old.block), (id, all.collect()));
-        }
     }
 
-    /// For each old instance, the place of its successor, where a codemod has listed their keys.
-    fn listed(&self, old: Side<'_>, successors: &[Instance]) -> Option<Vec<Option<usize>>> {
-        let is_for_block = |list: &&&KeyList| {
-            list.module == old.scope.module().id && list.address == old.block.address()
-        };
-        let list = parse_expression(&self.key_lists.iter().find(is_for_block)?.code).ok()?;
-        let keys = evaluate(&list, &old.scope, &Bindings::default()).ok()?;
-        let places = places_by_key(successors);
-        let place = |key: &Value| places.get(&InstanceKey::Name(key.as_str()?.into())).copied();
-        Some(
-            keys.items().filter(|keys| keys.len() == successors.len())?.iter().map(place).collect(),
-        )
+    /// Gives `successor` the results of `instance`, and says whether it lacked them.
+    fn learn(
+        &mut self,
+        (old, instance): (Side<'_>, &Instance),
+        (new, successor): (Side<'_>, &Instance),
+    ) -> bool {
+        let deployed_at = old.scope.deployed_instance_address(old.block, &instance.key);
+        let is_news = deployed_at != new.scope.deployed_instance_address(new.block, &successor.key);
+        if is_news {
+            let address = format!("{}{}", new.scope.address(new.block), successor.key);
+            self.learned.insert(address, deployed_at);
+        }
+        is_news
+    }
+
+    /// To read the same thing twice does no harm.
+    fn reads(
+        &mut self,
+        (old, olds): (Side<'_>, &[Instance]),
+        (new, news): (Side<'_>, &[Instance]),
+    ) {
+        let by_arguments: FxHashMap<_, _> =
+            olds.iter().map(|it| (old.fingerprint(it), it)).collect();
+        for successor in news {
+            match by_arguments.get(&new.fingerprint(successor)) {
+                Some(instance) => drop(self.learn((old, instance), (new, successor))),
+                None => self.differs(old, "would have other instances"),
+            }
+        }
     }
 
     fn instances(
@@ -232,10 +244,14 @@ impl Pass<'_> {
         (old, instance): (Side<'_>, &Instance),
         (new, successor): (Side<'_>, &Instance),
     ) {
-        let (mut before, mut after) = (configuration(old, instance), configuration(new, successor));
-        // The new arguments of a module that tffix cannot see are the codemod's to answer for.
-        if old.block.kind() == "module" {
-            before.remove(ORDERING_INPUT);
+        let (mut before, mut after) = (old.configuration(instance), new.configuration(successor));
+        // Of a module that tffix cannot see, only the arguments that a draft answers for may differ.
+        let id = old.id();
+        for edge in self.effects.dropped_edges.iter().filter(|edge| edge.call == id) {
+            before.remove(edge.input);
+            after.remove(edge.input);
+        }
+        if self.effects.renames.iter().any(|rename| rename.from == id) {
             after.retain(|name, _| before.contains_key(name));
         }
         let changed = before
@@ -250,10 +266,8 @@ impl Pass<'_> {
     }
 
     /// Notes a block, and all that is inside it, as beyond what this world shows.
-    fn unverified(&mut self, side: Side<'_>, deployed_at: &str) {
-        self.found
-            .unverified
-            .push(((side.scope.module().id, side.block.address()), deployed_at.to_owned()));
+    fn unverified(&mut self, side: Side<'_>) {
+        self.found.unverified.push(side.id());
         if side.block.kind() == "module"
             && matches!(side.scope.target(side.block), Target::Module(_))
             && let Some(&scope) = side.scope.children(side.block).first()
@@ -263,7 +277,25 @@ impl Pass<'_> {
                 .declarations()
                 .iter()
                 .filter(|block| matches!(block.kind(), "resource" | "module"));
-            blocks.for_each(|block| self.unverified(Side { scope, block }, deployed_at));
+            blocks.for_each(|block| self.unverified(Side { scope, block }));
+        }
+    }
+}
+
+impl Pair {
+    fn of((old, instance): (Side<'_>, &Instance), (new, successor): (Side<'_>, &Instance)) -> Self {
+        let is_secret = |instance: &Instance| {
+            let key = instance.bindings.get("each").and_then(|each| each.entries()?.get("key"));
+            key.is_some_and(Value::holds_secret)
+        };
+        let callers = std::iter::successors(new.scope.caller(), |caller| caller.scope.caller());
+        let mut callers = callers.map(|caller| caller.instance);
+        Self {
+            block: old.id(),
+            from: new.scope.instance_address(new.block, &instance.key),
+            to: new.scope.instance_address(new.block, &successor.key),
+            deployed_at: old.scope.deployed_instance_address(old.block, &instance.key),
+            secret: is_secret(instance) || is_secret(successor) || callers.any(|it| is_secret(&it)),
         }
     }
 }
@@ -271,69 +303,4 @@ impl Pass<'_> {
 fn namesake<'p>(scope: Scope<'p>, block: &Declaration) -> Option<&'p Declaration> {
     let labels: Vec<&str> = block.block().labels.iter().map(|label| label.as_str()).collect();
     scope.module().declaration(block.kind(), &labels)
-}
-
-fn configuration(side: Side<'_>, instance: &Instance) -> Attributes {
-    let mut attributes = side.scope.arguments(side.block, instance, None);
-    attributes.append(&mut side.scope.provisioning(side.block, instance));
-    attributes
-}
-
-fn moved((old, instance): (Side<'_>, &Instance), (new, successor): (Side<'_>, &Instance)) -> Moved {
-    let address = new.scope.address(new.block);
-    let key = instance.bindings.get("each").and_then(|each| each.entries()?.get("key"));
-    Moved {
-        block: (old.scope.module().id, old.block.address()),
-        from: format!("{address}{}", instance.key),
-        to: format!("{address}{}", successor.key),
-        deployed_at: old.scope.deployed_instance_address(old.block, &instance.key),
-        old_key: instance.key.clone(),
-        secret: key.is_some_and(Value::holds_secret),
-    }
-}
-
-fn places_by_key(instances: &[Instance]) -> FxHashMap<&InstanceKey, usize> {
-    instances.iter().enumerate().map(|(place, instance)| (&instance.key, place)).collect()
-}
-
-type Signature<'a> = &'a dyn Fn(Side<'_>, &Instance) -> Option<u64>;
-type Instances<'a, 'p> = (Side<'p>, &'a [Instance]);
-
-/// For each old instance, the place of its successor: the one with its key or, failing that, the
-/// only one with its `each.value`, with its arguments, or left over.
-fn pair(old: Instances<'_, '_>, new: Instances<'_, '_>) -> Vec<Option<usize>> {
-    let places = places_by_key(new.1);
-    let mut pairs: Vec<Option<usize>> =
-        old.1.iter().map(|instance| places.get(&instance.key).copied()).collect();
-    let by_arguments = |side: Side<'_>, instance: &Instance| {
-        let mut known = configuration(side, instance);
-        known.retain(|_, value| value.fingerprint().is_some());
-        Value::object(known).fingerprint()
-    };
-    let signatures: [Signature<'_>; 3] =
-        [&|_, instance| instance.each_value()?.fingerprint(), &by_arguments, &|_, _| Some(0)];
-    for signature in signatures {
-        let taken: BTreeSet<usize> = pairs.iter().flatten().copied().collect();
-        let mut alike: FxHashMap<u64, (Vec<usize>, Vec<usize>)> = FxHashMap::default();
-        for (place, instance) in
-            old.1.iter().enumerate().filter(|(place, _)| pairs[*place].is_none())
-        {
-            signature(old.0, instance)
-                .into_iter()
-                .for_each(|found| alike.entry(found).or_default().0.push(place));
-        }
-        for (place, instance) in
-            new.1.iter().enumerate().filter(|(place, _)| !taken.contains(place))
-        {
-            signature(new.0, instance)
-                .into_iter()
-                .for_each(|found| alike.entry(found).or_default().1.push(place));
-        }
-        for (olds, news) in alike.into_values() {
-            if let ([old], [new]) = (&olds[..], &news[..]) {
-                pairs[*old] = Some(*new);
-            }
-        }
-    }
-    pairs
 }

@@ -1,136 +1,145 @@
-//! Establishes that an edit changes nothing about one subject but what it says it does.
+//! Establishes that an edit changes nothing but what its drafts declare.
+//!
+//! A [`Trial`] checks one deployment. [`variation`] checks each edited module with other inputs, and
+//! [`chain`] that the moves of several deployments fit in one file.
 
+mod chain;
 mod comparison;
-mod graph;
+mod coverage;
+mod fit;
 mod moves;
+mod pairing;
 mod reach;
 mod reads;
-mod variants;
+mod remote;
+mod variation;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use self::comparison::compare;
-pub use self::graph::Graph;
-pub use self::moves::{Consequences, moved_blocks};
+pub use self::chain::{Declared, check_chains, moved_blocks};
+use self::comparison::{Comparison, Purpose, compare};
+pub use self::coverage::{Consequences, same_states, unseen_users};
 use self::reach::Reach;
+pub use self::variation::{Variation, vary};
 use super::draft::Draft;
 use super::subject::Subject;
-use crate::codemod::{OldKeys, Rename};
+use crate::codemod::{Effects, OldKeys};
 use crate::eval::{Plan, Scope, Stage, World, is_ordering_marker};
-use crate::workspace::{InstanceKey, ModuleId, Tree};
+use crate::workspace::{BlockId, Deployment, InstanceKey, Tree};
 
 /// For each instance that fixes have moved, by its address now: its address in state.
 pub type DeployedAt = Arc<FxHashMap<String, String>>;
 
-pub struct Trial<'a> {
-    pub subject: &'a Subject,
-    /// The subject's index, as [`Draft::cures`] has it.
-    pub index: usize,
+/// Two versions of a tree, and what made the second out of the first.
+pub struct Edit<'a> {
     pub before: &'a Arc<Tree>,
     pub after: &'a Arc<Tree>,
-    pub deployed_at: &'a DeployedAt,
-    /// What made `after` out of `before`.
     pub drafts: &'a [Draft],
+    /// Those of all the drafts.
+    pub effects: &'a Effects,
+}
+
+pub struct Trial<'a> {
+    pub edit: &'a Edit<'a>,
+    pub subject: &'a Subject,
+    /// The tree before any fix, which the states go with.
+    pub original: &'a Tree,
+    pub deployed_at: &'a DeployedAt,
+    pub variation: &'a Variation,
 }
 
 pub struct Proof {
     /// For each draft.
     pub consequences: Vec<Consequences>,
+    pub declared: Vec<Declared>,
     pub deployed_at: DeployedAt,
 }
 
 impl Trial<'_> {
     /// An error is a clause that says what would go wrong.
     pub fn prove(&self) -> Result<Proof, String> {
-        let renames: Vec<&Rename> =
-            self.drafts.iter().flat_map(|draft| &draft.proposal.renames).collect();
-        let root = &self.subject.root;
-        let keeps_order =
-            renames.is_empty() && !self.drafts.iter().any(|draft| draft.proposal.answers_for_order);
-        let (before, after) = (Graph::of(self.before, root), Graph::of(self.after, root));
-        let reach = Reach::between(&before, &after);
-        reach.check(keeps_order)?;
-
-        if !renames.is_empty() {
+        let (edit, deployment) = (self.edit, &self.subject.deployment);
+        let reach = Reach::of(edit, &deployment.root);
+        reach.check()?;
+        if !edit.effects.renames.is_empty() {
             reads::check_none_deferred(self)?;
         }
-
-        let rehearse = |reversed| {
-            compare(self, root, World::at(Stage::Rehearsed { reversed }), &renames, &reach)
-        };
-        let mut rehearsed = rehearse(false)?;
+        let rehearsed = self.rehearse(deployment, &reach, false)?;
         // Code that depends on the order of the old keys may be right for one order by chance.
-        if !rehearsed.moves.is_empty() {
-            rehearse(true)?;
+        if rehearsed.moves().next().is_some() {
+            self.rehearse(deployment, &reach, true)?;
         }
-        if !rehearsed.moves.is_empty() || !rehearsed.unverified.is_empty() {
+        if rehearsed.moves().next().is_some() || !rehearsed.unverified.is_empty() {
             self.check_known_keys(&reach)?;
         }
-        variants::add_moves(self, &renames, &reach, &mut rehearsed)?;
         let state =
-            self.subject.state(self.before).map_err(|_| "the root's state cannot be used")?;
+            self.subject.state(self.original).map_err(|_| "the root's state cannot be used")?;
         let deployed = state.map(|state| {
-            let world = World {
-                deployed_at: Arc::clone(self.deployed_at),
-                ..World::at(Stage::Deployed(Arc::clone(state)))
-            };
-            compare(self, root, world, &renames, &reach)
-                .map(|comparison| (state.as_ref(), comparison))
+            let stage = Stage::Deployed(Arc::clone(state));
+            let world = World { deployed_at: Arc::clone(self.deployed_at), ..World::at(stage) };
+            compare(edit, deployment, world, &reach, Purpose::Proof)
         });
         let deployed =
             deployed.transpose().map_err(|why| format!("with the given state, {why}"))?;
-        let consequences = moves::consequences(self, &rehearsed, deployed.as_ref())?;
-        let deployed_at = deployed
-            .map_or_else(|| Arc::clone(self.deployed_at), |(_, comparison)| comparison.deployed_at);
-        Ok(Proof { consequences, deployed_at })
+        let mut proof = coverage::cover(self, &reach, &rehearsed, state.zip(deployed.as_ref()))?;
+        remote::check_calls(self, &reach, &mut proof.consequences)?;
+        Ok(proof)
     }
 
-    /// The draft that says it changes the keys of a block, and what the old keys are.
-    fn rekeying(&self, module: ModuleId, address: &str) -> Option<(usize, OldKeys)> {
-        self.drafts.iter().enumerate().find_map(|(place, draft)| {
-            let rekey = draft
-                .proposal
-                .rekeys
-                .iter()
-                .find(|rekey| rekey.module == module && rekey.address == address)?;
-            Some((place, rekey.old_keys))
-        })
+    fn rehearse(
+        &self,
+        deployment: &Deployment,
+        reach: &Reach,
+        reversed: bool,
+    ) -> Result<Comparison, String> {
+        let world = World::at(Stage::Rehearsed { reversed });
+        compare(self.edit, deployment, world, reach, Purpose::Proof)
     }
 
-    /// A caller that plans today keeps its addresses.
-    fn check_known_keys(&self, reach: &Reach<'_>) -> Result<(), String> {
-        if self.drafts.iter().all(Draft::moves_known_keys) {
+    /// A caller that plans today keeps its addresses, unless a draft says otherwise of that block.
+    fn check_known_keys(&self, reach: &Reach) -> Result<(), String> {
+        let Edit { before, after, drafts, .. } = self.edit;
+        if drafts.iter().all(Draft::moves_known_keys) {
             return Ok(());
         }
-        let [before, after] = [self.before, self.after].map(|tree| {
+        let [before, after] = [before, after].map(|tree| {
             let mut known = BTreeMap::new();
-            add_known_keys(
-                Plan::new(tree, &self.subject.root, World::default()).top(),
-                reach,
-                &mut known,
-            );
+            let plan = Plan::new(tree, &self.subject.deployment, World::default());
+            add_known_keys(plan.top(), reach, &mut known);
             known
         });
-        match before
-            .iter()
-            .find(|(address, keys)| after.get(*address).is_some_and(|now| now != *keys))
-        {
+        let differs = |(address, keys): &(&String, &Vec<InstanceKey>)| {
+            after.get(*address).is_some_and(|now| now != *keys)
+        };
+        match before.iter().find(differs) {
             Some((address, _)) => {
                 Err(format!("`{address}`, which plans today, would get other keys"))
             }
-            _ => Ok(()),
+            None => Ok(()),
         }
     }
 }
 
-fn add_known_keys(
-    scope: Scope<'_>,
-    reach: &Reach<'_>,
-    known: &mut BTreeMap<String, Vec<InstanceKey>>,
-) {
+impl Edit<'_> {
+    /// Each draft that gives `block` other keys, and what the old ones are. An error if none does.
+    fn rekeying(&self, block: &BlockId) -> Result<Vec<(usize, OldKeys)>, String> {
+        let declared = |(place, draft): (usize, &Draft)| {
+            Some((place, draft.proposal.effects.rekey(block)?.old_keys))
+        };
+        let found: Vec<_> = self.drafts.iter().enumerate().filter_map(declared).collect();
+        match (self.drafts, self.effects.rekeys.first()) {
+            _ if !found.is_empty() => Ok(found),
+            // Keys that follow from those of a block that the only draft named.
+            ([_], Some(named)) => Ok(vec![(0, named.old_keys)]),
+            _ => Err(format!("`{}` would get other keys", block.address)),
+        }
+    }
+}
+
+fn add_known_keys(scope: Scope<'_>, reach: &Reach, known: &mut BTreeMap<String, Vec<InstanceKey>>) {
     let stored = scope
         .module()
         .declarations()

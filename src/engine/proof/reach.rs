@@ -1,22 +1,55 @@
 //! How far an edit reaches in the graph, and whether it has cost any ordering.
 
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::graph::Graph;
+use super::Edit;
+use crate::eval::Graph;
+use crate::workspace::{BlockId, ModuleId, Root};
 
-pub struct Reach<'a> {
-    before: Closure<'a>,
-    after: Closure<'a>,
+pub struct Reach {
+    before: Closure,
+    after: Closure,
+    /// The address that each managed resource of `before` has afterwards.
+    successors: Vec<String>,
 }
 
-impl<'a> Reach<'a> {
-    pub fn between(before: &'a Graph, after: &'a Graph) -> Self {
+impl Reach {
+    /// The edges that drafts declare dropped are put back, so that only other losses show.
+    pub fn of(edit: &Edit<'_>, root: &Root) -> Self {
+        let (before, mut after) = (Graph::of(edit.before, root), Graph::of(edit.after, root));
+        edit.effects
+            .dropped_edges
+            .iter()
+            .for_each(|edge| after.wait_for_input(&edge.call, edge.input));
+        let mut renamed = Vec::new();
+        for rename in &edit.effects.renames {
+            let prefixes = before.prefixes.get(&rename.from.module).into_iter().flatten();
+            renamed.extend(
+                prefixes.map(|it| {
+                    (format!("{it}{}", rename.from.address), format!("{it}{}", rename.to))
+                }),
+            );
+        }
+        // An inner call is renamed while its address still has the old names of the outer ones.
+        renamed.sort_by_key(|(from, _)| std::cmp::Reverse(from.len()));
+        let successor = |address: &String| {
+            renamed.iter().fold(address.clone(), |address, (from, to)| {
+                match crate::eval::covers(from, &address) {
+                    true => format!("{to}{}", &address[from.len()..]),
+                    false => address,
+                }
+            })
+        };
+        let (managed, successors): (_, Vec<_>) =
+            (before.managed.clone(), before.managed.iter().map(successor).collect());
         Self {
-            before: Closure::of(before, &before.managed),
-            after: Closure::of(after, &before.managed),
+            before: Closure::of(before, &managed),
+            after: Closure::of(after, &successors),
+            successors,
         }
     }
 
@@ -28,8 +61,27 @@ impl<'a> Reach<'a> {
         }
     }
 
+    pub fn has_module(&self, module: ModuleId) -> bool {
+        self.before.graph.prefixes.contains_key(&module)
+    }
+
+    /// Those that `block` has before the edit, without keys.
+    pub fn addresses_of(&self, block: &BlockId) -> impl Iterator<Item = &str> {
+        self.before.graph.addresses_of(block)
+    }
+
+    /// `addresses`, and all that they wait for before the edit.
+    pub fn awaited_by<'a>(&self, addresses: impl Iterator<Item = &'a str>) -> BTreeSet<&str> {
+        self.before.graph.awaited_by(addresses)
+    }
+
+    /// The number of nodes.
+    pub fn size(&self) -> usize {
+        self.before.visits.len()
+    }
+
     /// Checks that the graph has gained no mistake and no cycle, and has lost no ordering.
-    pub fn check(&self, keeps_order: bool) -> Result<(), String> {
+    pub fn check(&self) -> Result<(), String> {
         let (before, after) = (&self.before, &self.after);
         if let Some(mistake) = after.graph.mistakes.difference(&before.graph.mistakes).next() {
             return Err(mistake.clone());
@@ -37,8 +89,10 @@ impl<'a> Reach<'a> {
         if after.has_cycle && !before.has_cycle {
             return Err("it would make a dependency cycle".to_owned());
         }
-        for resource in before.graph.managed.iter().filter(|_| keeps_order && !before.has_cycle) {
-            let (Some(was), Some(is)) = (before.upstream(resource), after.upstream(resource))
+        for (resource, successor) in
+            before.graph.managed.iter().zip(&self.successors).filter(|_| !before.has_cycle)
+        {
+            let (Some(was), Some(is)) = (before.upstream(resource), after.upstream(successor))
             else {
                 continue;
             };
@@ -58,9 +112,10 @@ impl<'a> Reach<'a> {
 }
 
 /// What is upstream of each node.
-struct Closure<'a> {
-    graph: &'a Graph,
-    bit_of: FxHashMap<usize, usize>,
+struct Closure {
+    graph: Graph,
+    /// A merged call stands for several.
+    bits_of: FxHashMap<usize, Vec<usize>>,
     visits: Vec<Visit>,
     has_cycle: bool,
 }
@@ -80,14 +135,19 @@ struct Upstream {
     code: u64,
 }
 
-impl<'a> Closure<'a> {
-    fn of(graph: &'a Graph, resources: &[String]) -> Self {
-        let bit =
-            |(bit, address): (usize, &String)| Some((*graph.places.get(address.as_str())?, bit));
-        let bit_of = resources.iter().enumerate().filter_map(bit).collect();
+impl Closure {
+    fn of(graph: Graph, resources: &[String]) -> Self {
+        let mut bits_of = FxHashMap::<usize, Vec<usize>>::default();
+        for (bit, address) in resources.iter().enumerate() {
+            graph
+                .places
+                .get(address.as_str())
+                .into_iter()
+                .for_each(|&node| bits_of.entry(node).or_default().push(bit));
+        }
         let visits = vec![Visit::Unseen; graph.waits_for.len()];
-        let mut closure = Self { graph, bit_of, visits, has_cycle: false };
-        (0..graph.waits_for.len()).for_each(|node| drop(closure.visit(node)));
+        let mut closure = Self { graph, bits_of, visits, has_cycle: false };
+        (0..closure.visits.len()).for_each(|node| drop(closure.visit(node)));
         closure
     }
 
@@ -107,11 +167,12 @@ impl<'a> Closure<'a> {
             }
             Visit::Unseen => self.visits[node] = Visit::Open,
         }
-        let mut resources =
-            Vec::from_iter(self.bit_of.get(&node).map(|bit| (bit / 64, 1 << (bit % 64))));
+        let mut resources = Vec::from_iter(
+            self.bits_of.get(&node).into_iter().flatten().map(|bit| (bit / 64, 1 << (bit % 64))),
+        );
         let mut code = self.graph.code[node];
-        for upstream in self.graph.waits_for[node].iter().filter_map(|&awaited| self.visit(awaited))
-        {
+        for place in 0..self.graph.waits_for[node].len() {
+            let Some(upstream) = self.visit(self.graph.waits_for[node][place]) else { continue };
             resources.extend(&upstream.resources);
             code = BuildHasherDefault::<DefaultHasher>::new().hash_one((code, upstream.code));
         }

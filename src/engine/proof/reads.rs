@@ -7,7 +7,7 @@ use super::Trial;
 use crate::workspace::{ModuleId, Tree};
 
 pub fn check_none_deferred(trial: &Trial<'_>) -> Result<(), String> {
-    let (before, after) = (deferred(trial, trial.before), deferred(trial, trial.after));
+    let (before, after) = (deferred(trial, trial.edit.before), deferred(trial, trial.edit.after));
     match after.iter().find(|(source, count)| before.get(*source).unwrap_or(&0) < count) {
         Some(((_, address), _)) => {
             Err(format!("`{address}` would no longer be read while planning"))

@@ -3,6 +3,7 @@
 //! A configured attribute is known and any other is apply-time, but for the rows of `attributes.tsv`
 //! and the results that are computed here.
 
+pub mod facts;
 mod kubectl;
 mod models;
 mod table;

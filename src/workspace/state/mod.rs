@@ -1,32 +1,39 @@
 //! What is deployed, from `terraform state pull` or `terraform show -json`.
 
+mod pending;
 mod secrets;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::path::PathBuf;
 
+use rustc_hash::FxBuildHasher;
 use serde_json::{Map, Value};
-use smol_str::SmolStr;
 
+use super::{Address, BlockAddress, InstanceKey};
 use crate::problem::Problem;
-use crate::syntax::{self, StepKind};
 
+#[derive(Default)]
 pub struct State {
-    /// Where it was read from, for messages.
+    /// Where it was read from, for messages. Empty for a deployment that is new.
     pub path: PathBuf,
-    /// By address: `module.net["a"].aws_subnet.private[0]`, `data.x.y`.
-    /// Keys within it are written as [`InstanceKey`] displays them.
+    /// By their addresses, as those display.
     pub instances: BTreeMap<String, StateInstance>,
     /// Every string in it that is marked sensitive, or held by an attribute that always is. Sorted.
     pub secrets: Vec<String>,
+    /// It is what `show -json` prints in any folder without a state, so it says nothing.
+    pub is_blank: bool,
 }
 
 pub struct StateInstance {
+    pub address: Address,
     /// Plain values in either form: the `{"value": ..., "type": ...}` of dynamic ones is unwrapped.
     pub attributes: Map<String, Value>,
 }
+
+const SHORTEST_SECRET: usize = 4;
 
 const EXPECTED: &str = "expected the output of `terraform state pull` or `terraform show -json`";
 
@@ -46,7 +53,7 @@ impl State {
                 false => format!("the state is not valid JSON: {EXPECTED}"),
             },
         })?;
-        let mut state = State { path, instances: BTreeMap::new(), secrets: Vec::new() };
+        let mut state = State { path, ..State::default() };
         let read = match form_of(&document) {
             Ok(Form::Pulled) => state.read_pulled(document),
             Ok(Form::Shown) => state.read_shown(document),
@@ -58,6 +65,35 @@ impl State {
         state.secrets.sort_unstable();
         state.secrets.dedup();
         Ok(state)
+    }
+
+    /// Whether it has the instance at `address`, or anything inside that.
+    pub fn has_any_at(&self, address: &str) -> bool {
+        let inside = format!("{address}.");
+        let next = self.instances.range(inside.clone()..).next();
+        self.instances.contains_key(address) || next.is_some_and(|(it, _)| it.starts_with(&inside))
+    }
+
+    /// The secrets that are too long to turn up by chance.
+    pub fn telling_secrets(&self) -> impl Iterator<Item = &str> {
+        self.secrets.iter().map(String::as_str).filter(|secret| secret.len() >= SHORTEST_SECRET)
+    }
+
+    pub fn has_secret_in(&self, value: &Value) -> bool {
+        match value {
+            Value::String(text) => {
+                text.len() >= SHORTEST_SECRET && self.secrets.binary_search(text).is_ok()
+            }
+            Value::Array(items) => items.iter().any(|item| self.has_secret_in(item)),
+            Value::Object(fields) => fields.values().any(|field| self.has_secret_in(field)),
+            _ => false,
+        }
+    }
+
+    /// Equal for two copies of one state.
+    pub fn fingerprint(&self) -> u64 {
+        FxBuildHasher
+            .hash_one(Vec::from_iter(self.instances.iter().map(|(at, it)| (at, &it.attributes))))
     }
 
     fn read_pulled(&mut self, mut document: Value) -> Option<()> {
@@ -83,6 +119,7 @@ impl State {
 
     fn read_shown(&mut self, mut document: Value) -> Option<()> {
         secrets::in_outputs(&document["values"]["outputs"], &mut self.secrets);
+        self.is_blank = document["values"].is_null();
         let root = document.pointer_mut("/values/root_module").map(Value::take);
         let mut modules = Vec::from_iter(root);
         while let Some(mut module) = modules.pop() {
@@ -113,16 +150,17 @@ impl State {
             Some(Value::String(name)) => InstanceKey::Name(name.into()),
             Some(index) => InstanceKey::Index(index.as_u64()?.try_into().ok()?),
         };
-        let module = match module.as_str() {
-            None | Some("") => String::new(),
-            Some(address) => respell(address)? + ".",
+        let mut address = match module.as_str() {
+            None | Some("") => Address(Vec::new()),
+            Some(address) => Address::parse(address)?,
         };
-        let address = match resource["mode"].as_str()? {
-            "managed" => format!("{module}{kind}.{name}"),
-            mode => format!("{module}{mode}.{kind}.{name}"),
+        let block = match resource["mode"].as_str()? {
+            "managed" => BlockAddress::Resource(kind.into(), name.into()),
+            _ => BlockAddress::Data(kind.into(), name.into()),
         };
+        address.0.push((block, key));
         let attributes = if let Value::Object(map) = attributes { map } else { Map::new() };
-        self.instances.insert(format!("{address}{key}"), StateInstance { attributes });
+        self.instances.insert(address.to_string(), StateInstance { address, attributes });
         Some(())
     }
 }
@@ -199,41 +237,6 @@ fn unwrap_dynamic(value: &mut Value) {
             Value::Array(items) => items.iter_mut().for_each(unwrap_dynamic),
             _ if is_wrapper => *child = child["value"].take(),
             _ => unwrap_dynamic(child),
-        }
-    }
-}
-
-/// A module's address with its keys escaped as [`InstanceKey`] does it.
-fn respell(address: &str) -> Option<String> {
-    if !address.contains('\\') {
-        return Some(address.to_owned());
-    }
-    let expr = syntax::parse_expression(address).ok()?;
-    let (first, steps) = expr.as_reference()?;
-    steps.iter().try_fold(first.to_owned(), |before, step| {
-        Some(match &step.kind {
-            StepKind::Index(key) if key.as_str().is_some() => {
-                format!("{before}{}", InstanceKey::Name(key.as_str()?.into()))
-            }
-            _ => before + address.get(step.span.range())?,
-        })
-    })
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum InstanceKey {
-    None,
-    Index(usize),
-    Name(SmolStr),
-}
-
-/// As it follows an address in HCL: nothing, `[0]` or `["a"]`.
-impl std::fmt::Display for InstanceKey {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::None => Ok(()),
-            Self::Index(index) => write!(out, "[{index}]"),
-            Self::Name(name) => write!(out, "[{}]", syntax::quote(name)),
         }
     }
 }

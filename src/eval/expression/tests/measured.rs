@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::OLD;
 use crate::eval::{Meta, Plan, Scope, World};
 use crate::workspace::Fixture;
-use crate::workspace::{Declaration, InstanceKey, Root, Version};
+use crate::workspace::{Declaration, Deployment, InstanceKey, Version};
 
 const PRELUDE: &str = include_str!("../../../../tests/data/plan-time/prelude.tf");
 const TABLES: [&str; 2] = [
@@ -34,8 +34,8 @@ fn assert_agreement(version: Version, column: usize) {
     let mut workspace = fixture.load();
     assert_eq!(workspace.problems, []);
     let group = workspace.groups.remove(0);
-    let root = Root { version, ..group.roots[0].clone() };
-    let plan = Plan::new(&Arc::new(group.tree), &root, World::default());
+    let deployment = Deployment::of_module(group.tree.modules().next().unwrap(), version);
+    let plan = Plan::new(&Arc::new(group.tree), &deployment, World::default());
 
     let mut disagreements = Vec::new();
     for (at, row) in rows.iter().enumerate() {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::eval::{Reference, Referent, references_of};
-use crate::workspace::{Declaration, Module, ModuleId, Root, Target, Tree};
+use super::{Reference, Referent, references_of};
+use crate::workspace::{BlockId, Declaration, Module, ModuleId, Root, Target, Tree};
 
 /// Calls past this many are taken as modules that tffix cannot see.
 const MOST_NODES: usize = 2_000_000;
@@ -18,15 +18,19 @@ const CALL_SETTINGS: [&str; 6] =
 /// Nodes are named by address: `module.a.local.x`. `module.a.` is a call's start, `module.a` its end.
 #[derive(Default)]
 pub struct Graph {
-    pub(super) places: FxHashMap<Arc<str>, usize>,
+    pub places: FxHashMap<Arc<str>, usize>,
     addresses: Vec<Arc<str>>,
-    pub(super) waits_for: Vec<Vec<usize>>,
+    pub waits_for: Vec<Vec<usize>>,
     /// A hash of the code that defines each node.
-    pub(super) code: Vec<u64>,
+    pub code: Vec<u64>,
     /// Managed resources, and the modules that tffix cannot see.
-    pub(super) managed: Vec<String>,
+    pub managed: Vec<String>,
+    /// The nodes of each resource, data source and module call.
+    blocks: FxHashMap<BlockId, Vec<usize>>,
+    /// What the addresses in each module start with, once for each path of calls to it.
+    pub prefixes: FxHashMap<ModuleId, Vec<String>>,
     /// What `terraform validate` would reject.
-    pub(super) mistakes: BTreeSet<String>,
+    pub mistakes: BTreeSet<String>,
 }
 
 /// One call of a module, while its nodes are added.
@@ -55,19 +59,32 @@ impl Graph {
     }
 
     /// `addresses`, and all that they wait for.
-    pub fn awaited_by(
-        &self,
-        addresses: impl Iterator<Item = String>,
-    ) -> impl Iterator<Item = &str> {
+    pub fn awaited_by(&self, addresses: impl Iterator<Item = impl AsRef<str>>) -> BTreeSet<&str> {
         let mut seen = FxHashSet::default();
         let mut waiting: Vec<usize> =
-            addresses.filter_map(|address| self.places.get(&*address).copied()).collect();
+            addresses.filter_map(|address| self.places.get(address.as_ref()).copied()).collect();
         while let Some(node) = waiting.pop() {
             if seen.insert(node) {
                 waiting.extend(&self.waits_for[node]);
             }
         }
-        seen.into_iter().map(|node| &*self.addresses[node])
+        seen.into_iter().map(|node| &*self.addresses[node]).collect()
+    }
+
+    pub fn addresses_of(&self, block: &BlockId) -> impl Iterator<Item = &str> {
+        self.blocks.get(block).into_iter().flatten().map(|&node| &*self.addresses[node])
+    }
+
+    /// Has all that is in the module of `call` wait for what the call passes as `input`.
+    pub fn wait_for_input(&mut self, call: &BlockId, input: &str) {
+        for address in self.addresses_of(call).map(str::to_owned).collect::<Vec<_>>() {
+            let place = |ending: &str| self.places.get(&*format!("{address}.{ending}")).copied();
+            if let (Some(start), Some(variable)) = (place(""), place(&format!("var.{input}"))) {
+                let mut awaited = self.waits_for[variable].clone();
+                awaited.retain(|&node| node != start);
+                self.waits_for[start].append(&mut awaited);
+            }
+        }
     }
 
     fn node(&mut self, address: String) -> usize {
@@ -87,6 +104,7 @@ impl Graph {
             self.node(call.prefix.clone()),
             self.node(call.prefix.trim_end_matches('.').to_owned() + end_mark(call)),
         );
+        self.prefixes.entry(call.module.id).or_default().push(call.prefix.clone());
         let add = |graph: &mut Self, address: String, code: &str, references: &[Reference<'_>]| {
             let node = graph.node([call.prefix.as_str(), &address].concat());
             graph.waits_for[node].push(start);
@@ -115,6 +133,10 @@ impl Graph {
                     }
                 }
                 _ => {}
+            }
+            if matches!(block.kind(), "resource" | "data" | "module") {
+                let node = self.node(format!("{}{}", call.prefix, block.address()));
+                self.blocks.entry(BlockId::of(call.module, block)).or_default().push(node);
             }
         }
     }

@@ -1,0 +1,141 @@
+//! Keeps new keys apart, and in place, when a collection grows or shrinks.
+
+use super::keyer::{Code, Keyer, Refusal};
+use super::map_code::map_for;
+use super::members::is_set;
+use crate::codemod::Risk;
+use crate::codemod::code::{free_binding, operand};
+use crate::eval::value::Value;
+use crate::eval::{Node, one_line};
+use crate::syntax::{Expr, ExprKind, For, Iteration, parse_expression};
+use crate::workspace::{Address, InstanceKey};
+
+impl<'p> Keyer<'_, 'p> {
+    /// Notes that the members of `list` are keyed by their positions in it.
+    pub fn uses_positions(&mut self, list: &Node<'p>) {
+        if !self.family.only_reads() && !list.value().is_ok_and(|value| is_counted(&value)) {
+            self.risk(Risk::new(format!(
+                "The new keys are positions in `{}`, so removing one element replaces the instances after it.",
+                one_line(list.text())
+            )));
+        }
+    }
+
+    /// A set dropped the repeats that a list makes, and a map stops at them. So a `for` whose keys
+    /// come from its members goes over each once.
+    pub fn skip_repeats(&mut self, node: &Node<'p>, iteration: &'p Iteration) {
+        let list = node.child(&iteration.collection);
+        let is_written_out = matches!(list.resolved().expr.kind, ExprKind::Tuple(_))
+            && list.resolved().scope == list.scope
+            && !has_references(&list.resolved());
+        let has_no_repeats = list.resolved().expr.as_call().is_some_and(|call| {
+            matches!(call.name.as_str(), "distinct" | "keys" | "range" | "sort")
+        });
+        let is_plain_list = list.value().is_ok_and(|value| {
+            let ty = value.ty();
+            ty.is_sequence()
+                && !is_set(&value)
+                && !value.holds_apply_time()
+                && ty.parts().all(|it| it.is_primitive())
+        });
+        if is_plain_list
+            && !is_written_out
+            && !has_no_repeats
+            && !self.has_key_variable(node, iteration)
+        {
+            self.substitute(node.file(), list.expr.span, format!("distinct({})", list.text()));
+        }
+    }
+
+    /// `inner`, a map that `each` makes for every element, with keys that differ between elements.
+    /// `merge` would let one overwrite another.
+    pub fn apart_by_element(&mut self, node: &Node<'p>, each: &'p For, inner: String) -> Code {
+        let (iteration, map) =
+            (&each.iteration, parse_expression(&inner).map_err(|_| Refusal::NoRule)?);
+        let collection = node.child(&iteration.collection);
+        let mut names = vec![iteration.value_name.to_string()];
+        if self.has_key_variable(node, iteration) {
+            names.push(self.key_variable(node, iteration, "key"));
+        }
+        if keys_read(&map, &names) || self.input_behind(node).is_some() {
+            return Ok(inner);
+        }
+        let value = collection.value().map_err(|_| Refusal::NoRule)?;
+        let outer = match value.is_wholly_known()
+            && value.items().is_some()
+            && value.parts().all(|it| it.as_str().is_some())
+        {
+            true => iteration.value_name.to_string(),
+            false => self.identity(node, iteration, &value)?,
+        };
+        if let ExprKind::For(own) = &map.kind
+            && let Some(key) = &own.key
+            && !own.iteration.binds(outer.split('.').next().unwrap_or_default())
+        {
+            let (old, span) = (&inner[key.span.range()], key.span.range());
+            let rest = match key.kind {
+                ExprKind::Template(_) | ExprKind::String(_) if old.starts_with('"') => {
+                    old[1..].to_owned()
+                }
+                _ => format!("${{{old}}}\""),
+            };
+            return Ok(format!(
+                "{}\"${{{outer}}}-{rest}{}",
+                &inner[..span.start],
+                &inner[span.end..]
+            ));
+        }
+        let [key, member] =
+            ["inner_key", "member"].map(|name| free_binding(name, &[&inner, &outer]));
+        let entry = format!("\"${{{outer}}}-${{{key}}}\" => {member}");
+        Ok(map_for(&format!("{key}, {member}"), &operand(&inner), &entry))
+    }
+}
+
+/// Whether the member at each position comes from the instance with that index, or the list is one
+/// result. A position then means what a `count` means, and shifts when the old key would change too.
+fn is_counted(list: &Value) -> bool {
+    let has_index = |(place, member): (usize, &Value)| {
+        let part = member.apply_time_part();
+        let Some(origin) = part.as_ref().and_then(Value::as_unknown).map(|it| &it.origin) else {
+            return false;
+        };
+        let owner = origin.owner.as_deref().and_then(Address::parse);
+        owner.is_some_and(|it| it.0.iter().any(|(_, key)| *key == InstanceKey::Index(place)))
+            || origin.name.ends_with(&format!("[{place}]"))
+    };
+    list.items().is_none_or(|members| members.iter().enumerate().all(has_index))
+}
+
+fn has_references(node: &Node<'_>) -> bool {
+    let mut found = false;
+    node.expr.free_references(&mut |_, _, _| found = true);
+    found
+}
+
+/// Whether every key of `map` is made from one of `names`.
+fn keys_read(map: &Expr, names: &[String]) -> bool {
+    let reads = |key: &Expr| {
+        let mut found = false;
+        key.free_references(&mut |_, first, _| found |= names.iter().any(|name| name == first));
+        found
+    };
+    match &map.unwrapped().kind {
+        ExprKind::Object(items) => items.iter().all(|item| reads(&item.key)),
+        ExprKind::Conditional(parts) => parts[1..].iter().all(|part| keys_read(part, names)),
+        ExprKind::Call(call) if call.name == "merge" => {
+            call.arguments.iter().all(|part| keys_read(part, names))
+        }
+        ExprKind::For(each) => match &each.key {
+            // Members that are their own keys collide only where the set had a repeat.
+            Some(key) if is_own_key(key, &each.value) => true,
+            Some(key) => reads(key),
+            None => keys_read(&each.value, names),
+        },
+        _ => false,
+    }
+}
+
+fn is_own_key(key: &Expr, value: &Expr) -> bool {
+    matches!((&key.kind, &value.kind), (ExprKind::Name(key), ExprKind::Name(value)) if key == value)
+}

@@ -1,0 +1,304 @@
+//! What it takes for a change of addresses to be safe: every deployment known, and each one covered.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use regex::Regex;
+
+use super::comparison::Comparison;
+use super::moves::Mover;
+use super::reach::Reach;
+use super::{Declared, Edit, Proof, Trial, Variation, fit};
+use crate::codemod::{OldKeys, Risk};
+use crate::engine::draft::add_new;
+use crate::engine::subject::{Subject, Subjects};
+use crate::engine::{Basis, Covered, Move};
+use crate::eval::value::Value;
+use crate::eval::{Inputs, Plan, World};
+use crate::workspace::{BlockId, Deployment, DeploymentId, ModuleId, State, Tree};
+
+/// What one draft means for deployed instances.
+#[derive(Clone, Default)]
+pub struct Consequences {
+    pub risks: Vec<Risk>,
+    pub moves: Vec<Move>,
+    /// Those that cannot be written as `moved` blocks.
+    pub secret_moves: Vec<Move>,
+    pub deployments: Vec<Covered>,
+    pub unlisted: Vec<DeploymentId>,
+}
+
+impl Consequences {
+    pub fn risk(&mut self, reason: impl Into<String>, settled_by: Option<&str>) {
+        let risk = Risk { reason: reason.into(), settled_by: settled_by.map(str::to_owned) };
+        add_new(&mut self.risks, &[risk]);
+    }
+
+    pub fn append(&mut self, mut other: Self) {
+        add_new(&mut self.risks, &other.risks);
+        self.moves.append(&mut other.moves);
+        self.secret_moves.append(&mut other.secret_moves);
+        self.deployments.append(&mut other.deployments);
+        self.unlisted.append(&mut other.unlisted);
+    }
+}
+
+type Deployed<'a> = Option<(&'a Arc<State>, &'a Comparison)>;
+
+/// The moves and the risks of each draft in the trial's deployment.
+pub fn cover(
+    trial: &Trial<'_>,
+    reach: &Reach,
+    rehearsed: &Comparison,
+    deployed: Deployed<'_>,
+) -> Result<Proof, String> {
+    let edit = trial.edit;
+    let mut proof = Proof {
+        consequences: vec![Consequences::default(); edit.drafts.len()],
+        declared: Vec::new(),
+        deployed_at: Arc::clone(deployed.map_or(trial.deployed_at, |(_, it)| &it.deployed_at)),
+    };
+    let moves = rehearsed.moves().chain(deployed.into_iter().flat_map(|(_, it)| it.moves()));
+    let moving: BTreeSet<_> = moves.map(|pair| &pair.block).collect();
+    // By draft: the blocks whose keys change here, with today's inputs or with others.
+    let mut affected = BTreeMap::<(usize, OldKeys), BTreeSet<&BlockId>>::new();
+    for block in moving.into_iter().filter(|block| block.address.is_managed()) {
+        for owner in edit.rekeying(block)? {
+            affected.entry(owner).or_default().insert(block);
+        }
+    }
+    for (place, draft) in edit.drafts.iter().enumerate() {
+        for (module, rekey) in trial.variation.rekeyed_for_callers(draft, edit.before) {
+            if rekey.block.address.is_managed() && reach.has_module(module) {
+                affected.entry((place, rekey.old_keys)).or_default().insert(&rekey.block);
+            }
+        }
+    }
+    if !trial.subject.is_real() {
+        return Ok(proof);
+    }
+    for ((place, old_keys), blocks) in affected {
+        let found = &mut proof.consequences[place];
+        let mut cover = Cover { trial, reach, blocks, place, found, declared: &mut proof.declared };
+        match old_keys {
+            OldKeys::Static => cover.by_source(rehearsed, deployed)?,
+            OldKeys::ApplyTime | OldKeys::Rendered => cover.by_state(deployed)?,
+        }
+    }
+    Ok(proof)
+}
+
+/// One draft in one deployment.
+struct Cover<'a> {
+    trial: &'a Trial<'a>,
+    reach: &'a Reach,
+    blocks: BTreeSet<&'a BlockId>,
+    /// That of the draft.
+    place: usize,
+    found: &'a mut Consequences,
+    declared: &'a mut Vec<Declared>,
+}
+
+impl Cover<'_> {
+    fn by_state(&mut self, deployed: Deployed<'_>) -> Result<(), String> {
+        let deployment = &self.trial.subject.deployment;
+        self.check_all_known();
+        let Some((state, comparison)) = deployed else {
+            let reason = "Instance keys change, and the old ones exist only in state: without `moved` blocks, deployed instances are destroyed and created again.";
+            let is_listed = self.trial.subject.siblings().is_some_and(|it| it.are_listed);
+            self.found.risk(reason, Some(if is_listed { "--pull-state" } else { "--state FILE" }));
+            if deployment.has_given_state() {
+                let reason = "The given state has no values, as `show -json` prints in any folder without a state. If nothing is deployed, list the deployment with `new = true`.";
+                self.found.risk(reason, None);
+            }
+            self.rests_on(Basis::Missing);
+            return Ok(());
+        };
+        self.add_moves(deployment, comparison, Some(state))?;
+        self.check_state(state, comparison);
+        Ok(())
+    }
+
+    fn by_source(&mut self, rehearsed: &Comparison, deployed: Deployed<'_>) -> Result<(), String> {
+        let Trial { subject, original, .. } = self.trial;
+        let deployment = &subject.deployment;
+        self.add_moves(deployment, rehearsed, None)?;
+        if self.rests_on_inputs(&deployment.without_inputs()) {
+            self.check_all_known();
+            let is_listed = subject.siblings().is_some_and(|it| it.are_listed);
+            if deployed.is_none() && !is_listed && self.rests_on_inputs(deployment) {
+                let reason = "The keys come from the default of an input. If `-var` or `TF_VAR_` sets it otherwise, the `moved` blocks are wrong.";
+                self.found.risk(reason, Some("--state FILE"));
+            }
+            // They are only guesses, but their moves cost nothing.
+            let unlisted = subject.siblings().and_then(|it| it.unlisted(original));
+            let guesses = unlisted.iter().flat_map(|it| &it.guesses);
+            for (id, file) in guesses.filter_map(|id| Some((id, id.var_files.first()?))) {
+                let name = file.strip_prefix(&id.root).unwrap_or(file).display();
+                let guess = deployment.planned_as(id, original);
+                let guess = guess
+                    .map_err(|_| format!("`{name}`, which may set other keys, cannot be read"))?;
+                let found = self.trial.rehearse(&guess, self.reach, false);
+                self.add_moves(
+                    &guess,
+                    &found.map_err(|why| format!("with `{name}`, {why}"))?,
+                    None,
+                )?;
+            }
+        }
+        match deployed {
+            Some((state, comparison)) => self.check_state(state, comparison),
+            None => self.rests_on(Basis::Source),
+        }
+        Ok(())
+    }
+
+    /// Without `state`, the moves follow from the source.
+    fn add_moves(
+        &mut self,
+        deployment: &Deployment,
+        comparison: &Comparison,
+        state: Option<&State>,
+    ) -> Result<(), String> {
+        let unverified = comparison.unverified.iter().find(|block| self.blocks.contains(block));
+        if let Some(block) = unverified.filter(|_| state.is_none()) {
+            return Err(format!("tffix cannot tell the keys of `{}`", block.address));
+        }
+        let mover = Mover::new(self.trial, deployment, &self.trial.edit.drafts[self.place], state);
+        for pair in comparison.pairs.iter().filter(|pair| self.blocks.contains(&pair.block)) {
+            self.declared.push((deployment.root.module, pair.to.clone()));
+            if state.is_none()
+                && Value::string(format!("{}{}", pair.from, pair.to)).holds_placeholder()
+            {
+                let block = &pair.block.address;
+                return Err(format!("the keys of `{block}` depend on an input that has no value"));
+            }
+            if pair.from != pair.to && state.is_none_or(|it| it.has_any_at(&pair.deployed_at)) {
+                mover.add(pair, self.found)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_state(&mut self, state: &Arc<State>, comparison: &Comparison) {
+        let risks = fit::risks(self.trial, self.reach, &self.blocks, state, comparison);
+        add_new(&mut self.found.risks, &risks);
+        let is_new = state.path.as_os_str().is_empty();
+        self.rests_on(if is_new { Basis::New } else { Basis::State(state.path.clone()) });
+    }
+
+    fn rests_on(&mut self, basis: Basis) {
+        let id = self.trial.subject.deployment.id.clone();
+        add_new(&mut self.found.deployments, &[Covered { id, basis }]);
+    }
+
+    /// The root has no deployment, and no input, that tffix does not know of.
+    fn check_all_known(&mut self) {
+        let Trial { subject, original, .. } = self.trial;
+        if let Some(unlisted) = subject.siblings().and_then(|it| it.unlisted(original)) {
+            let reason = format!(
+                "A root may have deployments that the `moved` blocks do not cover: {}.",
+                unlisted.reason
+            );
+            self.found.risk(reason, unlisted.needs_only_workspaces.then_some("--pull-state"));
+            add_new(&mut self.found.unlisted, &unlisted.guesses);
+        }
+        if subject.root().has_extra_arguments() {
+            let reason = "A Terragrunt unit may pass values besides its `inputs`, which tffix does not read.";
+            self.found.risk(reason, None);
+        }
+    }
+
+    /// Whether the instances of the blocks rest on anything that `deployment` gives no value.
+    fn rests_on_inputs(&self, deployment: &Deployment) -> bool {
+        let world = World::with_inputs(Inputs::Overridable);
+        let plan = Plan::new(self.trial.edit.after, deployment, world);
+        let mut is_open = false;
+        plan.top().for_each_scope(&mut |scope| {
+            for block in scope.module().declarations() {
+                let address = scope.static_address(block);
+                let holds = |id: &&BlockId| {
+                    self.reach.addresses_of(id).any(|inner| crate::eval::covers(&address, inner))
+                };
+                is_open |= self.blocks.iter().any(holds) && !scope.expansion(block).is_exact();
+            }
+        });
+        is_open
+    }
+}
+
+/// What uses the old addresses of a draft's blocks and is no deployment: callers elsewhere, and tests.
+pub fn unseen_users(
+    edit: &Edit<'_>,
+    place: usize,
+    variation: &Variation,
+    subjects: &Subjects,
+) -> Vec<Risk> {
+    let (tree, draft) = (edit.before, &edit.drafts[place]);
+    let mut risks = Vec::new();
+    let renames = draft.proposal.effects.renames.iter();
+    let mut named: BTreeSet<_> = renames.map(|rename| &rename.from).collect();
+    for (module, rekey) in variation.rekeyed_for_callers(draft, tree) {
+        named.insert(&rekey.block);
+        if !rekey.block.address.is_managed() {
+            continue;
+        }
+        if !tree.unreadable_callers(module).is_empty() {
+            add_new(
+                &mut risks,
+                &[Risk::new(
+                    "Instance keys change in a module that may also be used from a folder which is excluded, or which tffix cannot read.",
+                )],
+            );
+        }
+        let reaching = subjects.reaching_modules(tree, [module]).into_iter();
+        let roots = reaching.map(|index| &subjects.all[index]).filter(|it| it.is_real());
+        if tree.module(module).is_library_by(roots.map(Subject::root)) {
+            add_new(
+                &mut risks,
+                &[Risk::new(
+                    "Instance keys change for every caller of a library, and its examples and tests do not stand for those.",
+                )],
+            );
+        }
+    }
+    risks.extend(tests_naming(tree, &named));
+    risks
+}
+
+/// Tests name the blocks of their module, and by their `override` blocks those of the modules below.
+fn tests_naming(tree: &Tree, blocks: &BTreeSet<&BlockId>) -> Option<Risk> {
+    let mut names = BTreeSet::new();
+    for block in blocks {
+        let address = regex::escape(&block.address.to_string());
+        // Only its `length` means the same under other keys.
+        let mention = Regex::new(&format!(r"(length\(\s*)?\b{address}(\s*\)|[^\w-]|$)")).ok()?;
+        let dir = &tree.module(block.module).dir;
+        let above = tree.modules_above([block.module]).into_iter().map(|id| tree.module(id));
+        let around = dir.ancestors().filter_map(|dir| tree.module_at(dir));
+        for module in above.chain(around) {
+            for (path, text) in module.test_files() {
+                let mut found = mention.captures_iter(&text);
+                if found.any(|it| it.get(1).is_none() || !it[2].ends_with(')')) {
+                    names.insert(format!("`{}`", path.strip_prefix(&module.dir).ok()?.display()));
+                }
+            }
+        }
+    }
+    let names = Vec::from_iter(names).join(", ");
+    (!names.is_empty()).then(|| {
+        Risk::new(format!("Addresses change that tests use, and tffix does not edit {names}."))
+    })
+}
+
+/// Two deployments of one module have no object in common.
+pub fn same_states<'a>(subjects: impl Iterator<Item = &'a Subject>, tree: &Tree) -> Option<Risk> {
+    let mut seen = BTreeSet::<(ModuleId, u64)>::new();
+    let mut states = subjects.filter_map(|it| Some((it.root().module, it.state(tree).ok()??)));
+    let reason = "Two deployments have the same state, so one of them is not covered.";
+    states
+        .any(|(module, state)| {
+            !state.instances.is_empty() && !seen.insert((module, state.fingerprint()))
+        })
+        .then(|| Risk::new(reason))
+}

@@ -1,0 +1,87 @@
+//! Finds the successor of each instance of a block whose keys change.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use crate::eval::expression::{Bindings, evaluate};
+use crate::eval::value::Value;
+use crate::eval::{Attributes, Instance, Scope};
+use crate::syntax::parse_expression;
+use crate::workspace::{BlockId, Declaration, InstanceKey};
+
+/// A block in a module instance.
+#[derive(Clone, Copy)]
+pub struct Side<'p> {
+    pub scope: Scope<'p>,
+    pub block: &'p Declaration,
+}
+
+impl Side<'_> {
+    pub fn id(self) -> BlockId {
+        BlockId::of(self.scope.module(), self.block)
+    }
+
+    pub fn configuration(self, instance: &Instance) -> Attributes {
+        let mut attributes = self.scope.arguments(self.block, instance, None);
+        attributes.append(&mut self.scope.provisioning(self.block, instance));
+        attributes
+    }
+
+    /// Equal for instances whose known arguments are.
+    pub fn fingerprint(self, instance: &Instance) -> Option<u64> {
+        let mut known = self.configuration(instance);
+        known.retain(|_, value| value.fingerprint().is_some());
+        Value::object(known).fingerprint()
+    }
+}
+
+/// For each old instance, the place of its successor.
+pub type Pairs = Vec<Option<usize>>;
+type Signature<'a> = &'a dyn Fn(Side<'_>, &Instance) -> Option<u64>;
+type Instances<'a, 'p> = (Side<'p>, &'a [Instance]);
+
+fn places_by_key(instances: &[Instance]) -> FxHashMap<&InstanceKey, usize> {
+    instances.iter().enumerate().map(|(place, instance)| (&instance.key, place)).collect()
+}
+
+/// By `new_keys`, an expression of the old module that lists them in the order of the old instances.
+pub fn by_list(old: Side<'_>, new_keys: &str, successors: &[Instance]) -> Option<Pairs> {
+    let keys =
+        evaluate(&parse_expression(new_keys).ok()?, &old.scope, &Bindings::default()).ok()?;
+    let places = places_by_key(successors);
+    let place = |key: &Value| places.get(&InstanceKey::Name(key.as_str()?.into())).copied();
+    Some(keys.items().filter(|keys| keys.len() == successors.len())?.iter().map(place).collect())
+}
+
+/// The successor is the one with the same key or, failing that, the only one with the same
+/// `each.value`, with the same arguments, or left over. With `any_alike`, it need not be the only one.
+pub fn by_contents(old: Instances<'_, '_>, new: Instances<'_, '_>, any_alike: bool) -> Pairs {
+    let places = places_by_key(new.1);
+    let mut pairs: Pairs = old.1.iter().map(|it| places.get(&it.key).copied()).collect();
+    let signatures: [Signature<'_>; 3] = [
+        &|_, instance| instance.each_value()?.fingerprint(),
+        &|side, instance| side.fingerprint(instance),
+        &|_, _| Some(0),
+    ];
+    for (rank, signature) in signatures.into_iter().enumerate() {
+        let taken: BTreeSet<usize> = pairs.iter().flatten().copied().collect();
+        let mut alike: FxHashMap<u64, (Vec<usize>, Vec<usize>)> = FxHashMap::default();
+        for (place, instance) in old.1.iter().enumerate().filter(|(at, _)| pairs[*at].is_none()) {
+            if let Some(found) = signature(old.0, instance) {
+                alike.entry(found).or_default().0.push(place);
+            }
+        }
+        for (place, instance) in new.1.iter().enumerate().filter(|(at, _)| !taken.contains(at)) {
+            if let Some(found) = signature(new.0, instance) {
+                alike.entry(found).or_default().1.push(place);
+            }
+        }
+        for (olds, news) in alike.into_values() {
+            if olds.len() == news.len() && (olds.len() == 1 || any_alike && rank > 0) {
+                olds.into_iter().zip(news).for_each(|(old, new)| pairs[old] = Some(new));
+            }
+        }
+    }
+    pairs
+}

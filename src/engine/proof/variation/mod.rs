@@ -1,0 +1,295 @@
+//! Compares each edited module, by itself, under other inputs than today's.
+//!
+//! A codemod must be right for every input by construction. This is the second line of defence, and
+//! it also tells whether a caller that passes none of the new inputs keeps its keys.
+
+mod failures;
+mod other_values;
+mod relevant;
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use rayon::prelude::*;
+use smol_str::SmolStr;
+
+use self::failures::failing;
+use self::other_values::{filled, other_values};
+use super::Edit;
+use super::comparison::{Comparison, Purpose, compare_with};
+use super::reach::Reach;
+use crate::codemod::{OldKeys, Rekey};
+use crate::engine::draft::Draft;
+use crate::engine::subject::{Subject, Subjects};
+use crate::eval::value::Value;
+use crate::eval::{Plan, Results, Scope, Stage, World};
+use crate::workspace::{Address, BlockId, Deployment, ModuleId, Tree};
+
+/// The inputs tried for each starting point of a module: fewer for a large one.
+const FEWEST_TRIES: usize = 12;
+const MOST_TRIES: usize = 120;
+const WORK: usize = 100_000;
+
+/// By edited module.
+pub struct Variation(BTreeMap<ModuleId, Varied>);
+
+#[derive(Default)]
+struct Varied {
+    /// How the old code and the new part, as a sentence.
+    difference: Option<String>,
+    /// The blocks in or below it that were not seen to keep their keys.
+    rekeyed: BTreeSet<BlockId>,
+}
+
+impl Variation {
+    pub fn edited(&self) -> impl Iterator<Item = ModuleId> {
+        self.0.keys().copied()
+    }
+
+    /// The first difference in a module that `draft` edits.
+    pub fn difference(&self, draft: &Draft, tree: &Tree) -> Option<&str> {
+        draft
+            .modules(tree)
+            .into_iter()
+            .find_map(|module| self.0.get(&module)?.difference.as_deref())
+    }
+
+    /// The changes of keys that `draft` makes for whoever calls or plans a module that it edits.
+    pub fn rekeyed_for_callers<'a>(
+        &self,
+        draft: &'a Draft,
+        tree: &Tree,
+    ) -> Vec<(ModuleId, &'a Rekey)> {
+        let mut found = Vec::new();
+        for module in draft.modules(tree) {
+            let rekeyed = self.0.get(&module).map(|varied| &varied.rekeyed);
+            let rekeys = draft.proposal.effects.rekeys.iter();
+            let rekeys =
+                rekeys.filter(|it| rekeyed.is_none_or(|blocks| blocks.contains(&it.block)));
+            found.extend(rekeys.map(|rekey| (module, rekey)));
+        }
+        found
+    }
+}
+
+/// Each of `edited` starts from the inputs that the first subject to reach it gives it.
+pub fn vary(edit: &Edit<'_>, edited: &BTreeSet<ModuleId>, subjects: &Subjects) -> Variation {
+    let mut by_subject = BTreeMap::<usize, BTreeSet<ModuleId>>::new();
+    for &module in edited {
+        if let Some(&first) = subjects.reaching_modules(edit.before, [module]).first() {
+            by_subject.entry(first).or_default().insert(module);
+        }
+    }
+    let each = |(&index, modules)| vary_from(edit, &subjects.all[index], modules);
+    Variation(by_subject.par_iter().flat_map_iter(each).collect())
+}
+
+type Inputs = BTreeMap<SmolStr, Value>;
+
+fn vary_from(
+    edit: &Edit<'_>,
+    subject: &Subject,
+    modules: &BTreeSet<ModuleId>,
+) -> Vec<(ModuleId, Varied)> {
+    let today =
+        Plan::new(edit.before, &subject.deployment, rehearsal(&Inputs::new(), Results::Distinct));
+    let mut instances = BTreeMap::new();
+    today.top().for_each_scope(&mut |scope| {
+        if modules.contains(&scope.module().id) {
+            instances.entry(scope.module().id).or_insert(scope);
+        }
+    });
+    let vary = |&id: &ModuleId| {
+        let deployment = match id == subject.root().module {
+            true => subject.deployment.clone(),
+            false => Deployment::of_module(edit.before.module(id), subject.root().version),
+        };
+        let alone =
+            Plan::new(edit.before, &deployment, rehearsal(&Inputs::new(), Results::Distinct));
+        let reach = Reach::of(edit, &deployment.root);
+        let mut trials =
+            Trials { edit, deployment, reach, varied: Varied::default(), seen: BTreeSet::new() };
+        trials.run(instances.get(&id).copied().unwrap_or(alone.top()));
+        (id, trials.finish())
+    };
+    modules.iter().map(vary).collect()
+}
+
+fn rehearsal(inputs: &Inputs, results: Results) -> World {
+    let overrides = Rc::new(inputs.clone());
+    World { overrides, results, ..World::at(Stage::Rehearsed { reversed: false }) }
+}
+
+struct Trials<'a> {
+    edit: &'a Edit<'a>,
+    deployment: Deployment,
+    reach: Reach,
+    varied: Varied,
+    /// The addresses, without keys, of the declared blocks that had an instance.
+    seen: BTreeSet<String>,
+}
+
+/// Inputs that others are made from. Placeholders can fail where real values would not, so only
+/// further failures count.
+struct Start {
+    before: Plan,
+    failing_before: OnceCell<BTreeSet<String>>,
+    failing_after: BTreeSet<String>,
+    /// The new address of each instance, by its old one.
+    successors: BTreeMap<String, Address>,
+}
+
+impl Trials<'_> {
+    fn run(&mut self, today: Scope<'_>) {
+        let (id, Edit { before, after, .. }) = (today.module().id, self.edit);
+        let variables = relevant::variables(before.module(id), after.module(id), &self.reach);
+        let value = |name: &str| Some((SmolStr::new(name), today.variable(&name.into()).ok()?));
+        let given: Inputs =
+            today.module().declarations_of("variable").filter_map(|it| value(it.name())).collect();
+        let typed = variables.iter().filter(|it| given.contains_key(it.name())).map(|variable| {
+            let words = relevant::compared_words(today.module(), variable.name());
+            (
+                SmolStr::new(variable.name()),
+                variable.address(),
+                today.variable_type(variable),
+                words,
+            )
+        });
+        let typed: Vec<_> = typed.collect();
+        let mut switched_on = given.clone();
+        for (name, path, ty, _) in &typed {
+            // What is null by default may be there to stand in for another input.
+            if !given[name].is_null() {
+                switched_on.insert(name.clone(), filled(path, &given[name], ty));
+            }
+        }
+        let is_other = given.iter().any(|(name, value)| !value.same_as(&switched_on[name]));
+        let mut first = None;
+        for inputs in [Some(given), is_other.then_some(switched_on)].into_iter().flatten() {
+            let Some(start) = self.start(&inputs, first.as_ref()) else { continue };
+            let others = typed.iter().flat_map(|(name, path, ty, words)| {
+                let others = other_values(path, &inputs[name], ty, words).into_iter();
+                others.enumerate().map(move |(rank, other)| (rank, name, other))
+            });
+            let mut others: Vec<_> = others.collect();
+            others.sort_by_key(|(rank, ..)| *rank);
+            others.truncate((WORK / self.reach.size().max(1)).clamp(FEWEST_TRIES, MOST_TRIES));
+            self.vary_results(&start, &inputs);
+            for (_, name, other) in others {
+                let mut inputs = inputs.clone();
+                let has_grown = other.value.size() > inputs[name].size();
+                inputs.insert(name.clone(), other.value);
+                let change = format!("When {}", other.change);
+                self.attempt(
+                    &start,
+                    rehearsal(&inputs, Results::Distinct),
+                    &change,
+                    !other.renames,
+                );
+                if has_grown && !self.edit.effects.rekeys.is_empty() {
+                    self.attempt(&start, rehearsal(&inputs, Results::Repeated), REPEATED, false);
+                }
+            }
+            first.get_or_insert(start);
+        }
+    }
+
+    fn vary_results(&mut self, start: &Start, inputs: &Inputs) {
+        self.attempt(start, rehearsal(inputs, Results::Repeated), REPEATED, false);
+        let change = "When an attribute that a provider may leave empty is so";
+        self.attempt(start, rehearsal(inputs, Results::Empty), change, false);
+    }
+
+    /// Inputs besides today's are themselves tried against `today`. Nothing if the old code fails.
+    fn start(&mut self, inputs: &Inputs, today: Option<&Start>) -> Option<Start> {
+        let world = rehearsal(inputs, Results::Distinct);
+        if let Some(today) = today {
+            self.attempt(today, world.clone(), "When its empty and false inputs are set", false);
+        }
+        let before = Plan::new(self.edit.before, &self.deployment, world);
+        let compared = compare_with(&before, self.edit, &self.reach, Purpose::Variation);
+        let (comparison, after) = match compared {
+            Ok(compared) => compared,
+            Err(why) => {
+                if today.is_none() {
+                    self.differs(format!("For a caller that passes no new input, {why}."));
+                }
+                return None;
+            }
+        };
+        if today.is_none() {
+            self.note_keys(&comparison);
+        }
+        let successors =
+            comparison.pairs.into_iter().map(|pair| (pair.deployed_at, pair.to)).collect();
+        let failing_after = failing(&after, &|address| self.reach.includes(address));
+        let start = Start { before, failing_before: OnceCell::new(), failing_after, successors };
+        today.is_none_or(|today| today.works(&start.before)).then_some(start)
+    }
+
+    fn attempt(&mut self, start: &Start, world: World, change: &str, keeps_successors: bool) {
+        if self.varied.difference.is_some() {
+            return;
+        }
+        let before = Plan::new(self.edit.before, &self.deployment, world);
+        let compared = compare_with(&before, self.edit, &self.reach, Purpose::Variation);
+        let difference = match &compared {
+            Err(why) => Some(why.clone()),
+            Ok((comparison, after)) => {
+                let failing = failing(after, &|address| self.reach.includes(address));
+                let failure = failing.difference(&start.failing_after).next();
+                let shifted = || self.shifted(start, comparison).filter(|_| keeps_successors);
+                failure.map(|address| format!("`{address}` would fail")).or_else(shifted)
+            }
+        };
+        match (difference, compared) {
+            (Some(why), _) if start.works(&before) => self.differs(format!("{change}, {why}.")),
+            (None, Ok((comparison, _))) => self.note_keys(&comparison),
+            _ => {}
+        }
+    }
+
+    /// An instance that the old code keeps through the change of inputs, and the new code replaces.
+    fn shifted(&self, start: &Start, comparison: &Comparison) -> Option<String> {
+        let mut pairs = comparison.pairs.iter().filter(|pair| {
+            let rekey = self.edit.effects.rekey(&pair.block);
+            pair.to.is_managed() && rekey.is_none_or(|it| it.old_keys != OldKeys::Static)
+        });
+        let pair = pairs
+            .find(|it| start.successors.get(&it.deployed_at).is_some_and(|to| *to != it.to))?;
+        Some(format!(
+            "other instances of `{}` would get new keys and be replaced",
+            pair.to.without_keys()
+        ))
+    }
+
+    fn note_keys(&mut self, comparison: &Comparison) {
+        self.varied.rekeyed.extend(comparison.moves().map(|pair| pair.block.clone()));
+        self.seen.extend(comparison.pairs.iter().map(|pair| pair.to.without_keys().to_string()));
+    }
+
+    fn differs(&mut self, sentence: String) {
+        self.varied.difference.get_or_insert(sentence);
+    }
+
+    fn finish(mut self) -> Varied {
+        for Rekey { block, .. } in &self.edit.effects.rekeys {
+            let mut addresses = self.reach.addresses_of(block).filter(|it| self.reach.includes(it));
+            if addresses.any(|it| self.varied.difference.is_some() || !self.seen.contains(it)) {
+                self.varied.rekeyed.insert(block.clone());
+            }
+        }
+        self.varied
+    }
+}
+
+const REPEATED: &str = "When two objects share an attribute that is not known to be unique";
+
+impl Start {
+    /// Whether the old code works in `plan`, as far as it does here.
+    fn works(&self, plan: &Plan) -> bool {
+        let known = self.failing_before.get_or_init(|| failing(&self.before, &|_| true));
+        failing(plan, &|_| true).is_subset(known)
+    }
+}
