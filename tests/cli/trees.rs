@@ -46,11 +46,12 @@ fn an_ignored_file_of_a_module_still_counts() {
 }
 
 #[test]
-fn a_tofu_file_is_read_in_place_of_its_twin() {
+fn a_tofu_file_is_read_in_place_of_its_twin_and_both_are_edited() {
     let tree = Sandbox::new(&[("main.tf", UNSAFE), ("main.tofu", UNSAFE)]);
     assert_eq!(finding_paths(&tree, &[]), ["main.tofu"]);
     tree.tffix(&["--unsafe-fixes"]).exits(0);
-    assert_eq!(tree.read("main.tf"), UNSAFE);
+    assert_ne!(tree.read("main.tofu"), UNSAFE);
+    assert_eq!(tree.read("main.tf"), tree.read("main.tofu"));
     tree.tffix(&["--check"]).exits(0);
 }
 

@@ -98,7 +98,7 @@ fn codemods_dir() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("codemods")
 }
 
-fn folders_in(dir: &Path) -> Vec<String> {
+pub fn folders_in(dir: &Path) -> Vec<String> {
     let entries = dir.read_dir().into_iter().flatten().map(|entry| entry.unwrap());
     let folders = entries.filter(|entry| entry.path().is_dir());
     let mut names: Vec<_> = folders.map(|entry| entry.file_name().into_string().unwrap()).collect();

@@ -1,6 +1,7 @@
 //! Plans and applies with real Terraform and OpenTofu. `eval "$(.ci/tools)"` provides them.
 
 mod advice;
+mod deployed;
 mod documents;
 mod examples;
 mod generated;
@@ -8,6 +9,7 @@ mod guards;
 mod project;
 #[path = "../support/runner.rs"]
 mod runner;
+mod scenarios;
 #[path = "../support/mod.rs"]
 mod support;
 mod tool;
@@ -23,6 +25,8 @@ fn main() -> ExitCode {
         guards::trials(),
         documents::trials(),
         generated::trials(),
+        deployed::trials(),
+        scenarios::trials(),
         verdicts::trials(),
     ];
     runner::run(modules.into_iter().flatten().collect())

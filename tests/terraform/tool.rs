@@ -1,5 +1,6 @@
 //! The programs that referee.
 
+use std::ffi::OsString;
 use std::net::TcpListener;
 use std::path::PathBuf;
 use std::process::Command;
@@ -74,6 +75,17 @@ pub fn environment() -> [(&'static str, String); 4] {
         ("TF_CLI_CONFIG_FILE", "/dev/null".into()),
         ("TF_VAR_cluster_endpoint", format!("http://{}", CLUSTER.local_addr().unwrap())),
     ]
+}
+
+/// `PATH`, with `terraform` and `tofu` on it.
+pub fn search_path() -> OsString {
+    let tools = Tool::CURRENT.map(|tool| tool.program().parent().unwrap().to_owned());
+    let usual = std::env::var_os("PATH").unwrap_or_default();
+    std::env::join_paths(tools.into_iter().chain(std::env::split_paths(&usual))).unwrap()
+}
+
+pub fn number_setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |it| it.parse().expect(name))
 }
 
 pub fn plugin_dir() -> PathBuf {

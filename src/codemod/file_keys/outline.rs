@@ -218,8 +218,15 @@ impl Blanker<'_> {
                 if module.declaration("variable", &[&outline]).is_none() {
                     changes.add_variable(module, outline_variable(name, outline.clone()));
                 }
-                let code = format!("coalesce(var.{outline}, var.{name})");
-                Ok(if node.argument.location().text().contains(&code) {
+                // `coalesce` would fail on an empty text.
+                let code = format!("var.{outline} != null ? var.{outline} : var.{name}");
+                let code = if std::ptr::eq(node.expr, node.argument.value()) {
+                    code
+                } else {
+                    operand(&code)
+                };
+                let is_outline = |it: &Reference<'_>| matches!(it.referent, Referent::Variable(read) if *read == outline);
+                Ok(if Reference::all_in(module, node.argument.value()).iter().any(is_outline) {
                     node.text().to_owned()
                 } else {
                     code

@@ -1,13 +1,13 @@
 //! Fixes that leave the module alone, and make the argument's shape known instead.
 
 use super::derive::Deriver;
-use super::facts::Size;
 use super::members::Run;
 use super::question::{Query, Question, called};
 use super::sources::{Budget, Search, Source, type_of};
 use super::term::{Term, Tightness};
 use crate::codemod::Proposal;
 use crate::codemod::code::{free_binding, operand};
+use crate::eval::facts::Size;
 use crate::eval::value::Type;
 use crate::eval::{Node, Referent, one_line};
 use crate::syntax::ExprKind;

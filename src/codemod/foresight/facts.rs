@@ -1,15 +1,8 @@
 //! What is certain about a provider's result before it exists.
 
 use super::sources::{Key, Outcome};
-use crate::eval::{facts, schema_name};
-
-/// How many members a computed list has.
-pub enum Size {
-    Fixed(usize),
-    /// The value of this argument.
-    Argument(&'static str),
-    LengthOf(&'static str),
-}
+use crate::eval::facts::{self, Size};
+use crate::eval::schema_name;
 
 impl Outcome<'_> {
     fn type_name(&self) -> &str {
@@ -42,21 +35,8 @@ impl Outcome<'_> {
         self.size_of(self.attribute()?)
     }
 
-    /// The first row of the table whose argument the block sets.
     fn size_of(&self, attribute: &str) -> Option<Size> {
-        let rows = include_str!("../../../codemods/explicit-count/lengths.tsv").lines().skip(1);
-        rows.filter(|_| self.block.kind() == "resource").find_map(|row| {
-            let mut cells = row.split('\t');
-            if (cells.next()?, cells.next()?) != (self.type_name(), attribute) {
-                return None;
-            }
-            let size = cells.next()?;
-            match (size.parse(), size.strip_prefix("length of ")) {
-                (Ok(fixed), _) => Some(Size::Fixed(fixed)),
-                (_, Some(list)) => self.block.argument(list).map(|_| Size::LengthOf(list)),
-                _ => self.block.argument(size).map(|_| Size::Argument(size)),
-            }
-        })
+        facts::size(self.block, attribute)
     }
 
     /// As its module would write it.

@@ -1,11 +1,11 @@
 //! How many members a collection has, from the way that it is written.
 
 use super::derive::{Derived, Deriver, input_path, is_planned, unknowable, unknowable_named};
-use super::facts::Size;
 use super::members::Run;
 use super::question::{Query, Question, called};
 use super::sources::{Outcome, is_sequence, type_of};
 use super::term::{Term, Tightness};
+use crate::eval::facts::Size;
 use crate::eval::value::Type;
 use crate::eval::{Meta, Node, Referent, is_repeated};
 use crate::syntax::{ExprKind, For, StepKind};

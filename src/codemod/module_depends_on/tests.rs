@@ -280,8 +280,35 @@ fn a_file_is_read_early_only_if_it_is_there() {
     let waiting = call("m", "./m", "depends_on = [aws_vpc.a]");
     assert!(run(&waiting, module).notes().contains("does not exist yet"));
 
-    let script = "resource \"null_resource\" \"n\" {\nprovisioner \"local-exec\" { command = \"ls > m/hosts.txt\" }\n}\n";
-    let root = format!("{WAITED_FOR}{script}{waiting}");
-    let run = run_with(false, &[("main.tf", &root), ("m/main.tf", module), ("m/hosts.txt", "ab")]);
-    assert!(run.risks().contains("a provisioner of `null_resource.n`"));
+    let risks_after = |awaited: &str, block: &str| {
+        let root = format!(
+            "{WAITED_FOR}{block}\n{}",
+            call("m", "./m", &format!("depends_on = [{awaited}]"))
+        );
+        run_with(false, &[("main.tf", &root), ("m/main.tf", module), ("m/hosts.txt", "ab")]).risks()
+    };
+    let script =
+        "resource \"null_resource\" \"n\" {\nprovisioner \"local-exec\" { command = \"make\" }\n}";
+    let after_script =
+        format!("{script}\nresource \"aws_vpc\" \"c\" {{ id = null_resource.n.id }}");
+    let writer = |path: &str| {
+        format!(
+            "variable \"to\" {{ default = \"out\" }}\nresource \"local_file\" \"w\" {{ filename = \"{path}\" }}"
+        )
+    };
+    for (awaited, block, writer) in [
+        ("null_resource.n", script, "null_resource.n"),
+        ("aws_vpc.c", &after_script, "null_resource.n"),
+        ("shell_script.s", "resource \"shell_script\" \"s\" {}", "shell_script.s"),
+        ("module.far", &call("far", "acme/far/aws", ""), "module.far"),
+        ("local_file.w", &writer("${var.to}/hosts.txt"), "local_file.w"),
+        ("local_file.w", &writer("m/${var.to}"), "local_file.w"),
+    ] {
+        assert!(
+            risks_after(awaited, block).contains(&format!("`{writer}`, which it waits for")),
+            "{block}"
+        );
+    }
+    assert_eq!(risks_after("aws_vpc.a", script), "");
+    assert_eq!(risks_after("local_file.w", &writer("${var.to}/kubeconfig")), "");
 }

@@ -23,7 +23,7 @@ pub struct Keyer<'a, 'p> {
     pub family: &'a Family<'p>,
     pub strategy: Strategy,
     pub changes: ChangeSet,
-    risks: Vec<Risk>,
+    pub risks: Vec<Risk>,
     /// Members of a set that are written out, as code, each with the code of its new key.
     pub written_members: Vec<(String, String)>,
     /// For each part of the `for_each`: code for the old key of an instance that it makes.

@@ -240,6 +240,9 @@ impl<'p> Keyer<'_, 'p> {
         {
             return Err(Refusal::NoRule);
         }
+        if let Ok(named) = self.attempt(|keyer| keyer.by_names(node, mode)) {
+            return Ok(named);
+        }
         self.uses_positions(node);
         let list = self.splice(node, Vec::new());
         let [index, member] = ["index", &names::noun(node)]
@@ -248,6 +251,21 @@ impl<'p> Keyer<'_, 'p> {
         let positional =
             map_for(&format!("{index}, {member}"), &list, &format!("{key} => {member}"));
         self.where_opted_in(node, positional, mode)
+    }
+
+    /// Where positions would shift, and the same code gives a name for each member.
+    fn by_names(&mut self, node: &Node<'p>, mode: Mode) -> Code {
+        let is_own = self.strategy != Strategy::Positional && self.input_behind(node).is_none();
+        if !is_own || !self.would_shift(node) {
+            return Err(Refusal::NoRule);
+        }
+        let risks = self.risks.len();
+        let zipped = format!("zipmap({}, {})", self.stand_ins(node)?, node.text());
+        if self.risks.len() == risks {
+            Ok(labelled(node, zipped, mode))
+        } else {
+            Err(Refusal::NoRule)
+        }
     }
 
     /// For a computed list whose length follows from the source.

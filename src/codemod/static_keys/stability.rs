@@ -11,9 +11,14 @@ use crate::syntax::{Expr, ExprKind, For, Iteration, parse_expression};
 use crate::workspace::{Address, InstanceKey};
 
 impl<'p> Keyer<'_, 'p> {
+    /// Whether keys that are positions in `list` could replace an instance that the old keys kept.
+    pub fn would_shift(&self, list: &Node<'p>) -> bool {
+        !self.family.only_reads() && !list.value().is_ok_and(|value| is_counted(&value))
+    }
+
     /// Notes that the members of `list` are keyed by their positions in it.
     pub fn uses_positions(&mut self, list: &Node<'p>) {
-        if !self.family.only_reads() && !list.value().is_ok_and(|value| is_counted(&value)) {
+        if self.would_shift(list) {
             self.risk(Risk::new(format!(
                 "The new keys are positions in `{}`, so removing one element replaces the instances after it.",
                 one_line(list.text())

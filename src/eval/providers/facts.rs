@@ -1,5 +1,7 @@
 //! What is certain about an attribute that a provider computes, before it has a value.
 
+use crate::workspace::Declaration;
+
 /// Set on whatever has them, and different for each object.
 const IDENTIFIERS: &[&str] = &[
     "arn",
@@ -56,4 +58,29 @@ pub fn is_unique(schema: &str, attribute: &str) -> bool {
     schema != "module"
         && !MAY_REPEAT.contains(&schema)
         && (IDENTIFIERS.contains(&attribute) || is_own_id || is_self_contained(schema))
+}
+
+/// How many members a computed list has.
+pub enum Size {
+    Fixed(usize),
+    /// The value of this argument.
+    Argument(&'static str),
+    LengthOf(&'static str),
+}
+
+/// By the first row of the table whose argument `block` sets.
+pub fn size(block: &Declaration, attribute: &str) -> Option<Size> {
+    let schema = block.block().labels.first().filter(|_| block.kind() == "resource")?;
+    include_str!("lengths.tsv").lines().skip(1).find_map(|row| {
+        let mut cells = row.split('\t');
+        if (cells.next()?, cells.next()?) != (schema, attribute) {
+            return None;
+        }
+        let size = cells.next()?;
+        match (size.parse(), size.strip_prefix("length of ")) {
+            (Ok(fixed), _) => Some(Size::Fixed(fixed)),
+            (_, Some(list)) => block.argument(list).map(|_| Size::LengthOf(list)),
+            _ => block.argument(size).map(|_| Size::Argument(size)),
+        }
+    })
 }

@@ -1,5 +1,6 @@
 //! Results that follow from a block's arguments.
 
+use super::facts::{self, Size};
 use super::{Subject, kubectl};
 use crate::eval::expression::{call, sample};
 use crate::eval::value::{Cause, Type, Value};
@@ -17,6 +18,33 @@ pub fn of(schema: &str) -> &'static [(&'static str, Model)] {
         }
         _ => &[],
     }
+}
+
+/// Longer lists than this are left to one placeholder.
+const LONGEST_REHEARSED: f64 = 1000.0;
+
+/// A computed list with the length that it will have. A shuffle starts over when it runs out.
+pub fn rehearsed_list(subject: &Subject<'_, '_>, name: &str) -> Option<Value> {
+    let length = match facts::size(subject.block, name)? {
+        Size::Fixed(length) => length,
+        Size::LengthOf(list) => subject.argument(list)?.member_count()?,
+        Size::Argument(number) => {
+            let number =
+                subject.argument(number)?.convert(&Type::Number, &subject.scope.plan.context);
+            number.ok()?.as_number().filter(|it| *it <= LONGEST_REHEARSED)? as usize
+        }
+    };
+    let members = match subject.others.schema.as_str() {
+        "random_shuffle" => {
+            subject.argument("input")?.items()?.iter().cycle().take(length).cloned().collect()
+        }
+        _ => (0..length)
+            .map(|place| {
+                subject.others.unknown(&format!("{name}[{place}]"), Type::Any, Cause::Unread)
+            })
+            .collect(),
+    };
+    Some(Value::list(members))
 }
 
 fn stored_id(subject: &Subject<'_, '_>) -> Option<Value> {

@@ -17,7 +17,7 @@ use serde_json::Value;
 
 use crate::project::Project;
 use crate::support::{Files, Sandbox};
-use crate::tool::{Tool, with_each};
+use crate::tool::{Tool, number_setting, with_each};
 
 /// The cases that one plan judges, as sibling module calls.
 const BATCH: u64 = 40;
@@ -26,9 +26,8 @@ const BATCH: u64 = 40;
 type Blocks = BTreeMap<u64, BTreeSet<String>>;
 
 pub fn trials() -> Vec<Trial> {
-    let setting = |name, default| std::env::var(name).map_or(default, |it| it.parse().expect(name));
-    let first = setting("TFFIX_GENERATED_SEED", 0);
-    let end = first + setting("TFFIX_GENERATED_COUNT", BATCH);
+    let first = number_setting("TFFIX_GENERATED_SEED", 0);
+    let end = first + number_setting("TFFIX_GENERATED_COUNT", BATCH);
     let batch = |start: u64| {
         let seeds = start..end.min(start + BATCH);
         let name = format!("generated::from_{start}");

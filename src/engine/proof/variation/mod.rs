@@ -136,6 +136,8 @@ struct Start {
     before: Plan,
     failing_before: OnceCell<BTreeSet<String>>,
     failing_after: BTreeSet<String>,
+    /// How many blocks have instances that cannot be told.
+    unverified: usize,
     /// The new address of each instance, by its old one.
     successors: BTreeMap<String, Address>,
 }
@@ -197,7 +199,7 @@ impl Trials<'_> {
 
     fn vary_results(&mut self, start: &Start, inputs: &Inputs) {
         self.attempt(start, rehearsal(inputs, Results::Repeated), REPEATED, false);
-        let change = "When an attribute that a provider may leave empty is so";
+        let change = "When a provider leaves an attribute empty";
         self.attempt(start, rehearsal(inputs, Results::Empty), change, false);
     }
 
@@ -221,10 +223,17 @@ impl Trials<'_> {
         if today.is_none() {
             self.note_keys(&comparison);
         }
+        let unverified = comparison.unverified.len();
         let successors =
             comparison.pairs.into_iter().map(|pair| (pair.deployed_at, pair.to)).collect();
         let failing_after = failing(&after, &|address| self.reach.includes(address));
-        let start = Start { before, failing_before: OnceCell::new(), failing_after, successors };
+        let start = Start {
+            before,
+            failing_before: OnceCell::new(),
+            failing_after,
+            unverified,
+            successors,
+        };
         today.is_none_or(|today| today.works(&start.before)).then_some(start)
     }
 
@@ -238,7 +247,9 @@ impl Trials<'_> {
             Err(why) => Some(why.clone()),
             Ok((comparison, after)) => {
                 let failing = failing(after, &|address| self.reach.includes(address));
-                let failure = failing.difference(&start.failing_after).next();
+                // Where the old code's instances cannot be told, a placeholder may hide its error.
+                let is_clear = comparison.unverified.len() <= start.unverified;
+                let failure = failing.difference(&start.failing_after).next().filter(|_| is_clear);
                 let shifted = || self.shifted(start, comparison).filter(|_| keeps_successors);
                 failure.map(|address| format!("`{address}` would fail")).or_else(shifted)
             }
