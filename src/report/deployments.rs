@@ -7,7 +7,7 @@ use super::relative;
 use crate::engine::{Basis, Covered, Invocation};
 use crate::workspace::{BackendConfig, DeploymentId, Program};
 
-/// "envs/prod, workspace blue, with prod.tfvars: its state, prod.json". `name` spells a path.
+/// "envs/prod, workspace blue, with prod.tfvars (the state in prod.json)". `name` spells a path.
 pub fn describe_deployment(
     Covered { id, basis }: &Covered,
     name: &dyn Fn(&Path) -> String,
@@ -17,6 +17,10 @@ pub fn describe_deployment(
     let files: Vec<_> =
         id.var_files.iter().map(|it| name(it)).chain(backend_config(id, name)).collect();
     parts.extend((!files.is_empty()).then(|| format!("with {}", files.join(" and "))));
+    if parts[0] == "." {
+        parts.remove(0);
+    }
+    let deployment = if parts.is_empty() { "the root".to_owned() } else { parts.join(", ") };
     let basis = match basis {
         Basis::State(path) if path.ends_with("<pulled>") => "the pulled state".to_owned(),
         Basis::State(path) if path.ends_with("<stdin>") => "the state on standard input".to_owned(),
@@ -25,7 +29,7 @@ pub fn describe_deployment(
         Basis::Source => "keys from the configuration".to_owned(),
         Basis::Missing => "no state".to_owned(),
     };
-    format!("{} ({basis})", parts.join(", "))
+    format!("{deployment} ({basis})")
 }
 
 /// The value of a setting that may be a credential is left out.
@@ -87,7 +91,9 @@ impl Invocation {
         };
         let flags = configs.iter().map(|it| format!("-backend-config={}", shell_word(it)).into());
         let args = ["init".into(), "-reconfigure".into()].into_iter().chain(flags);
-        (!configs.is_empty()).then(|| self.command(base, args))
+        // The workspace may not exist in the backend that was selected before.
+        let deployment = DeploymentId::of_root(&id.root);
+        (!configs.is_empty()).then(|| Self { deployment, ..*self }.command(base, args))
     }
 }
 

@@ -104,6 +104,36 @@ fn state_in_the_clone_makes_a_fix_safe() {
 }
 
 #[test]
+fn what_the_clone_knows_of_deployments_holds_a_fix_back() {
+    let roots = ["selected", "stored", "varied", "listed"].map(|name| format!("{name}/main.tf"));
+    let project = Project::new(StandIn::github(), &roots.each_ref().map(|path| (&**path, UNSAFE)));
+    let listed =
+        "[[deployment]]\nroot = 'listed'\nworkspace = 'blue'\nvar-files = ['listed/blue.tfvars']\n";
+    project.push("main", &[("tffix.toml", listed)]);
+    for root in ["selected", "stored", "varied", "listed/terraform.tfstate.d/blue"] {
+        project.clone.write(&format!("{root}/terraform.tfstate"), state());
+    }
+    project.clone.write("selected/.terraform/environment", "blue");
+    project.clone.write("stored/terraform.tfstate.d/blue/terraform.tfstate", state());
+    project.clone.write("varied/envs/prod.tfvars", "");
+    project.clone.write("listed/blue.tfvars", "");
+    project.pr(&["--unsafe-fixes"]).exits(0);
+    let pulls = project.host.pulls();
+    assert_eq!(pulls.len(), 4);
+    for pull in pulls {
+        let expected = match &*pull.branch {
+            "tffix/listed" => {
+                "`listed, workspace blue, with listed/blue.tfvars (the state in listed/terraform"
+            }
+            "tffix/varied" => "root = \"varied\"\nvar-files = [\"varied/envs/prod.tfvars\"]",
+            _ => "workspace = \"blue\"",
+        };
+        assert_eq!(pull.is_draft, pull.branch != "tffix/listed", "{}", pull.body);
+        assert!(pull.body.contains(expected), "{}", pull.body);
+    }
+}
+
+#[test]
 fn modules_downloaded_in_the_clone_are_followed() {
     let root = "resource \"terraform_data\" \"a\" {}\n\nmodule \"far\" {\n  \
                 source = \"git::https://modules.invalid/far\"\n  text   = terraform_data.a.id\n}\n";

@@ -4,6 +4,7 @@ mod bad_input;
 mod baseline;
 mod changed_since;
 mod config;
+mod deployments;
 mod fixtures;
 mod formats;
 mod ignores;

@@ -115,9 +115,9 @@ impl<'a> Session<'a> {
         command.env_remove("TFFIX_TOKEN").env_remove("TF_WORKSPACE");
         command.envs(workspace.map(|name| ("TF_WORKSPACE", name)));
         match self.program {
-            Program::Terragrunt => {
-                command.env("TG_DOWNLOAD_DIR", self.path("cache")).env("TG_NO_COLOR", "true")
-            }
+            Program::Terragrunt => command
+                .env("TG_DOWNLOAD_DIR", self.path("cache"))
+                .env("TG_TF_FORWARD_STDOUT", "true"),
             Program::Terraform | Program::Tofu => command.arg(flag("-chdir=", self.path("root"))),
         };
         command

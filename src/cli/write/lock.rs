@@ -17,3 +17,19 @@ pub fn lock(folder: &Path) -> Vec<File> {
     };
     from_top.into_iter().filter_map(hold).collect()
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_keeps_out_those_in_it_and_above_it_but_not_beside_it() {
+        let top = tempfile::tempdir().unwrap();
+        let [held, beside] = ["held", "beside"].map(|name| top.path().join(name));
+        [&held, &beside].into_iter().for_each(|dir| std::fs::create_dir(dir).unwrap());
+        let _lock = lock(&held);
+        assert!(File::open(top.path()).unwrap().try_lock().is_err());
+        assert!(File::open(&held).unwrap().try_lock_shared().is_err());
+        assert_eq!(lock(&beside).len(), beside.ancestors().count());
+    }
+}

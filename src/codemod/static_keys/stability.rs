@@ -1,6 +1,6 @@
 //! Keeps new keys apart, and in place, when a collection grows or shrinks.
 
-use super::keyer::{Code, Keyer, Refusal};
+use super::keyer::{Code, Keyer, Refusal, origin_of};
 use super::map_code::map_for;
 use super::members::is_set;
 use crate::codemod::Risk;
@@ -13,7 +13,7 @@ use crate::workspace::{Address, InstanceKey};
 impl<'p> Keyer<'_, 'p> {
     /// Whether keys that are positions in `list` could replace an instance that the old keys kept.
     pub fn would_shift(&self, list: &Node<'p>) -> bool {
-        !self.family.only_reads() && !list.value().is_ok_and(|value| is_counted(&value))
+        !self.family.only_reads() && (!is_counted(list) || is_rearranged(list))
     }
 
     /// Notes that the members of `list` are keyed by their positions in it.
@@ -98,18 +98,47 @@ impl<'p> Keyer<'_, 'p> {
 }
 
 /// Whether the member at each position comes from the instance with that index, or the list is one
-/// result. A position then means what a `count` means, and shifts when the old key would change too.
-fn is_counted(list: &Value) -> bool {
+/// result. A position then means what a `count` means, and shifts only when the old key changes too.
+fn is_counted(list: &Node<'_>) -> bool {
+    let own = list.scope.caller().map(|it| it.scope.instance_address(it.call, &it.instance.key));
+    let own = own.map(|address| address.0).unwrap_or_default();
     let has_index = |(place, member): (usize, &Value)| {
         let part = member.apply_time_part();
-        let Some(origin) = part.as_ref().and_then(Value::as_unknown).map(|it| &it.origin) else {
-            return false;
-        };
-        let owner = origin.owner.as_deref().and_then(Address::parse);
-        owner.is_some_and(|it| it.0.iter().any(|(_, key)| *key == InstanceKey::Index(place)))
-            || origin.name.ends_with(&format!("[{place}]"))
+        let origin = &part.as_ref()?.as_unknown()?.origin;
+        let owner = Address::parse(origin.owner.as_deref()?)?.0;
+        let shared = owner.iter().zip(&own).take_while(|(left, right)| left == right).count();
+        let keys =
+            owner[shared..].iter().map(|(_, key)| key).filter(|key| **key != InstanceKey::None);
+        Some(match Vec::from_iter(keys)[..] {
+            [] => origin.name.ends_with(&format!("[{place}]")),
+            [only] => *only == InstanceKey::Index(place),
+            _ => false,
+        })
     };
-    list.items().is_none_or(|members| members.iter().enumerate().all(has_index))
+    let all = |members: &[Value]| members.iter().enumerate().all(|it| has_index(it) == Some(true));
+    list.value().is_ok_and(|value| value.items().is_none_or(all))
+}
+
+/// Whether the members pass a filter or join others on their way, even if that changes nothing today.
+fn is_rearranged(list: &Node<'_>) -> bool {
+    const REARRANGING: [&str; 6] =
+        ["compact", "concat", "flatten", "reverse", "setproduct", "slice"];
+    let references = origin_of(list).map(|origin| list.trail(&origin).references);
+    references.into_iter().flatten().any(|reference| {
+        let is_own = std::ptr::eq(reference.argument.attribute, list.argument.attribute);
+        let mut found = false;
+        (if is_own { list.expr } else { reference.argument.value() }).walk(&mut |expr, _| {
+            let is_around = expr.span.contains(reference.expr.span);
+            found |= is_around
+                && match &expr.kind {
+                    ExprKind::Call(call) => REARRANGING.contains(&call.name.as_str()),
+                    ExprKind::For(each) => each.condition.is_some(),
+                    _ => false,
+                };
+            is_around
+        });
+        found
+    })
 }
 
 fn has_references(node: &Node<'_>) -> bool {

@@ -142,7 +142,7 @@ impl<'a> Backend<'a> {
         })
     }
 
-    /// The state of `id`, if the local backend has a file for it.
+    /// The state of `id`, if the local backend has a file for it that needs no key.
     pub(super) fn read_local(&self, id: &DeploymentId) -> Result<Option<State>, Problem> {
         let [(_, default), (_, others)] = self.local_settings(id);
         let path = match id.workspace_name() {
@@ -154,7 +154,10 @@ impl<'a> Backend<'a> {
         }
         let text = std::fs::read_to_string(&path).map_err(|error| Problem::new(&path, error))?;
         // Terraform leaves an empty file behind when the state moves.
-        (!text.is_empty()).then(|| State::parse(path, &text)).transpose()
+        match (!text.is_empty()).then(|| State::parse(path, &text)).transpose() {
+            Err(problem) if problem.cause == State::ENCRYPTED => Ok(None),
+            read => read,
+        }
     }
 
     /// The workspaces beside that of `id` that show on this machine.

@@ -38,6 +38,8 @@ const SHORTEST_SECRET: usize = 4;
 const EXPECTED: &str = "expected the output of `terraform state pull` or `terraform show -json`";
 
 impl State {
+    pub const ENCRYPTED: &str = "the state is encrypted: pass the output of `tofu state pull`";
+
     /// No problem quotes the text, which may hold secrets.
     pub fn parse(path: PathBuf, text: &str) -> Result<State, Problem> {
         let text = text.trim_start_matches('\u{feff}');
@@ -177,9 +179,7 @@ fn form_of(document: &Value) -> Result<Form, String> {
     };
     let shown_major = document["format_version"].as_str().and_then(|it| it.split('.').next());
     match (document["version"].as_u64(), shown_major) {
-        _ if has("encrypted_data") => {
-            Err("the state is encrypted: pass the output of `tofu state pull`".to_owned())
-        }
+        _ if has("encrypted_data") => Err(State::ENCRYPTED.to_owned()),
         _ if has("planned_values") || has("resource_changes") => {
             Err(format!("this is a plan, not a state: {EXPECTED}"))
         }

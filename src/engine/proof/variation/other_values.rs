@@ -121,9 +121,8 @@ impl Others<'_> {
         };
         // Without a type, it may be meant as a map or as an object.
         if !matches!(ty, Type::Object(_)) {
-            let new_key = example_value(&format!("another key of {}", self.path), &Type::String);
             for (change, added) in self.additions(entries.values().next(), &part_type(ty, "")) {
-                self.add(&change, with(new_key.as_str().unwrap_or_default(), Some(added)), false);
+                self.add(&change, with(&earliest(self.path), Some(added)), false);
             }
         }
         if let Type::Map(element) = ty {
@@ -217,11 +216,17 @@ fn rebuilt(value: &Value, change: impl Fn(&str, &Value) -> Value) -> Value {
 /// The same shape, with no string or number in common.
 fn unlike(value: &Value) -> Value {
     match (value.as_str(), value.as_number()) {
-        (Some(text), _) => {
-            let stands = if value.is_chameleon() { Stands::ForAnything } else { Stands::ForText };
-            Value::placeholder(&format!("not {text}"), stands, false)
+        (Some(text), _) if value.is_chameleon() => {
+            Value::placeholder(&format!("not {text}"), Stands::ForAnything, false)
         }
+        (Some(text), _) => Value::string(earliest(text)),
         (_, Some(number)) => Value::number(number + 7.0),
         _ => rebuilt(value, |_, part| unlike(part)),
     }
+}
+
+/// A new string for each `label`. It sorts first, so that it shifts the others in a set or a map.
+fn earliest(label: &str) -> String {
+    let placeholder = Value::placeholder(&format!("not {label}"), Stands::ForText, false);
+    format!("-{}", placeholder.as_str().unwrap_or_default())
 }

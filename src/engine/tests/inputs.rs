@@ -1,0 +1,122 @@
+//! Old and new code must agree for other inputs too.
+
+use super::*;
+use crate::codemod::{OldKeys, Rekey};
+use crate::workspace::{BlockAddress, BlockId};
+
+/// The risks of putting `new` in the place of the output `old`, where today's input hides the difference.
+fn risks(variable: &str, old: &str, new: &str) -> String {
+    let code = format!("variable \"v\" {{\n{variable}\n}}\noutput \"o\" {{ value = {old} }}\n");
+    verify(
+        &[("main.tf", &code)],
+        &[("main.tf", &format!("= {old} "), &format!("= {new} "), NO_EFFECTS)],
+    )
+    .unwrap()
+    .remove(0)
+}
+
+#[test]
+fn each_kind_of_input_that_tells_them_apart_is_named() {
+    let list = "type = list(string)\ndefault = [\"a\", \"b\"]";
+    let objects = "default = [{ name = \"a\", id = \"1\" }]";
+    for (variable, old, new, change) in [
+        (list, "length(var.v)", "2", "`var.v` gains an element"),
+        (list, "distinct(var.v)", "var.v", "`var.v` repeats an element"),
+        (list, "max(length(var.v), 2)", "length(var.v)", "`var.v` loses an element"),
+        (list, "min(length(var.v), 1)", "1", "`var.v` is empty"),
+        (list, "compact(var.v)", "var.v", "`var.v[*]` is \"\""),
+        (list, "try(length(var.v), 0)", "length(var.v)", "`var.v` is null"),
+        ("type = list(string)\ndefault = []", "length(var.v) > 1", "false", "are set"),
+        (
+            "type = map(string)\ndefault = { a = \"x\" }",
+            "length(distinct(values(var.v)))",
+            "length(var.v)",
+            "repeats",
+        ),
+        ("default = false", "var.v ? 1 : 0", "0", "`var.v` is true"),
+        ("default = \"dev\"", "var.v == \"prod\"", "false", "`var.v` is \"prod\""),
+        ("type = string\ndefault = null", "var.v != null", "false", "`var.v` is set"),
+        (
+            objects,
+            "[for it in var.v : lookup(it, \"name\", null)]",
+            "var.v[*].name",
+            "lacks `name`",
+        ),
+        (objects, "length(distinct(var.v))", "length(distinct(var.v[*].name))", "has two elements"),
+    ] {
+        let risks = risks(variable, old, new);
+        assert!(risks.contains(change), "{new}: {risks}");
+    }
+}
+
+#[test]
+fn inputs_that_the_old_code_rejects_do_not_count() {
+    let list = "type = list(string)\ndefault = [\"a\"]";
+    assert_eq!(risks(list, "var.v[0]", "element(var.v, 0)"), "");
+    let unique =
+        format!("{list}\nvalidation {{\ncondition = length(distinct(var.v)) == length(var.v)\n}}");
+    assert_eq!(risks(&unique, "distinct(var.v)", "var.v"), "");
+}
+
+#[test]
+fn a_module_is_tried_apart_from_its_only_caller() {
+    let module = "variable \"on\" {}\nresource \"a\" \"r\" { count = var.on ? 1 : 0 }";
+    let files =
+        [("main.tf", "module \"m\" {\nsource = \"./m\"\non = true\n}"), ("m/main.tf", module)];
+    let risks = verify(&files, &[("m/main.tf", "var.on ? 1 : 0", "1", NO_EFFECTS)]).unwrap();
+    assert_eq!(risks, ["When `var.on` is false, `a.r` would have other instances."]);
+}
+
+#[test]
+fn keys_that_shift_when_an_element_goes_are_a_risk() {
+    let old = "toset([for it in a.source : it.id])";
+    let code = format!(
+        "variable \"names\" {{\ntype = set(string)\ndefault = [\"x\", \"y\"]\n}}\n\
+         resource \"a\" \"source\" {{ for_each = var.names }}\nresource \"a\" \"user\" {{ for_each = {old} }}"
+    );
+    let declared = |tree: &Tree| {
+        let address = BlockAddress::Resource("a".into(), "user".into());
+        let block = BlockId { module: tree.modules().next().unwrap().id, address };
+        Effects::rekeying(vec![Rekey { block, old_keys: OldKeys::ApplyTime, new_keys: None }])
+    };
+    let risks =
+        |new| verify(&[("main.tf", &code)], &[("main.tf", old, new, &declared)]).unwrap().remove(0);
+    assert!(risks("{ for at, it in values(a.source) : at => it.id }").contains("be replaced"));
+    assert!(!risks("{ for name, it in a.source : name => it.id }").contains("When"));
+}
+
+#[test]
+fn only_an_identifier_is_taken_as_unique_and_set() {
+    let risks = |members: &str| {
+        let code = format!(
+            "resource \"a\" \"s\" {{ count = 2 }}\nresource \"a\" \"user\" {{\n  for_each = toset({members})\n}}\n"
+        );
+        run(&[("main.tf", &code), ("terraform.tfstate", &state(&[]))]).fix().risks.clone()
+    };
+    assert_eq!(risks("compact(a.s[*].arn)"), []);
+    assert!(risks("a.s[*].vpc_id")[0].reason.contains("not known to be unique"));
+    assert!(risks("compact([a.s[0].public_ip])")[0].reason.contains("leaves an attribute empty"));
+}
+
+#[test]
+fn positions_are_safe_only_for_a_whole_counted_block() {
+    let risks = |ids: &str| {
+        let root = format!(
+            "resource \"a\" \"s\" {{ count = 2 }}\nlocals {{ none = [] }}\n\
+             module \"app\" {{\nsource = \"./app\"\nfor_each = {{ web = 1 }}\n}}\n\
+             module \"m\" {{\n  source = \"./m\"\n  ids = {ids}\n}}\n"
+        );
+        let app = "resource \"a\" \"s\" { count = 2 }\noutput \"ids\" { value = a.s[*].id }";
+        let user = "variable \"ids\" {}\nresource \"a\" \"user\" {\n  for_each = { for id in var.ids : id => [id] }\n}\n";
+        let run = run(&[
+            ("main.tf", &root),
+            ("app/main.tf", app),
+            ("m/main.tf", user),
+            ("terraform.tfstate", &state(&[])),
+        ]);
+        run.fix().risks.iter().any(|risk| risk.reason.contains("positions"))
+    };
+    assert!(!risks("a.s[*].id"));
+    assert!(risks("flatten([for app in module.app : [for id in app.ids : \"n:${id}\"]])"));
+    assert!(risks("[for it in a.s : it.id if length(local.none) == 0]"));
+}
