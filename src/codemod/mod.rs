@@ -15,6 +15,7 @@ pub mod uses;
 mod words;
 pub mod wrap;
 
+pub use module_depends_on::doubt_about_early_read;
 pub use proposal::{
     Attempt, Detection, DroppedEdge, Effects, Level, OldKeys, Proposal, Rekey, Rename, Risk,
     add_new,

@@ -39,6 +39,8 @@ pub struct Effects {
     pub rekeys: Vec<Rekey>,
     pub renames: Vec<Rename>,
     pub dropped_edges: Vec<DroppedEdge>,
+    /// Data sources that are now read while planning. The codemod answers for each.
+    pub early_reads: Vec<BlockId>,
 }
 
 impl Effects {
@@ -54,6 +56,7 @@ impl Effects {
         add_new(&mut self.rekeys, &other.rekeys);
         add_new(&mut self.renames, &other.renames);
         add_new(&mut self.dropped_edges, &other.dropped_edges);
+        add_new(&mut self.early_reads, &other.early_reads);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Whether a value is set, from the way that it is written.
 
-use super::derive::{Derived, Deriver, input_path, unknowable, unknowable_named};
+use super::derive::{Derived, Deriver, input_path, reached, unknowable, unknowable_named};
 use super::question::{Question, arguments_of, called, literal};
 use super::sources::{Key, Outcome, Source, is_sequence, key_of};
 use super::term::{Term, Tightness};
@@ -105,6 +105,15 @@ impl<'p> Deriver<'_, 'p> {
                 Ok(Term::new(true))
             }
             (_, Some(("coalesce", [values @ .., last]))) => match (question, last.as_str()) {
+                // An input may itself be the fallback.
+                (Question::IsNot(none), Some(fallback))
+                    if none == fallback
+                        && !none.is_empty()
+                        && self.is_home(node)
+                        && reads_input(node) =>
+                {
+                    Err(unknowable(node, question))
+                }
                 (Question::IsNot(none), Some(fallback)) if none == fallback => {
                     any(values.iter().map(|value| of(value, &Question::Filled)))
                 }
@@ -358,6 +367,10 @@ impl<'p> Deriver<'_, 'p> {
             (None, _) => Err(unknowable(node, question)),
         }
     }
+}
+
+fn reads_input(node: &Node<'_>) -> bool {
+    reached(node).iter().any(|reference| matches!(reference.referent, Referent::Variable(_)))
 }
 
 /// Whether any of these holds. One that always does makes up for those that cannot be derived.

@@ -247,44 +247,8 @@ impl<'p> Release<'p> {
                 doubt => risks.extend(doubt?.filter(|_| !is_intended).map(Risk::new)),
             }
         }
-        for source in self.freed_outside(trial) {
-            risks.extend(lookups::doubt(self.plan, &source).unwrap_or_else(Some).map(Risk::new));
-        }
         risks.dedup();
         Ok(risks)
-    }
-
-    /// The data sources of callers that wait only because they are made from an early one.
-    fn freed_outside<'t>(&self, trial: &'t Plan) -> Vec<Source<'t>> {
-        let tops = self.outermost();
-        let above = tops.iter().flat_map(|top| (0..top.len()).map(|depth| &top[..depth]));
-        let mut freed = Vec::new();
-        for path in above.collect::<BTreeSet<_>>() {
-            for (before, scope) in
-                scopes_at(self.plan, path).into_iter().zip(scopes_at(trial, path))
-            {
-                let blocks = before
-                    .module()
-                    .declarations_of("data")
-                    .zip(scope.module().declarations_of("data"));
-                for (old, block) in
-                    blocks.filter(|(_, it)| !self.early.contains(&(scope.module().id, it.index)))
-                {
-                    let was_deferred = before
-                        .expansion(old)
-                        .instances
-                        .iter()
-                        .any(|it| before.deferral(old, it).is_some());
-                    let instances = scope.expansion(block).instances.clone();
-                    let sources =
-                        instances.into_iter().map(|instance| Source { scope, block, instance });
-                    freed.extend(
-                        sources.filter(|source| was_deferred && source.deferral().is_none()),
-                    );
-                }
-            }
-        }
-        freed
     }
 }
 

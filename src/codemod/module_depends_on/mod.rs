@@ -19,6 +19,7 @@ use super::{Attempt, Codemod, Inspection};
 use crate::eval::{Fault, ORDERING_INPUT};
 use crate::workspace::{Declaration, Module};
 use early::Blocker;
+pub use lookups::doubt as doubt_about_early_read;
 
 pub static CODEMOD: Codemod = Codemod {
     name: "module-depends-on",

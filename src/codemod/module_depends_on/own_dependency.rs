@@ -9,7 +9,7 @@ use crate::codemod::{Proposal, Risk};
 use crate::edit::LocalPlace;
 use crate::eval::{ORDERING_INPUT, Reference, Referent, Source, references_of, step_name};
 use crate::syntax::{ExprKind, Location};
-use crate::workspace::{Declaration, Module};
+use crate::workspace::{BlockId, Declaration, Module};
 
 /// Whether the reference `at` would defer `source` under no module call's `depends_on`.
 pub fn is_own(source: &Source<'_>, at: &Location) -> bool {
@@ -54,6 +54,7 @@ pub fn propose(source: &Source<'_>) -> Result<Proposal, String> {
     }
     proposal.summary =
         format!("read `{address}` while planning, and let what uses it wait instead");
+    proposal.effects.early_reads.push(BlockId::of(module, data));
     move_to_users(&mut proposal, module, data, &entries)?;
     direct
         .iter()

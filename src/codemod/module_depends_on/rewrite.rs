@@ -28,8 +28,12 @@ struct Rewrite<'r, 'p> {
 impl<'p> Release<'p> {
     pub fn proposal(mut self) -> Result<Proposal, String> {
         self.pass_on_where_calls_cannot_wait();
-        let proposal =
+        let mut proposal =
             Proposal { summary: self.summary(), risks: self.risks.clone(), ..Proposal::default() };
+        for &(module, index) in BTreeSet::from_iter(&self.early) {
+            let module = self.plan.tree.module(module);
+            proposal.effects.early_reads.push(BlockId::of(module, &module.declarations()[index]));
+        }
         let mut rewrite =
             Rewrite { release: &self, calls: BTreeMap::new(), hardened: BTreeMap::new(), proposal };
         for path in &self.calls {

@@ -32,6 +32,8 @@ pub struct Comparison {
     pub pairs: Vec<Pair>,
     /// The blocks whose instances tffix cannot tell here.
     pub unverified: Vec<BlockId>,
+    /// How many of them it cannot tell in the old code.
+    pub unverified_before: usize,
     pub deployed_at: DeployedAt,
 }
 
@@ -167,6 +169,7 @@ impl Pass<'_> {
             return self.differs(old, "would have an invalid `count` or `for_each`");
         }
         if !before.is_exact() || (is_lenient && !after.is_exact()) {
+            self.found.unverified_before += usize::from(!before.is_exact());
             return self.unverified(old);
         }
         let (id, olds, news) = (old.id(), &before.instances[..], &after.instances[..]);

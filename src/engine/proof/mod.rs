@@ -85,7 +85,15 @@ impl Trial<'_> {
         let deployed =
             deployed.transpose().map_err(|why| format!("with the given state, {why}"))?;
         let mut proof = coverage::cover(self, &reach, &rehearsed, state.zip(deployed.as_ref()))?;
-        remote::check_calls(self, &reach, &mut proof.consequences)?;
+        let mut reasons = remote::check_calls(self, &reach)?;
+        if self.subject.is_real() {
+            reasons.extend(reads::doubts_about_early_reads(self, &reach));
+        }
+        for reason in reasons {
+            // Only by itself does a draft show that such a risk is its own.
+            let [only] = &mut proof.consequences[..] else { return Err(reason) };
+            only.risk(reason, None);
+        }
         Ok(proof)
     }
 

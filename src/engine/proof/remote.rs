@@ -2,16 +2,13 @@
 //!
 //! tffix reads the folder, but Terraform fetches the version that the call names.
 
+use super::Trial;
 use super::reach::Reach;
-use super::{Consequences, Trial};
 use crate::workspace::{Declaration, Module, SourceAddress, Target};
 
-/// Such a call may use nothing that its version lacks. An error is a clause.
-pub fn check_calls(
-    trial: &Trial<'_>,
-    reach: &Reach,
-    all: &mut [Consequences],
-) -> Result<(), String> {
+/// Such a call may use nothing that its version lacks. Gives the risks that it does; an error is a clause.
+pub fn check_calls(trial: &Trial<'_>, reach: &Reach) -> Result<Vec<String>, String> {
+    let mut risks = Vec::new();
     let (before, after) = (trial.edit.before, trial.edit.after);
     for caller in trial.variation.edited().filter(|&module| reach.has_module(module)) {
         for call in after.module(caller).declarations_of("module") {
@@ -43,12 +40,10 @@ pub fn check_calls(
                 }
                 (false, false) => continue,
             };
-            // Alone, it shows whose risk this is.
-            let [only] = all else { return Err(reason) };
-            only.risk(reason, None);
+            risks.push(reason);
         }
     }
-    Ok(())
+    Ok(risks)
 }
 
 /// An input or an output that the call did not use, and whether the module has only now gained it.

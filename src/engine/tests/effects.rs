@@ -147,3 +147,17 @@ fn tests_that_use_old_keys_are_named() {
     with_test("b.tofutest.hcl", "keys(a.user) == []").is_held_back("`b.tofutest.hcl`");
     assert!(with_test("a.tftest.hcl", "length(a.user) == length(a.user_2)").fix().is_safe());
 }
+
+#[test]
+fn a_read_that_a_known_value_brings_forward_is_a_risk() {
+    let with_source = |kind: &str| {
+        let code = format!(
+            "resource \"a\" \"db\" {{}}\nlocals {{\n  all = {{ env = {{ name = \"db\", id = a.db.id }} }}\n  env = try(local.all.env, {{}})\n}}\n\
+             resource \"a\" \"each\" {{ for_each = local.env }}\ndata \"{kind}\" \"found\" {{ name = local.env.name }}\n"
+        );
+        run(&[("main.tf", &code)])
+    };
+    with_source("aws_db_instance")
+        .is_held_back("`data.aws_db_instance.found` would be read while planning");
+    assert!(with_source("aws_region").fix().is_safe());
+}

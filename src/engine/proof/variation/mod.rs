@@ -223,7 +223,7 @@ impl Trials<'_> {
         if today.is_none() {
             self.note_keys(&comparison);
         }
-        let unverified = comparison.unverified.len();
+        let unverified = comparison.unverified_before;
         let successors =
             comparison.pairs.into_iter().map(|pair| (pair.deployed_at, pair.to)).collect();
         let failing_after = failing(&after, &|address| self.reach.includes(address));
@@ -248,7 +248,7 @@ impl Trials<'_> {
             Ok((comparison, after)) => {
                 let failing = failing(after, &|address| self.reach.includes(address));
                 // Where the old code's instances cannot be told, a placeholder may hide its error.
-                let is_clear = comparison.unverified.len() <= start.unverified;
+                let is_clear = comparison.unverified_before <= start.unverified;
                 let failure = failing.difference(&start.failing_after).next().filter(|_| is_clear);
                 let shifted = || self.shifted(start, comparison).filter(|_| keeps_successors);
                 failure.map(|address| format!("`{address}` would fail")).or_else(shifted)
