@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::subject::Subject;
+use super::subject::{Subject, Subjects};
 use super::survey::{Site, Wrong, for_each_wrong, rests_on};
 use super::{Options, Risk};
 pub use crate::codemod::add_new;
@@ -56,6 +56,12 @@ impl Draft {
         let effects = &self.proposal.effects;
         !effects.renames.is_empty()
             || effects.rekeys.iter().any(|rekey| rekey.old_keys != OldKeys::ApplyTime)
+    }
+
+    /// Whether it declares new keys for a plan that somebody runs.
+    pub fn rekeys_real_plan(&self, subjects: &Subjects) -> bool {
+        !self.proposal.effects.rekeys.is_empty()
+            && self.cures.iter().any(|&it| subjects.all[it].is_real())
     }
 
     /// The modules that it edits.

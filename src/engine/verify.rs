@@ -6,11 +6,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::draft::{Draft, add_new};
-use super::proof::{self, Consequences, DeployedAt, Edit, Trial};
+use super::proof::{self, Compared, Consequences, DeployedAt, Edit, Trial};
 use super::settle::Bench;
 use super::work::Work;
 use super::{Move, Risk};
-use crate::codemod::Effects;
+use crate::codemod::{Effects, Rekey};
 use crate::workspace::Tree;
 
 pub struct Verified {
@@ -56,15 +56,21 @@ impl Bench<'_> {
         let edit = &Edit { before, after, drafts, effects: &effects };
         let edited: BTreeSet<_> =
             work.paths().flat_map(|it| self.tree.modules_with_file(it)).collect();
-        let variation = &proof::vary(edit, &edited, self.subjects);
-        let prove = |index: usize| {
+        let trial = |index: usize| {
             let (subject, deployed_at) =
                 (&self.subjects.all[index], &self.standings[index].deployed_at);
-            let trial = Trial { edit, subject, original: self.original, deployed_at, variation };
-            trial.prove().map(|proof| (index, proof))
+            Trial { edit, subject, original: self.original, deployed_at }
         };
-        let reached = self.subjects.reaching_modules(before, edited);
-        let proofs: Vec<_> = reached.into_par_iter().map(prove).collect();
+        let reached = self.subjects.reaching_modules(before, edited.iter().copied());
+        let compared: Vec<_> =
+            reached.into_par_iter().map(|it| Ok((it, trial(it).compare()?))).collect();
+        // In order, so that the same error is always the first.
+        let compared: Vec<_> = compared.into_iter().collect::<Result<_, String>>()?;
+        let variation = &proof::vary(edit, &edited, self.subjects);
+        let conclude = |(index, compared): &(usize, Compared)| {
+            Ok((*index, trial(*index).conclude(compared, variation)?))
+        };
+        let proofs: Vec<Result<_, String>> = compared.par_iter().map(conclude).collect();
 
         let mut all = vec![Consequences::default(); drafts.len()];
         let mut covered = vec![Vec::new(); drafts.len()];
@@ -87,7 +93,15 @@ impl Bench<'_> {
         for (place, (found, covered)) in all.iter_mut().zip(covered).enumerate() {
             found.risks.extend(proof::same_states(covered.into_iter(), self.original));
             add_new(&mut found.risks, &proof::unseen_users(edit, place, variation, self.subjects));
-            if let Some(difference) = variation.difference(&drafts[place], before) {
+            let (draft, rekeys) = (&drafts[place], &drafts[place].proposal.effects.rekeys);
+            let was_followed = |Rekey { block, .. }: &Rekey| {
+                variation.has_move_of(block) || compared.iter().any(|(_, it)| it.has_move_of(block))
+            };
+            if draft.rekeys_real_plan(self.subjects) && !rekeys.iter().any(was_followed) {
+                let reason = "tffix cannot evaluate the instances, so it has not compared the new ones with the old.";
+                found.risks.push(Risk::new(reason));
+            }
+            if let Some(difference) = variation.difference(draft, before) {
                 found.risks.push(Risk::new(difference));
                 differing.push(place);
             }

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::comparison::Comparison;
 use super::moves::Mover;
 use super::reach::Reach;
-use super::{Declared, Edit, Proof, Trial, Variation, fit};
+use super::{Compared, Declared, Edit, Proof, Trial, Variation, fit};
 use crate::codemod::{OldKeys, Risk};
 use crate::engine::draft::add_new;
 use crate::engine::subject::{Subject, Subjects};
@@ -48,11 +48,11 @@ type Deployed<'a> = Option<(&'a Arc<State>, &'a Comparison)>;
 /// The moves and the risks of each draft in the trial's deployment.
 pub fn cover(
     trial: &Trial<'_>,
-    reach: &Reach,
-    rehearsed: &Comparison,
-    deployed: Deployed<'_>,
+    compared: &Compared,
+    variation: &Variation,
 ) -> Result<Proof, String> {
-    let edit = trial.edit;
+    let (edit, Compared { reach, rehearsed, deployed }) = (trial.edit, compared);
+    let deployed: Deployed<'_> = deployed.as_ref().map(|(state, comparison)| (state, comparison));
     let mut proof = Proof {
         consequences: vec![Consequences::default(); edit.drafts.len()],
         declared: Vec::new(),
@@ -68,7 +68,7 @@ pub fn cover(
         }
     }
     for (place, draft) in edit.drafts.iter().enumerate() {
-        for (module, rekey) in trial.variation.rekeyed_for_callers(draft, edit.before) {
+        for (module, rekey) in variation.rekeyed_for_callers(draft, edit.before) {
             if rekey.block.address.is_managed() && reach.has_module(module) {
                 affected.entry((place, rekey.old_keys)).or_default().insert(&rekey.block);
             }

@@ -28,7 +28,7 @@ use super::draft::Draft;
 use super::subject::Subject;
 use crate::codemod::{Effects, OldKeys};
 use crate::eval::{Plan, Scope, Stage, World, is_ordering_marker};
-use crate::workspace::{BlockId, Deployment, InstanceKey, Tree};
+use crate::workspace::{BlockId, Deployment, InstanceKey, State, Tree};
 
 /// For each instance that fixes have moved, by its address now: its address in state.
 pub type DeployedAt = Arc<FxHashMap<String, String>>;
@@ -48,7 +48,6 @@ pub struct Trial<'a> {
     /// The tree before any fix, which the states go with.
     pub original: &'a Tree,
     pub deployed_at: &'a DeployedAt,
-    pub variation: &'a Variation,
 }
 
 pub struct Proof {
@@ -58,9 +57,24 @@ pub struct Proof {
     pub deployed_at: DeployedAt,
 }
 
+/// What a trial saw of the instances before and after.
+pub struct Compared {
+    reach: Reach,
+    rehearsed: Comparison,
+    deployed: Option<(Arc<State>, Comparison)>,
+}
+
+impl Compared {
+    /// Whether an instance of `block` was followed to a new key.
+    pub fn has_move_of(&self, block: &BlockId) -> bool {
+        let mut all = self.deployed.iter().map(|(_, it)| it).chain([&self.rehearsed]);
+        all.any(|comparison| comparison.moves().any(|pair| pair.block == *block))
+    }
+}
+
 impl Trial<'_> {
-    /// An error is a clause that says what would go wrong.
-    pub fn prove(&self) -> Result<Proof, String> {
+    /// With today's inputs. An error is a clause that says what would go wrong.
+    pub fn compare(&self) -> Result<Compared, String> {
         let (edit, deployment) = (self.edit, &self.subject.deployment);
         let reach = Reach::of(edit, &deployment.root);
         reach.check()?;
@@ -80,14 +94,20 @@ impl Trial<'_> {
         let deployed = state.map(|state| {
             let stage = Stage::Deployed(Arc::clone(state));
             let world = World { deployed_at: Arc::clone(self.deployed_at), ..World::at(stage) };
-            compare(edit, deployment, world, &reach, Purpose::Proof)
+            let comparison = compare(edit, deployment, world, &reach, Purpose::Proof);
+            comparison.map(|comparison| (Arc::clone(state), comparison))
         });
         let deployed =
             deployed.transpose().map_err(|why| format!("with the given state, {why}"))?;
-        let mut proof = coverage::cover(self, &reach, &rehearsed, state.zip(deployed.as_ref()))?;
-        let mut reasons = remote::check_calls(self, &reach)?;
+        Ok(Compared { deployed, reach, rehearsed })
+    }
+
+    /// What it all means for each draft. An error is a clause.
+    pub fn conclude(&self, compared: &Compared, variation: &Variation) -> Result<Proof, String> {
+        let mut proof = coverage::cover(self, compared, variation)?;
+        let mut reasons = remote::check_calls(self, &compared.reach, variation.edited())?;
         if self.subject.is_real() {
-            reasons.extend(reads::doubts_about_early_reads(self, &reach));
+            reasons.extend(reads::doubts_about_early_reads(self, &compared.reach));
         }
         for reason in reasons {
             // Only by itself does a draft show that such a risk is its own.

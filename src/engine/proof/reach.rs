@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -124,7 +124,7 @@ struct Closure {
 enum Visit {
     Unseen,
     Open,
-    Done(Rc<Upstream>),
+    Done(Arc<Upstream>),
 }
 
 /// A node and all that it waits for.
@@ -158,9 +158,9 @@ impl Closure {
         }
     }
 
-    fn visit(&mut self, node: usize) -> Option<Rc<Upstream>> {
+    fn visit(&mut self, node: usize) -> Option<Arc<Upstream>> {
         match &self.visits[node] {
-            Visit::Done(upstream) => return Some(Rc::clone(upstream)),
+            Visit::Done(upstream) => return Some(Arc::clone(upstream)),
             Visit::Open => {
                 self.has_cycle = true;
                 return None;
@@ -181,8 +181,8 @@ impl Closure {
             first.1 |= if later.0 == first.0 { later.1 } else { 0 };
             later.0 == first.0
         });
-        let upstream = Rc::new(Upstream { resources, code });
-        self.visits[node] = Visit::Done(Rc::clone(&upstream));
+        let upstream = Arc::new(Upstream { resources, code });
+        self.visits[node] = Visit::Done(Arc::clone(&upstream));
         Some(upstream)
     }
 }

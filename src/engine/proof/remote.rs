@@ -4,13 +4,17 @@
 
 use super::Trial;
 use super::reach::Reach;
-use crate::workspace::{Declaration, Module, SourceAddress, Target};
+use crate::workspace::{Declaration, Module, ModuleId, SourceAddress, Target};
 
 /// Such a call may use nothing that its version lacks. Gives the risks that it does; an error is a clause.
-pub fn check_calls(trial: &Trial<'_>, reach: &Reach) -> Result<Vec<String>, String> {
+pub fn check_calls(
+    trial: &Trial<'_>,
+    reach: &Reach,
+    edited: impl Iterator<Item = ModuleId>,
+) -> Result<Vec<String>, String> {
     let mut risks = Vec::new();
     let (before, after) = (trial.edit.before, trial.edit.after);
-    for caller in trial.variation.edited().filter(|&module| reach.has_module(module)) {
+    for caller in edited.filter(|&module| reach.has_module(module)) {
         for call in after.module(caller).declarations_of("module") {
             let Some(source) = call.source().and_then(SourceAddress::parse) else { continue };
             let target = after.target(trial.subject.root(), caller, &[call.name()]);

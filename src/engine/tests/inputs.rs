@@ -120,3 +120,10 @@ fn positions_are_safe_only_for_a_whole_counted_block() {
     assert!(risks("flatten([for app in module.app : [for id in app.ids : \"n:${id}\"]])"));
     assert!(risks("[for it in a.s : it.id if length(local.none) == 0]"));
 }
+
+#[test]
+fn new_keys_that_no_instance_was_followed_to_are_a_risk() {
+    let code = "resource \"a\" \"s\" {}\ndata \"a\" \"found\" {}\nresource \"a\" \"user\" {\n  \
+                for_each = toset(concat([a.s.id], [for it in data.a.found.all : it.id]))\n}\n";
+    run(&[("main.tf", code), ("terraform.tfstate", &state(&[]))]).is_held_back("has not compared");
+}

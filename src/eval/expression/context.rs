@@ -64,6 +64,10 @@ impl Context {
         Ok(())
     }
 
+    pub fn work_done(&self) -> usize {
+        self.work.get()
+    }
+
     /// Counts the work of looking through `values`.
     pub fn spend_on<'a>(&self, values: impl IntoIterator<Item = &'a Value>) -> Result<()> {
         self.spend(values.into_iter().map(Value::size).sum::<usize>() / LOOKS_PER_UNIT)

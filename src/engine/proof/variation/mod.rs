@@ -26,10 +26,10 @@ use crate::eval::value::Value;
 use crate::eval::{Plan, Results, Scope, Stage, World};
 use crate::workspace::{Address, BlockId, Deployment, ModuleId, Tree};
 
-/// The inputs tried for each starting point of a module: fewer for a large one.
+/// The inputs tried for each starting point of a module: fewer where each takes more work.
 const FEWEST_TRIES: usize = 12;
 const MOST_TRIES: usize = 120;
-const WORK: usize = 100_000;
+const WORK: usize = 500_000;
 
 /// By edited module.
 pub struct Variation(BTreeMap<ModuleId, Varied>);
@@ -40,11 +40,17 @@ struct Varied {
     difference: Option<String>,
     /// The blocks in or below it that were not seen to keep their keys.
     rekeyed: BTreeSet<BlockId>,
+    /// Those of them with an instance that was followed to a new key.
+    moved: BTreeSet<BlockId>,
 }
 
 impl Variation {
     pub fn edited(&self) -> impl Iterator<Item = ModuleId> {
         self.0.keys().copied()
+    }
+
+    pub fn has_move_of(&self, block: &BlockId) -> bool {
+        self.0.values().any(|varied| varied.moved.contains(block))
     }
 
     /// The first difference in a module that `draft` edits.
@@ -166,7 +172,9 @@ impl Trials<'_> {
                 switched_on.insert(name.clone(), filled(path, &given[name], ty));
             }
         }
-        let is_other = given.iter().any(|(name, value)| !value.same_as(&switched_on[name]));
+        let is_other = given
+            .iter()
+            .any(|(name, value)| value.fingerprint() != switched_on[name].fingerprint());
         let mut first = None;
         for inputs in [Some(given), is_other.then_some(switched_on)].into_iter().flatten() {
             let Some(start) = self.start(&inputs, first.as_ref()) else { continue };
@@ -176,7 +184,8 @@ impl Trials<'_> {
             });
             let mut others: Vec<_> = others.collect();
             others.sort_by_key(|(rank, ..)| *rank);
-            others.truncate((WORK / self.reach.size().max(1)).clamp(FEWEST_TRIES, MOST_TRIES));
+            let work = start.before.context.work_done() + 5 * self.reach.size();
+            others.truncate((WORK / work.max(1)).clamp(FEWEST_TRIES, MOST_TRIES));
             self.vary_results(&start, &inputs);
             for (_, name, other) in others {
                 let mut inputs = inputs.clone();
@@ -276,7 +285,7 @@ impl Trials<'_> {
     }
 
     fn note_keys(&mut self, comparison: &Comparison) {
-        self.varied.rekeyed.extend(comparison.moves().map(|pair| pair.block.clone()));
+        self.varied.moved.extend(comparison.moves().map(|pair| pair.block.clone()));
         self.seen.extend(comparison.pairs.iter().map(|pair| pair.to.without_keys().to_string()));
     }
 
@@ -285,6 +294,7 @@ impl Trials<'_> {
     }
 
     fn finish(mut self) -> Varied {
+        self.varied.rekeyed.clone_from(&self.varied.moved);
         for Rekey { block, .. } in &self.edit.effects.rekeys {
             let mut addresses = self.reach.addresses_of(block).filter(|it| self.reach.includes(it));
             if addresses.any(|it| self.varied.difference.is_some() || !self.seen.contains(it)) {

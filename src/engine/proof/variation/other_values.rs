@@ -27,9 +27,10 @@ pub fn other_values(path: &str, value: &Value, ty: &Type, words: &[&str]) -> Vec
     found.into_iter().map(|(_, other)| other).collect()
 }
 
-/// `value`, with all that is off, empty or null in it switched on.
+/// `value`, with all that is off, empty, null or unknown in it switched on.
 pub fn filled(path: &str, value: &Value, ty: &Type) -> Value {
     let is_off = value.is_null()
+        || value.as_unknown().is_some()
         || value.as_bool() == Some(false)
         || value.as_str() == Some("")
         || value.as_number() == Some(0.0)
