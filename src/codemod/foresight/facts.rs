@@ -5,10 +5,6 @@ use crate::eval::facts::{self, Size};
 use crate::eval::schema_name;
 
 impl Outcome<'_> {
-    fn type_name(&self) -> &str {
-        self.block.block().labels.first().map_or("", |label| label.as_str())
-    }
-
     fn attribute(&self) -> Option<&str> {
         match &self.path[..] {
             [Key::Name(attribute)] => Some(attribute),
@@ -25,10 +21,9 @@ impl Outcome<'_> {
             || is_listed
     }
 
-    /// Whether no other result has its value. Two data sources may find the same object.
+    /// Whether no other result has its value.
     pub fn is_unique(&self) -> bool {
-        self.block.kind() == "resource"
-            && self.attribute().is_some_and(|it| facts::is_unique(self.type_name(), it))
+        self.attribute().is_some_and(|it| facts::is_unique(&schema_name(self.block), it))
     }
 
     pub fn size(&self) -> Option<Size> {

@@ -6,11 +6,11 @@ use std::rc::Rc;
 use super::derive::{Derived, Deriver, is_constant, reached, unknowable};
 use super::length::{LENGTH, is_set};
 use super::question::{Question, arguments_of, called};
-use super::sources::{Key, Source, is_sequence, type_of};
+use super::sources::{Key, Source, is_sequence, key_of, type_of};
 use super::term::{Term, Tightness};
 use crate::eval::expression::call;
 use crate::eval::value::Type;
-use crate::eval::{Node, Referent};
+use crate::eval::{Node, Reference, Referent};
 use crate::syntax::{Expr, ExprKind, For, StepKind, TemplatePart};
 
 /// A stretch of a list.
@@ -154,6 +154,9 @@ impl<'p> Deriver<'_, 'p> {
 
     /// Whether each apply-time member of `runs` identifies an object of its own.
     fn are_identifiers(&self, runs: &[Run<'p>]) -> bool {
+        if may_pick_twice(runs.iter().map(|run| self.search.resolved(run.node()))) {
+            return false;
+        }
         let mut origins = Vec::new();
         for run in runs {
             let (sources, members) = match run {
@@ -363,4 +366,20 @@ impl<'p> Deriver<'_, 'p> {
         });
         Some(commas.sum::<Option<usize>>()? + 1)
     }
+}
+
+/// Whether `parts` name one block twice, once by a computed key that could be that of the other.
+fn may_pick_twice<'p>(parts: impl Iterator<Item = Node<'p>>) -> bool {
+    let (mut named, mut computed) = (Vec::new(), Vec::new());
+    for part in parts {
+        for reference in Reference::all_in(part.module(), part.expr) {
+            let Referent::Block(block) = reference.referent else { continue };
+            let Some(step) = reference.rest.first() else { continue };
+            named.push(std::ptr::from_ref(block));
+            if matches!(&step.kind, StepKind::Index(key) if key_of(key) == Key::Any) {
+                computed.push(std::ptr::from_ref(block));
+            }
+        }
+    }
+    computed.iter().any(|block| named.iter().filter(|other| *other == block).count() > 1)
 }

@@ -169,7 +169,8 @@ impl<'a, 'p> Keyer<'a, 'p> {
         iteration.key_name.is_some() || self.given_names(user, iteration).is_some()
     }
 
-    fn given_names(&self, user: &Node<'p>, iteration: &'p Iteration) -> Option<&str> {
+    /// The names that a `for` has been given, if it had no key.
+    pub fn given_names(&self, user: &Node<'p>, iteration: &'p Iteration) -> Option<&str> {
         let given = self.pending.iter().find(|(file, span, _)| {
             Arc::ptr_eq(file, user.file()) && *span == iteration.names_span
         });

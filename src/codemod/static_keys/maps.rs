@@ -140,14 +140,16 @@ impl<'p> Keyer<'_, 'p> {
             }
             ("merge" | "tomap", maps) => {
                 let merged = Mode { merged: maps.len() > 1, ..mode };
-                let parts = maps.iter().map(|map| {
-                    Ok((map.span, self.with_static_keys(&node.child(map), merged, values)?))
-                });
-                let parts = parts.collect::<Result<Vec<_>, Refusal>>()?;
-                Ok(if values == Values::Same {
-                    self.splice(node, parts)
-                } else {
-                    merge(parts.into_iter().map(|(_, map)| map))
+                let parts = maps.iter().map(|map| node.child(map));
+                let parts = parts
+                    .map(|map| self.with_static_keys(&map, merged, values).map(|code| (map, code)));
+                let parts = parts.collect::<Result<_, _>>()?;
+                let codes = self.apart_by_map(parts);
+                Ok(match values {
+                    Values::Same => {
+                        self.splice(node, maps.iter().map(|map| map.span).zip(codes).collect())
+                    }
+                    Values::OldKeys => merge(codes),
                 })
             }
             ("zipmap", [keys, zipped]) if is_shaped_list(&node.child(zipped)) => {

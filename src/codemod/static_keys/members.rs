@@ -103,12 +103,10 @@ impl<'p> Keyer<'_, 'p> {
                 Mode { compacted: mode.compacted || name == "compact", ..mode },
             ),
             ("concat" | "setunion", lists) => {
-                let parts = lists
-                    .iter()
-                    .map(|list| Ok((list.span, self.keyed(&node.child(list), merged)?)));
-                Ok(merge(
-                    parts.collect::<Result<Vec<_>, Refusal>>()?.into_iter().map(|(_, code)| code),
-                ))
+                let lists = lists.iter().map(|list| node.child(list));
+                let maps = lists.map(|list| self.keyed(&list, merged).map(|map| (list, map)));
+                let maps = maps.collect::<Result<_, _>>()?;
+                Ok(merge(self.apart_by_map(maps)))
             }
             ("flatten", [nested]) => self.flattened(&node.child(nested), mode),
             ("coalescelist", [first, second])
@@ -154,7 +152,10 @@ impl<'p> Keyer<'_, 'p> {
                     }
                     item => self.single(&item, merged),
                 };
-                Ok(merge(items.iter().map(part).collect::<Result<Vec<_>, _>>()?))
+                let maps = items.iter().map(part).collect::<Result<Vec<_>, _>>()?;
+                Ok(merge(
+                    self.apart_by_map(items.iter().map(|it| node.child(it)).zip(maps).collect()),
+                ))
             }
             ExprKind::For(each) if each.key.is_none() => {
                 let inner = self.flattened(&telling_turn(&node, &each.value)?, merged.copied())?;
@@ -182,7 +183,7 @@ impl<'p> Keyer<'_, 'p> {
         if mode.merged && !key.starts_with('"') && self.input_behind(&member).is_none() {
             key = prefixed(&collection_label(&node.child(&each.iteration.collection)), &key);
         }
-        self.skip_repeats(node, &each.iteration);
+        self.skip_repeats(node, each);
         Ok(self.as_map_for(node, each, &format!("{} => {}", branch(&key), member.text())))
     }
 

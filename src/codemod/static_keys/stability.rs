@@ -3,11 +3,13 @@
 use super::keyer::{Code, Keyer, Refusal, origin_of};
 use super::map_code::map_for;
 use super::members::is_set;
+use super::names::collection_label;
 use crate::codemod::Risk;
 use crate::codemod::code::{free_binding, operand};
-use crate::eval::value::Value;
+use crate::edit::free_name;
+use crate::eval::value::{Type, Value};
 use crate::eval::{Node, one_line};
-use crate::syntax::{Expr, ExprKind, For, Iteration, parse_expression};
+use crate::syntax::{Expr, ExprKind, For, TemplatePart, parse_expression, quote};
 use crate::workspace::{Address, InstanceKey};
 
 impl<'p> Keyer<'_, 'p> {
@@ -26,30 +28,65 @@ impl<'p> Keyer<'_, 'p> {
         }
     }
 
-    /// A set dropped the repeats that a list makes, and a map stops at them. So a `for` whose keys
-    /// come from its members goes over each once.
-    pub fn skip_repeats(&mut self, node: &Node<'p>, iteration: &'p Iteration) {
-        let list = node.child(&iteration.collection);
-        let is_written_out = matches!(list.resolved().expr.kind, ExprKind::Tuple(_))
-            && list.resolved().scope == list.scope
-            && !has_references(&list.resolved());
-        let has_no_repeats = list.resolved().expr.as_call().is_some_and(|call| {
-            matches!(call.name.as_str(), "distinct" | "keys" | "range" | "sort")
-        });
-        let is_plain_list = list.value().is_ok_and(|value| {
-            let ty = value.ty();
-            ty.is_sequence()
-                && !is_set(&value)
-                && !value.holds_apply_time()
-                && ty.parts().all(|it| it.is_primitive())
-        });
-        if is_plain_list
-            && !is_written_out
-            && !has_no_repeats
-            && !self.has_key_variable(node, iteration)
+    /// A set dropped the repeats that a `for` makes, and a map stops at them. So one that reads only
+    /// the elements of its collection goes over each once.
+    pub fn skip_repeats(&mut self, node: &Node<'p>, each: &'p For) {
+        let (iteration, list) = (&each.iteration, node.child(&each.iteration.collection));
+        let written = list.resolved();
+        let has_no_repeats = written.scope == list.scope
+            && !has_references(&written)
+            && written.expr.as_call().is_none()
+            || written
+                .expr
+                .as_call()
+                .is_some_and(|call| matches!(&*call.name, "distinct" | "keys" | "range"));
+        let key_name = Vec::from_iter(iteration.key_name.iter().map(ToString::to_string));
+        let reads_key = self.given_names(node, iteration).is_some()
+            || each.condition.iter().chain([&each.value]).any(|part| reads(part, &key_name));
+        let Ok(value) = list.value() else { return };
+        let is_plain = !is_set(&value)
+            && !value.holds_apply_time()
+            && value.ty().parts().all(Type::is_primitive);
+        if has_no_repeats
+            || reads_key
+            || !is_plain
+            || !(value.ty().is_sequence() || value.ty().is_mapping())
         {
-            self.substitute(node.file(), list.expr.span, format!("distinct({})", list.text()));
+            return;
         }
+        let elements = if value.ty().is_mapping() {
+            format!("values({})", list.text())
+        } else {
+            list.text().to_owned()
+        };
+        self.substitute(node.file(), iteration.names_span, iteration.value_name.to_string());
+        self.substitute(node.file(), list.expr.span, format!("distinct({elements})"));
+    }
+
+    /// The code of `maps`, which are to be merged, with new keys that cannot meet those of another.
+    pub fn apart_by_map(&self, maps: Vec<(Node<'p>, String)>) -> Vec<String> {
+        let parsed: Vec<_> = maps.iter().map(|(_, code)| parse_expression(code).ok()).collect();
+        let starts: Vec<_> =
+            parsed.iter().map(|map| computed_key(map.as_ref()?).map(written_start)).collect();
+        let mut labels = Vec::new();
+        let apart = |(place, (node, code)): (usize, &(Node<'p>, String))| {
+            let others = starts.iter().enumerate().filter(|(other, _)| *other != place);
+            let meets = |own: &str| {
+                let mut others = others.filter_map(|(_, start)| *start).filter(|it| !it.is_empty());
+                own.is_empty() && maps.len() > 1
+                    || others.any(|it| it.starts_with(own) || own.starts_with(it))
+            };
+            let is_new = node.holds_apply_time() && self.input_behind(node).is_none();
+            let key = parsed[place].as_ref().and_then(computed_key).filter(|_| is_new);
+            let Some(key) = key.filter(|key| meets(written_start(key))) else {
+                return code.clone();
+            };
+            let label =
+                free_name(&collection_label(node), |label| labels.iter().any(|it| it == label));
+            labels.push(label.clone());
+            with_key_start(code, key, quote(&label).trim_matches('"'))
+        };
+        maps.iter().enumerate().map(apart).collect()
     }
 
     /// `inner`, a map that `each` makes for every element, with keys that differ between elements.
@@ -77,18 +114,7 @@ impl<'p> Keyer<'_, 'p> {
             && let Some(key) = &own.key
             && !own.iteration.binds(outer.split('.').next().unwrap_or_default())
         {
-            let (old, span) = (&inner[key.span.range()], key.span.range());
-            let rest = match key.kind {
-                ExprKind::Template(_) | ExprKind::String(_) if old.starts_with('"') => {
-                    old[1..].to_owned()
-                }
-                _ => format!("${{{old}}}\""),
-            };
-            return Ok(format!(
-                "{}\"${{{outer}}}-{rest}{}",
-                &inner[..span.start],
-                &inner[span.end..]
-            ));
+            return Ok(with_key_start(&inner, key, &format!("${{{outer}}}")));
         }
         let [key, member] =
             ["inner_key", "member"].map(|name| free_binding(name, &[&inner, &outer]));
@@ -149,13 +175,8 @@ fn has_references(node: &Node<'_>) -> bool {
 
 /// Whether every key of `map` is made from one of `names`.
 fn keys_read(map: &Expr, names: &[String]) -> bool {
-    let reads = |key: &Expr| {
-        let mut found = false;
-        key.free_references(&mut |_, first, _| found |= names.iter().any(|name| name == first));
-        found
-    };
     match &map.unwrapped().kind {
-        ExprKind::Object(items) => items.iter().all(|item| reads(&item.key)),
+        ExprKind::Object(items) => items.iter().all(|item| reads(&item.key, names)),
         ExprKind::Conditional(parts) => parts[1..].iter().all(|part| keys_read(part, names)),
         ExprKind::Call(call) if call.name == "merge" => {
             call.arguments.iter().all(|part| keys_read(part, names))
@@ -163,7 +184,7 @@ fn keys_read(map: &Expr, names: &[String]) -> bool {
         ExprKind::For(each) => match &each.key {
             // Members that are their own keys collide only where the set had a repeat.
             Some(key) if is_own_key(key, &each.value) => true,
-            Some(key) => reads(key),
+            Some(key) => reads(key, names),
             None => keys_read(&each.value, names),
         },
         _ => false,
@@ -172,4 +193,35 @@ fn keys_read(map: &Expr, names: &[String]) -> bool {
 
 fn is_own_key(key: &Expr, value: &Expr) -> bool {
     matches!((&key.kind, &value.kind), (ExprKind::Name(key), ExprKind::Name(value)) if key == value)
+}
+
+fn reads(expr: &Expr, names: &[String]) -> bool {
+    let mut found = false;
+    expr.free_references(&mut |_, first, _| found |= names.iter().any(|name| name == first));
+    found
+}
+
+/// The key of a `for` that makes a map, unless each member is its own.
+fn computed_key(map: &Expr) -> Option<&Expr> {
+    let ExprKind::For(each) = &map.kind else { return None };
+    each.key.as_ref().filter(|key| !is_own_key(key, &each.value))
+}
+
+fn written_start(key: &Expr) -> &str {
+    match &key.kind {
+        ExprKind::Template(parts) if let Some(TemplatePart::Literal(start)) = parts.first() => {
+            start
+        }
+        _ => "",
+    }
+}
+
+/// `map` with `start`, which is template text, and a dash before its `key`.
+fn with_key_start(map: &str, key: &Expr, start: &str) -> String {
+    let (old, span) = (&map[key.span.range()], key.span.range());
+    let rest = match key.kind {
+        ExprKind::Template(_) | ExprKind::String(_) if old.starts_with('"') => old[1..].to_owned(),
+        _ => format!("${{{old}}}\""),
+    };
+    format!("{}\"{start}-{rest}{}", &map[..span.start], &map[span.end..])
 }

@@ -1,6 +1,8 @@
 //! Static stand-ins for apply-time strings. A known string stands for itself, so a key that is
 //! built from stand-ins is the old key wherever that was known.
 
+use std::collections::BTreeSet;
+
 use super::keyer::{Code, Keyer, Refusal, origin_of};
 use super::map_code::prefixed;
 use super::names;
@@ -63,6 +65,23 @@ impl<'p> Keyer<'_, 'p> {
                 } else {
                     format!("{text}_{place}")
                 });
+            }
+        }
+        // One expression may pick the same key from two blocks.
+        let picked_from =
+            |(member, key): (&Node<'p>, &Key)| match (member.reference()?.referent, key) {
+                (Referent::Block(block), Key::Code(code))
+                    if member.holds_apply_time() && !code.starts_with('"') =>
+                {
+                    Some(block)
+                }
+                _ => None,
+            };
+        let blocks: Vec<_> = members.iter().zip(&keys).map(picked_from).collect();
+        if BTreeSet::from_iter(blocks.iter().flatten().map(|block| block.index)).len() > 1 {
+            for (key, block) in keys.iter_mut().zip(blocks).filter_map(|(key, it)| Some((key, it?)))
+            {
+                *key = Key::Code(prefixed(&names::label(block), &key.code()));
             }
         }
         Ok(keys)

@@ -165,7 +165,8 @@ impl Pass<'_> {
         let (before, after) = (old.scope.expansion(old.block), new.scope.expansion(new.block));
         let is_varied = self.purpose == Purpose::Variation;
         let is_lenient = is_varied || matches!(old.scope.plan.world.stage, Stage::Deployed(_));
-        if after.invalid && !before.invalid {
+        // Under other inputs, a placeholder may hide that the old code fails too.
+        if after.invalid && !before.invalid && (before.is_exact() || !is_varied) {
             return self.differs(old, "would have an invalid `count` or `for_each`");
         }
         if !before.is_exact() || (is_lenient && !after.is_exact()) {

@@ -127,3 +127,63 @@ fn new_keys_that_no_instance_was_followed_to_are_a_risk() {
                 for_each = toset(concat([a.s.id], [for it in data.a.found.all : it.id]))\n}\n";
     run(&[("main.tf", code), ("terraform.tfstate", &state(&[]))]).is_held_back("has not compared");
 }
+
+/// A root with two keyed resources and `code`, whose deployment is empty.
+fn with_two_sources(code: &str) -> Run {
+    let sources = r#"
+variable "xs" { default = ["x"] }
+variable "ys" { default = ["y"] }
+variable "first" { default = "x" }
+variable "second" { default = "y" }
+variable "tiers" { default = { api = "x" } }
+resource "a" "left" { for_each = toset(concat(var.xs, ["w", "y"])) }
+resource "a" "right" { for_each = toset(concat(var.ys, ["x"])) }
+"#;
+    run(&[
+        ("main.tf", &format!("{sources}resource \"a\" \"user\" {{\n  {code}\n}}\n")),
+        ("terraform.tfstate", &state(&[])),
+    ])
+}
+
+#[test]
+fn new_keys_from_two_sources_cannot_meet() {
+    for (for_each, expected) in [
+        (
+            "merge({ for k, v in a.left : v.id => v }, { for k, v in a.right : v.id => v })",
+            r#""right-${k}" => v"#,
+        ),
+        (
+            r#"toset(concat([for v in a.left : "sa:${v.id}"], [for v in a.right : "sa:${v.id}"]))"#,
+            r#""right-sa:${v_key}""#,
+        ),
+        ("toset([a.left[var.first].id, a.right[var.second].id])", r#""right-${var.second}" = "#),
+        ("toset([for name in var.xs : a.left[name].id])", "for name in distinct(var.xs) :"),
+        (
+            "toset([for _, name in var.tiers : a.left[name].id])",
+            "for name in distinct(values(var.tiers)) :",
+        ),
+    ] {
+        let written = with_two_sources(&format!("for_each = {for_each}")).written();
+        assert!(written.contains(expected), "{written}");
+    }
+}
+
+#[test]
+fn a_distinct_stays_where_two_inputs_may_pick_one_object() {
+    let run =
+        with_two_sources("count = length(distinct([a.left[var.first].id, a.left[var.second].id]))");
+    assert!(run.outcome.findings.iter().any(|it| it.level == crate::engine::Level::Error));
+    assert!(run.outcome.changes.is_empty());
+}
+
+#[test]
+fn inputs_are_tried_with_each_others_values_and_with_the_keys_they_pick() {
+    let code = "variable \"a\" { default = \"x\" }\nvariable \"b\" { default = \"y\" }\n\
+                locals { sizes = { x = 1, big = 2 } }\n\
+                output \"same\" { value = var.a == var.b }\noutput \"size\" { value = local.sizes[var.a] }\n";
+    let risks = |old, new| {
+        verify(&[("main.tf", code)], &[("main.tf", old, new, NO_EFFECTS)]).unwrap().remove(0)
+    };
+    assert!(risks("var.a == var.b", "false").contains("have something in common"));
+    assert!(risks("local.sizes[var.a]", "1").contains("`var.a` is \"big\""));
+}

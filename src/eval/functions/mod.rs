@@ -70,7 +70,10 @@ pub fn call(name: &str, arguments: Vec<Value>, context: &Context) -> Result<Valu
         Err(error) => {
             let mut marks = Marks::default();
             arguments.iter().for_each(|argument| marks.add(&argument.marks));
-            marks.carry(error.rehearsed(name, &Vec::from_iter(&arguments), &[], context))?
+            // A null is to blame, whatever a placeholder beside it stands for.
+            let is_certain = !function.takes_null && arguments.iter().any(Value::is_null);
+            let suspects = Vec::from_iter(arguments.iter().filter(|_| !is_certain));
+            marks.carry(error.rehearsed(name, &suspects, &[], context))?
         }
     };
     Ok(if function.never_null { result.not_null_if_typed() } else { result })

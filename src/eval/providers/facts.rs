@@ -55,7 +55,9 @@ pub fn is_always_set(schema: &str, attribute: &str) -> bool {
 pub fn is_unique(schema: &str, attribute: &str) -> bool {
     // The `zone_id` of a zone is its own, and that of a load balancer is not.
     let is_own_id = attribute.strip_suffix("_id").is_some_and(|noun| schema.ends_with(noun));
+    // Two data sources may find the same object.
     schema != "module"
+        && !schema.starts_with("data.")
         && !MAY_REPEAT.contains(&schema)
         && (IDENTIFIERS.contains(&attribute) || is_own_id || is_self_contained(schema))
 }

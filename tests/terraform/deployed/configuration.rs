@@ -6,10 +6,11 @@ use super::inputs::VARIABLES;
 use crate::support::Files;
 
 /// What must be applied first.
-pub const SOURCES: [&str; 6] = [
+pub const SOURCES: [&str; 7] = [
     "terraform_data.one",
     "terraform_data.two",
     "terraform_data.keyed",
+    "terraform_data.other",
     "terraform_data.counted",
     "terraform_data.maybe",
     "module.app",
@@ -22,6 +23,10 @@ resource "terraform_data" "two" {}
 resource "terraform_data" "keyed" {
   for_each = var.names
   input    = each.key == "a" ? "north" : "south"
+}
+
+resource "terraform_data" "other" {
+  for_each = var.others
 }
 
 resource "terraform_data" "counted" {
@@ -47,7 +52,12 @@ output "ids" { value = terraform_data.node[*].id }
 "#;
 
 /// `<L>` is a list of strings, `<S>` a string that may be null or empty, and `@` `terraform_data.`.
-const LISTS: [&str; 21] = [
+const LISTS: [&str; 26] = [
+    "[for item in @other : \"sa:${item.id}\"]",
+    "[for item in @keyed : \"sa:${item.id}\"]",
+    "concat(values(@keyed)[*].id, values(@other)[*].id)",
+    "[@keyed[var.first].id, @keyed[var.second].id]",
+    "[for name in [var.first, var.second] : @keyed[name].id]",
     "@counted[*].id",
     "@maybe[*].id",
     "values(@keyed)[*].id",
@@ -107,7 +117,11 @@ const USES: [(&str, &str); 10] = [
     ("count = <Y> != null && <Y> != \"\" ? 1 : 0", "<Y>"),
 ];
 /// Those that need the root's own variables.
-const ROOT_USES: [(&str, &str); 4] = [
+const ROOT_USES: [(&str, &str); 5] = [
+    (
+        "for_each = merge({ for it in @keyed : it.id => it.id }, { for it in @other : it.id => it.id })",
+        "each.key",
+    ),
     (
         "for_each = { for route in var.routes : \"${route.name}-${@keyed[route.target].id}\" => route }",
         "each.key",
@@ -134,11 +148,11 @@ pub fn random(rng: &mut Rng) -> Files {
             list = format!("local.{name}_ids");
         }
         root += &match rng.u8(..10) {
-            0 => {
+            0 | 1 => {
                 let usage = pick(rng, &ROOT_USES);
                 blocks(rng, &name, usage)
             }
-            1..6 => {
+            2..6 => {
                 let usage = pick(rng, &USES);
                 blocks(rng, &name, usage).replace("<X>", &list).replace("<Y>", &string)
             }

@@ -7,6 +7,9 @@ pub const VARIABLES: &str = r#"variable "names" { type = set(string) }
 variable "picked" { type = list(string) }
 variable "tiers" { type = map(string) }
 variable "routes" { type = list(object({ name = string, target = string, port = optional(number) })) }
+variable "first" { type = string }
+variable "second" { type = string }
+variable "others" { type = set(string) }
 variable "apps" { type = set(string) }
 variable "size" { type = number }
 variable "on" { type = bool }
@@ -14,7 +17,8 @@ variable "extra" { type = list(string) }
 variable "label" { type = string }
 "#;
 
-/// `picked`, `tiers` and `routes` name members of `names`. With `tame`, nothing repeats or is empty,
+/// `picked`, `tiers`, `routes`, `first` and `second` name members of `names`.
+/// With `tame`, nothing repeats or is empty,
 /// which is how a wrong fix comes to look right.
 pub fn random(rng: &mut Rng, tame: bool) -> Value {
     let some = |rng: &mut Rng, all: &[&'static str], repeats: bool| -> Vec<&'static str> {
@@ -36,6 +40,9 @@ pub fn random(rng: &mut Rng, tame: bool) -> Value {
         "routes": routes,
         "tiers": tiers.map(|(key, name)| (key.to_owned(), json!(name))).collect::<serde_json::Map<_, _>>(),
         "picked": some(rng, &names, true),
+        "first": names.first(),
+        "second": if tame { names.last() } else { rng.choice(&names) },
+        "others": some(rng, &["e", "f", "a", "b"][..if tame { 2 } else { 4 }], false),
         "names": names,
         "apps": some(rng, &["web", "worker", "cron"][..if tame { 1 } else { 3 }], false),
         "size": rng.usize(usize::from(tame)..4),
@@ -49,7 +56,7 @@ pub fn random(rng: &mut Rng, tame: bool) -> Value {
 pub fn changed(rng: &mut Rng, old: &Value) -> Value {
     let (mut new, other) = (old.clone(), random(rng, false));
     let groups: [&[&str]; 6] = [
-        &["names", "picked", "tiers", "routes"],
+        &["names", "picked", "tiers", "routes", "first", "second", "others"],
         &["apps"],
         &["size"],
         &["on"],

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use smol_str::SmolStr;
 
 use self::failures::failing;
-use self::other_values::{filled, other_values};
+use self::other_values::{filled, other_values, overlapping};
 use super::Edit;
 use super::comparison::{Comparison, Purpose, compare_with};
 use super::reach::Reach;
@@ -29,6 +29,8 @@ use crate::workspace::{Address, BlockId, Deployment, ModuleId, Tree};
 /// The inputs tried for each starting point of a module: fewer where each takes more work.
 const FEWEST_TRIES: usize = 12;
 const MOST_TRIES: usize = 120;
+/// How many of the nearest variables each is tried with.
+const MOST_OVERLAPS: usize = 6;
 const WORK: usize = 500_000;
 
 /// By edited module.
@@ -156,7 +158,7 @@ impl Trials<'_> {
         let given: Inputs =
             today.module().declarations_of("variable").filter_map(|it| value(it.name())).collect();
         let typed = variables.iter().filter(|it| given.contains_key(it.name())).map(|variable| {
-            let words = relevant::compared_words(today.module(), variable.name());
+            let words = relevant::words_for(today, variable.name());
             (
                 SmolStr::new(variable.name()),
                 variable.address(),
@@ -179,8 +181,14 @@ impl Trials<'_> {
         for inputs in [Some(given), is_other.then_some(switched_on)].into_iter().flatten() {
             let Some(start) = self.start(&inputs, first.as_ref()) else { continue };
             let others = typed.iter().flat_map(|(name, path, ty, words)| {
-                let others = other_values(path, &inputs[name], ty, words).into_iter();
-                others.enumerate().map(move |(rank, other)| (rank, name, other))
+                let mut others = other_values(path, &inputs[name], ty, words);
+                let earlier =
+                    typed.iter().take_while(|(other, ..)| other != name).take(MOST_OVERLAPS);
+                let shared = earlier.filter_map(|(other, at, ..)| {
+                    overlapping(path, &inputs[name], (at, &inputs[other]))
+                });
+                others.splice(..0, shared.take(2));
+                others.into_iter().enumerate().map(move |(rank, other)| (rank, name, other))
             });
             let mut others: Vec<_> = others.collect();
             others.sort_by_key(|(rank, ..)| *rank);

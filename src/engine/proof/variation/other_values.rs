@@ -20,11 +20,39 @@ pub struct OtherValue {
 }
 
 /// For the variable at `path`. `words` are strings that the code compares it with.
-pub fn other_values(path: &str, value: &Value, ty: &Type, words: &[&str]) -> Vec<OtherValue> {
+pub fn other_values(path: &str, value: &Value, ty: &Type, words: &[SmolStr]) -> Vec<OtherValue> {
     let mut found = Others { path, words, depth: 0, found: Vec::new() }.of(value, ty);
     // The changes to the whole come before those to its parts.
     found.sort_by_key(|(depth, _)| *depth);
     found.into_iter().map(|(_, other)| other).collect()
+}
+
+/// `value` with what `other`, another input of the same kind, has too. Nothing if it has that already.
+pub fn overlapping(
+    path: &str,
+    value: &Value,
+    (other_path, other): (&str, &Value),
+) -> Option<OtherValue> {
+    let shared = match (value.as_str().and(other.as_str()), value.items().zip(other.items())) {
+        (Some(_), _) => other.clone(),
+        (_, Some((own, [first, ..])))
+            if own.first().is_none_or(|it| it.ty().may_equal(&first.ty())) =>
+        {
+            same_kind(value, [own, std::slice::from_ref(first)].concat())
+        }
+        _ => {
+            let (own, (key, first)) = (value.entries()?, other.entries()?.first_key_value()?);
+            let mut entries = own.clone();
+            entries.insert(key.clone(), own.values().next().map_or_else(|| first.clone(), unlike));
+            Value::object(entries)
+        }
+    };
+    let change = format!("`{path}` and `{other_path}` have something in common");
+    (shared.fingerprint() != value.fingerprint()).then_some(OtherValue {
+        change,
+        value: shared,
+        renames: true,
+    })
 }
 
 /// `value`, with all that is off, empty, null or unknown in it switched on.
@@ -52,7 +80,7 @@ pub fn filled(path: &str, value: &Value, ty: &Type) -> Value {
 
 struct Others<'a> {
     path: &'a str,
-    words: &'a [&'a str],
+    words: &'a [SmolStr],
     depth: usize,
     found: Vec<(usize, OtherValue)>,
 }
@@ -75,8 +103,9 @@ impl Others<'_> {
                 self.add("is another number", Value::number(other), true);
             }
         } else if let Some(text) = value.as_str() {
-            for word in self.words.iter().chain(&[""]).filter(|word| **word != text) {
-                self.add(&format!("is {}", crate::syntax::quote(word)), Value::string(*word), true);
+            for word in self.words.iter().map(SmolStr::as_str).chain([""]).filter(|it| *it != text)
+            {
+                self.add(&format!("is {}", crate::syntax::quote(word)), Value::string(word), true);
             }
             if !value.holds_placeholder() {
                 self.add("is another string", unlike(value), true);

@@ -2,11 +2,15 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
+use smol_str::SmolStr;
+
 use crate::codemod::uses::all_arguments;
 use crate::engine::proof::reach::Reach;
-use crate::eval::{Reference, Referent, references_of};
-use crate::syntax::{BinaryOperator, ExprKind};
+use crate::eval::{Reference, Referent, Scope, references_of};
+use crate::syntax::{BinaryOperator, Expr, ExprKind, StepKind};
 use crate::workspace::{Argument, BlockAddress, Declaration, Module};
+
+const MOST_KEYS: usize = 8;
 
 /// Those that the edited code reads come first, then those behind them.
 pub fn variables<'a>(before: &'a Module, after: &'a Module, reach: &Reach) -> Vec<&'a Declaration> {
@@ -90,21 +94,36 @@ fn edited_arguments<'a>(block: &'a Declaration, other: &Module) -> Vec<Argument<
     arguments
 }
 
-/// The strings that `module` compares the variable `name`, or a part of it, with.
-pub fn compared_words<'a>(module: &'a Module, name: &str) -> Vec<&'a str> {
-    let mut words = BTreeSet::new();
+/// The strings that the module compares the variable `name` with, and the keys that it picks from by it.
+pub fn words_for(scope: Scope<'_>, name: &str) -> Vec<SmolStr> {
+    let (module, mut words) = (scope.module(), BTreeSet::new());
     let is_variable =
         |it: &Reference<'_>| matches!(it.referent, Referent::Variable(read) if read == name);
     let reads = |expr| Reference::all_in(module, expr).iter().any(is_variable);
+    let keys_of = |map: &Expr| {
+        let Referent::Local(local) = Reference::parse(module, map)?.referent else { return None };
+        Some(Vec::from_iter(scope.local(local).ok()?.entries()?.keys().take(MOST_KEYS).cloned()))
+    };
     let arguments = module.declarations().iter().flat_map(all_arguments);
     for argument in arguments.filter(|it| it.file.slice(it.value().span).contains(name)) {
         argument.value().walk(&mut |expr, _| {
-            if let ExprKind::Binary(BinaryOperator::Equal | BinaryOperator::NotEqual, sides) =
-                &expr.kind
-                && sides.iter().any(reads)
-            {
-                words.extend(sides.iter().filter_map(|side| side.as_str()));
-            }
+            let found = match &expr.kind {
+                ExprKind::Binary(BinaryOperator::Equal | BinaryOperator::NotEqual, sides)
+                    if sides.iter().any(reads) =>
+                {
+                    Some(sides.iter().filter_map(|side| side.as_str().map(Into::into)).collect())
+                }
+                ExprKind::Traversal(_, steps) => match steps.get(1).map(|step| &step.kind) {
+                    Some(StepKind::Index(key)) if reads(key) => keys_of(expr),
+                    _ => None,
+                },
+                ExprKind::Call(call) => match (call.name.as_str(), &*call.arguments) {
+                    ("lookup", [map, key, ..]) if reads(key) => keys_of(map),
+                    _ => None,
+                },
+                _ => None,
+            };
+            words.extend(found.into_iter().flatten());
             true
         });
     }
