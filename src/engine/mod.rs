@@ -1,4 +1,4 @@
-//! Proposes fixes, proves each in memory, and repeats until nothing changes.
+//! Proposes fixes, verifies each in memory, and repeats until nothing changes.
 
 mod draft;
 mod findings;
