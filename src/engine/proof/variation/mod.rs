@@ -4,6 +4,7 @@
 //! it also tells whether a caller that passes none of the new inputs keeps its keys.
 
 mod failures;
+mod inputs;
 mod other_values;
 mod relevant;
 
@@ -12,25 +13,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rayon::prelude::*;
-use smol_str::SmolStr;
 
 use self::failures::failing;
-use self::other_values::{filled, other_values, overlapping};
+use self::inputs::{Inputs, Variables};
 use super::Edit;
 use super::comparison::{Comparison, Purpose, compare_with};
 use super::reach::Reach;
 use crate::codemod::{OldKeys, Rekey};
 use crate::engine::draft::Draft;
 use crate::engine::subject::{Subject, Subjects};
-use crate::eval::value::Value;
 use crate::eval::{Plan, Results, Scope, Stage, World};
 use crate::workspace::{Address, BlockId, Deployment, ModuleId, Tree};
 
 /// The inputs tried for each starting point of a module: fewer where each takes more work.
 const FEWEST_TRIES: usize = 12;
 const MOST_TRIES: usize = 120;
-/// How many of the nearest variables each is tried with.
-const MOST_OVERLAPS: usize = 6;
 const WORK: usize = 500_000;
 
 /// By edited module.
@@ -93,8 +90,6 @@ pub fn vary(edit: &Edit<'_>, edited: &BTreeSet<ModuleId>, subjects: &Subjects) -
     Variation(by_subject.par_iter().flat_map_iter(each).collect())
 }
 
-type Inputs = BTreeMap<SmolStr, Value>;
-
 fn vary_from(
     edit: &Edit<'_>,
     subject: &Subject,
@@ -116,10 +111,10 @@ fn vary_from(
         let alone =
             Plan::new(edit.before, &deployment, rehearsal(&Inputs::new(), Results::Distinct));
         let reach = Reach::of(edit, &deployment.root);
-        let mut trials =
-            Trials { edit, deployment, reach, varied: Varied::default(), seen: BTreeSet::new() };
-        trials.run(instances.get(&id).copied().unwrap_or(alone.top()));
-        (id, trials.finish())
+        let mut attempts =
+            Attempts { edit, deployment, reach, varied: Varied::default(), seen: BTreeSet::new() };
+        attempts.run(instances.get(&id).copied().unwrap_or(alone.top()));
+        (id, attempts.finish())
     };
     modules.iter().map(vary).collect()
 }
@@ -129,7 +124,7 @@ fn rehearsal(inputs: &Inputs, results: Results) -> World {
     World { overrides, results, ..World::at(Stage::Rehearsed { reversed: false }) }
 }
 
-struct Trials<'a> {
+struct Attempts<'a> {
     edit: &'a Edit<'a>,
     deployment: Deployment,
     reach: Reach,
@@ -150,52 +145,19 @@ struct Start {
     successors: BTreeMap<String, Address>,
 }
 
-impl Trials<'_> {
+impl Attempts<'_> {
     fn run(&mut self, today: Scope<'_>) {
         let (id, Edit { before, after, .. }) = (today.module().id, self.edit);
-        let variables = relevant::variables(before.module(id), after.module(id), &self.reach);
-        let value = |name: &str| Some((SmolStr::new(name), today.variable(&name.into()).ok()?));
-        let given: Inputs =
-            today.module().declarations_of("variable").filter_map(|it| value(it.name())).collect();
-        let typed = variables.iter().filter(|it| given.contains_key(it.name())).map(|variable| {
-            let words = relevant::words_for(today, variable.name());
-            (
-                SmolStr::new(variable.name()),
-                variable.address(),
-                today.variable_type(variable),
-                words,
-            )
-        });
-        let typed: Vec<_> = typed.collect();
-        let mut switched_on = given.clone();
-        for (name, path, ty, _) in &typed {
-            // What is null by default may be there to stand in for another input.
-            if !given[name].is_null() {
-                switched_on.insert(name.clone(), filled(path, &given[name], ty));
-            }
-        }
-        let is_other = given
-            .iter()
-            .any(|(name, value)| value.fingerprint() != switched_on[name].fingerprint());
+        let relevant = relevant::variables(before.module(id), after.module(id), &self.reach);
+        let variables = Variables::new(today, &relevant);
         let mut first = None;
-        for inputs in [Some(given), is_other.then_some(switched_on)].into_iter().flatten() {
+        for inputs in variables.starting_points() {
             let Some(start) = self.start(&inputs, first.as_ref()) else { continue };
-            let others = typed.iter().flat_map(|(name, path, ty, words)| {
-                let mut others = other_values(path, &inputs[name], ty, words);
-                let earlier =
-                    typed.iter().take_while(|(other, ..)| other != name).take(MOST_OVERLAPS);
-                let shared = earlier.filter_map(|(other, at, ..)| {
-                    overlapping(path, &inputs[name], (at, &inputs[other]))
-                });
-                others.splice(..0, shared.take(2));
-                others.into_iter().enumerate().map(move |(rank, other)| (rank, name, other))
-            });
-            let mut others: Vec<_> = others.collect();
-            others.sort_by_key(|(rank, ..)| *rank);
+            let mut others = variables.others(&inputs);
             let work = start.before.context.work_done() + 5 * self.reach.size();
             others.truncate((WORK / work.max(1)).clamp(FEWEST_TRIES, MOST_TRIES));
             self.vary_results(&start, &inputs);
-            for (_, name, other) in others {
+            for (name, other) in others {
                 let mut inputs = inputs.clone();
                 let has_grown = other.value.size() > inputs[name].size();
                 inputs.insert(name.clone(), other.value);

@@ -1,0 +1,76 @@
+//! The inputs of a module that are worth varying, and the order in which to try other values.
+
+use std::collections::BTreeMap;
+
+use smol_str::SmolStr;
+
+use super::other_values::{OtherValue, filled, other_values, overlapping};
+use super::relevant;
+use crate::eval::Scope;
+use crate::eval::value::{Type, Value};
+use crate::workspace::Declaration;
+
+/// How many of the nearest variables each is tried with.
+const MOST_OVERLAPS: usize = 6;
+
+pub type Inputs = BTreeMap<SmolStr, Value>;
+
+/// The variables to vary, nearest to the edit first.
+pub struct Variables {
+    /// Of every variable, varied or not.
+    given: Inputs,
+    varied: Vec<Variable>,
+}
+
+struct Variable {
+    name: SmolStr,
+    path: String,
+    ty: Type,
+    /// The strings that the code compares it with.
+    words: Vec<SmolStr>,
+}
+
+impl Variables {
+    pub fn new(today: Scope<'_>, declarations: &[&Declaration]) -> Self {
+        let value = |name: &str| Some((SmolStr::new(name), today.variable(&name.into()).ok()?));
+        let given: Inputs =
+            today.module().declarations_of("variable").filter_map(|it| value(it.name())).collect();
+        let varied =
+            declarations.iter().filter(|it| given.contains_key(it.name())).map(|it| Variable {
+                name: SmolStr::new(it.name()),
+                path: it.address(),
+                ty: today.variable_type(it),
+                words: relevant::words_for(today, it.name()),
+            });
+        Self { varied: varied.collect(), given }
+    }
+
+    /// Today's inputs, then the same with all that is empty or false switched on.
+    pub fn starting_points(&self) -> impl Iterator<Item = Inputs> {
+        let mut switched_on = self.given.clone();
+        for Variable { name, path, ty, .. } in &self.varied {
+            // What is null by default may be there to stand in for another input.
+            if !self.given[name].is_null() {
+                switched_on.insert(name.clone(), filled(path, &self.given[name], ty));
+            }
+        }
+        let is_other =
+            self.given.iter().any(|(name, it)| it.fingerprint() != switched_on[name].fingerprint());
+        [self.given.clone()].into_iter().chain(is_other.then_some(switched_on))
+    }
+
+    /// Each variable has a turn before any has a second, as only the first few may be tried.
+    pub fn others(&self, inputs: &Inputs) -> Vec<(&SmolStr, OtherValue)> {
+        let mut ranked = Vec::new();
+        for (place, Variable { name, path, ty, words }) in self.varied.iter().enumerate() {
+            let nearer = self.varied[..place].iter().take(MOST_OVERLAPS);
+            let shared = nearer.filter_map(|other| {
+                overlapping(path, &inputs[name], (&other.path, &inputs[&other.name]))
+            });
+            let others = shared.take(2).chain(other_values(path, &inputs[name], ty, words));
+            ranked.extend(others.enumerate().map(|(rank, other)| (rank, name, other)));
+        }
+        ranked.sort_by_key(|(rank, ..)| *rank);
+        ranked.into_iter().map(|(_, name, other)| (name, other)).collect()
+    }
+}
