@@ -183,12 +183,18 @@ impl Case {
     fn changes_nothing_deployed(&self, deployed: &Files, with_state: bool) {
         let Self { example, project, .. } = self;
         let mut configuration = deployed.clone();
-        configuration.retain(|name, _| !name.starts_with(STATE));
+        // `--state` cannot say which of several deployments it is, so there the state stays local.
+        let is_local = with_state && deployed.contains_key("tffix.toml");
+        configuration.retain(|name, _| is_local || !name.starts_with(STATE));
         project.reset(&configuration);
         let elsewhere =
             Sandbox::with_files(&Files::from([(STATE.into(), deployed[STATE].clone())]));
         let state = format!("--state={}", elsewhere.path(STATE).display());
-        let flags: &[&str] = if with_state { &["--unsafe-fixes", &state] } else { &[] };
+        let flags: &[&str] = match (with_state, is_local) {
+            (false, _) => &[],
+            (true, true) => &["--unsafe-fixes"],
+            (true, false) => &["--unsafe-fixes", &state],
+        };
         let report = example.tffix(project, &[&["--format=json"], flags].concat()).exits(0).json();
         if project.snapshot() == configuration {
             return assert!(!with_state, "nothing was fixed, given the state: {report:#}");
