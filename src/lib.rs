@@ -9,6 +9,8 @@ mod engine;
 mod eval;
 mod problem;
 mod report;
+mod rewrite;
+mod semantic;
 mod syntax;
 mod workspace;
 

@@ -38,6 +38,7 @@ pub fn analyze_workspace(
     };
     refuse(&workspace.problems, is_var_file, base)?;
     let options = Options {
+        settings: Default::default(),
         codemods: settings.codemods.clone(),
         unsafe_fixes: settings.unsafe_fixes,
         preventive: settings.preventive,

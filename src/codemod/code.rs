@@ -1,14 +1,14 @@
 //! Builds new code out of the text of old code.
 
 use crate::edit::free_name;
-use crate::eval::Node;
+use crate::eval::BoundExpr;
 use crate::eval::expression::evaluate;
 use crate::eval::value::Value;
 use crate::syntax::{ExprKind, Span, TokenKind, parse_expression, tokens};
 use crate::workspace::{Module, Version};
 
 /// The text of `node` with parts of it replaced. The parts do not overlap.
-pub fn spliced(node: &Node<'_>, mut parts: Vec<(Span, String)>) -> String {
+pub fn spliced(node: &BoundExpr<'_>, mut parts: Vec<(Span, String)>) -> String {
     parts.sort();
     parts.dedup();
     let (mut text, mut copied) = (String::new(), node.expr.span.start);
@@ -41,7 +41,7 @@ fn parenthesised_if(code: &str, needs: impl Fn(&ExprKind) -> bool) -> String {
 }
 
 /// What `code` would evaluate to in the place of `node`.
-pub fn value_of(node: &Node<'_>, code: &str) -> Option<Value> {
+pub fn value_of(node: &BoundExpr<'_>, code: &str) -> Option<Value> {
     evaluate(&parse_expression(code).ok()?, &node.scope, &node.bindings).ok()
 }
 

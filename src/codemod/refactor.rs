@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 
 use super::code::may_use;
-use super::{Detection, Level, Risk};
+use crate::codemod::definition::{Diagnostic, Level};
 use crate::eval::Scope;
+use crate::rewrite::Risk;
 use crate::syntax::Location;
 use crate::workspace::{Declaration, Module, Tree, Version};
 
 const MOVED_BLOCKS: Version = Version::new(1, 1, 0);
 
-pub fn note(location: Location, message: String) -> Detection {
-    Detection { level: Level::Note, location, message, trace: Vec::new(), notes: Vec::new() }
+pub fn note(location: Location, message: String) -> Diagnostic {
+    Diagnostic { level: Level::Note, location, message, trace: Vec::new(), notes: Vec::new() }
 }
 
 /// Whether `moved` blocks may be written in the module of `scope`. A deployment is planned by one

@@ -43,8 +43,8 @@ fn broken(code: &str, expr: &Expr) -> String {
         ExprKind::For(each) => {
             let head = format!(
                 "for {} in {} :",
-                text(each.iteration.names_span),
-                inner(&each.iteration.collection)
+                text(each.clause.names_span),
+                inner(&each.clause.collection)
             );
             let value = inner(&each.value) + if each.groups { "..." } else { "" };
             let filter = each

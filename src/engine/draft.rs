@@ -10,10 +10,11 @@ use rustc_hash::FxHashSet;
 use super::subject::{Subject, Subjects};
 use super::survey::{Site, Wrong, for_each_wrong, rests_on};
 use super::{Options, Risk};
-pub use crate::codemod::add_new;
-use crate::codemod::{Attempt, CODEMODS, OldKeys, Proposal, named};
+use crate::codemod::{CODEMODS, named};
 use crate::eval::value::Cause;
 use crate::eval::{Fault, Inputs};
+pub use crate::rewrite::add_new;
+use crate::rewrite::{Attempt, Decline, OldKeys, Proposal};
 use crate::workspace::{ModuleId, Tree};
 
 /// What the codemods have to say about one site.
@@ -130,7 +131,7 @@ fn offers_in(
                 let attempt = codemod
                     .inspection
                     .as_ref()
-                    .map_or(Attempt::NotMine, |found| (found.propose)(scope, block));
+                    .map_or(Err(Decline::NotApplicable), |found| (found.propose)(scope, block));
                 offer.add(codemod.name, attempt, index, None, tree);
             }
             Wrong::Fault(fault) if asked.insert((site.clone(), fault.scope().call_path())) => {
@@ -138,7 +139,9 @@ fn offers_in(
                 for codemod in
                     CODEMODS.iter().filter(|codemod| options.codemods.contains(&codemod.name))
                 {
-                    let attempt = codemod.repair.map_or(Attempt::NotMine, |repair| repair(&fault));
+                    let attempt = codemod.repair.map_or(Err(Decline::NotApplicable), |repair| {
+                        repair(&fault, options.settings)
+                    });
                     offer.add(codemod.name, attempt, index, doubt.as_ref(), tree);
                 }
             }
@@ -163,7 +166,7 @@ fn doubt_of(fault: &Fault<'_>) -> Option<Risk> {
     let is_variable = doubt.origin.cause == Cause::Input && doubt.origin.name.starts_with("var.");
     Some(Risk {
         reason: rests_on(doubt),
-        settled_by: is_variable.then(|| "--var-file FILE".to_owned()),
+        resolved_by_flag: is_variable.then(|| "--var-file FILE".to_owned()),
     })
 }
 
@@ -177,12 +180,12 @@ impl Offer {
         tree: &Tree,
     ) {
         let proposals = match attempt {
-            Attempt::NotMine => return,
-            Attempt::Declined(why) => {
+            Err(Decline::NotApplicable) => return,
+            Err(Decline::Because(why)) => {
                 self.notes.push(why);
                 Vec::new()
             }
-            Attempt::Proposals(proposals) => proposals,
+            Ok(proposals) => proposals,
         };
         self.codemod.get_or_insert(codemod);
         for proposal in proposals.into_iter().filter(|proposal| !proposal.changes.is_empty()) {

@@ -63,7 +63,7 @@ impl<'a> Ledger<'a> {
             }
         }
         for (site, mut sightings) in new {
-            sightings.sort_by_key(|(_, sighting)| std::cmp::Reverse(sighting.detection.level));
+            sightings.sort_by_key(|(_, sighting)| std::cmp::Reverse(sighting.diagnostic.level));
             let seen_in: Vec<usize> = sightings.iter().map(|(subject, _)| *subject).collect();
             let finding = self.describe(site, sightings[0].1, &seen_in);
             self.entries.insert(
@@ -76,24 +76,24 @@ impl<'a> Ledger<'a> {
     /// A fault counts where it is written and, unless it is latent, wherever its cause is.
     fn is_requested(&self, site: &Site, sighting: &Sighting) -> bool {
         let causes =
-            sighting.detection.trace.iter().map(|step| &step.location).filter(|_| !site.latent);
-        std::iter::once(&sighting.detection.location)
+            sighting.diagnostic.trace.iter().map(|step| &step.location).filter(|_| !site.latent);
+        std::iter::once(&sighting.diagnostic.location)
             .chain(causes)
             .any(|place| self.tree.is_requested(&place.file.path))
     }
 
     fn describe(&self, site: &Site, sighting: &Sighting, seen_in: &[usize]) -> Finding {
-        let detection = &sighting.detection;
+        let diagnostic = &sighting.diagnostic;
         let roots: BTreeSet<_> =
             seen_in.iter().map(|&subject| self.subjects.all[subject].root().dir.clone()).collect();
         Finding {
-            level: detection.level,
-            location: detection.location.clone(),
+            level: diagnostic.level,
+            location: diagnostic.location.clone(),
             address: sighting.address.clone(),
             roots: roots.into_iter().collect(),
-            message: detection.message.clone(),
-            trace: detection.trace.clone(),
-            notes: detection.notes.clone(),
+            message: diagnostic.message.clone(),
+            trace: diagnostic.trace.clone(),
+            notes: diagnostic.notes.clone(),
             codemod: site.detector,
             fix: None,
             targets: Vec::new(),

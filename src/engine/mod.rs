@@ -18,7 +18,9 @@ mod work;
 pub use outcome::{Basis, Covered, Finding, Fix, Invocation, Move, Outcome};
 use rayon::prelude::*;
 
-pub use crate::codemod::{Level, Risk};
+pub use crate::codemod::Level;
+pub use crate::rewrite::Risk;
+use crate::rewrite::Settings;
 use crate::workspace::Workspace;
 
 #[derive(Clone, Default)]
@@ -27,6 +29,7 @@ pub struct Options {
     pub codemods: Vec<&'static str>,
     pub unsafe_fixes: bool,
     pub preventive: bool,
+    pub settings: Settings,
 }
 
 /// How a caller steers and watches a run. Called from several threads, unless `reviews_fixes`.

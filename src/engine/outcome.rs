@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::codemod::{Level, Risk};
+use crate::codemod::Level;
 use crate::edit::FileChange;
 use crate::eval::TraceStep;
 use crate::problem::Problem;
+use crate::rewrite::Risk;
 use crate::syntax::Location;
 use crate::workspace::{Address, Deployment, DeploymentId, Program, Tree};
 

@@ -210,7 +210,7 @@ impl Bench<'_> {
             let failing = survey
                 .sightings
                 .iter()
-                .filter(|(_, sighting)| sighting.detection.level >= Level::Warning);
+                .filter(|(_, sighting)| sighting.diagnostic.level >= Level::Warning);
             gained.extend(
                 failing
                     .filter(|(site, _)| !before.contains_key(site))

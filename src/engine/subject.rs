@@ -77,7 +77,7 @@ impl Subjects {
                     let allowed = required.and_then(|required| required.highest(Version::CURRENT));
                     let version =
                         own.map(|it| it.root.version).or(allowed).unwrap_or(Version::CURRENT);
-                    (Deployment::of_module(module, version), Inputs::Supposed)
+                    (Deployment::of_module(module, version), Inputs::Hypothetical)
                 }
             };
             all.push(Subject { deployment, inputs, siblings: None });

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::subject::Subject;
 use super::{Level, Options};
-use crate::codemod::{self, Codemod, Detection};
+use crate::codemod::{self, Codemod, Diagnostic};
 use crate::eval::value::{Assumption, Cause};
 use crate::eval::{Fault, Meta, Plan, Scope};
 use crate::problem::Problem;
@@ -27,7 +27,7 @@ pub struct Site {
 pub struct Sighting {
     /// From the subject's top module.
     pub address: String,
-    pub detection: Detection,
+    pub diagnostic: Diagnostic,
 }
 
 #[derive(Default)]
@@ -41,7 +41,7 @@ pub struct Survey {
 /// What is wrong at a site in one module instance.
 pub enum Wrong<'p> {
     Fault(Fault<'p>),
-    Detected(&'static Codemod, Scope<'p>, &'p Declaration, Detection),
+    Detected(&'static Codemod, Scope<'p>, &'p Declaration, Diagnostic),
 }
 
 impl Survey {
@@ -50,7 +50,7 @@ impl Survey {
         let mut survey = Self::default();
         for_each_wrong(subject, &plan, options, None, &mut |site, wrong| {
             let level = wrong.level(site.latent);
-            if survey.sightings.get(&site).is_none_or(|seen| seen.detection.level < level) {
+            if survey.sightings.get(&site).is_none_or(|seen| seen.diagnostic.level < level) {
                 survey.sightings.insert(site, wrong.into_sighting(level));
             }
         });
@@ -113,9 +113,9 @@ pub fn for_each_wrong<'p>(
                 visit(site(!subject.is_real(), None), Wrong::Fault(fault));
             }
             for (codemod, inspection) in inspecting.iter().filter(|_| is_first_instance) {
-                if let Some(detection) = (inspection.detect)(scope, block) {
-                    let site = site(detection.level == Level::Latent, Some(codemod.name));
-                    visit(site, Wrong::Detected(codemod, scope, block, detection));
+                if let Some(diagnostic) = (inspection.detect)(scope, block) {
+                    let site = site(diagnostic.level == Level::Latent, Some(codemod.name));
+                    visit(site, Wrong::Detected(codemod, scope, block, diagnostic));
                 }
             }
         }
@@ -130,7 +130,7 @@ pub fn for_each_wrong<'p>(
 impl Wrong<'_> {
     fn level(&self, latent: bool) -> Level {
         match self {
-            Self::Detected(.., detection) => detection.level,
+            Self::Detected(.., diagnostic) => diagnostic.level,
             Self::Fault(_) if latent => Level::Latent,
             Self::Fault(fault) if fault.doubt.is_some() => Level::Warning,
             Self::Fault(_) => Level::Error,
@@ -139,8 +139,8 @@ impl Wrong<'_> {
 
     fn into_sighting(self, level: Level) -> Sighting {
         let fault = match self {
-            Self::Detected(_, scope, block, detection) => {
-                return Sighting { address: scope.static_address(block), detection };
+            Self::Detected(_, scope, block, diagnostic) => {
+                return Sighting { address: scope.static_address(block), diagnostic };
             }
             Self::Fault(fault) => fault,
         };
@@ -159,7 +159,7 @@ impl Wrong<'_> {
         let notes = fault.doubt.iter().map(|doubt| rests_on(doubt)).collect();
         Sighting {
             address,
-            detection: Detection {
+            diagnostic: Diagnostic {
                 level,
                 location: fault.node.location(),
                 message,

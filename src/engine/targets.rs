@@ -6,7 +6,10 @@ use std::sync::Arc;
 
 use super::survey::Site;
 use crate::eval::value::{Cause, Origin};
-use crate::eval::{Fault, Graph, Node, Plan, Reason, Scope, Stage, World, covers, is_stand_in};
+use crate::eval::{
+    BoundExpr, Fault, Plan, Reason, Scope, Stage, World, covers, is_synthetic_instance,
+};
+use crate::semantic::Graph;
 use crate::workspace::{Address, Deployment, ModuleId, Tree};
 
 /// Rounds of finding further targets for one apply.
@@ -133,11 +136,11 @@ fn faults_at<'p>(scope: Scope<'p>, place: &[usize]) -> Vec<Fault<'p>> {
 }
 
 /// The resource or module that must exist for `origin` to be known.
-fn blocker(node: &Node<'_>, origin: &Rc<Origin>, depth: usize) -> Option<String> {
+fn blocker(node: &BoundExpr<'_>, origin: &Rc<Origin>, depth: usize) -> Option<String> {
     if origin.cause == Cause::Impure {
         return None;
     }
-    let source = node.trail(origin).source;
+    let source = node.provenance(origin).source;
     let address = match source.as_ref().map(|source| (source, source.deferral())) {
         Some((source, None)) => source.scope.address(source.block),
         Some((source, Some(deferral))) => match &deferral.reason {
@@ -145,16 +148,15 @@ fn blocker(node: &Node<'_>, origin: &Rc<Origin>, depth: usize) -> Option<String>
             Reason::Argument(name, origin) => {
                 blocker(&source.argument_holding(name, origin)?, origin, depth.checked_sub(1)?)?
             }
-            Reason::Supposed => return None,
+            Reason::Hypothetical => return None,
         },
         None if origin.cause == Cause::Deferred => return None,
         None => origin.owner.as_ref()?.to_string(),
     };
     // Without an instance's real key, the whole of its call is the target.
-    let unknown_key = address
-        .match_indices('[')
-        .map(|(at, _)| at)
-        .rfind(|&at| is_stand_in(&address[at..]) && !is_stand_in(&address[..at]));
+    let unknown_key = address.match_indices('[').map(|(at, _)| at).rfind(|&at| {
+        is_synthetic_instance(&address[at..]) && !is_synthetic_instance(&address[..at])
+    });
     Some(address[..unknown_key.unwrap_or(address.len())].to_owned())
 }
 

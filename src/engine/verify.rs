@@ -10,7 +10,7 @@ use super::proof::{self, Compared, Consequences, DeployedAt, Edit, Trial};
 use super::settle::Bench;
 use super::work::Work;
 use super::{Move, Risk};
-use crate::codemod::{Effects, Rekey};
+use crate::rewrite::{Effects, Rekey};
 use crate::workspace::Tree;
 
 pub struct Verified {

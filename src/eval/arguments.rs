@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::expression::{Bindings, sample};
 use super::results::OtherResults;
 use super::value::{Assumption, Cause, Origin, OtherAttributes, Type, Value};
-use super::{Instance, Node, Scope, providers};
+use super::{BoundExpr, Instance, Scope, providers};
 use crate::syntax::{Block, SourceFile};
 use crate::workspace::{Argument, Declaration};
 
@@ -62,7 +62,10 @@ impl<'p> Scope<'p> {
         results: Option<&Rc<OtherResults>>,
     ) -> Attributes {
         let entry = |argument: Argument<'p>| {
-            (argument.attribute.name.clone(), Node::new(self, argument, bindings.clone()).settled())
+            (
+                argument.attribute.name.clone(),
+                BoundExpr::new(self, argument, bindings.clone()).value_or_opaque(),
+            )
         };
         let mut attributes: Attributes = arguments.into_iter().map(entry).collect();
         let mut lists: BTreeMap<&str, BlockList> = BTreeMap::new();
@@ -104,7 +107,8 @@ impl<'p> Scope<'p> {
         else {
             return;
         };
-        let collection = Node::new(self, Argument { file, attribute }, bindings.clone()).settled();
+        let collection =
+            BoundExpr::new(self, Argument { file, attribute }, bindings.clone()).value_or_opaque();
         let iterator =
             block.body.attribute("iterator").and_then(|iterator| iterator.value.as_reference());
         let iterator: SmolStr = iterator.map_or(written_kind(block), |(name, _)| name).into();
@@ -117,12 +121,12 @@ impl<'p> Scope<'p> {
             if self.plan.context.spend(10).is_err() {
                 return;
             }
-            let turn =
+            let current =
                 Value::object(BTreeMap::from([("key".into(), key), ("value".into(), value)]));
             list.items.push(self.nested_body(
                 file,
                 content,
-                &bindings.with(iterator.clone(), turn),
+                &bindings.with(iterator.clone(), current),
             ));
         }
     }

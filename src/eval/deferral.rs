@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use super::hypothetical_caller::ORDERING_INPUT;
 use super::plan::Slot;
 use super::reference::{Reference, Referent, references_of};
-use super::suppose::ORDERING_INPUT;
 use super::value::{Assumption, Cause, Origin};
 use super::{Inputs, Instance, Scope, Stage};
 use crate::syntax::Location;
@@ -27,7 +27,7 @@ pub enum Reason {
     /// So does this entry of the `depends_on` of a module call above it.
     ModuleDependsOn(Location, Rc<Wait>),
     /// A future caller may add `depends_on`.
-    Supposed,
+    Hypothetical,
 }
 
 /// Something that is yet to be created.
@@ -48,13 +48,13 @@ impl Deferral {
 impl Wait {
     /// A clause, for a trace.
     pub fn describe(&self) -> String {
-        let address = self.address.replace(|c| super::is_stand_in(&String::from(c)), "*");
+        let address = self.address.replace(|c| super::is_synthetic_instance(&String::from(c)), "*");
         format!("`{address}` is yet to be created")
     }
 }
 
 /// Whether `block` is the empty resource by which published modules have waited for their
-/// `module_depends_on` since before Terraform 0.13. It exists only while that list has members.
+/// `module_depends_on` since before Terraform 0.13. It exists only while that list has elements.
 pub fn is_ordering_marker(module: &Module, block: &Declaration) -> bool {
     module.downloaded
         && block.kind() == "resource"
@@ -92,7 +92,7 @@ impl<'p> Scope<'p> {
         let by_argument = self.arguments(block, instance, None).into_iter().map(|(name, value)| {
             let part = value.apply_time_part()?;
             let origin = Rc::clone(&part.as_unknown()?.origin);
-            let cause = if matches!(origin.cause, Cause::Guessed | Cause::Supposed) {
+            let cause = if matches!(origin.cause, Cause::Guessed | Cause::Hypothetical) {
                 origin.cause
             } else {
                 Cause::Deferred
@@ -111,12 +111,12 @@ impl<'p> Scope<'p> {
     fn inherited_deferral(self) -> Option<Deferral> {
         let Some(caller) = self.caller() else {
             let exposed = self.module().declaration("variable", &[ORDERING_INPUT]).is_none();
-            let supposed = self.plan.world.inputs == Inputs::Supposed
+            let hypothetical = self.plan.world.inputs == Inputs::Hypothetical
                 && exposed
                 && self.plan.tree.is_library(self.module());
-            return (supposed || self.plan.world.defers_all).then_some(Deferral {
-                reason: Reason::Supposed,
-                cause: Cause::Supposed,
+            return (hypothetical || self.plan.world.defers_all).then_some(Deferral {
+                reason: Reason::Hypothetical,
+                cause: Cause::Hypothetical,
                 doubt: None,
             });
         };
@@ -200,7 +200,7 @@ impl<'p> Scope<'p> {
         counts.then(|| self.upstream(entry)).flatten()
     }
 
-    /// Whether a plan from empty state has something to create for a resource or an unseen module.
+    /// Whether a plan from empty state has something to create for a resource or an remote module.
     pub(super) fn creates(self, block: &'p Declaration, instance: &Instance) -> bool {
         match block.kind() {
             "resource" => !self.is_imported(block, &instance.key),
@@ -216,10 +216,10 @@ impl<'p> Scope<'p> {
         if !self.plan.world.is_pending(&address) || !expansion.instances.iter().any(is_created) {
             return None;
         }
-        let unseen = (block.kind() == "module").then(|| {
+        let opaque = (block.kind() == "module").then(|| {
             Assumption::new(&Origin::at(Cause::Guessed, block.address(), block.location()), true)
         });
-        let doubt = unseen.or_else(|| expansion.doubt()).or_else(|| self.doubt());
+        let doubt = opaque.or_else(|| expansion.doubt()).or_else(|| self.doubt());
         Some(Rc::new(Wait { address, location: block.location(), doubt }))
     }
 

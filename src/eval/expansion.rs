@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use super::expression::{Bindings, sample};
 use super::value::{Assumption, Cause, Error, Origin, Result, Type, Value};
 use super::value::{is_made_up, made_up_key};
-use super::{Node, Scope};
+use super::{BoundExpr, Scope};
 use crate::syntax::ExprKind;
 use crate::workspace::{Declaration, InstanceKey};
 
@@ -35,7 +35,7 @@ pub struct Expansion {
     pub instances: Vec<Instance>,
     /// Set where `instances` only stand for the real ones.
     pub assumed: Option<Rc<Assumption>>,
-    /// The apply-time value that a plan rejects. Stand-ins let the faults behind it be found.
+    /// The apply-time value that a plan rejects. Synthetic instances let the faults behind it be found.
     pub fault: Option<Value>,
     /// Terraform would reject the argument for another reason.
     pub invalid: bool,
@@ -71,7 +71,7 @@ impl Instance {
 }
 
 /// Whether `address` names an instance that only stands for others.
-pub fn is_stand_in(address: &str) -> bool {
+pub fn is_synthetic_instance(address: &str) -> bool {
     address.char_indices().any(|(at, _)| is_made_up(&address[at..]))
 }
 
@@ -108,27 +108,27 @@ impl Expansion {
         Self { meta, instances, assumed: None, fault: None, invalid: false }
     }
 
-    /// Instances for `members`, whose number or keys are decided by `assumption`.
-    fn standing_in(meta: Meta, members: Vec<(Value, Value)>, assumption: Rc<Assumption>) -> Self {
+    /// Instances for `elements`, whose number or keys are decided by `assumption`.
+    fn synthetic(meta: Meta, elements: Vec<(Value, Value)>, assumption: Rc<Assumption>) -> Self {
         let instance = |(place, (key, value))| match meta {
             Meta::Count => {
                 Instance::counted(place, Value::unknown(Type::Number, &assumption.origin))
             }
             Meta::ForEach => Instance::keyed(made_up_key(place), key, value),
         };
-        let instances = members.into_iter().enumerate().map(instance).collect();
+        let instances = elements.into_iter().enumerate().map(instance).collect();
         Self { assumed: Some(assumption), ..Self::exact(Some(meta), instances) }
     }
 
-    fn unseen(meta: Meta, how_many: usize, origin: &Rc<Origin>, doubtful: bool) -> Self {
-        let member = (Value::unknown(Type::String, origin), Value::unknown(Type::Any, origin));
-        Self::standing_in(meta, vec![member; how_many], Assumption::new(origin, doubtful))
+    fn opaque(meta: Meta, how_many: usize, origin: &Rc<Origin>, doubtful: bool) -> Self {
+        let element = (Value::unknown(Type::String, origin), Value::unknown(Type::Any, origin));
+        Self::synthetic(meta, vec![element; how_many], Assumption::new(origin, doubtful))
     }
 }
 
 impl<'p> Scope<'p> {
     /// The `count` or `for_each` of a block that may have one.
-    pub fn repetition(self, block: &'p Declaration) -> Option<(Meta, Node<'p>)> {
+    pub fn repetition(self, block: &'p Declaration) -> Option<(Meta, BoundExpr<'p>)> {
         if !matches!(block.kind(), "resource" | "data" | "module" | "ephemeral" | "import") {
             return None;
         }
@@ -146,7 +146,7 @@ impl<'p> Scope<'p> {
                 self.plan.note_limit(|| node.location(), limit);
             }
             let invalid = matches!(error, Error::Invalid(_));
-            Expansion { invalid, ..Expansion::unseen(meta, 1, &unread(block, &node), true) }
+            Expansion { invalid, ..Expansion::opaque(meta, 1, &unread(block, &node), true) }
         };
         let expand = || match meta {
             Meta::Count => by_count(block, &node),
@@ -158,20 +158,20 @@ impl<'p> Scope<'p> {
     }
 }
 
-fn by_count(block: &Declaration, node: &Node<'_>) -> Result<Expansion> {
+fn by_count(block: &Declaration, node: &BoundExpr<'_>) -> Result<Expansion> {
     let value = node.value()?.convert(&Type::Number, &node.scope.plan.context)?;
     if let Some(unknown) = value.as_unknown() {
         let how_many = if is_switch(node) { 1 } else { 2 };
         if unknown.origin.cause.is_apply_time() {
-            let expansion = Expansion::unseen(Meta::Count, how_many, &unread(block, node), false);
+            let expansion = Expansion::opaque(Meta::Count, how_many, &unread(block, node), false);
             return Ok(Expansion { fault: Some(value), ..expansion });
         }
         let doubtful = unknown.origin.cause == Cause::Input || how_many == 1;
-        return Ok(Expansion::unseen(Meta::Count, how_many, &unknown.origin, doubtful));
+        return Ok(Expansion::opaque(Meta::Count, how_many, &unknown.origin, doubtful));
     }
     match value.as_number() {
         Some(count) if count > MOST_INSTANCES as f64 => {
-            Ok(Expansion::unseen(Meta::Count, 2, &unread(block, node), false))
+            Ok(Expansion::opaque(Meta::Count, 2, &unread(block, node), false))
         }
         Some(count) if count >= 0.0 && count.fract() == 0.0 => {
             node.scope.plan.context.spend(count as usize)?;
@@ -179,14 +179,14 @@ fn by_count(block: &Declaration, node: &Node<'_>) -> Result<Expansion> {
             Ok(Expansion::exact(Some(Meta::Count), (0..count as usize).map(instance).collect()))
         }
         None if value.holds_placeholder() => {
-            Ok(Expansion::unseen(Meta::Count, 1, &unread(block, node), true))
+            Ok(Expansion::opaque(Meta::Count, 1, &unread(block, node), true))
         }
         _ => Err(Error::Invalid("count is not a whole number".into())),
     }
 }
 
 /// Whether a count only ever switches one instance on or off.
-fn is_switch(node: &Node<'_>) -> bool {
+fn is_switch(node: &BoundExpr<'_>) -> bool {
     let node = node.resolved();
     match &node.expr.kind {
         ExprKind::Conditional(parts) => {
@@ -200,7 +200,7 @@ fn is_switch(node: &Node<'_>) -> bool {
     }
 }
 
-fn by_for_each(block: &Declaration, node: &Node<'_>) -> Result<Expansion> {
+fn by_for_each(block: &Declaration, node: &BoundExpr<'_>) -> Result<Expansion> {
     let value = node.value()?.closed();
     let is_import = block.kind() == "import";
     let fits = match value.as_unknown().map(|unknown| &unknown.ty) {
@@ -210,7 +210,7 @@ fn by_for_each(block: &Declaration, node: &Node<'_>) -> Result<Expansion> {
         None => value.entries().is_some() || value.is_set() || is_import,
     };
     if !fits && value.as_str().is_some() && value.holds_placeholder() {
-        return Ok(Expansion::unseen(Meta::ForEach, 1, &unread(block, node), true));
+        return Ok(Expansion::opaque(Meta::ForEach, 1, &unread(block, node), true));
     }
     if !fits || value.is_null() || value.marks.sensitive {
         return Err(Error::Invalid("for_each is not a map or a set".into()));
@@ -219,22 +219,22 @@ fn by_for_each(block: &Declaration, node: &Node<'_>) -> Result<Expansion> {
     if let Some(fault) = value.apply_time_part().filter(|_| decides_keys) {
         let origin = unread(block, node);
         let expansion = match value.elements() {
-            Some(members) => {
-                Expansion::standing_in(Meta::ForEach, members, Assumption::new(&origin, false))
+            Some(elements) => {
+                Expansion::synthetic(Meta::ForEach, elements, Assumption::new(&origin, false))
             }
-            None => Expansion::unseen(Meta::ForEach, 2, &origin, false),
+            None => Expansion::opaque(Meta::ForEach, 2, &origin, false),
         };
         return Ok(Expansion { fault: Some(fault), ..expansion });
     }
-    let members = sample(&value).elements().unwrap_or_default();
-    node.scope.plan.context.spend(members.len())?;
+    let elements = sample(&value).elements().unwrap_or_default();
+    node.scope.plan.context.spend(elements.len())?;
     if let Some(sampling) = value.sampling() {
-        return Ok(Expansion::unseen(Meta::ForEach, 2, &sampling.origin, sampling.doubtful));
+        return Ok(Expansion::opaque(Meta::ForEach, 2, &sampling.origin, sampling.doubtful));
     }
-    let unseen_key = members.iter().find_map(|(key, _)| key.as_unknown());
-    let by_key = unseen_key.map(|key| Assumption::new(&key.origin, false));
+    let opaque_key = elements.iter().find_map(|(key, _)| key.as_unknown());
+    let by_key = opaque_key.map(|key| Assumption::new(&key.origin, false));
     if let Some(assumption) = value.marks.assumed.clone().or(by_key) {
-        return Ok(Expansion::standing_in(Meta::ForEach, members, assumption));
+        return Ok(Expansion::synthetic(Meta::ForEach, elements, assumption));
     }
     let instance = |(key, value): (Value, Value)| match key.as_str().map(SmolStr::from) {
         Some(name) => Ok(Instance::keyed(name, key, value)),
@@ -243,10 +243,10 @@ fn by_for_each(block: &Declaration, node: &Node<'_>) -> Result<Expansion> {
     };
     Ok(Expansion::exact(
         Some(Meta::ForEach),
-        members.into_iter().map(instance).collect::<Result<_>>()?,
+        elements.into_iter().map(instance).collect::<Result<_>>()?,
     ))
 }
 
-fn unread(block: &Declaration, node: &Node<'_>) -> Rc<Origin> {
+fn unread(block: &Declaration, node: &BoundExpr<'_>) -> Rc<Origin> {
     Origin::at(Cause::Unread, block.address(), node.location())
 }

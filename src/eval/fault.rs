@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::value::{Assumption, Cause, Origin};
-use super::{Meta, Node, Scope};
+use super::{BoundExpr, Meta, Scope};
 use crate::workspace::Declaration;
 
 #[derive(Clone)]
@@ -11,7 +11,7 @@ pub struct Fault<'p> {
     pub block: &'p Declaration,
     pub meta: Meta,
     /// The `count` or `for_each`.
-    pub node: Node<'p>,
+    pub node: BoundExpr<'p>,
     /// The apply-time value that it rests on; one of them, if there are several.
     pub origin: Rc<Origin>,
     /// What decides it, where tffix cannot tell that the plan fails.

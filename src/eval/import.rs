@@ -1,6 +1,6 @@
 //! Resources that an `import` block brings in: they exist already, so a plan knows all of them.
 
-use super::{Node, Scope};
+use super::{BoundExpr, Scope};
 use crate::syntax::{Step, StepKind};
 use crate::workspace::{Declaration, InstanceKey};
 
@@ -19,16 +19,16 @@ impl<'p> Scope<'p> {
             }
             let address = format!("{}{key}", self.address(block));
             top.expansion(import).instances.iter().any(|instance| {
-                let node = Node::new(top, to, instance.bindings.clone());
+                let node = BoundExpr::new(top, to, instance.bindings.clone());
                 let target: Option<String> = steps.iter().map(|it| step_text(&node, it)).collect();
                 let is_it = |target: String| format!("{first}{target}") == address;
-                target.is_none_or(is_it) || super::is_stand_in(&address)
+                target.is_none_or(is_it) || super::is_synthetic_instance(&address)
             })
         })
     }
 }
 
-fn step_text<'p>(node: &Node<'p>, step: &'p Step) -> Option<String> {
+fn step_text<'p>(node: &BoundExpr<'p>, step: &'p Step) -> Option<String> {
     let StepKind::Index(index) = &step.kind else { return Some(format!(".{}", step.attribute()?)) };
     let value = node.child(index).value().ok()?;
     let key = match value.as_number() {

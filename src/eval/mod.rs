@@ -4,39 +4,37 @@
 //! their meaning, one [`Scope`] for each module instance, starting from whatever is asked of it.
 
 mod arguments;
+mod bound_expr;
 mod deferral;
 mod deployed;
 mod expansion;
 pub mod expression;
 mod fault;
 mod functions;
-mod graph;
+mod hypothetical_caller;
 mod import;
-mod node;
 mod plan;
+mod provenance;
 mod providers;
 mod reference;
+mod remote_module;
 mod resource;
 mod results;
-mod suppose;
 mod trace;
-mod trail;
-mod unseen;
 pub mod value;
 mod variable;
 mod world;
 
 pub use arguments::Attributes;
+pub use bound_expr::{BoundExpr, LONGEST_CHAIN};
 pub use deferral::{Deferral, Reason, Wait, is_ordering_marker};
-pub use expansion::{Instance, Meta, is_stand_in};
+pub use expansion::{Instance, Meta, is_synthetic_instance};
 pub use fault::Fault;
-pub use graph::Graph;
-pub use node::{LONGEST_CHAIN, Node};
+pub use hypothetical_caller::ORDERING_INPUT;
 pub use plan::{Caller, Plan, Scope};
+pub use provenance::{Provenance, Source};
 pub use providers::{facts, manifest_keys, matching_files, schema_name};
 pub use reference::{Reference, Referent, is_repeated, references_of, step_name};
-pub use suppose::ORDERING_INPUT;
 pub use trace::{TraceStep, one_line};
-pub use trail::{Source, Trail};
 pub use variable::example_value;
 pub use world::{Inputs, Results, Stage, World, covers};

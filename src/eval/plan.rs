@@ -16,7 +16,7 @@ use super::expression::{Bindings, Context, Environment};
 use super::reference::{Referent, attribute_read};
 use super::results::OtherResults;
 use super::value::{Assumption, Error, Result, Type, Value};
-use super::{Node, World};
+use super::{BoundExpr, World};
 use crate::syntax::{Attribute, Location, Step};
 use crate::workspace::{
     Address, Argument, BlockAddress, Declaration, Deployment, InstanceKey, Module, ModuleId,
@@ -125,7 +125,7 @@ impl Plan {
         let root = &deployment.root;
         let working_dir = tree.module(root.module).dir.clone();
         Self {
-            context: Context::new(root.version, working_dir, world.rehearsal()),
+            context: Context::new(root.version, working_dir, world.simulation()),
             frames: RefCell::new(vec![Rc::new(Frame::new(root.module))]),
             exceeded: RefCell::default(),
             tree: Arc::clone(tree),
@@ -289,13 +289,13 @@ impl<'p> Scope<'p> {
     }
 
     /// An argument that has no `count` or `each` in reach: a local, an output, a `for_each`.
-    pub fn node(self, argument: Argument<'p>) -> Node<'p> {
-        Node::new(self, argument, Bindings::default())
+    pub fn node(self, argument: Argument<'p>) -> BoundExpr<'p> {
+        BoundExpr::new(self, argument, Bindings::default())
     }
 
     pub fn local(self, name: &SmolStr) -> Result<Value> {
         let local = self.module().local(name).ok_or_else(|| undeclared("local"))?;
-        self.memoised(Slot::Local(name.clone()), || Ok(self.node(local).settled()))
+        self.memoised(Slot::Local(name.clone()), || Ok(self.node(local).value_or_opaque()))
     }
 
     pub(super) fn memoised(

@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use crate::syntax::{Expr, ExprKind, Step, StepKind};
+use crate::syntax::{Expr, ExprKind, Span, Step, StepKind};
 use crate::workspace::{Declaration, Module};
 
 #[derive(Clone, Copy)]
@@ -76,6 +76,12 @@ impl<'a> Reference<'a> {
             }
         }
         found
+    }
+
+    /// The part that names its referent: `aws_vpc.main` in `aws_vpc.main[0].id`.
+    pub fn head(&self) -> Span {
+        let steps = self.expr.as_reference().map_or(0, |(_, steps)| steps.len());
+        self.expr.span_before_step(steps - self.rest.len())
     }
 
     /// The attribute that it reads from its block's instances, where it reads just one.

@@ -37,7 +37,7 @@ impl<'p> Scope<'p> {
         self.memoised(Slot::Block(output.index, None), || {
             let value = output
                 .argument("value")
-                .map_or_else(Value::null, |value| self.node(value).settled());
+                .map_or_else(Value::null, |value| self.node(value).value_or_opaque());
             Ok(if flag(output, "sensitive") == Some(true) { value.sensitive() } else { value })
         })
     }

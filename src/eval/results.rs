@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::value::{Assumption, Cause, Origin, OtherAttributes, Stands, Type, Value};
-use super::{Deferral, Instance, Results, Scope, facts, providers, unseen};
+use super::{Deferral, Instance, Results, Scope, facts, providers, remote_module};
 use crate::syntax::Location;
 use crate::workspace::Declaration;
 
@@ -18,12 +18,12 @@ pub struct OtherResults {
     doubt: Option<Rc<Assumption>>,
     /// What [`providers`] knows the block by.
     pub schema: String,
-    call: Option<unseen::Call>,
+    call: Option<remote_module::Call>,
     address: String,
     owner: SmolStr,
     location: Location,
     /// The label and the direction of its placeholders.
-    rehearsed: Option<(String, bool)>,
+    simulated: Option<(String, bool)>,
     results: Results,
     values: RefCell<FxHashMap<SmolStr, Value>>,
 }
@@ -42,16 +42,16 @@ impl<'p> Scope<'p> {
                 "module" if is_new => Cause::Guessed,
                 _ => deferral.as_ref().map_or(Cause::Unread, |deferral| deferral.cause),
             };
-            let rehearsal = self.plan.world.rehearsal();
+            let simulation = self.plan.world.simulation();
             Rc::new(OtherResults {
                 cause,
                 doubt: deferral.and_then(|deferral| deferral.doubt.clone()),
                 schema: providers::schema_name(block),
-                call: (block.kind() == "module").then(|| unseen::Call::of(block)),
+                call: (block.kind() == "module").then(|| remote_module::Call::of(block)),
                 address: block.address(),
                 owner: owner.into(),
                 location: block.location(),
-                rehearsed: rehearsal.map(|reversed| {
+                simulated: simulation.map(|reversed| {
                     (self.deployed_instance_address(block, &instance.key), reversed)
                 }),
                 results: self.plan.world.results,
@@ -73,7 +73,7 @@ impl OtherResults {
 
     /// A result of type `ty`, unknown for `cause`.
     pub fn unknown(&self, name: &str, ty: Type, cause: Cause) -> Value {
-        if let Some((label, reversed)) = &self.rehearsed {
+        if let Some((label, reversed)) = &self.simulated {
             let stands = if ty == Type::String { Stands::ForText } else { Stands::ForAnything };
             let label = match self.results {
                 Results::Repeated if !name.is_empty() && !facts::is_unique(&self.schema, name) => {

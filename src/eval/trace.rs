@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
+use super::bound_expr::LONGEST_CHAIN;
 use super::deferral::{Deferral, Reason, Wait};
-use super::node::LONGEST_CHAIN;
 use super::value::{Cause, Origin};
-use super::{Fault, Node, Source};
+use super::{BoundExpr, Fault, Source};
 use crate::syntax::Location;
 
 #[derive(Clone, Debug)]
@@ -20,9 +20,12 @@ impl Fault<'_> {
         let mut steps = Vec::new();
         let mut next = Some((self.node.clone(), Rc::clone(&self.origin)));
         while let Some((node, origin)) = next.take().filter(|_| steps.len() < LONGEST_CHAIN) {
-            let trail = node.trail(&origin);
-            steps.extend(trail.references.iter().enumerate().map(|(place, reference)| {
-                let message = match place.checked_sub(1).map(|before| &trail.references[before]) {
+            let provenance = node.provenance(&origin);
+            steps.extend(provenance.references.iter().enumerate().map(|(place, reference)| {
+                let message = match place
+                    .checked_sub(1)
+                    .map(|before| &provenance.references[before])
+                {
                     Some(user) => format!(
                         "`{}` gets its value from `{}`",
                         one_line(user.text()),
@@ -37,9 +40,9 @@ impl Fault<'_> {
             let location = origin
                 .location
                 .clone()
-                .unwrap_or_else(|| trail.end.as_ref().unwrap_or(&node).location());
+                .unwrap_or_else(|| provenance.end.as_ref().unwrap_or(&node).location());
             steps.push(TraceStep { location, message: describe(&origin) });
-            if let Some(source) = &trail.source
+            if let Some(source) = &provenance.source
                 && let Some(deferral) = source.deferral()
             {
                 next = explain_deferral(source, &deferral, &mut steps);
@@ -56,10 +59,10 @@ fn describe(origin: &Origin) -> String {
         Cause::Deferred => format!("`{name}` is not read until apply"),
         Cause::Impure => format!("`{name}` is computed anew on apply"),
         Cause::Guessed => format!("`{name}` is probably known only after apply"),
-        Cause::Supposed if origin.owner.is_some() => {
+        Cause::Hypothetical if origin.owner.is_some() => {
             format!("`{name}` may not be read until apply")
         }
-        Cause::Supposed => {
+        Cause::Hypothetical => {
             format!("a caller may pass `{name}` a value that is known only after apply")
         }
         Cause::Input | Cause::Unread => format!("`{name}` decides it"),
@@ -71,7 +74,7 @@ fn explain_deferral<'p>(
     source: &Source<'p>,
     deferral: &Deferral,
     steps: &mut Vec<TraceStep>,
-) -> Option<(Node<'p>, Rc<Origin>)> {
+) -> Option<(BoundExpr<'p>, Rc<Origin>)> {
     let mut waiting = |location: &Location, wait: &Wait, how: &str| {
         let message = format!("{how} `{}` defers the read", one_line(location.text()));
         steps.push(TraceStep { location: location.clone(), message });
@@ -85,7 +88,7 @@ fn explain_deferral<'p>(
         Reason::ModuleDependsOn(location, wait) => {
             waiting(location, wait, "the module call's `depends_on` entry")
         }
-        Reason::Supposed => {
+        Reason::Hypothetical => {
             let message = "`depends_on` on a call of this module would defer the read".to_owned();
             steps.push(TraceStep { location: source.block.location(), message });
         }

@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use super::expression::{Bindings, Context, Environment, evaluate};
 use super::plan::{Slot, undeclared};
 use super::value::{Cause, Constraint, Origin, Result, Stands, Type, Value};
-use super::{Inputs, Scope, suppose};
+use super::{Inputs, Scope, hypothetical_caller};
 use crate::syntax::{Body, Expr, ExprKind, Location, Step};
 use crate::workspace::Declaration;
 
@@ -35,20 +35,20 @@ impl<'p> Scope<'p> {
         let constraint = self.constraint(variable);
         let ty = || constraint.as_ref().map_or(Type::Any, Constraint::ty);
         let at_top = self.caller().is_none();
-        if at_top && self.plan.world.inputs == Inputs::Supposed {
-            return suppose::input(self, variable, &ty());
+        if at_top && self.plan.world.inputs == Inputs::Hypothetical {
+            return hypothetical_caller::input(self, variable, &ty());
         }
         let given = if at_top {
             self.given(variable)
         } else {
-            self.passed(variable.name()).map(|node| node.settled())
+            self.passed(variable.name()).map(|node| node.value_or_opaque())
         };
         let given =
             given.filter(|value| !value.is_null() || flag(variable, "nullable") != Some(false));
         let default = variable
             .argument("default")
             .filter(|_| !at_top || self.plan.world.inputs == Inputs::Given);
-        let Some(value) = given.or_else(|| Some(self.node(default?).settled())) else {
+        let Some(value) = given.or_else(|| Some(self.node(default?).value_or_opaque())) else {
             return self.input(&variable.address(), &ty(), Some(variable.location()));
         };
         let Some(constraint) = &constraint else { return value };
@@ -67,7 +67,7 @@ impl<'p> Scope<'p> {
         if let Some(value) = self.plan.world.overrides.get(name) {
             return Some(value.clone());
         }
-        let unseen = || {
+        let opaque = || {
             self.input(
                 &variable.address(),
                 &self.variable_type(variable),
@@ -75,7 +75,7 @@ impl<'p> Scope<'p> {
             )
         };
         let literal =
-            |expr: &Expr| evaluate(expr, &self, &Bindings::default()).unwrap_or_else(|_| unseen());
+            |expr: &Expr| evaluate(expr, &self, &Bindings::default()).unwrap_or_else(|_| opaque());
         if let Some(assigned) =
             self.plan.deployment.value_files().rev().find_map(|file| file.body.attribute(name))
         {
@@ -101,19 +101,19 @@ impl<'p> Scope<'p> {
                     return entries.get(name).cloned();
                 }
                 Some(entries) if Arc::ptr_eq(file, unit) => own = entries.get(name).cloned(),
-                _ => return Some(unseen()),
+                _ => return Some(opaque()),
             }
         }
         // An included file that tffix has not found may set it.
         (unit.body.blocks_of("include").count() > root.terragrunt_includes.len())
-            .then(unseen)
+            .then(opaque)
             .or(own)
     }
 
     /// An input that the plan will know and tffix does not.
     pub(super) fn input(self, name: &str, ty: &Type, location: Option<Location>) -> Value {
-        if let Some(reversed) = self.plan.world.rehearsal() {
-            return rehearsed(name, ty, reversed);
+        if let Some(reversed) = self.plan.world.simulation() {
+            return simulated(name, ty, reversed);
         }
         let origin = Origin { cause: Cause::Input, name: name.into(), owner: None, location };
         Value::unknown(ty.clone(), &origin.into())
@@ -122,11 +122,11 @@ impl<'p> Scope<'p> {
 
 /// A value of type `ty` that switches things on and fills collections, with placeholders for text.
 pub fn example_value(label: &str, ty: &Type) -> Value {
-    rehearsed(label, ty, false)
+    simulated(label, ty, false)
 }
 
-fn rehearsed(label: &str, ty: &Type, reversed: bool) -> Value {
-    let part = |name: &str, ty: &Type| rehearsed(&format!("{label}.{name}"), ty, reversed);
+fn simulated(label: &str, ty: &Type, reversed: bool) -> Value {
+    let part = |name: &str, ty: &Type| simulated(&format!("{label}.{name}"), ty, reversed);
     match ty {
         Type::Any => Value::placeholder(label, Stands::ForAnything, reversed),
         Type::String => Value::placeholder(label, Stands::ForText, reversed),

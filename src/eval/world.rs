@@ -25,7 +25,7 @@ pub struct World {
     pub results: Results,
 }
 
-/// What a rehearsal takes the computed attributes to be, where nothing certain is known of them.
+/// What a simulated apply takes the computed attributes to be, where nothing certain is known of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Results {
     #[default]
@@ -40,7 +40,7 @@ pub enum Stage {
     /// A plan from a state that holds only these resources and modules.
     Planned { applied: BTreeSet<String> },
     /// As if applied: each computed attribute is a placeholder.
-    Rehearsed { reversed: bool },
+    SimulatedApply { reversed: bool },
     /// As it was applied.
     Deployed(Arc<State>),
 }
@@ -60,7 +60,7 @@ pub enum Inputs {
     /// Value files only: whoever runs the plan may override a default.
     Overridable,
     /// A future caller, who may pass apply-time values and add `depends_on`.
-    Supposed,
+    Hypothetical,
 }
 
 impl World {
@@ -76,13 +76,13 @@ impl World {
     pub fn is_pending(&self, address: &str) -> bool {
         match &self.stage {
             Stage::Planned { applied } => !applied.iter().any(|target| covers(target, address)),
-            Stage::Rehearsed { .. } | Stage::Deployed(_) => false,
+            Stage::SimulatedApply { .. } | Stage::Deployed(_) => false,
         }
     }
 
-    pub fn rehearsal(&self) -> Option<bool> {
+    pub fn simulation(&self) -> Option<bool> {
         match self.stage {
-            Stage::Rehearsed { reversed } => Some(reversed),
+            Stage::SimulatedApply { reversed } => Some(reversed),
             _ => None,
         }
     }

@@ -202,7 +202,7 @@ impl Printer<'_> {
 
 fn how_to_release(fix: &Fix) -> String {
     let mut flags: Vec<_> =
-        fix.risks.iter().filter_map(|risk| risk.settled_by.as_deref()).collect();
+        fix.risks.iter().filter_map(|risk| risk.resolved_by_flag.as_deref()).collect();
     flags.sort_unstable();
     flags.dedup();
     match flags.join("` and `").as_str() {

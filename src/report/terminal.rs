@@ -24,17 +24,17 @@ impl Palette {
     }
 }
 
-/// `text` with a visible stand-in for each character that a terminal would obey, tabs and line
+/// `text` with a visible symbol for each character that a terminal would obey, tabs and line
 /// ends aside. A CRLF becomes a plain line end, and a byte-order mark goes.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(|c| stand_in(c).is_some()) {
+    if !text.contains(|c| visible_symbol(c).is_some()) {
         return text.into();
     }
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    text.chars().map(|c| stand_in(c).unwrap_or(c)).collect()
+    text.chars().map(|c| visible_symbol(c).unwrap_or(c)).collect()
 }
 
-fn stand_in(c: char) -> Option<char> {
+fn visible_symbol(c: char) -> Option<char> {
     match c {
         '\t' | '\n' => None,
         // Unicode has a picture of each of these.

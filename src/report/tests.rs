@@ -48,7 +48,7 @@ fn outcome() -> Outcome {
         summary: "key `a.one` by name".to_owned(),
         risks: vec![Risk {
             reason: "Keys change.".to_owned(),
-            settled_by: Some("--state FILE".to_owned()),
+            resolved_by_flag: Some("--state FILE".to_owned()),
         }],
         changes: vec![
             FileChange::new(file.path.clone(), Some(Arc::clone(&file.text)), &after),

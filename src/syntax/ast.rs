@@ -59,6 +59,12 @@ pub struct Attribute {
     pub value: Expr,
 }
 
+impl Attribute {
+    pub fn name_span(&self) -> Span {
+        Span::new(self.span.start, self.span.start + self.name.len() as u32)
+    }
+}
+
 #[derive(Debug)]
 pub struct Block {
     pub kind: SmolStr,
@@ -136,7 +142,7 @@ pub struct Call {
 
 /// The `for k, v in collection` of a `for` expression or a template directive.
 #[derive(Debug)]
-pub struct Iteration {
+pub struct ForClause {
     pub key_name: Option<SmolStr>,
     pub value_name: SmolStr,
     /// Covers `k, v`.
@@ -146,7 +152,7 @@ pub struct Iteration {
 
 #[derive(Debug)]
 pub struct For {
-    pub iteration: Iteration,
+    pub clause: ForClause,
     /// Present in the `{ for }` form.
     pub key: Option<Expr>,
     pub value: Expr,
@@ -172,7 +178,7 @@ pub struct TemplateIf {
 
 #[derive(Debug)]
 pub struct TemplateFor {
-    pub iteration: Iteration,
+    pub clause: ForClause,
     pub body: Box<[TemplatePart]>,
 }
 
@@ -222,6 +228,31 @@ impl Expr {
         }
     }
 
+    /// The function that it calls and the arguments, unless the last is followed by `...`.
+    pub fn as_plain_call(&self) -> Option<(&str, &[Expr])> {
+        self.as_call().filter(|call| !call.expands).map(|call| (&*call.name, &*call.arguments))
+    }
+
+    pub fn arguments_of(&self, function: &str) -> Option<&[Expr]> {
+        self.as_plain_call().filter(|(name, _)| *name == function).map(|(_, arguments)| arguments)
+    }
+
+    /// Whether it is the bare `name`, as a `for` variable is written.
+    pub fn is_name(&self, name: &str) -> bool {
+        matches!(&self.unwrapped().kind, ExprKind::Name(own) if own == name)
+    }
+
+    /// The start of a traversal, up to the step at `place`: all of it, past the last.
+    pub fn span_before_step(&self, place: usize) -> Span {
+        match &self.kind {
+            ExprKind::Traversal(base, steps) if place < steps.len() => {
+                let end = place.checked_sub(1).map_or(base.span.end, |last| steps[last].span.end);
+                Span::new(self.span.start, end)
+            }
+            _ => self.span,
+        }
+    }
+
     /// The name that a reference starts with, and its steps. Does not look inside parentheses.
     pub fn as_reference(&self) -> Option<(&str, &[Step])> {
         match &self.kind {
@@ -236,6 +267,10 @@ impl Expr {
 }
 
 impl Step {
+    pub fn is_splat(&self) -> bool {
+        matches!(self.kind, StepKind::Splat | StepKind::LegacySplat)
+    }
+
     pub fn attribute(&self) -> Option<&SmolStr> {
         match &self.kind {
             StepKind::Attribute(name) => Some(name),
@@ -244,7 +279,7 @@ impl Step {
     }
 }
 
-impl Iteration {
+impl ForClause {
     pub fn binds(&self, name: &str) -> bool {
         self.value_name == name || self.key_name.as_deref() == Some(name)
     }

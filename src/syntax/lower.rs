@@ -152,7 +152,7 @@ impl Skeleton<'_> {
     fn for_expression(&self, each: &hcl::ForExpr) -> Lowered<ExprKind> {
         let hcl::ForIntro { key_var, value_var, collection_expr, .. } = &each.intro;
         Ok(ExprKind::For(Box::new(For {
-            iteration: self.iteration(key_var.as_ref(), value_var, collection_expr)?,
+            clause: self.clause(key_var.as_ref(), value_var, collection_expr)?,
             key: each.key_expr.as_ref().map(|key| self.expression(key)).transpose()?,
             value: self.expression(&each.value_expr)?,
             groups: each.grouping,
@@ -160,14 +160,14 @@ impl Skeleton<'_> {
         })))
     }
 
-    fn iteration(
+    fn clause(
         &self,
         key: Option<&Decorated<Ident>>,
         value: &Decorated<Ident>,
         collection: &Expression,
-    ) -> Lowered<Iteration> {
+    ) -> Lowered<ForClause> {
         let start = self.span_of(key.unwrap_or(value)).start;
-        Ok(Iteration {
+        Ok(ForClause {
             key_name: key.map(|key| self.name(key)).transpose()?,
             value_name: self.name(value)?,
             names_span: Span::new(start, self.span_of(value).end),
@@ -264,10 +264,10 @@ impl Skeleton<'_> {
             })),
             Directive::For(each) => {
                 let head = &each.for_expr;
-                let iteration =
-                    self.iteration(head.key_var.as_ref(), &head.value_var, &head.collection_expr)?;
+                let clause =
+                    self.clause(head.key_var.as_ref(), &head.value_var, &head.collection_expr)?;
                 let body = self.parts(&head.template, literals)?;
-                TemplatePart::For(Box::new(TemplateFor { iteration, body }))
+                TemplatePart::For(Box::new(TemplateFor { clause, body }))
             }
         })
     }

@@ -1,9 +1,9 @@
 //! Walks over expressions.
 
-use super::{Expr, ExprKind, Iteration, Step, StepKind, TemplatePart};
+use super::{Expr, ExprKind, ForClause, Span, Step, StepKind, TemplatePart};
 
 /// The `for` clauses around an expression, outermost first.
-pub type Enclosing<'a> = [&'a Iteration];
+pub type Enclosing<'a> = [&'a ForClause];
 
 impl Expr {
     /// Visits this expression and, wherever `visit` returns true, those inside it, in source order.
@@ -15,19 +15,53 @@ impl Expr {
     pub fn free_references<'a>(&'a self, visit: &mut impl FnMut(&'a Expr, &'a str, &'a [Step])) {
         self.walk(&mut |expr, enclosing| {
             if let Some((root, steps)) = expr.as_reference()
-                && !enclosing.iter().any(|iteration| iteration.binds(root))
+                && !enclosing.iter().any(|clause| clause.binds(root))
             {
                 visit(expr, root, steps);
             }
             true
         });
     }
+
+    /// Where it names the variable `name` of a `for` around it.
+    pub fn spans_of_name(&self, name: &str) -> Vec<Span> {
+        let mut spans = Vec::new();
+        self.free_references(&mut |reference, first, _| {
+            spans.extend((first == name).then(|| reference.span_before_step(0)));
+        });
+        spans
+    }
+
+    pub fn uses_name(&self, name: &str) -> bool {
+        !self.spans_of_name(name).is_empty()
+    }
+
+    /// Whether it refers to nothing outside itself.
+    pub fn is_constant(&self) -> bool {
+        let mut is_constant = true;
+        self.free_references(&mut |_, _, _| is_constant = false);
+        is_constant
+    }
+
+    /// The innermost expression in this one that holds `inner` and is more than parentheses.
+    pub fn parent_of(&self, inner: &Expr) -> Option<&Expr> {
+        let mut parent = None;
+        self.walk(&mut |expr, _| {
+            let around = expr.span.contains(inner.span)
+                && !std::ptr::eq(expr.unwrapped(), inner.unwrapped());
+            if around && std::ptr::eq(expr, expr.unwrapped()) {
+                parent = Some(expr);
+            }
+            around
+        });
+        parent
+    }
 }
 
 /// The name that a reference starts with is part of the reference, and is not visited by itself.
 fn walk<'a>(
     expr: &'a Expr,
-    enclosing: &mut Vec<&'a Iteration>,
+    enclosing: &mut Vec<&'a ForClause>,
     visit: &mut impl FnMut(&'a Expr, &Enclosing<'a>) -> bool,
 ) {
     if !visit(expr, enclosing) {
@@ -66,8 +100,8 @@ fn walk<'a>(
         }
         ExprKind::Conditional(parts) => parts.iter().for_each(|part| walk(part, enclosing, visit)),
         ExprKind::For(each) => {
-            walk(&each.iteration.collection, enclosing, visit);
-            enclosing.push(&each.iteration);
+            walk(&each.clause.collection, enclosing, visit);
+            enclosing.push(&each.clause);
             for part in each.key.iter().chain([&each.value]).chain(&each.condition) {
                 walk(part, enclosing, visit);
             }
@@ -78,7 +112,7 @@ fn walk<'a>(
 
 fn walk_template<'a>(
     parts: &'a [TemplatePart],
-    enclosing: &mut Vec<&'a Iteration>,
+    enclosing: &mut Vec<&'a ForClause>,
     visit: &mut impl FnMut(&'a Expr, &Enclosing<'a>) -> bool,
 ) {
     for part in parts {
@@ -91,8 +125,8 @@ fn walk_template<'a>(
                 walk_template(&directive.otherwise, enclosing, visit);
             }
             TemplatePart::For(directive) => {
-                walk(&directive.iteration.collection, enclosing, visit);
-                enclosing.push(&directive.iteration);
+                walk(&directive.clause.collection, enclosing, visit);
+                enclosing.push(&directive.clause);
                 walk_template(&directive.body, enclosing, visit);
                 enclosing.pop();
             }

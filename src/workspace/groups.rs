@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::graph::Graph;
 use super::reader::Reader;
 use super::roots::FoundRoot;
-use super::scope::Scope;
+use super::selection::Selection;
 use super::tree::{Links, Tree};
 use super::{Deployments, Group, Listed, ModuleId, Root, Target, Version};
 use crate::problem::Problem;
@@ -23,7 +23,7 @@ pub(super) fn split(
     (listed, reader): (&[Listed], &Reader),
     mut unreadable: Vec<(PathBuf, usize)>,
     requested: &FxHashSet<PathBuf>,
-    scope: &Arc<Scope>,
+    selection: &Arc<Selection>,
     problems: &mut Vec<Problem>,
 ) -> Vec<Group> {
     let count = graph.folders.len();
@@ -33,7 +33,7 @@ pub(super) fn split(
         sets.join(edge.caller, edge.called);
     }
     let leaders: Vec<_> = (0..count).map(|folder| sets.leader(folder)).collect();
-    let wanted = wanted_leaders(&graph, &found_roots, &leaders, requested, scope);
+    let wanted = wanted_leaders(&graph, &found_roots, &leaders, requested, selection);
 
     let mut sizes = vec![0; count];
     let mut next_id = |leader: usize| {
@@ -107,7 +107,7 @@ pub(super) fn split(
             let mut users = FxHashMap::<ModuleId, usize>::default();
             deployments.iter().for_each(|it| *users.entry(it.root.module).or_default() += 1);
             deployments.iter_mut().for_each(|it| it.shares_module = users[&it.root.module] > 1);
-            Some(Group { deployments, tree: Tree::new(modules, scope) })
+            Some(Group { deployments, tree: Tree::new(modules, selection) })
         })
         .collect();
     groups.sort_by(|left, right| left.deployments[0].root.dir.cmp(&right.deployments[0].root.dir));
@@ -119,11 +119,11 @@ fn wanted_leaders(
     roots: &[FoundRoot],
     leaders: &[usize],
     requested: &FxHashSet<PathBuf>,
-    scope: &Scope,
+    selection: &Selection,
 ) -> FxHashSet<usize> {
     let folders = graph.folders.iter().enumerate().filter(|(_, folder)| {
         let mut files = folder.module.iter().flat_map(|module| &module.files);
-        requested.contains(&folder.dir) || files.any(|file| scope.may_write(&file.path))
+        requested.contains(&folder.dir) || files.any(|file| selection.may_write(&file.path))
     });
     let units = roots.iter().filter(|it| requested.contains(&it.dir)).map(|it| it.folder);
     folders.map(|(index, _)| index).chain(units).map(|folder| leaders[folder]).collect()

@@ -7,7 +7,7 @@ use super::folder::Folder;
 use super::graph::Graph;
 use super::locator::Locator;
 use super::reader::Reader;
-use super::scope::Scope;
+use super::selection::Selection;
 use super::terragrunt::Unit;
 use super::{Request, Workspace, folder, groups, mentions, roots, terragrunt};
 
@@ -15,10 +15,10 @@ impl Workspace {
     pub fn load(request: &Request) -> Self {
         let mut problems = Vec::new();
         let (reader, locator) = (Reader::default(), Locator::new(&request.sources));
-        let (mut scope, found) = Scope::walk(request, &mut problems);
+        let (mut selection, found) = Selection::walk(request, &mut problems);
         problems.extend(request.var_files.iter().filter_map(|it| reader.parse_values(it).err()));
 
-        let candidates = mentions::requested_and_callers(&scope, &found, &locator);
+        let candidates = mentions::requested_and_callers(&selection, &found, &locator);
         let mut units = terragrunt::units(&found.terragrunt, &reader, &locator);
         let unresolved =
             units.iter().filter_map(|it| Some((it.dir.clone(), it.unresolved.clone()?)));
@@ -34,7 +34,11 @@ impl Workspace {
         let dirs = candidates.iter().chain(unit_dirs).cloned().collect();
         let graph = Graph::new(folder::read_all(dirs, &reader, &locator));
         for folder in &graph.folders {
-            folder.entries.iter().chain([&folder.dir]).for_each(|path| scope.note_existing(path));
+            folder
+                .entries
+                .iter()
+                .chain([&folder.dir])
+                .for_each(|path| selection.note_existing(path));
         }
         let read = |it: &Folder| it.module.as_ref().map_or(it.entries.len(), |it| it.files.len());
         let file_count = graph.folders.iter().map(read).sum();
@@ -54,7 +58,7 @@ impl Workspace {
         }
         units.retain(|unit| unit.files.is_ok());
         let roots = roots::find(request, &graph, &candidates, &units, &reader);
-        let scope = Arc::new(scope);
+        let selection = Arc::new(selection);
         let listed = (&request.deployments[..], &reader);
         let groups = groups::split(
             graph,
@@ -62,7 +66,7 @@ impl Workspace {
             listed,
             unreadable,
             &found.requested,
-            &scope,
+            &selection,
             &mut problems,
         );
         problems.sort();

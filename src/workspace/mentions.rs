@@ -9,11 +9,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::locator::Locator;
 use super::reader::read_text;
-use super::scope::{Found, Scope};
+use super::selection::{Found, Selection};
 
 /// The requested folders, those that link to a requested file, and all that may call any of them.
 pub(super) fn requested_and_callers(
-    scope: &Scope,
+    selection: &Selection,
     found: &Found,
     locator: &Locator,
 ) -> FxHashSet<PathBuf> {
@@ -22,7 +22,7 @@ pub(super) fn requested_and_callers(
         .par_iter()
         .filter_map(|file| {
             let dir = file.parent()?;
-            let shares = file.is_symlink() && scope.may_write(&file.canonicalize().ok()?);
+            let shares = file.is_symlink() && selection.may_write(&file.canonicalize().ok()?);
             Some((dir, shares, mentioned_folders(file, dir, locator)))
         })
         .collect();

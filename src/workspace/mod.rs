@@ -19,7 +19,7 @@ mod module;
 mod reader;
 mod root;
 mod roots;
-mod scope;
+mod selection;
 mod source_address;
 mod state;
 mod terragrunt;

@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 
 use super::downloads::Downloads;
 use super::file_name::{ConfigName, holds_inputs};
-use super::scope::Scope;
+use super::selection::Selection;
 use super::{Address, Declaration, Module, ModuleId, Root, Target, Version, generated};
 use crate::problem::Problem;
 use crate::syntax::{Dialect, SourceFile};
@@ -22,7 +22,7 @@ const MOST_CALL_PATHS: usize = 1_000_000;
 /// One version of a group's modules.
 #[derive(Clone)]
 pub struct Tree {
-    chunks: Arc<Vec<Arc<Vec<Arc<Node>>>>>,
+    chunks: Arc<Vec<Arc<Vec<Arc<Entry>>>>>,
     shared: Arc<Shared>,
 }
 
@@ -33,7 +33,7 @@ struct Shared {
     /// The modules that have a link to each file.
     by_link: FxHashMap<PathBuf, Vec<ModuleId>>,
     with_twins: Vec<ModuleId>,
-    scope: Arc<Scope>,
+    selection: Arc<Selection>,
 }
 
 /// How a module is joined to the others.
@@ -48,13 +48,13 @@ pub(super) struct Links {
     pub has_legacy_root: bool,
 }
 
-struct Node {
+struct Entry {
     module: Module,
     /// Each is a called module and the index of the call. Sorted.
     calls: Vec<(ModuleId, usize)>,
 }
 
-impl Node {
+impl Entry {
     fn new(module: Module, links: &Links) -> Arc<Self> {
         let mut calls = Vec::new();
         for call in module.declarations_of("module") {
@@ -67,21 +67,21 @@ impl Node {
         }
         calls.sort_unstable();
         calls.dedup();
-        Arc::new(Node { module, calls })
+        Arc::new(Entry { module, calls })
     }
 }
 
 impl Tree {
     /// `modules` is in the order of their ids.
-    pub(super) fn new(modules: Vec<(Module, Links)>, scope: &Arc<Scope>) -> Self {
+    pub(super) fn new(modules: Vec<(Module, Links)>, selection: &Arc<Selection>) -> Self {
         let mut shared = Shared {
             links: Vec::with_capacity(modules.len()),
             by_dir: FxHashMap::default(),
             by_link: FxHashMap::default(),
             with_twins: Vec::new(),
-            scope: Arc::clone(scope),
+            selection: Arc::clone(selection),
         };
-        let mut nodes = Vec::with_capacity(modules.len());
+        let mut entries = Vec::with_capacity(modules.len());
         for (module, mut links) in modules {
             shared.by_dir.insert(module.dir.clone(), module.id);
             for file in module.linked_files() {
@@ -90,14 +90,14 @@ impl Tree {
             shared.with_twins.extend((!module.twins.is_empty()).then_some(module.id));
             links.callers.sort_unstable();
             links.callers.dedup();
-            nodes.push(Node::new(module, &links));
+            entries.push(Entry::new(module, &links));
             shared.links.push(links);
         }
-        let chunks = nodes.chunks(CHUNK).map(|chunk| Arc::new(chunk.to_vec())).collect();
+        let chunks = entries.chunks(CHUNK).map(|chunk| Arc::new(chunk.to_vec())).collect();
         Tree { chunks: Arc::new(chunks), shared: Arc::new(shared) }
     }
 
-    fn node(&self, id: ModuleId) -> &Node {
+    fn entry(&self, id: ModuleId) -> &Entry {
         &self.chunks[id.0 as usize / CHUNK][id.0 as usize % CHUNK]
     }
 
@@ -106,12 +106,12 @@ impl Tree {
     }
 
     pub fn module(&self, id: ModuleId) -> &Module {
-        &self.node(id).module
+        &self.entry(id).module
     }
 
     /// In the order of their folders, which is that of their ids.
     pub fn modules(&self) -> impl Iterator<Item = &Module> {
-        self.chunks.iter().flat_map(|chunk| chunk.iter().map(|node| &node.module))
+        self.chunks.iter().flat_map(|chunk| chunk.iter().map(|entry| &entry.module))
     }
 
     /// What the call `name` in `caller` leads to. `path` names the calls from the root down to and
@@ -174,7 +174,7 @@ impl Tree {
     pub fn callers(&self, module: ModuleId) -> Vec<(&Module, &Declaration)> {
         let mut found = Vec::new();
         for &caller in &self.links(module).callers {
-            let Node { module: caller, calls } = self.node(caller);
+            let Entry { module: caller, calls } = self.entry(caller);
             let first = calls.partition_point(|&(called, _)| called < module);
             let calls = calls[first..].iter().take_while(|&&(called, _)| called == module);
             found.extend(calls.map(|&(_, index)| (caller, &caller.declarations()[index])));
@@ -231,11 +231,11 @@ impl Tree {
     /// Whether `path` is, or lies under, one of the paths that the user named, and is not excluded.
     /// A file that such a path links to counts too.
     pub fn is_requested(&self, path: &Path) -> bool {
-        self.shared.scope.is_requested(path)
+        self.shared.selection.is_requested(path)
     }
 
     pub(super) fn is_excluded(&self, path: &Path) -> bool {
-        self.shared.scope.is_excluded(path)
+        self.shared.selection.is_excluded(path)
     }
 
     /// The var files under `folder` that lie in no module's folder and beside no Terragrunt unit.
@@ -243,12 +243,12 @@ impl Tree {
         &'a self,
         folder: &'a Path,
     ) -> impl Iterator<Item = &'a PathBuf> {
-        self.shared.scope.loose_var_files(folder)
+        self.shared.selection.loose_var_files(folder)
     }
 
     /// Why tffix may not write or create `path`, as a clause that follows its name.
     pub fn why_not_editable(&self, path: &Path) -> Option<String> {
-        let scope = &self.shared.scope;
+        let selection = &self.shared.selection;
         let modules = self.modules_with_file(path);
         let file = modules.first().and_then(|&id| self.module(id).file(path));
         let is_legacy = |&id: &ModuleId| {
@@ -259,9 +259,9 @@ impl Tree {
         };
         let reason = if modules.iter().any(|&id| self.module(id).downloaded) {
             "is part of a downloaded module"
-        } else if !scope.is_under_named_path(path) {
+        } else if !selection.is_under_named_path(path) {
             "is outside the given paths"
-        } else if !scope.may_write(path) {
+        } else if !selection.may_write(path) {
             "is excluded or ignored"
         } else if holds_inputs(path) {
             "holds input values, which tffix does not edit"
@@ -308,8 +308,8 @@ impl Tree {
 
     fn replace(&mut self, module: Module) {
         let (place, links) = (module.id.0 as usize, self.links(module.id));
-        let node = Node::new(module, links);
+        let entry = Entry::new(module, links);
         let chunk = &mut Arc::make_mut(&mut self.chunks)[place / CHUNK];
-        Arc::make_mut(chunk)[place % CHUNK] = node;
+        Arc::make_mut(chunk)[place % CHUNK] = entry;
     }
 }

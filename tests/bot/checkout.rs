@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use crate::fake_forge::FakeForge;
 use crate::project::{APP, CALLER, Host, Project, SOUND, UNSAFE};
-use crate::stand_in::StandIn;
 use crate::support::{Sandbox, read_tree};
 
 /// The state of [`UNSAFE`], deployed.
@@ -24,7 +24,7 @@ fn state() -> String {
 
 #[test]
 fn the_clone_is_only_read_and_its_edits_are_not_proposed() {
-    let project = Project::two_roots(StandIn::github());
+    let project = Project::two_roots(FakeForge::github());
     let clone = &project.clone;
     clone.git(&["checkout", "--quiet", "-b", "mine"]);
     clone.write("alpha/main.tf", SOUND);
@@ -52,7 +52,7 @@ fn only_the_fix_is_committed_whatever_git_is_set_to_do() {
         |path| std::fs::set_permissions(path, PermissionsExt::from_mode(0o755)).unwrap();
     let crlf = UNSAFE.replace('\n', "\r\n");
     let project =
-        Project::new(StandIn::github(), &[("crlf/main.tf", &crlf), ("lf/alarm.hcl", UNSAFE)]);
+        Project::new(FakeForge::github(), &[("crlf/main.tf", &crlf), ("lf/alarm.hcl", UNSAFE)]);
     project.person.symlink("lf/main.tf", "alarm.hcl");
     make_executable(project.person.path("crlf/main.tf"));
     project.person.commit("Add a link and a mode");
@@ -86,7 +86,7 @@ fn only_the_fix_is_committed_whatever_git_is_set_to_do() {
 #[test]
 fn state_in_the_clone_makes_a_fix_safe() {
     let roots = ["own/main.tf", "flagged/main.tf", "listed/main.tf"].map(|name| (name, UNSAFE));
-    let project = Project::new(StandIn::github(), &roots);
+    let project = Project::new(FakeForge::github(), &roots);
     let settings = "var-files = ['local.tfvars']\n[state]\nlisted = 'states/listed.json'\n";
     project.push("main", &[("tffix.toml", settings)]);
     project.clone.write("local.tfvars", "");
@@ -106,7 +106,8 @@ fn state_in_the_clone_makes_a_fix_safe() {
 #[test]
 fn what_the_clone_knows_of_deployments_holds_a_fix_back() {
     let roots = ["selected", "stored", "varied", "listed"].map(|name| format!("{name}/main.tf"));
-    let project = Project::new(StandIn::github(), &roots.each_ref().map(|path| (&**path, UNSAFE)));
+    let project =
+        Project::new(FakeForge::github(), &roots.each_ref().map(|path| (&**path, UNSAFE)));
     let listed =
         "[[deployment]]\nroot = 'listed'\nworkspace = 'blue'\nvar-files = ['listed/blue.tfvars']\n";
     project.push("main", &[("tffix.toml", listed)]);
@@ -139,7 +140,7 @@ fn modules_downloaded_in_the_clone_are_followed() {
                 source = \"git::https://modules.invalid/far\"\n  text   = terraform_data.a.id\n}\n";
     let far = "variable \"text\" {}\n\nresource \"terraform_data\" \"b\" {\n  \
                count = parseint(var.text, 10)\n}\n";
-    let project = Project::new(StandIn::github(), &[("main.tf", root)]);
+    let project = Project::new(FakeForge::github(), &[("main.tf", root)]);
     let entry = json!({"Key": "far", "Source": "git::https://modules.invalid/far", "Dir": ".terraform/modules/far"});
     project.clone.write(".terraform/modules/modules.json", json!({"Modules": [entry]}).to_string());
     project.clone.write(".terraform/modules/far/main.tf", far);
@@ -150,7 +151,7 @@ fn modules_downloaded_in_the_clone_are_followed() {
 
 #[test]
 fn a_run_in_a_subfolder_keeps_to_it_and_names_the_same_branch() {
-    let project = Project::two_roots(StandIn::gitlab());
+    let project = Project::two_roots(FakeForge::gitlab());
     project
         .run(project.command(&["--unsafe-fixes"]).current_dir(project.clone.path("beta")))
         .exits(0);
@@ -161,7 +162,7 @@ fn a_run_in_a_subfolder_keeps_to_it_and_names_the_same_branch() {
 
 #[test]
 fn a_branch_brings_back_no_commit_that_the_base_has_dropped() {
-    let project = Project::two_roots(StandIn::github());
+    let project = Project::two_roots(FakeForge::github());
     project.push("main", &[("password.txt", "oops")]);
     project.sync();
     project.person.git(&["reset", "--quiet", "--hard", "HEAD^"]);
@@ -178,7 +179,7 @@ fn a_branch_brings_back_no_commit_that_the_base_has_dropped() {
 
 #[test]
 fn each_base_branch_has_its_own_pull_requests() {
-    let project = Project::new(StandIn::github(), &[("alpha/main.tf", UNSAFE)]);
+    let project = Project::new(FakeForge::github(), &[("alpha/main.tf", UNSAFE)]);
     project.person.git(&["push", "--quiet", "origin", "main:release"]);
     project.sync();
     project.pr(&["--unsafe-fixes", "--base", "release"]).exits(0);
@@ -197,7 +198,7 @@ fn grouping_by_codemod_gives_pull_requests_that_merge_in_any_order() {
         ("one/alarm.tf", UNSAFE),
     ];
     let project =
-        Project::new(StandIn::github(), &[&files[..], &[("two/main.tf", UNSAFE)]].concat());
+        Project::new(FakeForge::github(), &[&files[..], &[("two/main.tf", UNSAFE)]].concat());
     project.pr(&["--unsafe-fixes", "--group-by", "codemod"]).exits(0);
     assert_eq!(project.overview(), ["tffix/module-depends-on Open", "tffix/static-keys Open"]);
     project.host.pulls().iter().rev().for_each(|pull| project.host.merge(pull));
@@ -210,7 +211,7 @@ fn odd_folder_names_make_valid_branches_and_mention_nobody() {
     let files = folders.map(|folder| format!("{folder}/main.tf"));
     let text = UNSAFE.replace("  for_each", "  # ``` @everyone\n  for_each");
     let project =
-        Project::new(StandIn::github(), &files.each_ref().map(|it| (it.as_str(), text.as_str())));
+        Project::new(FakeForge::github(), &files.each_ref().map(|it| (it.as_str(), text.as_str())));
     project.sync();
     assert_eq!(project.host.pulls().len(), 3);
     for pull in project.host.pulls() {

@@ -4,13 +4,13 @@ use std::process::Stdio;
 use std::sync::mpsc;
 use std::time::Duration;
 
+use crate::fake_forge::{Entry, FakeForge, Fault, Reply};
 use crate::project::{Host, Item, Project, SOUND, State, UNSAFE};
-use crate::stand_in::{Entry, Fault, Reply, StandIn};
 
 const BOTH_OPEN: [&str; 2] = ["tffix/alpha Open", "tffix/beta Open"];
 
-fn on_both_forges() -> [Project<StandIn>; 2] {
-    [StandIn::github(), StandIn::gitlab()].map(Project::two_roots)
+fn on_both_forges() -> [Project<FakeForge>; 2] {
+    [FakeForge::github(), FakeForge::gitlab()].map(Project::two_roots)
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn rate_limits_and_server_errors_are_waited_out() {
 
 #[test]
 fn a_long_rate_limit_ends_the_run() {
-    let project = Project::two_roots(StandIn::github());
+    let project = Project::two_roots(FakeForge::github());
     let spent = Reply::error(429, "Slow down").with("Retry-After", "3000");
     project.host.fail_once("POST", "/pulls", Fault::Instead(spent));
     project.pr(&["--unsafe-fixes"]).exits(2).reports("for 3000 s more");
@@ -51,7 +51,7 @@ fn a_write_whose_answer_is_lost_is_not_made_twice() {
 
 #[test]
 fn a_run_killed_after_any_write_is_completed_by_the_next() {
-    let project = Project::two_roots(StandIn::github());
+    let project = Project::two_roots(FakeForge::github());
     project.sync();
     let (renamed, settings) = (UNSAFE.replace("server", "machine"), "[bot]\nlabels = ['tf']\n");
     let edits = [("alpha/main.tf", SOUND), ("beta/main.tf", &renamed), ("gamma/main.tf", UNSAFE)];
@@ -96,7 +96,7 @@ fn a_run_killed_after_any_write_is_completed_by_the_next() {
 #[test]
 fn a_missing_permission_gets_one_message() {
     for end in ["/pulls", "git-receive-pack"] {
-        let project = Project::two_roots(StandIn::github());
+        let project = Project::two_roots(FakeForge::github());
         let refusal = Reply::error(403, "Resource not accessible by integration");
         project.host.fail(move |it| {
             (it.method == "POST" && it.path.ends_with(end)).then(|| Fault::Instead(refusal.clone()))
@@ -109,13 +109,13 @@ fn a_missing_permission_gets_one_message() {
 
 #[test]
 fn a_repository_that_cannot_be_seen_is_named() {
-    let project = Project::two_roots(StandIn::gitlab());
+    let project = Project::two_roots(FakeForge::gitlab());
     project.pr(&["--repo", "acme/typo"]).exits(2).reports("no repository acme/typo");
 }
 
 #[test]
 fn pull_requests_need_neither_issues_nor_labels_nor_drafts() {
-    let project = Project::two_roots(StandIn::github());
+    let project = Project::two_roots(FakeForge::github());
     project.push("main", &[("tffix.toml", "[bot]\nlabels = ['tf']\n")]);
     project.host.fail(|request| {
         let reply = match request.json()["draft"] == true {
@@ -133,7 +133,7 @@ fn pull_requests_need_neither_issues_nor_labels_nor_drafts() {
 
 #[test]
 fn a_push_during_the_run_is_not_overwritten() {
-    let project = Project::two_roots(StandIn::github());
+    let project = Project::two_roots(FakeForge::github());
     project.sync();
     let renamed = UNSAFE.replace("server", "machine");
     project.push("main", &[("alpha/main.tf", &renamed), ("beta/main.tf", &renamed)]);
@@ -173,7 +173,7 @@ fn markers_that_others_wrote_are_not_trusted() {
 
 #[test]
 fn someone_elses_branch_of_the_same_name_is_left_alone() {
-    let project = Project::two_roots(StandIn::github());
+    let project = Project::two_roots(FakeForge::github());
     project.person.git(&["push", "--quiet", "origin", "main:tffix/alpha"]);
     project.sync().reports("tffix/alpha: left alone");
     assert_eq!(project.overview(), ["tffix/beta Open"]);

@@ -1,15 +1,15 @@
-//! `tffix pr` against stand-ins for GitHub and GitLab on loopback, over real bare repositories.
+//! `tffix pr` against fake forges for GitHub and GitLab on loopback, over real bare repositories.
 
 #[path = "../support/mod.rs"]
 mod support;
 
 mod checkout;
+mod fake_forge;
 mod faults;
 mod life_cycle;
 mod preview;
 mod project;
 mod secrets;
-mod stand_in;
 
-life_cycle::scenarios!(github, crate::stand_in::StandIn::github);
-life_cycle::scenarios!(gitlab, crate::stand_in::StandIn::gitlab);
+life_cycle::scenarios!(github, crate::fake_forge::FakeForge::github);
+life_cycle::scenarios!(gitlab, crate::fake_forge::FakeForge::gitlab);

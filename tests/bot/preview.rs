@@ -1,7 +1,7 @@
 //! `tffix pr --dry-run`.
 
+use crate::fake_forge::FakeForge;
 use crate::project::{APP, CALLER, Project, SOUND, UNSAFE};
-use crate::stand_in::StandIn;
 use crate::support::Sandbox;
 
 #[test]
@@ -24,7 +24,7 @@ fn it_needs_no_token_no_forge_and_no_remote() {
 
 #[test]
 fn with_a_token_it_tells_what_would_happen_and_writes_nothing() {
-    let project = Project::two_roots(StandIn::github());
+    let project = Project::two_roots(FakeForge::github());
     project.sync();
     project.push("main", &[("alpha/main.tf", SOUND), ("gamma/main.tf", UNSAFE)]);
     let run = project.writes_nothing(&["--dry-run", "--unsafe-fixes"]).exits(0);

@@ -1,12 +1,12 @@
 //! Where the token goes, and where it does not.
 
+use crate::fake_forge::{FakeForge, Fault, Reply};
 use crate::project::{Host, Project};
-use crate::stand_in::{Fault, Reply, StandIn};
 use crate::support::{Run, Sandbox};
 
 #[test]
 fn the_token_is_in_no_argument_and_no_file() {
-    let project = Project::two_roots(StandIn::github());
+    let project = Project::two_roots(FakeForge::github());
     let home = Sandbox::new(&[]);
     let store = format!("[credential]\nhelper = store --file {}\n", home.path("stored").display());
     home.write("gitconfig", store);
@@ -23,7 +23,7 @@ fn the_token_is_in_no_argument_and_no_file() {
 #[test]
 fn each_forges_own_variable_serves() {
     for (host, variable) in
-        [(StandIn::github(), "GITHUB_TOKEN"), (StandIn::gitlab(), "GITLAB_TOKEN")]
+        [(FakeForge::github(), "GITHUB_TOKEN"), (FakeForge::gitlab(), "GITLAB_TOKEN")]
     {
         let project = Project::two_roots(host);
         let mut command = project.command(&["--unsafe-fixes"]);
@@ -35,7 +35,7 @@ fn each_forges_own_variable_serves() {
 
 #[test]
 fn the_token_outranks_what_ci_left_in_the_clone() {
-    let project = Project::two_roots(StandIn::gitlab());
+    let project = Project::two_roots(FakeForge::gitlab());
     let url = project.host.clone_url().replace("://", "://gitlab-ci-token:job-5ecret@");
     project.clone.git(&["remote", "set-url", "origin", &url]);
     let key = format!("http.{}/.extraheader", project.host.url);
@@ -49,7 +49,7 @@ fn the_token_outranks_what_ci_left_in_the_clone() {
 
 #[test]
 fn an_ssh_origin_is_reached_with_the_token() {
-    let project = Project::two_roots(StandIn::github());
+    let project = Project::two_roots(FakeForge::github());
     project.clone.git(&["remote", "set-url", "origin", "git@127.0.0.1:acme/infra.git"]);
     let api = format!("{}/api/v3", project.host.url);
     let mut command = project.command(&["--unsafe-fixes", "--api-url", &api]);
@@ -59,7 +59,7 @@ fn an_ssh_origin_is_reached_with_the_token() {
 
 #[test]
 fn the_token_follows_no_link_and_no_redirect_to_another_server() {
-    let (project, other) = (Project::two_roots(StandIn::github()), StandIn::github());
+    let (project, other) = (Project::two_roots(FakeForge::github()), FakeForge::github());
     project.host.store().public_url.clone_from(&other.url);
     project.sync();
     project.is_settled();
@@ -85,7 +85,7 @@ fn the_token_follows_no_link_and_no_redirect_to_another_server() {
 
 #[test]
 fn a_token_that_the_server_echoes_is_hidden() {
-    let project = Project::two_roots(StandIn::gitlab());
+    let project = Project::two_roots(FakeForge::gitlab());
     let echo = Reply::error(400, &format!("bad request from {}", project.host.token()));
     project.host.fail_once("POST", "/merge_requests", Fault::Instead(echo));
     project

@@ -2,12 +2,12 @@
 //!
 //! It needs `gitea` on `PATH`, and what `.ci/tools` exports.
 
+#[path = "../bot/fake_forge/mod.rs"]
+mod fake_forge;
 #[path = "../bot/life_cycle.rs"]
 mod life_cycle;
 #[path = "../bot/project.rs"]
 mod project;
-#[path = "../bot/stand_in/mod.rs"]
-mod stand_in;
 #[path = "../support/mod.rs"]
 mod support;
 

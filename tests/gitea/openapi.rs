@@ -1,12 +1,12 @@
-//! Holds the bot's requests to GitHub, and the stand-in's replies, to GitHub's OpenAPI description.
+//! Holds the bot's requests to GitHub, and the fake forge's replies, to GitHub's OpenAPI description.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use crate::fake_forge::{FakeForge, Fault, Reply, Request};
 use crate::project::{Host, Project, SOUND, UNSAFE};
 use crate::required;
-use crate::stand_in::{Fault, Reply, Request, StandIn};
 
 #[test]
 fn every_request_and_reply_is_as_described() {
@@ -24,7 +24,7 @@ fn every_request_and_reply_is_as_described() {
 
 /// Every kind of request that the bot makes.
 fn traffic() -> Vec<(Request, Reply)> {
-    let project = Project::two_roots(StandIn::github());
+    let project = Project::two_roots(FakeForge::github());
     let settings = "[bot]\nlabels = ['tf']\nreviewers = ['reviewer', 'acme/team']\n";
     project.push("main", &[("tffix.toml", settings), ("gamma/main.tf", UNSAFE)]);
     project.sync();
@@ -82,7 +82,7 @@ impl Description {
     }
 
     /// What is wrong with `value`. Stricter than JSON Schema, as a misspelt field is a fault. Only
-    /// a request must be `complete`: the stand-in leaves out what the bot must not rely on.
+    /// a request must be `complete`: the fake forge leaves out what the bot must not rely on.
     fn fault(&self, schema: &Value, value: &Value, complete: bool) -> Option<String> {
         let schema = self.resolve(schema);
         let list = |key: &str| schema[key].as_array().into_iter().flatten();

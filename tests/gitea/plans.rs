@@ -1,9 +1,9 @@
 //! A merged pull request leaves a configuration that Terraform plans.
 
+use crate::fake_forge::FakeForge;
 use crate::project::{APP, CALLER, Host, Project, UNSAFE};
 use crate::repository::Repository;
 use crate::required;
-use crate::stand_in::StandIn;
 use crate::support::{Run, Sandbox};
 
 #[test]
@@ -13,12 +13,12 @@ fn on_gitea() {
 
 #[test]
 fn on_github() {
-    merging_makes_it_plan(StandIn::github());
+    merging_makes_it_plan(FakeForge::github());
 }
 
 #[test]
 fn on_gitlab() {
-    merging_makes_it_plan(StandIn::gitlab());
+    merging_makes_it_plan(FakeForge::gitlab());
 }
 
 fn merging_makes_it_plan(host: impl Host) {

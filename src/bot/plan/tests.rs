@@ -104,7 +104,12 @@ fn a_fix_that_is_lost_while_a_file_is_broken_is_not_withdrawn() {
 #[test]
 fn safe_fixes_get_the_room_first() {
     let mut risky = in_root("a");
-    risky.fix.as_mut().unwrap().risks.push(Risk { reason: "Old keys.".into(), settled_by: None });
+    risky
+        .fix
+        .as_mut()
+        .unwrap()
+        .risks
+        .push(Risk { reason: "Old keys.".into(), resolved_by_flag: None });
     let mut analysis = analysis([risky, in_root("b")]);
     analysis.config.max_new = 1;
     let expected = ["tffix/a Wait", "tffix/b Open { push: true }"];

@@ -128,7 +128,7 @@ pub fn pull_body(
 }
 
 fn risks(group: &Group<'_>, say: impl Fn(&str) -> String) -> BTreeSet<String> {
-    let describe = |Risk { reason, settled_by }: &Risk| match settled_by {
+    let describe = |Risk { reason, resolved_by_flag }: &Risk| match resolved_by_flag {
         Some(flag) => format!("{} With {} tffix can check it.", say(reason), code(flag)),
         None => say(reason),
     };

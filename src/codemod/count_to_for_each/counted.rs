@@ -1,24 +1,24 @@
 //! Recognises the blocks that are counted by one list.
 
 use crate::codemod::code::{operand, same_code};
-use crate::codemod::uses::all_arguments;
-use crate::eval::{Node, Referent, Scope, references_of};
+use crate::eval::{BoundExpr, Referent, Scope, references_of};
+use crate::semantic::all_arguments;
 use crate::syntax::{BinaryOperator, Expr, ExprKind, Span, Step, StepKind, UnaryOperator};
 use crate::workspace::Declaration;
 
 /// How many locals, conditions and other blocks a count is followed through.
 const MOST_STEPS: usize = 12;
 
-/// Blocks whose instances go in step with the members of one list.
+/// Blocks whose instances go in step with the elements of one list.
 pub struct Family<'p> {
-    pub list: Node<'p>,
+    pub list: BoundExpr<'p>,
     /// In source order.
-    pub members: Vec<Counted<'p>>,
+    pub elements: Vec<Counted<'p>>,
 }
 
 pub struct Counted<'p> {
     pub block: &'p Declaration,
-    list: Node<'p>,
+    list: BoundExpr<'p>,
     /// The code that decides whether it has instances at all.
     pub condition: Option<String>,
     /// The block whose instances it counts, where it does not count the list itself.
@@ -32,28 +32,28 @@ impl<'p> Family<'p> {
         let counted = scope.module().declarations().iter().filter_map(|it| Counted::of(scope, it));
         let mut rest: Vec<_> =
             counted.filter(|it| same_code(it.list.text(), list.text())).collect();
-        let mut members: Vec<_> = rest.extract_if(.., |it| it.reads_list()).collect();
+        let mut elements: Vec<_> = rest.extract_if(.., |it| it.reads_list()).collect();
         while let Some(place) =
-            rest.iter().position(|it| members.iter().any(|known| known.goes_with(it)))
+            rest.iter().position(|it| elements.iter().any(|known| known.goes_with(it)))
         {
-            members.push(rest.remove(place));
+            elements.push(rest.remove(place));
         }
-        members.sort_by_key(|member| member.block.index);
-        (members.first()?.block.index == block.index).then_some(Self { list, members })
+        elements.sort_by_key(|element| element.block.index);
+        (elements.first()?.block.index == block.index).then_some(Self { list, elements })
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = &'p Declaration> {
-        self.members.iter().map(|member| member.block)
+        self.elements.iter().map(|element| element.block)
     }
 
-    /// The block that `member` can take its keys from, as it needs nothing else of the list.
-    pub fn chained_to(&self, member: &Counted<'p>) -> Option<&'p Declaration> {
-        let leader = &self.members[self.place_of(member.follows?)?];
-        (leader.condition == member.condition && !member.reads_list()).then_some(leader.block)
+    /// The block that `element` can take its keys from, as it needs nothing else of the list.
+    pub fn chained_to(&self, element: &Counted<'p>) -> Option<&'p Declaration> {
+        let leader = &self.elements[self.place_of(element.follows?)?];
+        (leader.condition == element.condition && !element.reads_list()).then_some(leader.block)
     }
 
     pub fn place_of(&self, block: &Declaration) -> Option<usize> {
-        self.blocks().position(|member| member.index == block.index)
+        self.blocks().position(|element| element.index == block.index)
     }
 }
 
@@ -107,7 +107,7 @@ impl<'p> Counted<'p> {
         all_arguments(self.block).into_iter().any(|argument| {
             let (node, mut found) = (self.list.scope.node(argument), false);
             argument.value().walk(&mut |expr, _| {
-                found |= member_read(&node.child(expr), self.list.text()).is_some();
+                found |= element_read(&node.child(expr), self.list.text()).is_some();
                 !found
             });
             found
@@ -128,7 +128,7 @@ impl<'p> Counted<'p> {
 }
 
 /// If `node` is `list[count.index]` or `element(list, count.index)`, the steps that follow.
-pub fn member_read<'p>(node: &Node<'p>, list: &str) -> Option<&'p [Step]> {
+pub fn element_read<'p>(node: &BoundExpr<'p>, list: &str) -> Option<&'p [Step]> {
     if let Some(picked) = picked_by_index(node.expr) {
         return same_code(node.child(picked).unwrapped().text(), list).then_some(&[]);
     }
@@ -138,7 +138,7 @@ pub fn member_read<'p>(node: &Node<'p>, list: &str) -> Option<&'p [Step]> {
         matches!(&step.kind, StepKind::Index(index) if is_count_index(index))
             && same_code(before, list)
     })?;
-    // After `[*]`, an index is into each member.
+    // After `[*]`, an index is into each element.
     (!steps[..at].iter().any(|step| matches!(step.kind, StepKind::Splat))).then(|| &steps[at + 1..])
 }
 
@@ -155,8 +155,8 @@ pub fn is_count_index(expr: &Expr) -> bool {
     matches!(expr.unwrapped().as_reference(), Some(("count", [step])) if step.attribute().is_some_and(|it| it == "index"))
 }
 
-/// The counted block that `node` has one member for each instance of.
-pub fn instances_of<'p>(node: &Node<'p>) -> Option<&'p Declaration> {
+/// The counted block that `node` has one element for each instance of.
+pub fn instances_of<'p>(node: &BoundExpr<'p>) -> Option<&'p Declaration> {
     let reference = node.reference()?;
     let Referent::Block(block) = reference.referent else { return None };
     let is_whole = match reference.rest.split_first() {
@@ -169,7 +169,7 @@ pub fn instances_of<'p>(node: &Node<'p>) -> Option<&'p Declaration> {
     (is_whole && block.argument("count").is_some()).then_some(block)
 }
 
-fn negated(test: &Node<'_>) -> String {
+fn negated(test: &BoundExpr<'_>) -> String {
     let compared = |sides: &[Expr; 2], sign| {
         format!("{} {sign} {}", test.child(&sides[0]).text(), test.child(&sides[1]).text())
     };

@@ -3,8 +3,8 @@
 use super::counted::Family;
 use super::keys::Key;
 use crate::codemod::code::{branch, free_binding, operand};
-use crate::codemod::words::singular;
-use crate::eval::{Node, Reference, Referent};
+use crate::eval::{BoundExpr, Reference, Referent};
+use crate::rewrite::names::singular;
 use crate::syntax::{ExprKind, is_identifier};
 
 /// Names that a `for` variable would hide, or that are keywords.
@@ -29,9 +29,9 @@ const RESERVED: [&str; 14] = [
 pub struct Forms<'a> {
     pub key: &'a Key,
     pub list: &'a str,
-    /// What one member is called.
+    /// What one element is called.
     pub noun: String,
-    /// A conditional would bring the members of a literal to one type, so a filter switches it off.
+    /// A conditional would bring the elements of a literal to one type, so a filter switches it off.
     is_filtered: bool,
 }
 
@@ -41,13 +41,13 @@ impl<'a> Forms<'a> {
         Self { key, list: family.list.text(), noun: noun(&family.list), is_filtered }
     }
 
-    /// The members, where `condition` holds.
-    pub fn members(&self, condition: Option<&str>) -> String {
+    /// The elements, where `condition` holds.
+    pub fn elements(&self, condition: Option<&str>) -> String {
         match condition {
             None => self.list.to_owned(),
             Some(condition) if self.is_filtered => {
-                let member = free_binding(&self.noun, &[condition]);
-                format!("[for {member} in {} : {member} if {condition}]", self.list)
+                let element = free_binding(&self.noun, &[condition]);
+                format!("[for {element} in {} : {element} if {condition}]", self.list)
             }
             Some(condition) => format!("{condition} ? {} : []", branch(self.list)),
         }
@@ -55,16 +55,16 @@ impl<'a> Forms<'a> {
 
     /// With `numbered`, a block of strings keeps its old index as `each.value`.
     pub fn for_each(&self, list: &str, condition: Option<&str>, numbered: bool) -> String {
-        let member = free_binding(&self.noun, &[condition.unwrap_or_default()]);
+        let element = free_binding(&self.noun, &[condition.unwrap_or_default()]);
         let filter = condition.filter(|_| self.is_filtered).map(|it| format!(" if {it}"));
         let (keyed, none) = match self.key {
             Key::Text if numbered => {
-                (format!("{{ for index, {member} in {list} : {member} => index }}"), "{}")
+                (format!("{{ for index, {element} in {list} : {element} => index }}"), "{}")
             }
             Key::Text => (format!("toset({list})"), "[]"),
             _ => {
-                let (key, filter) = (self.key_of(&member), filter.as_deref().unwrap_or_default());
-                (format!("{{ for {member} in {list} : {key} => {member}{filter} }}"), "{}")
+                let (key, filter) = (self.key_of(&element), filter.as_deref().unwrap_or_default());
+                (format!("{{ for {element} in {list} : {key} => {element}{filter} }}"), "{}")
             }
         };
         match condition.filter(|_| filter.is_none()) {
@@ -73,15 +73,15 @@ impl<'a> Forms<'a> {
         }
     }
 
-    pub fn key_of(&self, member: &str) -> String {
+    pub fn key_of(&self, element: &str) -> String {
         match self.key {
-            Key::Attribute(name) => format!("{member}.{name}"),
-            Key::Text | Key::Number => member.to_owned(),
+            Key::Attribute(name) => format!("{element}.{name}"),
+            Key::Text | Key::Number => element.to_owned(),
         }
     }
 
     /// What `list[count.index]` becomes.
-    pub fn member(&self, numbered: bool) -> &'static str {
+    pub fn element(&self, numbered: bool) -> &'static str {
         if numbered && *self.key == Key::Text { "each.key" } else { "each.value" }
     }
 
@@ -101,14 +101,14 @@ pub fn keys_in_order(family: &Family<'_>, key: &Key) -> String {
 }
 
 /// Whether the module itself writes the list out, whoever calls it.
-fn is_literal(list: &Node<'_>) -> bool {
+fn is_literal(list: &BoundExpr<'_>) -> bool {
     let is_local = list.reference().is_some_and(|it| matches!(it.referent, Referent::Local(_)));
     let definition = list.definition().filter(|it| is_local && it.scope == list.scope);
     matches!(definition.as_ref().unwrap_or(list).expr.unwrapped().kind, ExprKind::Tuple(_))
 }
 
 /// `zone`, for `var.availability_zones`.
-fn noun(list: &Node<'_>) -> String {
+fn noun(list: &BoundExpr<'_>) -> String {
     if list.expr.as_call().is_some_and(|call| call.name == "keys") {
         return "key".to_owned();
     }

@@ -1,4 +1,4 @@
-//! Finds what tells the members of a list apart, in every instance of the module.
+//! Finds what tells the elements of a list apart, in every instance of the module.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 
 use super::counted::Family;
 use crate::eval::value::{Cause, Origin, Type, Value};
-use crate::eval::{Node, Plan, Scope, one_line};
+use crate::eval::{BoundExpr, Plan, Scope, one_line};
 use crate::syntax::is_identifier;
 
 /// What an attribute that names its object is called, or ends with. Best first.
@@ -32,19 +32,19 @@ impl Key {
         }
     }
 
-    /// The key of `member`, if tffix knows it.
-    pub fn of(&self, member: &Value) -> Option<String> {
+    /// The key of `element`, if tffix knows it.
+    pub fn of(&self, element: &Value) -> Option<String> {
         match self {
-            Self::Text => member.as_str().map(str::to_owned),
-            Self::Number => member.as_number().map(|number| number.to_string()),
-            Self::Attribute(_) => self.part(member)?.as_str().map(str::to_owned),
+            Self::Text => element.as_str().map(str::to_owned),
+            Self::Number => element.as_number().map(|number| number.to_string()),
+            Self::Attribute(_) => self.part(element)?.as_str().map(str::to_owned),
         }
     }
 
-    fn part<'a>(&self, member: &'a Value) -> Option<&'a Value> {
+    fn part<'a>(&self, element: &'a Value) -> Option<&'a Value> {
         match self {
-            Self::Attribute(name) => member.entries()?.get(name),
-            _ => Some(member),
+            Self::Attribute(name) => element.entries()?.get(name),
+            _ => Some(element),
         }
     }
 }
@@ -54,9 +54,9 @@ pub fn choose(family: &Family<'_>, plan: &Plan) -> Result<Key, String> {
     let name = one_line(family.list.text());
     let (mut used, mut types) = (Vec::new(), Vec::new());
     for scope in instances(family, plan) {
-        let list = Node::new(scope, family.list.argument, Default::default())
+        let list = BoundExpr::new(scope, family.list.argument, Default::default())
             .child(family.list.expr)
-            .settled();
+            .value_or_opaque();
         types.extend(
             list.items().and_then(<[_]>::first).map(Value::ty).or(list.ty().element().cloned()),
         );
@@ -66,7 +66,7 @@ pub fn choose(family: &Family<'_>, plan: &Plan) -> Result<Key, String> {
     }
     let first = used.iter().find_map(|list| list.items()?.first());
     let candidates = match first {
-        Some(member) => candidates_for(member),
+        Some(element) => candidates_for(element),
         None => {
             types.iter().map(candidates_by_type).find(|keys| !keys.is_empty()).unwrap_or_default()
         }
@@ -82,8 +82,8 @@ pub fn choose(family: &Family<'_>, plan: &Plan) -> Result<Key, String> {
         None if used.is_empty() => {
             format!("`{name}` is empty here, and its type does not say what to key by.")
         }
-        Some(member) if member.as_unknown().is_some() => {
-            why_unknown(&format!("A member of `{name}`"), member)
+        Some(element) if element.as_unknown().is_some() => {
+            why_unknown(&format!("A member of `{name}`"), element)
         }
         _ => format!(
             "The members of `{name}` are not strings, numbers or objects with a name to key by."
@@ -114,7 +114,7 @@ pub fn has_instances(family: &Family<'_>, scope: Scope<'_>) -> Result<bool, Stri
         if let Some(assumption) = &expansion.assumed {
             return Err(why_unseen(&subject, &assumption.origin));
         }
-        if node.settled().marks.sensitive {
+        if node.value_or_opaque().marks.sensitive {
             return Err(format!("{subject} is sensitive, which a `for_each` may not be."));
         }
     }
@@ -123,10 +123,10 @@ pub fn has_instances(family: &Family<'_>, scope: Scope<'_>) -> Result<bool, Stri
     }))
 }
 
-fn candidates_for(member: &Value) -> Vec<Key> {
-    match member.entries() {
+fn candidates_for(element: &Value) -> Vec<Key> {
+    match element.entries() {
         Some(entries) => naming(entries.keys()),
-        None => candidates_by_type(&member.ty()),
+        None => candidates_by_type(&element.ty()),
     }
 }
 
@@ -156,7 +156,7 @@ fn naming<'a>(attributes: impl Iterator<Item = &'a SmolStr>) -> Vec<Key> {
 }
 
 fn why_unfit(key: &Key, list: &Value, name: &str) -> Option<String> {
-    let Some(members) = list.items().filter(|_| !list.is_set()) else {
+    let Some(elements) = list.items().filter(|_| !list.is_set()) else {
         return Some(why_unknown(&format!("`{name}`"), list));
     };
     let subject = match key {
@@ -164,12 +164,12 @@ fn why_unfit(key: &Key, list: &Value, name: &str) -> Option<String> {
         _ => format!("A member of `{name}`"),
     };
     let mut seen = BTreeSet::new();
-    members.iter().find_map(|member| {
-        let part = key.part(member).unwrap_or(member);
-        if [list, member, part].iter().any(|value| value.marks.secret) {
+    elements.iter().find_map(|element| {
+        let part = key.part(element).unwrap_or(element);
+        if [list, element, part].iter().any(|value| value.marks.secret) {
             return Some(format!("{subject} is sensitive, and a key is shown in every plan."));
         }
-        match key.of(member) {
+        match key.of(element) {
             None => Some(why_unknown(&subject, part)),
             Some(text) => (!seen.insert(text))
                 .then(|| format!("{subject} is the same as another's, and keys must differ.")),

@@ -1,6 +1,6 @@
-//! Keys the instances of `count = length(xs)` by the members of `xs`.
+//! Keys the instances of `count = length(xs)` by the elements of `xs`.
 //!
-//! `counted` finds the blocks that go in step, `keys` what tells the members apart, and `callers`
+//! `counted` finds the blocks that go in step, `keys` what tells the elements apart, and `callers`
 //! whether tffix sees every list that they are deployed with. `rewrite` then changes each use of an
 //! index, in the code that `forms` gives.
 
@@ -11,8 +11,9 @@ mod keys;
 mod rewrite;
 
 use super::refactor::{check_version, listed, note, why_pinned};
-use super::{Attempt, Codemod, Detection, Effects, Inspection, OldKeys, Proposal, Rekey};
+use crate::codemod::definition::{Codemod, Diagnostic, Inspection};
 use crate::eval::{Scope, one_line};
+use crate::rewrite::{Attempt, Decline, Effects, OldKeys, Proposal, Rekey};
 use crate::workspace::{BlockId, Declaration};
 use counted::Family;
 
@@ -25,7 +26,7 @@ pub static CODEMOD: Codemod = Codemod {
     inspection: Some(Inspection { detect, propose }),
 };
 
-fn detect<'p>(scope: Scope<'p>, block: &'p Declaration) -> Option<Detection> {
+fn detect<'p>(scope: Scope<'p>, block: &'p Declaration) -> Option<Diagnostic> {
     let family = Family::led_by(scope, block)?;
     let message = format!(
         "the instances of {} are numbered by their place in `{}`",
@@ -36,7 +37,7 @@ fn detect<'p>(scope: Scope<'p>, block: &'p Declaration) -> Option<Detection> {
 }
 
 fn propose<'p>(scope: Scope<'p>, block: &'p Declaration) -> Attempt {
-    Family::led_by(scope, block).map_or(Attempt::NotMine, |family| convert(&family).into())
+    Ok(vec![convert(&Family::led_by(scope, block).ok_or(Decline::NotApplicable)?)?])
 }
 
 fn convert(family: &Family<'_>) -> Result<Proposal, String> {

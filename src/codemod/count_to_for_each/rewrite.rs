@@ -6,14 +6,14 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use super::counted::{Family, instances_of, is_count_index, member_read, picked_by_index};
+use super::counted::{Family, element_read, instances_of, is_count_index, picked_by_index};
 use super::forms::Forms;
 use super::keys::Key;
 use crate::codemod::code::{free_binding, operand, spliced};
-use crate::codemod::uses::{all_arguments, parent_of};
-use crate::codemod::words::{label, plural};
 use crate::edit::{ChangeSet, LocalPlace, free_name};
-use crate::eval::{Node, Reference, Referent};
+use crate::eval::{BoundExpr, Reference, Referent};
+use crate::rewrite::names::{label, plural};
+use crate::semantic::all_arguments;
 use crate::syntax::{Expr, ExprKind, Span, Step, StepKind, quote};
 use crate::workspace::Declaration;
 
@@ -32,18 +32,18 @@ pub fn changes(family: &Family<'_>, key: &Key) -> Result<ChangeSet, String> {
     }
     rewriter.name_lists();
     let mut changes = rewriter.uses();
-    for (place, member) in family.members.iter().enumerate() {
-        let (forms, condition) = (&rewriter.forms, member.condition.as_deref());
+    for (place, element) in family.elements.iter().enumerate() {
+        let (forms, condition) = (&rewriter.forms, element.condition.as_deref());
         let numbered = rewriter.needs.borrow().numbered.contains(&place);
         let for_each = match &rewriter.locals[place] {
             Some(name) => {
                 if rewriter.locals[..place].iter().flatten().all(|earlier| earlier != name) {
-                    let above = LocalPlace::Above(member.block);
+                    let above = LocalPlace::Above(element.block);
                     changes.add_local(
                         family.list.module(),
                         above,
                         name,
-                        &forms.members(condition),
+                        &forms.elements(condition),
                         None,
                     );
                 }
@@ -51,9 +51,9 @@ pub fn changes(family: &Family<'_>, key: &Key) -> Result<ChangeSet, String> {
             }
             None => forms.for_each(forms.list, condition, numbered),
         };
-        let leader = family.chained_to(member).filter(|_| !numbered);
+        let leader = family.chained_to(element).filter(|_| !numbered);
         let for_each = leader.map_or(for_each, Declaration::address);
-        if let Some(count) = member.block.argument("count") {
+        if let Some(count) = element.block.argument("count") {
             changes.replace(count.file, count.attribute.span, format!("for_each = {for_each}"));
         }
     }
@@ -84,7 +84,7 @@ struct Rewriter<'a, 'p> {
     family: &'a Family<'p>,
     forms: Forms<'a>,
     needs: RefCell<Needs>,
-    /// For each block, the new local that holds its members, if one does.
+    /// For each block, the new local that holds its elements, if one does.
     locals: Vec<Option<String>>,
 }
 
@@ -102,7 +102,7 @@ struct Site<'p> {
     block: &'p Declaration,
     /// That of `block`, if it is in the family.
     place: Option<usize>,
-    node: Node<'p>,
+    node: BoundExpr<'p>,
     references: Vec<Reference<'p>>,
 }
 
@@ -133,16 +133,16 @@ impl<'p> Rewriter<'_, 'p> {
 
     /// Gives a name to each list that is more than a reference and would be written again.
     fn name_lists(&mut self) {
-        let (members, listed) = (&self.family.members, &self.needs.get_mut().listed);
+        let (elements, listed) = (&self.family.elements, &self.needs.get_mut().listed);
         let is_reference = self.family.list.reference().is_some();
-        for member in members {
+        for element in elements {
             let mut alike =
-                (0..members.len()).filter(|&it| members[it].condition == member.condition);
+                (0..elements.len()).filter(|&it| elements[it].condition == element.condition);
             let first = alike.clone().next().unwrap_or_default();
             let is_repeated = alike.any(|it| listed.contains(&it) || !is_reference && it != first);
             let name = || {
                 let (label, nouns) =
-                    (label(members[first].block).replace('-', "_"), plural(&self.forms.noun));
+                    (label(elements[first].block).replace('-', "_"), plural(&self.forms.noun));
                 let stem = label.strip_suffix(&nouns).or(label.strip_suffix(&self.forms.noun));
                 let base = stem
                     .map_or_else(|| format!("{label}_{nouns}"), |stem| format!("{stem}{nouns}"));
@@ -150,19 +150,19 @@ impl<'p> Rewriter<'_, 'p> {
                     self.family.list.module().local(name).is_some()
                         || self.locals[..first].iter().flatten().any(|it| it == name)
                 };
-                match member.condition {
+                match element.condition {
                     _ if !is_taken(&base) => base,
                     Some(_) => free_name(&format!("enabled_{base}"), is_taken),
                     None => free_name(&format!("{base}_list"), is_taken),
                 }
             };
-            let needs_name = is_repeated && (member.condition.is_some() || !is_reference);
+            let needs_name = is_repeated && (element.condition.is_some() || !is_reference);
             self.locals.push(needs_name.then(name));
         }
     }
 
-    /// The members that the block at `place` has instances for.
-    fn members(&self, place: usize) -> String {
+    /// The elements that the block at `place` has instances for.
+    fn elements(&self, place: usize) -> String {
         self.needs.borrow_mut().listed.insert(place);
         match self.locals.get(place) {
             Some(Some(name)) => format!("local.{name}"),
@@ -175,7 +175,7 @@ impl<'p> Rewriter<'_, 'p> {
         if self.family.list.reference().is_some() {
             self.forms.list.to_owned()
         } else {
-            self.members(place)
+            self.elements(place)
         }
     }
 
@@ -214,9 +214,9 @@ impl<'p> Rewriter<'_, 'p> {
     /// The new code for all of `expr`, or nothing if only parts of it may change.
     fn rewritten(&self, site: &Site<'p>, expr: &'p Expr) -> Option<String> {
         if let Some(place) = site.place {
-            if let Some(rest) = member_read(&site.node.child(expr), self.forms.list) {
+            if let Some(rest) = element_read(&site.node.child(expr), self.forms.list) {
                 let numbered = self.needs.borrow().numbered.contains(&place);
-                return Some(format!("{}{}", self.forms.member(numbered), self.steps(site, rest)));
+                return Some(format!("{}{}", self.forms.element(numbered), self.steps(site, rest)));
             }
             if let Some(picked) = picked_by_index(expr).map(Expr::unwrapped)
                 && let Some((target, reference)) = self.target(site, picked)
@@ -244,7 +244,7 @@ impl<'p> Rewriter<'_, 'p> {
     }
 
     fn address(&self, place: usize) -> String {
-        self.family.members[place].block.address()
+        self.family.elements[place].block.address()
     }
 
     fn reference(&self, site: &Site<'p>, target: usize, reference: &Reference<'p>) -> String {
@@ -272,9 +272,9 @@ impl<'p> Rewriter<'_, 'p> {
         if argument == "replace_triggered_by" || ignores_keys(site, reference) {
             return address;
         }
-        let member = free_binding(&self.forms.noun, &[&inside, &address]);
-        let (list, key) = (self.members(target), self.forms.key_of(&member));
-        format!("[for {member} in {list} : {address}[{key}]{inside}]{}", self.steps(site, outside))
+        let element = free_binding(&self.forms.noun, &[&inside, &address]);
+        let (list, key) = (self.elements(target), self.forms.key_of(&element));
+        format!("[for {element} in {list} : {address}[{key}]{inside}]{}", self.steps(site, outside))
     }
 
     /// The key of the instance that `step` picks by number.
@@ -300,21 +300,26 @@ impl<'p> Rewriter<'_, 'p> {
     }
 
     fn known_key(&self, index: &str) -> Option<String> {
-        self.forms.key.of(self.family.list.settled().items()?.get(index.parse::<usize>().ok()?)?)
+        self.forms.key.of(self
+            .family
+            .list
+            .value_or_opaque()
+            .items()?
+            .get(index.parse::<usize>().ok()?)?)
     }
 }
 
 /// Whether what is around `reference` gives the same for a map of instances as for a tuple.
 fn ignores_keys<'p>(site: &Site<'p>, reference: &Reference<'p>) -> bool {
-    match parent_of(site.node.argument.value(), reference.expr).map(|parent| &parent.kind) {
+    match site.node.argument.value().parent_of(reference.expr).map(|parent| &parent.kind) {
         Some(ExprKind::Call(call)) => {
             call.name == "length" && instances_of(&site.node.child(reference.expr)).is_some()
         }
         Some(ExprKind::For(each)) => {
-            std::ptr::eq(each.iteration.collection.unwrapped(), reference.expr)
+            std::ptr::eq(each.clause.collection.unwrapped(), reference.expr)
                 && reference.rest.is_empty()
                 && each.key.is_some()
-                && each.iteration.key_name.is_none()
+                && each.clause.key_name.is_none()
                 && !each.groups
         }
         _ => false,

@@ -5,7 +5,7 @@
 
 use super::reading::Reading;
 use crate::codemod::code::{branch, free_binding, value_of};
-use crate::eval::Node;
+use crate::eval::BoundExpr;
 use crate::eval::expression::call;
 use crate::eval::value::Value;
 use crate::syntax::{ExprKind, TemplatePart, parse_template};
@@ -37,7 +37,7 @@ pub fn keys(reading: &Reading<'_>) -> Option<String> {
 }
 
 /// A pattern for Go's `filepath.Glob` as the two arguments of `fileset`.
-fn split(pattern: &Node<'_>) -> Option<(String, String)> {
+fn split(pattern: &BoundExpr<'_>) -> Option<(String, String)> {
     let whole = pattern.known_text();
     // Braces and `**` mean more to `fileset` than they do to the provider.
     if pattern.holds_apply_time()
@@ -64,7 +64,7 @@ fn split(pattern: &Node<'_>) -> Option<(String, String)> {
 }
 
 /// The start of a template as an expression: `path.module`, and not `"${path.module}"`.
-fn unquoted(pattern: &Node<'_>, start: &str) -> String {
+fn unquoted(pattern: &BoundExpr<'_>, start: &str) -> String {
     if let ExprKind::Template(parts) = &pattern.expr.kind
         && let Some(TemplatePart::Interpolation(first)) = parts.first()
         && start == format!("${{{}}}", pattern.child(first).text())
@@ -74,7 +74,7 @@ fn unquoted(pattern: &Node<'_>, start: &str) -> String {
     format!("\"{start}\"")
 }
 
-fn can_count(pattern: &Node<'_>, folder: &str, files: &str) -> bool {
+fn can_count(pattern: &BoundExpr<'_>, folder: &str, files: &str) -> bool {
     let folder = value_of(pattern, folder);
     let Some(folder) =
         folder.as_ref().and_then(Value::as_str).filter(|folder| !folder.contains(WILDCARDS))

@@ -1,20 +1,21 @@
 //! Instances made from rendered documents get keys, or a number, that the files alone decide.
 
 mod by_file;
-mod members;
+mod elements;
 mod outline;
 mod reading;
 mod same_keys;
 mod templates;
 mod writer;
 
-use self::members::Members;
+use self::elements::Members;
 use self::reading::Reading;
 use self::writer::{Basis, Writer};
 use super::rekey::{Family, OldKeyCode};
-use super::{Attempt, Codemod, Detection, Inspection, Level, OldKeys, Proposal};
+use crate::codemod::definition::{Codemod, Diagnostic, Inspection, Level};
 use crate::edit::LocalPlace;
 use crate::eval::{Fault, Meta, Reason, Scope};
+use crate::rewrite::{Attempt, Decline, OldKeys, Proposal, Settings};
 use crate::workspace::Declaration;
 
 pub static CODEMOD: Codemod = Codemod {
@@ -26,24 +27,26 @@ pub static CODEMOD: Codemod = Codemod {
     inspection: Some(Inspection { detect, propose }),
 };
 
-fn repair(fault: &Fault<'_>) -> Attempt {
-    let trail = fault.node.trail(&fault.origin);
-    let reading = Reading::at_end_of(&trail, &fault.origin).filter(|it| !writer::has_written(it));
-    let deferral = trail.source.as_ref().and_then(|source| source.deferral());
+fn repair(fault: &Fault<'_>, _: Settings) -> Attempt {
+    let provenance = fault.node.provenance(&fault.origin);
+    let reading =
+        Reading::at_end_of(&provenance, &fault.origin).filter(|it| !writer::has_written(it));
+    let deferral = provenance.source.as_ref().and_then(|source| source.deferral());
     let waits_for_call = deferral
-        .is_some_and(|it| matches!(it.reason, Reason::ModuleDependsOn(..) | Reason::Supposed));
+        .is_some_and(|it| matches!(it.reason, Reason::ModuleDependsOn(..) | Reason::Hypothetical));
     if reading.as_ref().is_some_and(|reading| waits_for_call && !reading.has_apply_time_argument())
     {
-        return Attempt::NotMine;
+        return Err(Decline::NotApplicable);
     }
-    let members = Members::of(&fault.node).filter(|_| fault.meta == Meta::ForEach);
+    let elements = Members::of(&fault.node).filter(|_| fault.meta == Meta::ForEach);
     let mut results = Vec::new();
     if let Some(reading) = &reading
-        && !members.as_ref().is_some_and(Members::is_keyed_by_text)
+        && !elements.as_ref().is_some_and(Members::is_keyed_by_text)
     {
-        results.extend(Basis::ALL.map(|basis| same_keys::propose(fault, &trail, reading, basis)));
+        results
+            .extend(Basis::ALL.map(|basis| same_keys::propose(fault, &provenance, reading, basis)));
     }
-    if let Some(members) = &members {
+    if let Some(elements) = &elements {
         // A caller that plans today is keyed by text too, and then moves with the others.
         let has_other_callers = fault.scope().caller().is_some();
         for old_keys in [Some(OldKeys::ApplyTime), has_other_callers.then_some(OldKeys::Rendered)]
@@ -51,17 +54,18 @@ fn repair(fault: &Fault<'_>) -> Attempt {
             .flatten()
         {
             results.extend(
-                Basis::ALL.map(|basis| rekey(fault.scope(), fault.block, members, basis, old_keys)),
+                Basis::ALL
+                    .map(|basis| rekey(fault.scope(), fault.block, elements, basis, old_keys)),
             );
         }
     }
     attempt_of(results)
 }
 
-fn detect<'p>(scope: Scope<'p>, block: &'p Declaration) -> Option<Detection> {
+fn detect<'p>(scope: Scope<'p>, block: &'p Declaration) -> Option<Diagnostic> {
     let (_, for_each) = scope.repetition(block).filter(|(meta, _)| *meta == Meta::ForEach)?;
     Members::of(&for_each).filter(Members::is_keyed_by_text)?;
-    (matches!(block.kind(), "resource" | "module") && scope.fault(block).is_none()).then(|| Detection {
+    (matches!(block.kind(), "resource" | "module") && scope.fault(block).is_none()).then(|| Diagnostic {
         level: Level::Latent,
         location: for_each.location(),
         message: "`for_each` is keyed by the text of documents".to_owned(),
@@ -73,10 +77,10 @@ fn detect<'p>(scope: Scope<'p>, block: &'p Declaration) -> Option<Detection> {
 }
 
 fn propose<'p>(scope: Scope<'p>, block: &'p Declaration) -> Attempt {
-    let members = scope.repetition(block).and_then(|(_, for_each)| Members::of(&for_each));
-    let Some(members) = members else { return Attempt::NotMine };
+    let elements = scope.repetition(block).and_then(|(_, for_each)| Members::of(&for_each));
+    let Some(elements) = elements else { return Err(Decline::NotApplicable) };
     attempt_of(
-        Basis::ALL.map(|basis| rekey(scope, block, &members, basis, OldKeys::Rendered)).into(),
+        Basis::ALL.map(|basis| rekey(scope, block, &elements, basis, OldKeys::Rendered)).into(),
     )
 }
 
@@ -87,22 +91,22 @@ fn attempt_of(outcomes: Vec<Outcome>) -> Attempt {
     let refusal = outcomes.iter().find_map(|outcome| outcome.as_ref().err()).cloned();
     let proposals: Vec<Proposal> = outcomes.into_iter().flatten().flatten().collect();
     match refusal {
-        _ if !proposals.is_empty() => Attempt::Proposals(proposals),
-        Some(why) => Attempt::Declined(why),
-        None => Attempt::NotMine,
+        _ if !proposals.is_empty() => Ok(proposals),
+        Some(why) => Err(Decline::Because(why)),
+        None => Err(Decline::NotApplicable),
     }
 }
 
 fn rekey<'p>(
     scope: Scope<'p>,
     block: &'p Declaration,
-    members: &Members<'p>,
+    elements: &Members<'p>,
     basis: Basis,
     old_keys: OldKeys,
 ) -> Outcome {
     let family = Family::of(scope, block);
     let mut writer = Writer::new(basis);
-    let Some(keyed) = members.keyed(&family, &mut writer)? else { return Ok(None) };
+    let Some(keyed) = elements.keyed(&family, &mut writer)? else { return Ok(None) };
     let noun = if basis == Basis::Files { "file" } else { "kind and name" };
     let summary = format!("key `{}` by {noun}", block.address());
     with_new_keys(&family, writer, keyed, summary, old_keys).map(Some)
@@ -133,7 +137,7 @@ fn with_new_keys(
         map: if is_named { map_code.clone() } else { format!("local.{name}") },
         in_instance: own_map.is_none().then(|| "each.value".to_owned()),
         noun: "document".to_owned(),
-        members: Vec::new(),
+        elements: Vec::new(),
     };
     if family.rewrite_uses(&old, &mut writer.changes)? && !is_named {
         writer.changes.add_local(module, LocalPlace::Above(first), &name, &map_code, None);

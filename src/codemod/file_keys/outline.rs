@@ -7,7 +7,9 @@ use super::writer::{Writer, stem};
 use crate::codemod::code::{operand, spliced, value_of};
 use crate::edit::NewVariable;
 use crate::eval::value::{Type, Value};
-use crate::eval::{Attributes, Node, Reference, Referent, manifest_keys, matching_files, one_line};
+use crate::eval::{
+    Attributes, BoundExpr, Reference, Referent, manifest_keys, matching_files, one_line,
+};
 use crate::syntax::{
     ExprKind, Span, TemplatePart, is_identifier, object_key, parse_expression, quote,
 };
@@ -87,7 +89,7 @@ pub fn add(reading: &Reading<'_>, writer: &mut Writer) -> Result<Outline, String
 }
 
 /// Files that only an apply creates would be missing from the outline.
-fn check_files(pattern: &Node<'_>) -> Result<(), String> {
+fn check_files(pattern: &BoundExpr<'_>) -> Result<(), String> {
     let quoted = one_line(pattern.text());
     if pattern.holds_apply_time() {
         return Err(format!("Which files `{quoted}` matches is not known until apply."));
@@ -104,7 +106,7 @@ fn check_files(pattern: &Node<'_>) -> Result<(), String> {
 }
 
 /// A data source that names a resource waits for it, even for a known attribute. Through a local it does not.
-fn defers_a_read(place: &Node<'_>, code: &str) -> bool {
+fn defers_a_read(place: &BoundExpr<'_>, code: &str) -> bool {
     parse_expression(code).is_ok_and(|expr| {
         let references = Reference::all_in(place.module(), &expr);
         let is_resource = |it: &Reference<'_>| matches!(it.referent, Referent::Block(block) if block.kind() == "resource");
@@ -121,7 +123,7 @@ struct Blanker<'w> {
 
 impl Blanker<'_> {
     /// The code of a text that holds whole documents.
-    fn documents(&mut self, node: &Node<'_>) -> Result<String, String> {
+    fn documents(&mut self, node: &BoundExpr<'_>) -> Result<String, String> {
         if node.holds_apply_time() && !is_rendered(node, MOST_DEFINITIONS) {
             return Err(format!(
                 "All of `{}` is unknown until apply, and so is the number of its documents.",
@@ -132,7 +134,7 @@ impl Blanker<'_> {
     }
 
     /// The code of `node` with nothing apply-time in it. `name` is for its placeholder.
-    fn blanked(&mut self, node: &Node<'_>, name: &str) -> Result<String, String> {
+    fn blanked(&mut self, node: &BoundExpr<'_>, name: &str) -> Result<String, String> {
         let Some(value) = node.value().ok().filter(Value::holds_apply_time) else {
             return Ok(node.text().to_owned());
         };
@@ -151,7 +153,7 @@ impl Blanker<'_> {
         }
     }
 
-    fn parts(&mut self, node: &Node<'_>, name: &str) -> Result<String, String> {
+    fn parts(&mut self, node: &BoundExpr<'_>, name: &str) -> Result<String, String> {
         let mut inner = Vec::new();
         node.expr.walk(&mut |expr, enclosing| {
             let is_top = std::ptr::eq(expr, node.expr);
@@ -166,7 +168,9 @@ impl Blanker<'_> {
             is_top || is_bound
         });
         let mut parts = Vec::new();
-        for part in inner.into_iter().map(|expr| node.child(expr)).filter(Node::holds_apply_time) {
+        for part in
+            inner.into_iter().map(|expr| node.child(expr)).filter(BoundExpr::holds_apply_time)
+        {
             let code = self.blanked(&part, label(&part).unwrap_or(name))?;
             let around = Span::new(part.expr.span.start.saturating_sub(2), part.expr.span.end + 1);
             let is_interpolated = node
@@ -187,7 +191,7 @@ impl Blanker<'_> {
     }
 
     /// In place of a reference to documents that are rendered elsewhere.
-    fn definition(&mut self, node: &Node<'_>) -> Result<String, String> {
+    fn definition(&mut self, node: &BoundExpr<'_>) -> Result<String, String> {
         self.definitions += 1;
         let elsewhere = || {
             format!(
@@ -240,7 +244,7 @@ impl Blanker<'_> {
     /// In place of `code`, going by what its value is.
     fn by_value(&mut self, code: &str, value: &Value, name: &str) -> String {
         if let Some(entries) = value.entries() {
-            let entry = |(key, member): (&smol_str::SmolStr, &Value)| {
+            let entry = |(key, element): (&smol_str::SmolStr, &Value)| {
                 let step = if is_identifier(key) {
                     format!(".{key}")
                 } else {
@@ -249,11 +253,14 @@ impl Blanker<'_> {
                 format!(
                     "{} = {}",
                     object_key(key),
-                    self.by_value(&(operand(code) + &step), member, key)
+                    self.by_value(&(operand(code) + &step), element, key)
                 )
             };
-            let blanks: Vec<String> =
-                entries.iter().filter(|(_, member)| member.holds_apply_time()).map(entry).collect();
+            let blanks: Vec<String> = entries
+                .iter()
+                .filter(|(_, element)| element.holds_apply_time())
+                .map(entry)
+                .collect();
             return format!("merge({code}, {{ {} }})", blanks.join(", "));
         }
         match value.ty() {
@@ -296,8 +303,8 @@ fn outline_variable(content: &str, name: String) -> NewVariable {
 }
 
 /// The key that `part` is the value of, or else the last name in it.
-fn label<'p>(part: &Node<'p>) -> Option<&'p str> {
-    let parent = crate::codemod::uses::parent_of(part.argument.value(), part.expr);
+fn label<'p>(part: &BoundExpr<'p>) -> Option<&'p str> {
+    let parent = part.argument.value().parent_of(part.expr);
     if let Some(ExprKind::Object(items)) = parent.map(|parent| &parent.kind) {
         return items.iter().find(|item| item.value.span == part.expr.span)?.key.as_str();
     }
@@ -305,7 +312,7 @@ fn label<'p>(part: &Node<'p>) -> Option<&'p str> {
 }
 
 /// Whether `node` is made from a template of documents, as opposed to a value that goes into one.
-fn is_rendered(node: &Node<'_>, mut allowance: usize) -> bool {
+fn is_rendered(node: &BoundExpr<'_>, mut allowance: usize) -> bool {
     let mut pending = vec![node.clone()];
     while let Some(node) = pending.pop() {
         let mut found = false;

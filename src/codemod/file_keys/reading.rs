@@ -1,8 +1,8 @@
 //! A reference to the documents of one of the kubectl provider's data sources.
 
-use crate::codemod::uses::uses_in;
 use crate::eval::value::Origin;
-use crate::eval::{Meta, Node, Referent, Trail};
+use crate::eval::{BoundExpr, Meta, Provenance, Referent};
+use crate::semantic::usages_in;
 use crate::workspace::Declaration;
 
 /// The arguments that the documents are made from.
@@ -10,7 +10,7 @@ pub const SOURCES: [&str; 5] = ["content", "pattern", "vars", "sensitive_vars", 
 
 #[derive(Clone)]
 pub struct Reading<'p> {
-    pub node: Node<'p>,
+    pub node: BoundExpr<'p>,
     pub block: &'p Declaration,
     /// `documents` or `manifests`.
     pub attribute: &'static str,
@@ -18,19 +18,19 @@ pub struct Reading<'p> {
 
 impl<'p> Reading<'p> {
     /// `node`, if it is all of `documents` or `manifests` of a data source's only instance.
-    pub fn of(node: &Node<'p>) -> Option<Self> {
+    pub fn of(node: &BoundExpr<'p>) -> Option<Self> {
         let reference = node.reference()?;
         let reading = Self::new(node, reference.attribute()?)?;
         let steps = 1 + usize::from(reading.meta().is_some());
         (reference.rest.len() == steps && reading.has_one_instance()).then_some(reading)
     }
 
-    /// The reference by which `origin` sets out on `trail`.
-    pub fn at_end_of(trail: &Trail<'p>, origin: &Origin) -> Option<Self> {
-        Self::new(trail.references.last()?, origin.name.rsplit('.').next()?)
+    /// The reference by which `origin` sets out on `provenance`.
+    pub fn at_end_of(provenance: &Provenance<'p>, origin: &Origin) -> Option<Self> {
+        Self::new(provenance.references.last()?, origin.name.rsplit('.').next()?)
     }
 
-    fn new(node: &Node<'p>, attribute: &str) -> Option<Self> {
+    fn new(node: &BoundExpr<'p>, attribute: &str) -> Option<Self> {
         let Referent::Block(block) = node.reference()?.referent else { return None };
         let attribute = ["documents", "manifests"].into_iter().find(|name| *name == attribute)?;
         let is_kubectl = matches!(
@@ -55,7 +55,7 @@ impl<'p> Reading<'p> {
             None => true,
             Some(Meta::Count) => {
                 self.node.scope.expansion(self.block).instances.len() <= 1
-                    && uses_in(self.node.module(), self.block, is_index).is_empty()
+                    && usages_in(self.node.module(), self.block, is_index).is_empty()
             }
             Some(Meta::ForEach) => false,
         }
@@ -68,10 +68,14 @@ impl<'p> Reading<'p> {
     }
 
     /// An argument of the data source, in its first instance.
-    pub fn argument(&self, name: &str) -> Option<Node<'p>> {
+    pub fn argument(&self, name: &str) -> Option<BoundExpr<'p>> {
         let expansion = self.node.scope.expansion(self.block);
         let bindings = expansion.instances.first().map(|instance| instance.bindings.clone());
-        Some(Node::new(self.node.scope, self.block.argument(name)?, bindings.unwrap_or_default()))
+        Some(BoundExpr::new(
+            self.node.scope,
+            self.block.argument(name)?,
+            bindings.unwrap_or_default(),
+        ))
     }
 
     pub fn has_apply_time_argument(&self) -> bool {

@@ -6,20 +6,19 @@ use super::writer::{Basis, Writer, in_outline, real_key};
 use super::{Keyed, Outcome, with_new_keys};
 use crate::codemod::code::free_binding;
 use crate::codemod::rekey::Family;
-use crate::codemod::uses::parent_of;
-use crate::codemod::{OldKeys, Proposal};
-use crate::eval::{Fault, Node, Reference, Trail};
+use crate::eval::{BoundExpr, Fault, Provenance, Reference};
+use crate::rewrite::{OldKeys, Proposal};
 use crate::syntax::{Expr, ExprKind, For, Span};
 
 pub fn propose<'p>(
     fault: &Fault<'p>,
-    trail: &Trail<'p>,
+    provenance: &Provenance<'p>,
     reading: &Reading<'p>,
     basis: Basis,
 ) -> Outcome {
     let mut writer = Writer::new(basis);
     let whole = Reading::of(&reading.node);
-    let inspection = inspection_of(trail, reading);
+    let inspection = inspection_of(provenance, reading);
     let is_plain = whole.is_some()
         && reading.attribute == "documents"
         && inspection.is_none()
@@ -67,35 +66,40 @@ pub fn propose<'p>(
 }
 
 /// The references in the same argument that are written like `reading`.
-fn repeats_of<'p>(reading: &Reading<'p>) -> Vec<Node<'p>> {
+fn repeats_of<'p>(reading: &Reading<'p>) -> Vec<BoundExpr<'p>> {
     let references = Reference::all_in(reading.node.module(), reading.node.argument.value());
     let nodes = references.into_iter().map(|reference| reading.node.child(reference.expr));
     nodes.filter(|node| node.text() == reading.code()).collect()
 }
 
-fn replace(writer: &mut Writer, node: &Node<'_>, code: String) {
+fn replace(writer: &mut Writer, node: &BoundExpr<'_>, code: String) {
     writer.changes.replace(node.file(), node.expr.span, code);
 }
 
-fn is_counted(node: &Node<'_>) -> bool {
-    parent_of(node.argument.value(), node.expr)
+fn is_counted(node: &BoundExpr<'_>) -> bool {
+    node.argument
+        .value()
+        .parent_of(node.expr)
         .and_then(Expr::as_call)
         .is_some_and(|call| call.name == "length")
 }
 
 /// The `for` over the documents whose keys or filter look inside them, and its collection.
-fn inspection_of<'p>(trail: &Trail<'p>, reading: &Reading<'p>) -> Option<(Node<'p>, &'p For)> {
-    trail.references.iter().rev().take_while(|user| user.scope == reading.node.scope).find_map(
+fn inspection_of<'p>(
+    provenance: &Provenance<'p>,
+    reading: &Reading<'p>,
+) -> Option<(BoundExpr<'p>, &'p For)> {
+    provenance.references.iter().rev().take_while(|user| user.scope == reading.node.scope).find_map(
         |user| {
-            let ExprKind::For(each) = &parent_of(user.argument.value(), user.expr)?.kind else {
+            let ExprKind::For(each) = &user.argument.value().parent_of(user.expr)?.kind else {
                 return None;
             };
-            let is_collection = each.iteration.collection.unwrapped().span == user.expr.span;
+            let is_collection = each.clause.collection.unwrapped().span == user.expr.span;
             let inspects = each
                 .key
                 .iter()
                 .chain(&each.condition)
-                .any(|part| !uses_of(part, &each.iteration.value_name).is_empty());
+                .any(|part| !uses_of(part, &each.clause.value_name).is_empty());
             (is_collection && inspects && user.resolved().expr.span == reading.node.expr.span)
                 .then(|| (user.clone(), &**each))
         },
@@ -119,10 +123,10 @@ fn inspect_outline(
     writer: &mut Writer,
     reading: &Reading<'_>,
     outline: &Outline,
-    collection: &Node<'_>,
+    collection: &BoundExpr<'_>,
     each: &For,
 ) -> Result<(), String> {
-    let (file, iteration) = (collection.file(), &each.iteration);
+    let (file, iteration) = (collection.file(), &each.clause);
     let base = if reading.attribute == "manifests" { "key" } else { "index" };
     let written = iteration.key_name.as_ref().filter(|name| *name != "_");
     let key = written.map_or_else(

@@ -1,7 +1,7 @@
 //! Documents that are rendered with `templatefile`, and not by a provider.
 
 use crate::codemod::code::free_binding;
-use crate::eval::Node;
+use crate::eval::BoundExpr;
 use crate::syntax::{Expr, For};
 
 const RENDERERS: [&str; 2] = ["templatefile", "file"];
@@ -17,7 +17,7 @@ pub fn renders_files(each: &For) -> bool {
     let path = call
         .filter(|call| RENDERERS.contains(&&*call.name))
         .and_then(|call| call.arguments.first());
-    path.is_some_and(|path| uses_name(path, &each.iteration.value_name))
+    path.is_some_and(|path| uses_name(path, &each.clause.value_name))
         && !each.condition.as_ref().is_some_and(|condition| has_call(condition, &["templatefile"]))
 }
 
@@ -37,7 +37,7 @@ pub fn splits_file(expr: &Expr, name: &str) -> bool {
 
 /// The results of a `split` as a map, numbered after `name`, which is template text. The file tells
 /// how many there are, and `zipmap` fails if rendering it changes that.
-pub fn pieces(split: &Node<'_>, name: &str) -> Option<String> {
+pub fn pieces(split: &BoundExpr<'_>, name: &str) -> Option<String> {
     let (separator, _, path) = split_template(split.expr)?;
     let written =
         format!("split({}, file({}))", split.child(separator).text(), split.child(path).text());
@@ -55,7 +55,7 @@ fn uses_name(expr: &Expr, name: &str) -> bool {
 }
 
 /// The name of the file that `item` renders.
-pub fn template_name(item: &Node<'_>) -> Option<String> {
+pub fn template_name(item: &BoundExpr<'_>) -> Option<String> {
     let call = item.expr.as_call().filter(|call| RENDERERS.contains(&&*call.name))?;
     let written = item.child(call.arguments.first()?).text().strip_suffix('"')?;
     let name = written.rsplit(['/', '"']).next()?;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::by_file;
 use super::outline::{self, Outline};
 use super::reading::Reading;
-use crate::codemod::uses::{Use, uses_of_block};
 use crate::edit::{ChangeSet, LocalPlace, free_name};
+use crate::semantic::{Usage, usages_of_block};
 use crate::syntax::quote;
 use crate::workspace::Declaration;
 
@@ -137,10 +137,10 @@ pub fn has_written(reading: &Reading<'_>) -> bool {
 
 /// Just before the first use that follows the data source, whichever use is being fixed.
 fn place<'p>(reading: &Reading<'p>) -> LocalPlace<'p> {
-    let follows = |user: &Use<'_>| {
+    let follows = |user: &Usage<'_>| {
         user.block.index > reading.block.index && Arc::ptr_eq(&user.block.file, &reading.block.file)
     };
-    match uses_of_block(reading.node.module(), reading.block).into_iter().find(follows) {
+    match usages_of_block(reading.node.module(), reading.block).into_iter().find(follows) {
         Some(user) if user.block.kind() == "locals" => LocalPlace::Before(user.argument),
         Some(user) => LocalPlace::Above(user.block),
         None => LocalPlace::Above(reading.block),
@@ -151,14 +151,14 @@ const MISMATCH: &str = "and its outline have different documents";
 const CHECKED: &str =
     "The real documents as the outline lists them. tobool fails, rather than drop one it lacks.";
 
-/// The members of `real` that `listed` has, in a collection whose keys the plan knows.
+/// The elements of `real` that `listed` has, in a collection whose keys the plan knows.
 fn checked_copy(reading: &Reading<'_>, real: &str, listed: &str, key: &str) -> String {
     let message = quote(&format!("{} {MISMATCH}", reading.block.name()));
-    let member =
+    let element =
         format!("(\nlength({real}) == length({listed})\n? {real}[{key}]\n: tobool({message})\n)");
     match reading.attribute {
-        "manifests" => format!("{{\nfor key in keys({listed}) : key => {member}\n}}"),
-        _ => format!("[\nfor key, _ in {listed} : {member}\n]"),
+        "manifests" => format!("{{\nfor key in keys({listed}) : key => {element}\n}}"),
+        _ => format!("[\nfor key, _ in {listed} : {element}\n]"),
     }
 }
 

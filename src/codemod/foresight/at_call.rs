@@ -1,15 +1,15 @@
 //! Fixes that leave the module alone, and make the argument's shape known instead.
 
 use super::derive::Deriver;
-use super::members::Run;
-use super::question::{Query, Question, called};
-use super::sources::{Budget, Search, Source, type_of};
+use super::elements::Run;
+use super::question::{Query, Question};
 use super::term::{Term, Tightness};
-use crate::codemod::Proposal;
 use crate::codemod::code::{free_binding, operand};
 use crate::eval::facts::Size;
 use crate::eval::value::Type;
-use crate::eval::{Node, Referent, one_line};
+use crate::eval::{BoundExpr, Referent, one_line};
+use crate::rewrite::Proposal;
+use crate::semantic::{Flow, Fuel, Producer};
 use crate::syntax::ExprKind;
 
 pub struct AtCall {
@@ -18,17 +18,17 @@ pub struct AtCall {
     pub is_best: bool,
 }
 
-pub fn at_call(query: &Query<'_>, budget: &Budget) -> Option<AtCall> {
-    let search = Search { home: query.subject.scope.plan.top(), turn: None, budget };
-    let written = search.resolved(&query.subject);
+pub fn at_call(query: &Query<'_>, fuel: &Fuel) -> Option<AtCall> {
+    let flow = Flow { stop_at: query.subject.scope.plan.top(), iteration: None, fuel };
+    let written = flow.resolved(&query.subject);
     // A function that does nothing but lose the length is best removed where it is written.
-    let needless = called(written.expr).and_then(|_| reshaped(&written, query, budget));
+    let needless = written.expr.as_plain_call().and_then(|_| reshaped(&written, query, fuel));
     let needless = needless.filter(|fix| fix.is_best);
-    needless.or_else(|| reshaped(&passed(&query.subject, &search)?, query, budget))
+    needless.or_else(|| reshaped(&passed(&query.subject, &flow)?, query, fuel))
 }
 
-fn reshaped<'p>(passed: &Node<'p>, query: &Query<'p>, budget: &Budget) -> Option<AtCall> {
-    let deriver = Deriver::at(passed, budget);
+fn reshaped<'p>(passed: &BoundExpr<'p>, query: &Query<'p>, fuel: &Fuel) -> Option<AtCall> {
+    let deriver = Deriver::at(passed, fuel);
     let (term, is_best) = match query.question {
         Question::Length | Question::NotEmpty => {
             let (list, is_best) = sized(passed, &deriver)?;
@@ -63,7 +63,7 @@ fn reshaped<'p>(passed: &Node<'p>, query: &Query<'p>, budget: &Budget) -> Option
 }
 
 /// Whether `node` is all that is passed to a variable of a list or set type.
-fn is_converted(node: &Node<'_>) -> bool {
+fn is_converted(node: &BoundExpr<'_>) -> bool {
     let call = node.declaration().filter(|block| {
         block.kind() == "module" && std::ptr::eq(node.argument.value().unwrapped(), node.expr)
     });
@@ -75,12 +75,12 @@ fn is_converted(node: &Node<'_>) -> bool {
 }
 
 /// The outermost argument of a call that `subject` is no more than.
-fn passed<'p>(subject: &Node<'p>, search: &Search<'_, 'p>) -> Option<Node<'p>> {
+fn passed<'p>(subject: &BoundExpr<'p>, flow: &Flow<'_, 'p>) -> Option<BoundExpr<'p>> {
     let (mut node, mut argument) = (subject.clone(), None);
     while let Some(reference) =
         node.reference().filter(|reference| !matches!(reference.referent, Referent::Block(_)))
     {
-        let Some(definition) = search.budget.step(|| search.definition(&node))? else { break };
+        let Some(definition) = flow.fuel.step(|| flow.definition(&node))? else { break };
         if matches!(reference.referent, Referent::Variable(_)) {
             argument = Some(definition.clone());
         }
@@ -90,16 +90,16 @@ fn passed<'p>(subject: &Node<'p>, search: &Search<'_, 'p>) -> Option<Node<'p>> {
 }
 
 /// The same list with a known length, and whether that is the best fix there is.
-fn sized<'p>(list: &Node<'p>, deriver: &Deriver<'_, 'p>) -> Option<(Term, bool)> {
-    match called(list.expr) {
+fn sized<'p>(list: &BoundExpr<'p>, deriver: &Deriver<'_, 'p>) -> Option<(Term, bool)> {
+    match list.expr.as_plain_call() {
         Some(("compact", [inner])) => {
             let inner = list.child(inner);
             if let Some(passes) = deriver
                 .all_pass(&inner, &Question::Filled)
-                .filter(|_| !matches!(type_of(&inner), Type::Set(_)))
+                .filter(|_| !matches!(inner.ty(), Type::Set(_)))
             {
                 let is_plain = passes.input().is_none()
-                    && type_of(&inner).parts().all(|part| *part == Type::String);
+                    && inner.ty().parts().all(|part| *part == Type::String);
                 return Some((Term::from_parts(inner.text().to_owned(), [&passes]), is_plain));
             }
             if let Some(compacted) = compacted_in_parts(&inner, deriver) {
@@ -114,13 +114,13 @@ fn sized<'p>(list: &Node<'p>, deriver: &Deriver<'_, 'p>) -> Option<(Term, bool)>
     let length = deriver
         .derived(list, &Question::Length)
         .ok()
-        .filter(|_| !matches!(type_of(list), Type::Set(_) | Type::Map(_) | Type::String))?;
+        .filter(|_| !matches!(list.ty(), Type::Set(_) | Type::Map(_) | Type::String))?;
     let index = free_binding("i", &[list.text(), &length.code]);
     let code =
         format!("[for {index} in range({}) : {}[{index}]]", length.code, operand(list.text()));
     let indexed = Term::from_parts(code, [&length]);
-    Some(match deriver.search.behind(list, &[]).as_deref() {
-        Some([Source::Result(outcome)]) => {
+    Some(match deriver.flow.behind(list, &[]).as_deref() {
+        Some([Producer::Computed(outcome)]) => {
             let follows_argument = matches!(outcome.size(), Some(Size::Argument(name)) if length.code.ends_with(&format!("{}.{name}", outcome.block.address())));
             (indexed, follows_argument)
         }
@@ -129,7 +129,7 @@ fn sized<'p>(list: &Node<'p>, deriver: &Deriver<'_, 'p>) -> Option<(Term, bool)>
 }
 
 /// `compact(list)`, with only the stretches that a plan knows inside `compact`.
-fn compacted_in_parts<'p>(list: &Node<'p>, deriver: &Deriver<'_, 'p>) -> Option<Term> {
+fn compacted_in_parts<'p>(list: &BoundExpr<'p>, deriver: &Deriver<'_, 'p>) -> Option<Term> {
     matches!(list.expr.unwrapped().kind, ExprKind::Tuple(_) | ExprKind::Call(_)).then_some(())?;
     let runs = deriver.runs(list, false)?;
     let mut parts = Vec::new();
@@ -139,8 +139,8 @@ fn compacted_in_parts<'p>(list: &Node<'p>, deriver: &Deriver<'_, 'p>) -> Option<
         let code = deriver.list_of(stretch).ok()?;
         parts.push(match &stretch[0] {
             run if !run.node().holds_apply_time() => Term::new(format!("compact({code})")),
-            Run::Member(member) => deriver
-                .derived(member, &Question::Filled)
+            Run::Member(element) => deriver
+                .derived(element, &Question::Filled)
                 .ok()?
                 .choose(&Term::new(code), &Term::new("[]")),
             Run::List(part) => {

@@ -6,13 +6,13 @@ use super::derive::{Derived, name_span, reached, uses_bound_name};
 use super::fallback::{iterable, null_safe};
 use super::hardened::Hardened;
 use super::question::{Query, Question};
-use super::sources::{Budget, type_of};
 use super::term::{Term, Tightness};
 use crate::codemod::code::{may_use, spliced};
 use crate::edit::{ChangeSet, LocalPlace, NewVariable, free_name};
 use crate::eval::value::Type;
-use crate::eval::{Node, Referent};
-use crate::syntax::{Iteration, quote};
+use crate::eval::{BoundExpr, Referent};
+use crate::semantic::Fuel;
+use crate::syntax::{ForClause, quote};
 use crate::workspace::{Declaration, Module, Version};
 
 const CHECK_BLOCKS: Version = Version::new(1, 5, 0);
@@ -22,35 +22,35 @@ const LONGEST_REPEATED: usize = 40;
 
 #[derive(Clone)]
 pub struct Companion<'a, 'p> {
-    pub subject: Node<'p>,
+    pub subject: BoundExpr<'p>,
     pub question: Question,
-    /// The `for` over whose members the question is asked, if it is asked of each.
-    pub members: Option<&'p Iteration>,
-    pub budget: &'a Budget,
+    /// The `for` over whose elements the question is asked, if it is asked of each.
+    pub elements: Option<&'p ForClause>,
+    pub fuel: &'a Fuel,
 }
 
 impl<'a, 'p> Companion<'a, 'p> {
-    pub fn new(subject: &Node<'p>, question: &Question, budget: &'a Budget) -> Self {
-        Self { subject: subject.unwrapped(), question: question.clone(), members: None, budget }
+    pub fn new(subject: &BoundExpr<'p>, question: &Question, fuel: &'a Fuel) -> Self {
+        Self { subject: subject.unwrapped(), question: question.clone(), elements: None, fuel }
     }
 
-    /// The companion for `query`, if one answer, or one for each member of a list or map, serves it.
-    pub fn of(query: &Query<'p>, budget: &'a Budget) -> Option<Self> {
-        let whole = Self::new(&query.subject, &query.question, budget);
+    /// The companion for `query`, if one answer, or one for each element of a list or map, serves it.
+    pub fn of(query: &Query<'p>, fuel: &'a Fuel) -> Option<Self> {
+        let whole = Self::new(&query.subject, &query.question, fuel);
         let mut binders = Vec::new();
         query
             .subject
             .expr
             .free_references(&mut |_, root, _| binders.extend(query.subject.binder(root)));
-        let Some(&iteration) = binders.first() else {
+        let Some(&clause) = binders.first() else {
             return (!uses_bound_name(&query.subject)).then_some(whole);
         };
-        let collection = query.subject.child(&iteration.collection);
-        let fits = binders.iter().all(|other| std::ptr::eq(*other, iteration))
+        let collection = query.subject.child(&clause.collection);
+        let fits = binders.iter().all(|other| std::ptr::eq(*other, clause))
             && query.question != Question::Length
             && !uses_bound_name(&collection)
-            && !matches!(type_of(&collection), Type::Set(_));
-        fits.then_some(Self { members: Some(iteration), ..whole })
+            && !matches!(collection.ty(), Type::Set(_));
+        fits.then_some(Self { elements: Some(clause), ..whole })
     }
 
     pub fn module(&self) -> &'p Module {
@@ -58,10 +58,10 @@ impl<'a, 'p> Companion<'a, 'p> {
     }
 
     /// What the question is about: the subject, or the collection that it is a part of.
-    pub fn whole(&self) -> Node<'p> {
-        self.members.map_or_else(
+    pub fn whole(&self) -> BoundExpr<'p> {
+        self.elements.map_or_else(
             || self.subject.clone(),
-            |members| self.subject.child(&members.collection).unwrapped(),
+            |elements| self.subject.child(&elements.collection).unwrapped(),
         )
     }
 
@@ -81,7 +81,7 @@ impl<'a, 'p> Companion<'a, 'p> {
         let mut changes = ChangeSet::default();
         let stated = format!("var.{name}");
         let actual = self.short(actual, &local, &mut changes);
-        let is_right = match self.members {
+        let is_right = match self.elements {
             Some(_) => format!("merge({actual}, {stated}) == {actual}"),
             None => format!(
                 "{stated} == null || {stated} == {}",
@@ -124,7 +124,7 @@ impl<'a, 'p> Companion<'a, 'p> {
         let name = free_name(&format!("{local}_expected"), |name| module.local(name).is_some());
         changes.add_local(module, self.place(), &name, &expected.code, None);
         let (stated, actual) = (format!("local.{name}"), self.short(actual, &local, &mut changes));
-        let is_right = match self.members {
+        let is_right = match self.elements {
             Some(_) => format!("merge({actual}, {stated}) == {actual}"),
             None => format!("{stated} == {}", Term::new(&actual).at_least(Tightness::Sum)),
         };
@@ -134,19 +134,19 @@ impl<'a, 'p> Companion<'a, 'p> {
 
     /// The answer as the old code found it.
     fn actual(&self) -> String {
-        let Some(members) = self.members else { return null_safe(&self.subject, &self.question) };
-        // Blocks that name the members differently still share it.
+        let Some(elements) = self.elements else { return null_safe(&self.subject, &self.question) };
+        // Blocks that name the elements differently still share it.
         let mut names = Vec::new();
         self.subject.expr.free_references(&mut |used, root, _| {
-            let name = if root == members.value_name { "item" } else { "key" };
-            names.extend(members.binds(root).then(|| (name_span(used, root), name.to_owned())));
+            let name = if root == elements.value_name { "item" } else { "key" };
+            names.extend(elements.binds(root).then(|| (name_span(used, root), name.to_owned())));
         });
         let test = self.question.about(&Term::new(spliced(&self.subject, names))).code;
         format!("{{ for key, item in {} : key => {test} }}", iterable(&self.whole()))
     }
 
     fn short(&self, actual: String, local: &str, changes: &mut ChangeSet) -> String {
-        if actual.len() <= LONGEST_REPEATED && self.members.is_none() && !actual.contains('\n') {
+        if actual.len() <= LONGEST_REPEATED && self.elements.is_none() && !actual.contains('\n') {
             return actual;
         }
         let name =
@@ -172,7 +172,7 @@ impl<'a, 'p> Companion<'a, 'p> {
         changes: &mut ChangeSet,
     ) {
         let module = self.module();
-        let (values, convert) = match (self.members, &self.question) {
+        let (values, convert) = match (self.elements, &self.question) {
             (Some(_), _) => (vec![format!("merge({actual}, {stated})")], "tobool"),
             (None, question) => (
                 vec![stated.to_owned(), actual.to_owned()],
@@ -242,7 +242,7 @@ impl<'a, 'p> Companion<'a, 'p> {
         validation: Option<String>,
         changes: &mut ChangeSet,
     ) {
-        let type_code = match (self.members, &self.question) {
+        let type_code = match (self.elements, &self.question) {
             (Some(_), _) => "map(bool)",
             (None, Question::Length) => "number",
             (None, _) => "bool",

@@ -2,12 +2,12 @@
 
 use super::derive::{Derived, Deriver, is_bound};
 use super::question::Question;
-use super::sources::passed_or_default;
 use super::term::{Term, Tightness};
 use crate::codemod::code::spliced;
-use crate::codemod::uses::{parent_of, uses_of_block};
 use crate::edit::{ChangeSet, free_name};
-use crate::eval::{Node, Reference, Referent, is_repeated, one_line};
+use crate::eval::{BoundExpr, Reference, Referent, is_repeated, one_line};
+use crate::semantic::passed_or_default;
+use crate::semantic::usages_of_block;
 use crate::syntax::{Span, quote};
 
 /// Code from another module is copied only while it stays readable.
@@ -15,7 +15,11 @@ const LONGEST_COPY: usize = 160;
 
 impl<'p> Deriver<'_, 'p> {
     /// `aws_subnet.a` for `aws_subnet.a[*].id`, where only the length matters.
-    pub(super) fn shortest(&self, node: &Node<'p>, question: &Question) -> (Node<'p>, Span) {
+    pub(super) fn shortest(
+        &self,
+        node: &BoundExpr<'p>,
+        question: &Question,
+    ) -> (BoundExpr<'p>, Span) {
         let counted = self
             .splatted_block(node)
             .filter(|_| matches!(question, Question::Length | Question::NotEmpty));
@@ -26,11 +30,11 @@ impl<'p> Deriver<'_, 'p> {
     }
 
     /// `node` in the words of the module that the code is for.
-    pub fn copied(&self, node: &Node<'p>) -> Derived {
+    pub fn copied(&self, node: &BoundExpr<'p>) -> Derived {
         self.copy((node.unwrapped(), node.expr.unwrapped().span))
     }
 
-    pub(super) fn copy(&self, (node, span): (Node<'p>, Span)) -> Derived {
+    pub(super) fn copy(&self, (node, span): (BoundExpr<'p>, Span)) -> Derived {
         let out_of_reach = || format!("`{}` cannot be written at the call.", one_line(node.text()));
         let mut parts = Vec::new();
         for reference in Reference::all_in(node.module(), node.expr) {
@@ -50,15 +54,15 @@ impl<'p> Deriver<'_, 'p> {
                 _ => None,
             };
             let whole = whole.ok_or_else(out_of_reach)?;
-            let (definition, end) = match (self.search.definition(&used), reference.rest.first()) {
-                (Some(member), _) => (member, reference.expr.span.end),
+            let (definition, end) = match (self.flow.definition(&used), reference.rest.first()) {
+                (Some(element), _) => (element, reference.expr.span.end),
                 (None, step) => {
                     (whole, step.map_or(reference.expr.span.end, |step| step.span.start))
                 }
             };
             let copy =
-                self.search.budget.step(|| self.copied(&definition)).ok_or_else(out_of_reach)??;
-            let tightness = match parent_of(node.expr, reference.expr) {
+                self.flow.fuel.step(|| self.copied(&definition)).ok_or_else(out_of_reach)??;
+            let tightness = match node.expr.parent_of(reference.expr) {
                 _ if end < reference.expr.span.end => Tightness::Atom,
                 parent => {
                     parent.map_or(Tightness::Conditional, |parent| Tightness::inside(&parent.kind))
@@ -81,10 +85,10 @@ impl<'p> Deriver<'_, 'p> {
     }
 
     /// Whether `each`, `count` or a `for` variable means at `node` what it means where the code goes.
-    fn binds_alike(&self, node: &Node<'p>, name: &str) -> bool {
+    fn binds_alike(&self, node: &BoundExpr<'p>, name: &str) -> bool {
         match node.binder(name) {
-            Some(iteration) => {
-                self.place.binder(name).is_some_and(|other| std::ptr::eq(other, iteration))
+            Some(clause) => {
+                self.place.binder(name).is_some_and(|other| std::ptr::eq(other, clause))
             }
             None => {
                 node.declaration().map(|block| block.index)
@@ -94,18 +98,18 @@ impl<'p> Deriver<'_, 'p> {
     }
 
     /// For the output that `node` reads, a new one beside it that gives the answer.
-    pub(super) fn exported(&self, node: &Node<'p>, question: &Question) -> Option<Term> {
+    pub(super) fn exported(&self, node: &BoundExpr<'p>, question: &Question) -> Option<Term> {
         let reference = node.reference().filter(|_| self.is_home(node))?;
         let Referent::Block(call) = reference.referent else { return None };
         let [step] = reference.rest.get(usize::from(is_repeated(call))..)? else { return None };
-        let value = self.search.definition(node).filter(|_| call.kind() == "module")?;
+        let value = self.flow.definition(node).filter(|_| call.kind() == "module")?;
         let (module, output) = (value.module(), value.declaration()?);
-        let answer = Self::at(&value, self.search.budget).derived(&value, question).ok()?;
+        let answer = Self::at(&value, self.flow.fuel).derived(&value, question).ok()?;
 
         // One more output would change the value of the module for whoever uses it whole.
         let tree = &node.scope.plan.tree;
         let is_used_whole = tree.callers(module.id).into_iter().any(|(caller, call)| {
-            uses_of_block(caller, call).iter().any(|used| {
+            usages_of_block(caller, call).iter().any(|used| {
                 used.reference.attribute().is_none() && used.argument.name() != "depends_on"
             })
         });

@@ -6,14 +6,14 @@
 use std::collections::BTreeSet;
 
 use super::companion::Companion;
-use super::question::{Query, Question, called, literal};
-use super::sources::{Budget, Key, Search, Source};
+use super::question::{Query, Question, literal};
 use super::term::{Term, Tightness};
 use crate::codemod::code::spliced;
+use crate::semantic::{Flow, Fuel, PathStep, Producer};
 
 use crate::eval::expression::evaluate_constant;
 use crate::eval::value::Value;
-use crate::eval::{Inputs, Node, Reference, Referent, Scope, one_line};
+use crate::eval::{BoundExpr, Inputs, Reference, Referent, Scope, one_line};
 use crate::syntax::{BinaryOperator, Expr, ExprKind, Span, UnaryOperator, parse_expression};
 
 /// An error is a sentence that says what is not known before apply.
@@ -21,32 +21,32 @@ pub type Derived = Result<Term, String>;
 
 #[derive(Clone)]
 pub struct Deriver<'a, 'p> {
-    pub search: Search<'a, 'p>,
+    pub flow: Flow<'a, 'p>,
     /// Where the code will stand, which decides the names that it may use.
-    pub place: Node<'p>,
+    pub place: BoundExpr<'p>,
 }
 
 impl<'a, 'p> Deriver<'a, 'p> {
-    pub fn at(place: &Node<'p>, budget: &'a Budget) -> Self {
-        Self { search: Search { home: place.scope, turn: None, budget }, place: place.clone() }
+    pub fn at(place: &BoundExpr<'p>, fuel: &'a Fuel) -> Self {
+        Self { flow: Flow { stop_at: place.scope, iteration: None, fuel }, place: place.clone() }
     }
 
-    pub fn is_home(&self, node: &Node<'p>) -> bool {
-        node.scope == self.search.home
+    pub fn is_home(&self, node: &BoundExpr<'p>) -> bool {
+        node.scope == self.flow.stop_at
     }
 
     /// Where only a caller can know, this gives the module an optional input for the answer.
-    pub fn answer(&self, node: &Node<'p>, question: &Question) -> Derived {
+    pub fn answer(&self, node: &BoundExpr<'p>, question: &Question) -> Derived {
         self.derived(node, question).or_else(|why| {
             if !self.is_home(node) || uses_bound_name(node) || !reads_apply_time_input(node) {
                 return Err(why);
             }
-            Companion::new(node, question, self.search.budget).stated_by_caller()
+            Companion::new(node, question, self.flow.fuel).stated_by_caller()
         })
     }
 
     /// As [`Self::answer`], but with no input for `node` as a whole.
-    pub fn derived(&self, node: &Node<'p>, question: &Question) -> Derived {
+    pub fn derived(&self, node: &BoundExpr<'p>, question: &Question) -> Derived {
         let node = &node.unwrapped();
         let derive = || {
             let planned = planned(node, question);
@@ -74,15 +74,15 @@ impl<'a, 'p> Deriver<'a, 'p> {
             }
             self.by_form(node, question).or_else(|why| if is_known { asked() } else { Err(why) })
         };
-        self.search
-            .budget
+        self.flow
+            .fuel
             .step(derive)
             .unwrap_or_else(|| Err("The value is defined in too many steps to follow.".to_owned()))
     }
 
-    fn by_form(&self, node: &Node<'p>, question: &Question) -> Derived {
+    fn by_form(&self, node: &BoundExpr<'p>, question: &Question) -> Derived {
         let of = |expr| self.answer(&node.child(expr), question);
-        match (&node.expr.kind, called(node.expr)) {
+        match (&node.expr.kind, node.expr.as_plain_call()) {
             (ExprKind::Conditional(parts), _) => {
                 if let Some(value) =
                     null_as_empty(node, parts).filter(|_| question.is_about_emptiness())
@@ -129,12 +129,12 @@ impl<'a, 'p> Deriver<'a, 'p> {
     }
 
     /// A number or a condition, with its apply-time parts answered.
-    fn restated(&self, node: &Node<'p>) -> Derived {
+    fn restated(&self, node: &BoundExpr<'p>) -> Derived {
         if let Some(query) = Query::presence(node).or_else(|| Query::length(node)) {
             return Ok(query.result(self.answer(&query.subject, &query.question)?));
         }
         let of = |expr| self.answer(&node.child(expr), &Question::Itself);
-        let operands = match (&node.expr.kind, called(node.expr)) {
+        let operands = match (&node.expr.kind, node.expr.as_plain_call()) {
             (ExprKind::Unary(UnaryOperator::Not, inner), _) => return Ok(of(inner)?.not()),
             (ExprKind::Binary(BinaryOperator::And, operands), _) => {
                 return Ok(of(&operands[0])?.and(&of(&operands[1])?));
@@ -154,40 +154,40 @@ impl<'a, 'p> Deriver<'a, 'p> {
     }
 
     /// The answer for what `node` refers to.
-    pub fn by_sources(&self, node: &Node<'p>, question: &Question) -> Derived {
+    pub fn by_sources(&self, node: &BoundExpr<'p>, question: &Question) -> Derived {
         let is_local =
             self.is_home(node) && node.expr.as_reference().is_some_and(|(root, _)| root == "local");
-        match self.search.definition(node) {
+        match self.flow.definition(node) {
             // An input for the whole of a local is named after the local.
             Some(definition) if is_local && input_path(&definition).is_none() => {
                 self.derived(&definition, question)
             }
             _ => {
-                let agreed = self.agreed(node, self.search.behind(node, &[]), question);
+                let agreed = self.agreed(node, self.flow.behind(node, &[]), question);
                 agreed.or_else(|why| self.exported(node, question).ok_or(why))
             }
         }
     }
 
-    /// The answer for any member of the collection `node`.
-    pub fn of_members(&self, node: &Node<'p>, question: &Question) -> Derived {
-        self.agreed(node, self.search.within(node, &[Key::Any]), question)
+    /// The answer for any element of the collection `node`.
+    pub fn of_elements(&self, node: &BoundExpr<'p>, question: &Question) -> Derived {
+        self.agreed(node, self.flow.within(node, &[PathStep::AnyElement]), question)
     }
 
     /// The answer that all the sources of `node` share.
     pub fn agreed(
         &self,
-        node: &Node<'p>,
-        sources: Option<Vec<Source<'p>>>,
+        node: &BoundExpr<'p>,
+        sources: Option<Vec<Producer<'p>>>,
         question: &Question,
     ) -> Derived {
-        let answer = |source: &Source<'p>| match source {
-            Source::Written(written) => self.answer(written, question),
-            Source::Result(outcome) if *question == Question::Length => {
+        let answer = |source: &Producer<'p>| match source {
+            Producer::Written(written) => self.answer(written, question),
+            Producer::Computed(outcome) if *question == Question::Length => {
                 self.length_of_result(outcome)
             }
-            Source::Result(outcome) => self.presence_of_result(outcome, question),
-            Source::Input(_) | Source::Absent => Err(unknowable(node, question)),
+            Producer::Computed(outcome) => self.presence_of_result(outcome, question),
+            Producer::Input(_) | Producer::Absent => Err(unknowable(node, question)),
         };
         let terms = sources.iter().flatten().map(answer).collect::<Result<Vec<_>, _>>()?;
         match &terms[..] {
@@ -214,7 +214,7 @@ impl<'a, 'p> Deriver<'a, 'p> {
 }
 
 /// The `x` in `x == null ? "" : x`.
-fn null_as_empty<'p>(node: &Node<'p>, parts: &'p [Expr; 3]) -> Option<Node<'p>> {
+fn null_as_empty<'p>(node: &BoundExpr<'p>, parts: &'p [Expr; 3]) -> Option<BoundExpr<'p>> {
     let test = Query::presence(&node.child(&parts[0]))
         .filter(|test| test.question == Question::NotNull)?;
     let (value, none) = if test.negated { (&parts[2], &parts[1]) } else { (&parts[1], &parts[2]) };
@@ -223,19 +223,19 @@ fn null_as_empty<'p>(node: &Node<'p>, parts: &'p [Expr; 3]) -> Option<Node<'p>> 
 }
 
 /// The answer as the plan has it for this caller.
-pub fn planned(node: &Node<'_>, question: &Question) -> Option<Value> {
+pub fn planned(node: &BoundExpr<'_>, question: &Question) -> Option<Value> {
     question.of(&node.value().ok()?, &node.scope.plan.context)
 }
 
-pub fn is_planned(node: &Node<'_>, question: &Question) -> bool {
+pub fn is_planned(node: &BoundExpr<'_>, question: &Question) -> bool {
     planned(node, question).is_some_and(|answer| !answer.holds_apply_time())
 }
 
-pub fn is_constant(node: &Node<'_>) -> bool {
+pub fn is_constant(node: &BoundExpr<'_>) -> bool {
     Reference::all_in(node.module(), node.expr).is_empty()
 }
 
-pub fn unknowable(node: &Node<'_>, question: &Question) -> String {
+pub fn unknowable(node: &BoundExpr<'_>, question: &Question) -> String {
     unknowable_named(&one_line(node.text()), question)
 }
 
@@ -254,19 +254,19 @@ pub fn name_span(used: &Expr, root: &str) -> Span {
     Span::new(used.span.start, used.span.start + root.len() as u32)
 }
 
-pub fn is_bound(node: &Node<'_>, root: &str) -> bool {
+pub fn is_bound(node: &BoundExpr<'_>, root: &str) -> bool {
     matches!(root, "each" | "count") || node.binder(root).is_some()
 }
 
 /// Whether it uses `each`, `count` or a variable of a `for` around it.
-pub fn uses_bound_name(node: &Node<'_>) -> bool {
+pub fn uses_bound_name(node: &BoundExpr<'_>) -> bool {
     let mut found = false;
     node.expr.free_references(&mut |_, root, _| found |= is_bound(node, root));
     found
 }
 
 /// The references in `node` and in the locals behind it.
-pub fn reached<'p>(node: &Node<'p>) -> Vec<Reference<'p>> {
+pub fn reached<'p>(node: &BoundExpr<'p>) -> Vec<Reference<'p>> {
     let (module, mut seen) = (node.module(), BTreeSet::new());
     let mut found = Reference::all_in(module, node.expr);
     let mut next = 0;
@@ -281,7 +281,7 @@ pub fn reached<'p>(node: &Node<'p>) -> Vec<Reference<'p>> {
     found
 }
 
-fn reads_block(node: &Node<'_>) -> bool {
+fn reads_block(node: &BoundExpr<'_>) -> bool {
     reached(node).iter().any(
         |reference| matches!(reference.referent, Referent::Block(block) if block.kind() != "data"),
     )
@@ -289,10 +289,10 @@ fn reads_block(node: &Node<'_>) -> bool {
 
 /// Whether anything calls the module, or might.
 pub fn takes_inputs(scope: Scope<'_>) -> bool {
-    scope.caller().is_some() || scope.plan.world.inputs == Inputs::Supposed
+    scope.caller().is_some() || scope.plan.world.inputs == Inputs::Hypothetical
 }
 
-pub fn reads_apply_time_input(node: &Node<'_>) -> bool {
+pub fn reads_apply_time_input(node: &BoundExpr<'_>) -> bool {
     reached(node).iter().any(|reference| match reference.referent {
         Referent::Variable(name) => {
             node.scope.variable(name).is_ok_and(|value| value.holds_apply_time())
@@ -302,9 +302,9 @@ pub fn reads_apply_time_input(node: &Node<'_>) -> bool {
 }
 
 /// The variable and the attributes that `node` reads, where it does no more than that.
-pub fn input_path(node: &Node<'_>) -> Option<Vec<String>> {
+pub fn input_path(node: &BoundExpr<'_>) -> Option<Vec<String>> {
     let part = |expr| input_path(&node.child(expr));
-    match called(node.expr) {
+    match node.expr.as_plain_call() {
         Some(("lookup", [map, key, ..])) => {
             Some([part(map)?, vec![key.as_str()?.to_owned()]].concat())
         }

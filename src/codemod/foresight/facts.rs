@@ -1,13 +1,13 @@
 //! What is certain about a provider's result before it exists.
 
-use super::sources::{Key, Outcome};
 use crate::eval::facts::{self, Size};
 use crate::eval::schema_name;
+use crate::semantic::{Computed, PathStep};
 
-impl Outcome<'_> {
+impl Computed<'_> {
     fn attribute(&self) -> Option<&str> {
         match &self.path[..] {
-            [Key::Name(attribute)] => Some(attribute),
+            [PathStep::Key(attribute)] => Some(attribute),
             _ => None,
         }
     }
@@ -15,7 +15,7 @@ impl Outcome<'_> {
     /// Whether it is text that is neither null nor empty, or an instance.
     pub fn is_set(&self) -> bool {
         let is_listed =
-            matches!(&self.path[..], [Key::Name(list), _] if self.size_of(list).is_some());
+            matches!(&self.path[..], [PathStep::Key(list), _] if self.size_of(list).is_some());
         self.path.is_empty()
             || self.attribute().is_some_and(|it| facts::is_always_set(&schema_name(self.block), it))
             || is_listed
@@ -36,10 +36,10 @@ impl Outcome<'_> {
 
     /// As its module would write it.
     pub fn name(&self) -> String {
-        let step = |key: &Key| match key {
-            Key::Name(name) if name.parse::<usize>().is_ok() => format!("[{name}]"),
-            Key::Name(name) => format!(".{name}"),
-            Key::Any => "[*]".to_owned(),
+        let step = |key: &PathStep| match key {
+            PathStep::Key(name) if name.parse::<usize>().is_ok() => format!("[{name}]"),
+            PathStep::Key(name) => format!(".{name}"),
+            PathStep::AnyElement => "[*]".to_owned(),
         };
         self.block.address() + &self.path.iter().map(step).collect::<String>()
     }

@@ -3,15 +3,14 @@
 //! A local is always evaluated, whereas `var.create ? length(var.ids) : 0` lets a caller leave
 //! `ids` null.
 
-use super::question::{Query, Question, called};
-use super::sources::type_of;
+use super::question::{Query, Question};
 use super::term::Term;
 use crate::eval::value::Type;
-use crate::eval::{Node, Reference, Referent};
+use crate::eval::{BoundExpr, Reference, Referent};
 use crate::syntax::{BinaryOperator, Expr, ExprKind, Span};
 use crate::workspace::{Declaration, Module};
 
-pub fn null_safe(subject: &Node<'_>, question: &Question) -> String {
+pub fn null_safe(subject: &BoundExpr<'_>, question: &Question) -> String {
     let asked = question.about(&Term::new(subject.text())).code;
     let counts = matches!(question, Question::Length | Question::NotEmpty);
     let none = if *question == Question::Length { "0" } else { "false" };
@@ -34,11 +33,11 @@ pub fn null_safe(subject: &Node<'_>, question: &Question) -> String {
             .filter_map(variable)
             .any(|variable| is_set_to(variable, "default", "null"));
         let is_caught =
-            !counts && called(subject.expr).is_some_and(|(function, _)| function == "try");
+            !counts && subject.expr.as_plain_call().is_some_and(|(function, _)| function == "try");
         return if may_fail && !is_caught { format!("try({asked}, {none})") } else { asked };
     };
-    // `try` would lose the length of a list with one apply-time member, in Terraform 1.5.
-    if !reference.rest.is_empty() && !counts && type_of(subject) == Type::String {
+    // `try` would lose the length of a list with one apply-time element, in Terraform 1.5.
+    if !reference.rest.is_empty() && !counts && subject.ty() == Type::String {
         return format!("try({asked}, {none})");
     }
     let ends = reference
@@ -57,7 +56,7 @@ pub fn null_safe(subject: &Node<'_>, question: &Question) -> String {
 }
 
 /// `collection`, or an empty one where it may be null.
-pub fn iterable(collection: &Node<'_>) -> String {
+pub fn iterable(collection: &BoundExpr<'_>) -> String {
     let text = collection.text();
     let is_input =
         collection.reference().is_some_and(|read| matches!(read.referent, Referent::Variable(_)));
@@ -66,14 +65,14 @@ pub fn iterable(collection: &Node<'_>) -> String {
     }
     format!(
         "({text} == null ? {} : {text})",
-        if type_of(collection).is_mapping() { "{}" } else { "[]" }
+        if collection.ty().is_mapping() { "{}" } else { "[]" }
     )
 }
 
 /// The question that [`null_safe`] wrote `node` for.
-pub fn question_in<'p>(node: &Node<'p>) -> Option<Query<'p>> {
+pub fn question_in<'p>(node: &BoundExpr<'p>) -> Option<Query<'p>> {
     let is_none = |expr: &Expr| matches!(expr.kind, ExprKind::Number(0.0) | ExprKind::Bool(false));
-    match (&node.expr.unwrapped().kind, called(node.expr)) {
+    match (&node.expr.unwrapped().kind, node.expr.as_plain_call()) {
         (ExprKind::Conditional(parts), _)
             if is_none(&parts[1]) && node.child(&parts[0]).text().ends_with("== null") =>
         {
@@ -87,7 +86,7 @@ pub fn question_in<'p>(node: &Node<'p>) -> Option<Query<'p>> {
 }
 
 /// Whether the module evaluates `subject`, or its length, on no condition already.
-fn is_always_asked(subject: &Node<'_>, counts: bool) -> bool {
+fn is_always_asked(subject: &BoundExpr<'_>, counts: bool) -> bool {
     let wanted =
         if counts { format!("length({})", subject.text()) } else { subject.text().to_owned() };
     deciding_arguments(subject.module()).any(|argument| {
@@ -111,7 +110,7 @@ fn always_reaches(expr: &Expr, is_wanted: &dyn Fn(&Expr) -> bool) -> bool {
             ExprKind::Call(call) => {
                 !matches!(call.name.as_str(), "try" | "can") && any(&call.arguments)
             }
-            ExprKind::For(each) => always_reaches(&each.iteration.collection, is_wanted),
+            ExprKind::For(each) => always_reaches(&each.clause.collection, is_wanted),
             _ => false,
         }
 }

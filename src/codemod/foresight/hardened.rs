@@ -2,22 +2,22 @@
 
 use super::companion::Companion;
 use super::fallback::question_in;
-use super::question::{Query, Question, arguments_of};
-use super::sources::Budget;
-use crate::eval::{Node, Referent, Scope};
+use super::question::{Query, Question};
+use crate::eval::{BoundExpr, Referent, Scope};
+use crate::semantic::Fuel;
 use crate::syntax::{Expr, ExprKind};
 
-/// `coalesce(var.stated, actual)`, `var.stated != null ? var.stated : actual`, or for each member
+/// `coalesce(var.stated, actual)`, `var.stated != null ? var.stated : actual`, or for each element
 /// `merge(actual, var.stated)`.
 pub struct Hardened<'p> {
-    pub stated: Node<'p>,
-    pub actual: Node<'p>,
+    pub stated: BoundExpr<'p>,
+    pub actual: BoundExpr<'p>,
     /// `!var.stated` stands for `actual`.
     negated: bool,
 }
 
 impl<'p> Hardened<'p> {
-    pub fn of(node: &Node<'p>) -> Option<Self> {
+    pub fn of(node: &BoundExpr<'p>) -> Option<Self> {
         let found = |stated: &'p Expr, actual: &'p Expr, negated| {
             let (stated, actual) = (node.child(stated).unwrapped(), node.child(actual).unwrapped());
             let own_local = actual.definition().filter(|_| {
@@ -30,11 +30,11 @@ impl<'p> Hardened<'p> {
                 negated,
             })
         };
-        if let Some([actual, stated]) = arguments_of(node.expr, "merge") {
+        if let Some([actual, stated]) = node.expr.arguments_of("merge") {
             return found(stated, actual, false)
                 .filter(|found| matches!(found.actual.expr.kind, ExprKind::For(_)));
         }
-        match (arguments_of(node.expr, "coalesce"), &node.expr.unwrapped().kind) {
+        match (node.expr.arguments_of("coalesce"), &node.expr.unwrapped().kind) {
             (Some([first, ..]), _) if first.as_call().is_some() => Self::of(&node.child(first)),
             (Some([stated, actual, ..]), _) => found(stated, actual, false),
             (_, ExprKind::Conditional(parts)) => {
@@ -58,7 +58,7 @@ impl<'p> Hardened<'p> {
     }
 
     /// What its variable states.
-    pub fn companion<'a>(&self, budget: &'a Budget) -> Option<Companion<'a, 'p>> {
+    pub fn companion<'a>(&self, fuel: &'a Fuel) -> Option<Companion<'a, 'p>> {
         let query = match &self.actual.expr.kind {
             ExprKind::For(each) => {
                 Query::presence(&self.actual.child(&each.value)).filter(|query| !query.negated)?
@@ -72,7 +72,7 @@ impl<'p> Hardened<'p> {
                 None => return None,
             },
         };
-        Companion::of(&query, budget)
+        Companion::of(&query, fuel)
     }
 
     /// The names of the local and the variable that fall back on the code `actual`.
@@ -99,6 +99,6 @@ impl<'p> Hardened<'p> {
     }
 }
 
-fn is_number_or_condition(node: &Node<'_>) -> bool {
+fn is_number_or_condition(node: &BoundExpr<'_>) -> bool {
     matches!(node.expr.kind, ExprKind::Binary(..) | ExprKind::Unary(..))
 }

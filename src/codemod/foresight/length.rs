@@ -1,28 +1,28 @@
-//! How many members a collection has, from the way that it is written.
+//! How many elements a collection has, from the way that it is written.
 
 use super::derive::{Derived, Deriver, input_path, is_planned, unknowable, unknowable_named};
-use super::members::Run;
-use super::question::{Query, Question, called};
-use super::sources::{Outcome, is_sequence, type_of};
+use super::elements::Run;
+use super::question::{Query, Question};
 use super::term::{Term, Tightness};
 use crate::eval::facts::Size;
 use crate::eval::value::Type;
-use crate::eval::{Meta, Node, Referent, is_repeated};
+use crate::eval::{BoundExpr, Meta, Referent, is_repeated};
+use crate::semantic::{Computed, is_sequence};
 use crate::syntax::{ExprKind, For, StepKind};
 use crate::workspace::Declaration;
 
 pub const LENGTH: &Question = &Question::Length;
 
 impl<'p> Deriver<'_, 'p> {
-    pub(super) fn length(&self, node: &Node<'p>) -> Derived {
+    pub(super) fn length(&self, node: &BoundExpr<'p>) -> Derived {
         let of = |expr| self.answer(&node.child(expr), LENGTH);
         let number = |expr| self.answer(&node.child(expr), &Question::Itself);
         let all = |lists: &'p [_]| lists.iter().map(of).collect::<Result<Vec<_>, _>>();
-        let is_reordered = matches!(called(node.expr), Some(("sort" | "tolist", _)));
+        let is_reordered = matches!(node.expr.as_plain_call(), Some(("sort" | "tolist", _)));
         if self.is_home(node) && input_path(node).is_some() && !is_reordered {
             return Err(unknowable(node, LENGTH));
         }
-        match (&node.expr.kind, called(node.expr)) {
+        match (&node.expr.kind, node.expr.as_plain_call()) {
             (ExprKind::Tuple(items), _) => Ok(Term::new(items.len())),
             (ExprKind::For(each), _) => self.length_of_for(node, each),
             (_, Some(("tolist" | "tomap" | "sort" | "reverse" | "keys" | "values", [inner]))) => {
@@ -65,11 +65,11 @@ impl<'p> Deriver<'_, 'p> {
             (_, Some(("split", _))) => {
                 let length = self
                     .answer(&self.unsplit(node).ok_or_else(|| unknowable(node, LENGTH))?, LENGTH)?;
-                // Splitting an empty text gives one empty member.
+                // Splitting an empty text gives one empty element.
                 Ok(self.folded(Term::from_parts(format!("max({}, 1)", length.code), [&length])))
             }
             _ if let Some(block) = self.splatted_block(node) => self.instances(node, block),
-            _ => match self.search.definition(node) {
+            _ => match self.flow.definition(node) {
                 Some(list) if is_set(node) && !is_set(&list) => self.distinct(node, &[list]),
                 None if let Some(list) = self.before_splat(node) => self.answer(&list, LENGTH),
                 _ => self.by_sources(node, LENGTH),
@@ -77,14 +77,11 @@ impl<'p> Deriver<'_, 'p> {
         }
     }
 
-    fn length_of_for(&self, node: &Node<'p>, each: &'p For) -> Derived {
-        let collection = node.child(&each.iteration.collection);
+    fn length_of_for(&self, node: &BoundExpr<'p>, each: &'p For) -> Derived {
+        let collection = node.child(&each.clause.collection);
         let is_name = |expr: &crate::syntax::Expr, name: Option<&str>| matches!(expr.unwrapped().as_reference(), Some((root, [])) if Some(root) == name);
         if each.groups
-            || each
-                .key
-                .as_ref()
-                .is_some_and(|key| !is_name(key, each.iteration.key_name.as_deref()))
+            || each.key.as_ref().is_some_and(|key| !is_name(key, each.clause.key_name.as_deref()))
         {
             return Err(unknowable(node, LENGTH));
         }
@@ -93,7 +90,7 @@ impl<'p> Deriver<'_, 'p> {
             Some(test)
                 if !test.negated
                     && !is_set(&collection)
-                    && is_name(test.subject.expr, Some(&each.iteration.value_name)) =>
+                    && is_name(test.subject.expr, Some(&each.clause.value_name)) =>
             {
                 self.kept(&collection, &test.question)
             }
@@ -106,8 +103,8 @@ impl<'p> Deriver<'_, 'p> {
         }
     }
 
-    /// How many members of `list` pass the test.
-    pub(super) fn kept(&self, list: &Node<'p>, test: &Question) -> Derived {
+    /// How many elements of `list` pass the test.
+    pub(super) fn kept(&self, list: &BoundExpr<'p>, test: &Question) -> Derived {
         let list = &list.unwrapped();
         let count = || {
             if let Some(joined) = self.unsplit(list).filter(|_| *test != Question::NotNull) {
@@ -127,12 +124,12 @@ impl<'p> Deriver<'_, 'p> {
             {
                 return Ok(self.folded(Term::new(filtered(&self.copied(list)?.code))));
             }
-            match (&list.expr.kind, called(list.expr)) {
+            match (&list.expr.kind, list.expr.as_plain_call()) {
                 (ExprKind::Tuple(items), _) => {
                     let (mut terms, mut plain) = (Vec::new(), Vec::new());
                     for item in items.iter().map(|item| list.child(item)) {
                         let passes = self.answer(&item, test)?;
-                        match self.copied(&self.search.resolved(&item)) {
+                        match self.copied(&self.flow.resolved(&item)) {
                             // `compact` says it in fewer words than two comparisons.
                             Ok(copy)
                                 if *test == Question::Filled
@@ -172,14 +169,14 @@ impl<'p> Deriver<'_, 'p> {
                         self.runs(&list.child(inner), true).filter(|runs| runs.len() > 1) =>
                 {
                     let count = |run: &Run<'p>| match run {
-                        Run::Member(member) => {
-                            Ok(self.answer(member, test)?.choose(&Term::new(1), &Term::new(0)))
+                        Run::Member(element) => {
+                            Ok(self.answer(element, test)?.choose(&Term::new(1), &Term::new(0)))
                         }
                         Run::List(part) => self.kept(part, test),
                     };
                     Ok(Term::sum(&runs.iter().map(count).collect::<Result<Vec<_>, _>>()?))
                 }
-                _ => match self.search.definition(list) {
+                _ => match self.flow.definition(list) {
                     Some(definition) if is_set(list) == is_set(&definition) => {
                         self.kept(&definition, test)
                     }
@@ -187,16 +184,16 @@ impl<'p> Deriver<'_, 'p> {
                 },
             }
         };
-        self.search.budget.step(count).unwrap_or_else(|| Err(unknowable(list, LENGTH)))
+        self.flow.fuel.step(count).unwrap_or_else(|| Err(unknowable(list, LENGTH)))
     }
 
-    /// A true term, where every member of `list` is certain to pass the test.
-    pub(super) fn all_pass(&self, list: &Node<'p>, test: &Question) -> Option<Term> {
-        self.of_members(list, test).ok().filter(|passes| passes.as_bool() == Some(true))
+    /// A true term, where every element of `list` is certain to pass the test.
+    pub(super) fn all_pass(&self, list: &BoundExpr<'p>, test: &Question) -> Option<Term> {
+        self.of_elements(list, test).ok().filter(|passes| passes.as_bool() == Some(true))
     }
 
     /// The block in `aws_subnet.a[*].id`, or in `aws_subnet.a`.
-    pub(super) fn splatted_block(&self, node: &Node<'p>) -> Option<&'p Declaration> {
+    pub(super) fn splatted_block(&self, node: &BoundExpr<'p>) -> Option<&'p Declaration> {
         let reference = node.reference()?;
         let Referent::Block(block) = reference.referent else { return None };
         let is_all = match reference.rest.split_first() {
@@ -213,7 +210,7 @@ impl<'p> Deriver<'_, 'p> {
     }
 
     /// The list in `local.nodes[*].id` or `values(aws_subnet.a)[*].id`.
-    fn before_splat(&self, node: &Node<'p>) -> Option<Node<'p>> {
+    fn before_splat(&self, node: &BoundExpr<'p>) -> Option<BoundExpr<'p>> {
         let ExprKind::Traversal(base, steps) = &node.expr.kind else { return None };
         let (list, steps) = match node.reference() {
             Some(reference) if !matches!(reference.referent, Referent::Block(_)) => {
@@ -226,18 +223,18 @@ impl<'p> Deriver<'_, 'p> {
     }
 
     /// How many instances a block of `node`'s module has.
-    pub(super) fn instances(&self, node: &Node<'p>, block: &'p Declaration) -> Derived {
+    pub(super) fn instances(&self, node: &BoundExpr<'p>, block: &'p Declaration) -> Derived {
         match node.scope.repetition(block) {
             _ if self.is_home(node) => Ok(Term::new(format!("length({})", block.address()))),
             Some((Meta::Count, count)) => self.answer(&count, &Question::Itself),
-            Some((Meta::ForEach, members)) => self.answer(&members, LENGTH),
+            Some((Meta::ForEach, elements)) => self.answer(&elements, LENGTH),
             None => Err(unknowable(node, LENGTH)),
         }
     }
 
-    pub(super) fn length_of_result(&self, outcome: &Outcome<'p>) -> Derived {
+    pub(super) fn length_of_result(&self, outcome: &Computed<'p>) -> Derived {
         let unknown = || unknowable_named(&outcome.name(), LENGTH);
-        let Outcome { reader, block, .. } = outcome;
+        let Computed { reader, block, .. } = outcome;
         let argument = |name| {
             let bindings = reader
                 .scope
@@ -245,7 +242,7 @@ impl<'p> Deriver<'_, 'p> {
                 .instances
                 .first()
                 .map(|instance| instance.bindings.clone());
-            Ok::<_, String>(Node::new(
+            Ok::<_, String>(BoundExpr::new(
                 reader.scope,
                 block.argument(name).ok_or_else(unknown)?,
                 bindings.unwrap_or_default(),
@@ -273,11 +270,11 @@ impl<'p> Deriver<'_, 'p> {
     }
 }
 
-pub fn is_set(node: &Node<'_>) -> bool {
-    matches!(type_of(node), Type::Set(_))
+pub fn is_set(node: &BoundExpr<'_>) -> bool {
+    matches!(node.ty(), Type::Set(_))
 }
 
-fn is_literal_list(node: &Node<'_>) -> bool {
+fn is_literal_list(node: &BoundExpr<'_>) -> bool {
     matches!(node.expr.kind, ExprKind::Tuple(_))
-        || called(node.expr).is_some_and(|(function, _)| function == "concat")
+        || node.expr.as_plain_call().is_some_and(|(function, _)| function == "concat")
 }

@@ -3,23 +3,22 @@
 //!
 //! [`culprit`] finds the [`question`]s. [`derive`] answers one with plan-time code, by the rules in
 //! [`presence`] and [`length`]. Where only a caller can know, the module gets a [`companion`] input,
-//! which [`supply`] passes. A [`rehearsal`] is the last resort.
+//! which [`supply`] passes. A [`simulated apply`] is the last resort.
 
 mod at_call;
 mod companion;
 mod copy;
 mod culprit;
 mod derive;
+mod elements;
 mod facts;
 mod fallback;
 mod hardened;
 mod length;
-mod members;
 mod presence;
 mod question;
-mod rehearsal;
 mod rewrite;
-mod sources;
+mod simulation;
 mod supply;
 mod term;
 mod wording;
@@ -29,14 +28,15 @@ use self::culprit::Culprit;
 use self::derive::{Derived, Deriver, name_span, reads_apply_time_input, takes_inputs};
 use self::question::Query;
 pub use self::question::Question;
-use self::rehearsal::Audit;
-use self::sources::{Budget, type_of};
+use self::simulation::Audit;
 use self::term::Term;
 use super::code::{free_binding, operand};
-use super::{Attempt, Codemod, Proposal};
+use crate::codemod::definition::Codemod;
 use crate::edit::{ChangeSet, FileChange};
 use crate::eval::value::Type;
-use crate::eval::{Fault, Node, Reference, Referent, one_line};
+use crate::eval::{BoundExpr, Fault, Reference, Referent, one_line};
+use crate::rewrite::{Attempt, Decline, Proposal};
+use crate::semantic::Fuel;
 use crate::syntax::{For, Span};
 
 pub static PRESENCE_FLAG: Codemod = Codemod {
@@ -44,7 +44,7 @@ pub static PRESENCE_FLAG: Codemod = Codemod {
     summary: "Say with a known condition whether an apply-time value is set",
     manual: include_str!("../../../codemods/presence-flag/README.md"),
     opt_in: false,
-    repair: Some(|fault| repair(fault, Kind::Presence)),
+    repair: Some(|fault, _| repair(fault, Kind::Presence)),
     inspection: None,
 };
 
@@ -53,7 +53,7 @@ pub static EXPLICIT_COUNT: Codemod = Codemod {
     summary: "Count instances by a known number, not by the length of an apply-time list",
     manual: include_str!("../../../codemods/explicit-count/README.md"),
     opt_in: false,
-    repair: Some(|fault| repair(fault, Kind::Count)),
+    repair: Some(|fault, _| repair(fault, Kind::Count)),
     inspection: None,
 };
 
@@ -64,23 +64,21 @@ enum Kind {
 }
 
 fn repair(fault: &Fault<'_>, kind: Kind) -> Attempt {
-    let budget = Budget::default();
-    let culprits = culprit::culprits(fault, kind, &budget);
+    let fuel = Fuel::default();
+    let culprits = culprit::culprits(fault, kind, &fuel);
     if culprits.is_empty() {
-        return Attempt::NotMine;
+        return Err(Decline::NotApplicable);
     }
-    let plain = proposal(&culprits, Style::Plain, &budget);
-    let guarded = proposal(&culprits, Style::Guarded, &budget).ok();
+    let plain = proposal(&culprits, Style::Plain, &fuel);
+    let guarded = proposal(&culprits, Style::Guarded, &fuel).ok();
     let edits = |proposal: &Proposal| {
         Some(Vec::from_iter(proposal.changes.apply().ok()?.iter().map(FileChange::after)))
     };
     let guarded =
         guarded.filter(|guarded| plain.as_ref().is_ok_and(|plain| edits(plain) != edits(guarded)));
     let at_call = match &culprits[0] {
-        Culprit::Asked(_, query) => at_call::at_call(query, &budget),
-        Culprit::Indexed(node, each) => {
-            at_call::at_call(&length_of_collection(node, each), &budget)
-        }
+        Culprit::Asked(_, query) => at_call::at_call(query, &fuel),
+        Culprit::Indexed(node, each) => at_call::at_call(&length_of_collection(node, each), &fuel),
         Culprit::Unstated(_) => None,
     };
     let (first, last): (Vec<_>, Vec<_>) = at_call.into_iter().partition(|fix| fix.is_best);
@@ -89,21 +87,21 @@ fn repair(fault: &Fault<'_>, kind: Kind) -> Attempt {
         plain.clone().into_iter().chain(guarded).chain(last.into_iter().map(|fix| fix.proposal)),
     );
     match plain {
-        Err(why) if proposals.is_empty() => Attempt::Declined(why),
-        _ => Attempt::Proposals(proposals),
+        Err(why) if proposals.is_empty() => Err(Decline::Because(why)),
+        _ => Ok(proposals),
     }
 }
 
 /// Plan-time code for the answer to `question` about `node`. `proposal` gets what that code needs.
 pub fn foreseen(
-    node: &Node<'_>,
+    node: &BoundExpr<'_>,
     question: Question,
     proposal: &mut Proposal,
 ) -> Result<String, String> {
     let mut changes = ChangeSet::default();
     let query = Query::new(node, node.expr, question, false);
     let answer =
-        asked(node, &query, Style::Plain, &Budget::default(), &mut changes)?.needing(changes, None);
+        asked(node, &query, Style::Plain, &Fuel::default(), &mut changes)?.needing(changes, None);
     answer.add_to(proposal)?;
     Ok(answer.code)
 }
@@ -117,21 +115,19 @@ enum Style {
     Guarded,
 }
 
-fn proposal(culprits: &[Culprit<'_>], style: Style, budget: &Budget) -> Result<Proposal, String> {
+fn proposal(culprits: &[Culprit<'_>], style: Style, fuel: &Fuel) -> Result<Proposal, String> {
     let (mut proposal, mut replacements, mut refusal) = (Proposal::default(), Vec::new(), None);
     for culprit in culprits {
         let mut changes = ChangeSet::default();
         let (node, answer) = match culprit {
             Culprit::Asked(node, query) => (
                 node,
-                asked(node, query, style, budget, &mut changes).map(|answer| query.result(answer)),
+                asked(node, query, style, fuel, &mut changes).map(|answer| query.result(answer)),
             ),
-            Culprit::Indexed(node, each) => {
-                (node, indexed(node, each, style, budget, &mut changes))
-            }
+            Culprit::Indexed(node, each) => (node, indexed(node, each, style, fuel, &mut changes)),
             Culprit::Unstated(hardened) => {
                 let (Some(companion), Some(variable)) =
-                    (hardened.companion(budget), hardened.variable())
+                    (hardened.companion(fuel), hardened.variable())
                 else {
                     continue;
                 };
@@ -165,15 +161,15 @@ fn proposal(culprits: &[Culprit<'_>], style: Style, budget: &Budget) -> Result<P
 
 /// The answer to `query`, as code that can stand in the place of `node`.
 fn asked<'p>(
-    node: &Node<'p>,
+    node: &BoundExpr<'p>,
     query: &Query<'p>,
     style: Style,
-    budget: &Budget,
+    fuel: &Fuel,
     changes: &mut ChangeSet,
 ) -> Derived {
-    let deriver = Deriver::at(node, budget);
+    let deriver = Deriver::at(node, fuel);
     if query.question == Question::NotEmpty
-        && type_of(&query.subject) != Type::String
+        && query.subject.ty() != Type::String
         && is_counted(&query.subject)
         && let Ok(length) = deriver.answer(&query.subject, &Question::Length)
         && length.code.starts_with("local.")
@@ -181,8 +177,8 @@ fn asked<'p>(
         return Ok(length.is_positive());
     }
     let derived = deriver.answer(&query.subject, &query.question);
-    let Some(companion) = Companion::of(query, budget) else { return derived };
-    let Some(members) = companion.members else {
+    let Some(companion) = Companion::of(query, fuel) else { return derived };
+    let Some(elements) = companion.elements else {
         return match derived {
             Ok(term) if term.add_to(&mut Proposal::default()).is_err() => {
                 companion.stated_by_caller()
@@ -195,12 +191,12 @@ fn asked<'p>(
                 Ok(companion.stated_here(&term))
             }
             Ok(term) => Ok(term),
-            Err(why) => match Audit::of(&query.subject, &query.question, node.scope, budget) {
+            Err(why) => match Audit::of(&query.subject, &query.question, node.scope, fuel) {
                 audit if takes_inputs(node.scope) && audit.needs_caller() => {
                     companion.stated_by_caller()
                 }
                 audit => {
-                    Ok(companion.stated_here(&companion.rehearsed(&audit, node.scope).ok_or(why)?))
+                    Ok(companion.stated_here(&companion.simulated(&audit, node.scope).ok_or(why)?))
                 }
             },
         };
@@ -212,12 +208,12 @@ fn asked<'p>(
                 companion.stated_here(&companion.answer_at(&node.child(node.argument.value()))?)
             }
         };
-        let key = members.key_name.as_ref().map(ToString::to_string).unwrap_or_else(|| {
+        let key = elements.key_name.as_ref().map(ToString::to_string).unwrap_or_else(|| {
             let key = free_binding("key", &[node.argument.location().text()]);
             changes.replace(
                 node.file(),
-                members.names_span,
-                format!("{key}, {}", members.value_name),
+                elements.names_span,
+                format!("{key}, {}", elements.value_name),
             );
             key
         });
@@ -225,7 +221,7 @@ fn asked<'p>(
     })
 }
 
-/// Whether a member that is later added to the list would be left out with nothing to say so.
+/// Whether an element that is later added to the list would be left out with nothing to say so.
 fn may_go_stale(query: &Query<'_>, length: &Term) -> bool {
     let is_stated = length.relay.is_some();
     let follows_block = match Reference::all_in(query.subject.module(), query.subject.expr)[..] {
@@ -243,7 +239,7 @@ fn may_go_stale(query: &Query<'_>, length: &Term) -> bool {
 }
 
 /// Whether the module also takes the length of `subject` as a number, which then serves for both.
-fn is_counted(subject: &Node<'_>) -> bool {
+fn is_counted(subject: &BoundExpr<'_>) -> bool {
     let length = format!("length({})", subject.text());
     fallback::deciding_arguments(subject.module()).any(|argument| {
         let code = argument.file.slice(argument.value().span);
@@ -255,27 +251,27 @@ fn is_counted(subject: &Node<'_>) -> bool {
     })
 }
 
-fn length_of_collection<'p>(node: &Node<'p>, each: &'p For) -> Query<'p> {
-    Query::new(node, &each.iteration.collection, Question::Length, false)
+fn length_of_collection<'p>(node: &BoundExpr<'p>, each: &'p For) -> Query<'p> {
+    Query::new(node, &each.clause.collection, Question::Length, false)
 }
 
 /// Has a `for` run over the indexes of its list, and returns their number.
 fn indexed<'p>(
-    node: &Node<'p>,
+    node: &BoundExpr<'p>,
     each: &'p For,
     style: Style,
-    budget: &Budget,
+    fuel: &Fuel,
     changes: &mut ChangeSet,
 ) -> Derived {
-    let (query, iteration) = (length_of_collection(node, each), &each.iteration);
-    let length = asked(node, &query, style, budget, changes)?;
-    let index = iteration.key_name.as_deref().unwrap_or_default();
-    let header = Span::new(iteration.names_span.start, iteration.collection.span.end);
+    let (query, clause) = (length_of_collection(node, each), &each.clause);
+    let length = asked(node, &query, style, fuel, changes)?;
+    let index = clause.key_name.as_deref().unwrap_or_default();
+    let header = Span::new(clause.names_span.start, clause.collection.span.end);
     changes.replace(node.file(), header, format!("{index} in range({})", length.code));
-    let member = format!("{}[{index}]", operand(query.subject.text()));
+    let element = format!("{}[{index}]", operand(query.subject.text()));
     each.value.free_references(&mut |used, root, _| {
-        if root == iteration.value_name {
-            changes.replace(node.file(), name_span(used, root), &member);
+        if root == clause.value_name {
+            changes.replace(node.file(), name_span(used, root), &element);
         }
     });
     Ok(length)

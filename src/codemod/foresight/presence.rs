@@ -1,11 +1,11 @@
 //! Whether a value is set, from the way that it is written.
 
 use super::derive::{Derived, Deriver, input_path, reached, unknowable, unknowable_named};
-use super::question::{Question, arguments_of, called, literal};
-use super::sources::{Key, Outcome, Source, is_sequence, key_of};
+use super::question::{Question, literal};
 use super::term::{Term, Tightness};
 use crate::eval::value::Value;
-use crate::eval::{Meta, Node, Referent, is_repeated};
+use crate::eval::{BoundExpr, Meta, Referent, is_repeated};
+use crate::semantic::{Computed, PathStep, Producer, is_sequence, step_of};
 use crate::syntax::{Expr, ExprKind, StepKind, TemplatePart};
 
 /// Their result is text that is never empty.
@@ -67,13 +67,13 @@ const NEVER_NULL: &[&str] = &[
 ];
 
 impl<'p> Deriver<'_, 'p> {
-    pub(super) fn presence(&self, node: &Node<'p>, question: &Question) -> Derived {
+    pub(super) fn presence(&self, node: &BoundExpr<'p>, question: &Question) -> Derived {
         let of = |expr, question| self.answer(&node.child(expr), question);
         let is_about_null = *question == Question::NotNull;
         let is_text_of_its_own = |text: &str| {
             !matches!(question, Question::IsNot(none) if none.contains(text)) && !text.is_empty()
         };
-        match (&node.expr.kind, called(node.expr)) {
+        match (&node.expr.kind, node.expr.as_plain_call()) {
             (
                 ExprKind::Template(_) | ExprKind::Tuple(_) | ExprKind::Object(_) | ExprKind::For(_),
                 _,
@@ -134,19 +134,19 @@ impl<'p> Deriver<'_, 'p> {
                 of(text, question)
             }
             (_, Some(("one", [list]))) => {
-                self.first_member(&[node.child(list)], Some(Value::null()), question)
+                self.first_element(&[node.child(list)], Some(Value::null()), question)
             }
             (_, Some(("join", [_, list]))) => {
                 let list = node.child(list);
-                match self.of_members(&list, question)? {
+                match self.of_elements(&list, question)? {
                     filled if filled.as_bool() == Some(true) => {
-                        self.first_member(&[list], Some(Value::string("")), question)
+                        self.first_element(&[list], Some(Value::string("")), question)
                     }
                     _ => Err(unknowable(node, question)),
                 }
             }
             _ if let Some(lists) = lists_of_first(node) => {
-                self.first_member(&lists, None, question)
+                self.first_element(&lists, None, question)
             }
             _ if *question == Question::NotEmpty => {
                 let counted = || Ok(self.derived(node, &Question::Length)?.is_positive());
@@ -162,8 +162,8 @@ impl<'p> Deriver<'_, 'p> {
     }
 
     /// `length(compact([a, b])) > 0` is about each of them, and needs no count.
-    fn counted_is_positive(&self, node: &Node<'p>) -> Derived {
-        match called(node.expr) {
+    fn counted_is_positive(&self, node: &BoundExpr<'p>) -> Derived {
+        match node.expr.as_plain_call() {
             Some(("compact", [list])) if let ExprKind::Tuple(items) = &list.unwrapped().kind => {
                 any(items.iter().map(|item| self.answer(&node.child(item), &Question::Filled)))
             }
@@ -174,11 +174,15 @@ impl<'p> Deriver<'_, 'p> {
         }
     }
 
-    fn is_input(&self, node: &Node<'p>) -> bool {
+    fn is_input(&self, node: &BoundExpr<'p>) -> bool {
         self.is_home(node) && input_path(node).is_some()
     }
 
-    pub(super) fn presence_of_result(&self, outcome: &Outcome<'p>, question: &Question) -> Derived {
+    pub(super) fn presence_of_result(
+        &self,
+        outcome: &Computed<'p>,
+        question: &Question,
+    ) -> Derived {
         let name = outcome.name();
         match question {
             Question::Itself => Err(unknowable_named(&name, question)),
@@ -198,35 +202,35 @@ impl<'p> Deriver<'_, 'p> {
         }
     }
 
-    /// The answer for the first member of the first of `lists` that has any, or else for `fallback`.
-    fn first_member(
+    /// The answer for the first element of the first of `lists` that has any, or else for `fallback`.
+    fn first_element(
         &self,
-        lists: &[Node<'p>],
+        lists: &[BoundExpr<'p>],
         fallback: Option<Value>,
         question: &Question,
     ) -> Derived {
         let (list, rest) = lists.split_first().ok_or_else(String::new)?;
-        let member = || match list.member("0") {
+        let element = || match list.element("0") {
             Some(first) => self.answer(&first, question),
-            None => self.of_members(list, question),
+            None => self.of_elements(list, question),
         };
         let otherwise = || match &fallback {
             Some(fallback) => {
                 let answer = question.of(fallback, &list.scope.plan.context);
                 answer.as_ref().and_then(literal).ok_or_else(|| unknowable(list, question))
             }
-            None => self.first_member(rest, None, question),
+            None => self.first_element(rest, None, question),
         };
         if rest.is_empty() && fallback.is_none() {
-            return member();
+            return element();
         }
-        self.choice(&self.derived(list, &Question::Length)?.is_positive(), member, otherwise)
+        self.choice(&self.derived(list, &Question::Length)?.is_positive(), element, otherwise)
     }
 
     /// `try(...)`
     pub(super) fn first_valid(
         &self,
-        node: &Node<'p>,
+        node: &BoundExpr<'p>,
         arguments: &'p [Expr],
         question: &Question,
     ) -> Derived {
@@ -247,8 +251,8 @@ impl<'p> Deriver<'_, 'p> {
     }
 
     /// The condition on which `node` can be evaluated.
-    fn is_valid(&self, node: &Node<'p>) -> Option<Term> {
-        match called(node.expr) {
+    fn is_valid(&self, node: &BoundExpr<'p>) -> Option<Term> {
+        match node.expr.as_plain_call() {
             Some(("coalesce", values)) => {
                 return any(values
                     .iter()
@@ -267,11 +271,11 @@ impl<'p> Deriver<'_, 'p> {
             _ => {}
         }
         if node.expr.as_reference().is_some_and(|(root, _)| node.binder(root).is_some()) {
-            return match &self.search.behind(node, &[])?[..] {
-                [Source::Absent] => Some(Term::new(false)),
+            return match &self.flow.behind(node, &[])?[..] {
+                [Producer::Absent] => Some(Term::new(false)),
                 sources => sources
                     .iter()
-                    .all(|source| matches!(source, Source::Written(_) | Source::Result(_)))
+                    .all(|source| matches!(source, Producer::Written(_) | Producer::Computed(_)))
                     .then(|| Term::new(true)),
             };
         }
@@ -327,7 +331,7 @@ impl<'p> Deriver<'_, 'p> {
                 {
                     Some(Term::new(true))
                 }
-                _ => matches!(self.search.behind(node, &[])?[..], [Source::Absent])
+                _ => matches!(self.flow.behind(node, &[])?[..], [Producer::Absent])
                     .then(|| Term::new(false)),
             },
         }
@@ -336,40 +340,41 @@ impl<'p> Deriver<'_, 'p> {
     /// `lookup(map, key, default)`
     pub(super) fn looked_up(
         &self,
-        node: &Node<'p>,
+        node: &BoundExpr<'p>,
         [map, key, default]: [&'p Expr; 3],
         question: &Question,
     ) -> Derived {
         let (map, default) = (node.child(map), node.child(default));
-        let found = self.search.within(&map, &[key_of(key)]).filter(|_| !self.is_input(node));
+        let found = self.flow.within(&map, &[step_of(key)]).filter(|_| !self.is_input(node));
         let otherwise = || self.answer(&default, question);
-        let is_object =
-            |node: &Node<'p>| matches!(self.search.resolved(node).expr.kind, ExprKind::Object(_));
+        let is_object = |node: &BoundExpr<'p>| {
+            matches!(self.flow.resolved(node).expr.kind, ExprKind::Object(_))
+        };
         let is_literal = is_object(&map)
-            || matches!(self.search.behind(&map, &[]).as_deref(), Some([Source::Written(only)]) if is_object(only));
-        match (found.as_deref(), key_of(key)) {
-            (Some([Source::Absent]), _) if is_literal => otherwise(),
-            (Some([_]), Key::Name(_)) if is_literal => self.agreed(node, found, question),
+            || matches!(self.flow.behind(&map, &[]).as_deref(), Some([Producer::Written(only)]) if is_object(only));
+        match (found.as_deref(), step_of(key)) {
+            (Some([Producer::Absent]), _) if is_literal => otherwise(),
+            (Some([_]), PathStep::Key(_)) if is_literal => self.agreed(node, found, question),
             (Some(sources), _) => {
                 let present = sources
                     .iter()
-                    .filter(|source| !matches!(source, Source::Absent))
+                    .filter(|source| !matches!(source, Producer::Absent))
                     .cloned()
                     .collect();
-                let member = self.agreed(node, Some(present), question)?;
+                let element = self.agreed(node, Some(present), question)?;
                 let has_key = format!(
                     "contains(keys({}), {})",
                     self.copied(&map)?.code,
                     self.copied(&node.child(key))?.code
                 );
-                Ok(Term::new(has_key).choose(&member, &otherwise()?))
+                Ok(Term::new(has_key).choose(&element, &otherwise()?))
             }
             (None, _) => Err(unknowable(node, question)),
         }
     }
 }
 
-fn reads_input(node: &Node<'_>) -> bool {
+fn reads_input(node: &BoundExpr<'_>) -> bool {
     reached(node).iter().any(|reference| matches!(reference.referent, Referent::Variable(_)))
 }
 
@@ -386,9 +391,9 @@ fn any(terms: impl Iterator<Item = Derived>) -> Derived {
 }
 
 /// The lists in `concat(a, [""])[0]` and `element(coalescelist(a, b), 0)`.
-fn lists_of_first<'p>(node: &Node<'p>) -> Option<Vec<Node<'p>>> {
-    let is_zero = |index: &Expr| key_of(index) == Key::Name("0".into());
-    let joined = match (&node.expr.kind, arguments_of(node.expr, "element")) {
+fn lists_of_first<'p>(node: &BoundExpr<'p>) -> Option<Vec<BoundExpr<'p>>> {
+    let is_zero = |index: &Expr| step_of(index) == PathStep::Key("0".into());
+    let joined = match (&node.expr.kind, node.expr.arguments_of("element")) {
         (_, Some([list, index])) if is_zero(index) => list,
         (ExprKind::Traversal(list, steps), _) => match &steps[..] {
             [step] if matches!(&step.kind, StepKind::Index(index) if is_zero(index)) => list,
@@ -396,7 +401,7 @@ fn lists_of_first<'p>(node: &Node<'p>) -> Option<Vec<Node<'p>>> {
         },
         _ => return None,
     };
-    let lists = arguments_of(joined, "concat").or_else(|| arguments_of(joined, "coalescelist"))?;
+    let lists = joined.arguments_of("concat").or_else(|| joined.arguments_of("coalescelist"))?;
     (!lists.is_empty()).then(|| lists.iter().map(|list| node.child(list)).collect())
 }
 

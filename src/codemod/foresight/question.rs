@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 use super::term::{Term, Tightness};
 use crate::eval::expression::{Context, call};
 use crate::eval::value::Value;
-use crate::eval::{Node, Referent};
+use crate::eval::{BoundExpr, Referent};
 use crate::syntax::{BinaryOperator, Expr, ExprKind, UnaryOperator, quote};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub enum Question {
 /// A question and the value that it is about.
 #[derive(Clone)]
 pub struct Query<'p> {
-    pub subject: Node<'p>,
+    pub subject: BoundExpr<'p>,
     pub question: Question,
     /// The code holds when the answer is no.
     pub negated: bool,
@@ -84,13 +84,13 @@ pub fn literal(value: &Value) -> Option<Term> {
 
 impl<'p> Query<'p> {
     /// `node` as a call of `length`.
-    pub fn length(node: &Node<'p>) -> Option<Self> {
-        let [subject] = arguments_of(node.expr, "length")? else { return None };
+    pub fn length(node: &BoundExpr<'p>) -> Option<Self> {
+        let [subject] = node.expr.arguments_of("length")? else { return None };
         Some(Self::new(node, subject, Question::Length, false))
     }
 
     /// `node` as a test of whether a value is set.
-    pub fn presence(node: &Node<'p>) -> Option<Self> {
+    pub fn presence(node: &BoundExpr<'p>) -> Option<Self> {
         match &node.expr.unwrapped().kind {
             ExprKind::Unary(UnaryOperator::Not, inner) => Self::presence(&node.child(inner))
                 .map(|query| Self { negated: !query.negated, ..query }),
@@ -109,18 +109,18 @@ impl<'p> Query<'p> {
         }
     }
 
-    pub fn new(node: &Node<'p>, subject: &'p Expr, question: Question, negated: bool) -> Self {
+    pub fn new(node: &BoundExpr<'p>, subject: &'p Expr, question: Question, negated: bool) -> Self {
         Self { subject: node.child(subject.unwrapped()), question, negated, as_number: false }
     }
 
-    fn by_function(node: &Node<'p>) -> Option<Self> {
+    fn by_function(node: &BoundExpr<'p>) -> Option<Self> {
         let one_or_none = |subject, question| Self {
             as_number: true,
             ..Self::new(node, subject, question, false)
         };
-        match called(node.expr)? {
+        match node.expr.as_plain_call()? {
             ("signum", [length]) => {
-                Some(one_or_none(arguments_of(length, "length")?.first()?, Question::NotEmpty))
+                Some(one_or_none(length.arguments_of("length")?.first()?, Question::NotEmpty))
             }
             ("length", [list]) => Some(one_or_none(only_compacted(list)?, Question::Filled)),
             ("contains", [Expr { kind: ExprKind::Tuple(nones), .. }, subject]) => {
@@ -134,7 +134,7 @@ impl<'p> Query<'p> {
     }
 
     fn compared(
-        node: &Node<'p>,
+        node: &BoundExpr<'p>,
         value: &'p Expr,
         operator: BinaryOperator,
         with: &Expr,
@@ -148,7 +148,7 @@ impl<'p> Query<'p> {
                 (Question::IsNot(text.clone()), value, operator == Equal)
             }
             (ExprKind::Number(number), _) => {
-                let [subject] = arguments_of(value, "length")? else { return None };
+                let [subject] = value.arguments_of("length")? else { return None };
                 let negated = match (operator, *number) {
                     (Greater | NotEqual, 0.0) | (GreaterOrEqual, 1.0) => false,
                     (Equal | LessOrEqual, 0.0) | (Less, 1.0) => true,
@@ -185,14 +185,14 @@ impl<'p> Query<'p> {
 
 /// The `x` in `compact([x])`.
 fn only_compacted(list: &Expr) -> Option<&Expr> {
-    match &arguments_of(list, "compact")?.first()?.unwrapped().kind {
+    match &list.arguments_of("compact")?.first()?.unwrapped().kind {
         ExprKind::Tuple(items) if items.len() == 1 => items.first(),
         _ => None,
     }
 }
 
 /// Whether `text` is what `value` holds when it is not set: nothing, or its default or fallback.
-fn stands_for_none(text: &str, value: &Node<'_>) -> bool {
+fn stands_for_none(text: &str, value: &BoundExpr<'_>) -> bool {
     let default = match value.reference().map(|reference| reference.referent) {
         Some(Referent::Variable(name)) => {
             let variable = value.module().declaration("variable", &[name]);
@@ -204,7 +204,7 @@ fn stands_for_none(text: &str, value: &Node<'_>) -> bool {
         }
         _ => ["coalesce", "lookup", "try"]
             .iter()
-            .find_map(|name| arguments_of(value.expr, name)?.last()),
+            .find_map(|name| value.expr.arguments_of(name)?.last()),
     };
     text.is_empty() || default.and_then(Expr::as_str) == Some(text)
 }
@@ -218,13 +218,4 @@ fn mirrored(operator: BinaryOperator) -> BinaryOperator {
         GreaterOrEqual => LessOrEqual,
         other => other,
     }
-}
-
-/// The function that `expr` calls and its arguments, where each is written out.
-pub fn called(expr: &Expr) -> Option<(&str, &[Expr])> {
-    expr.as_call().filter(|call| !call.expands).map(|call| (call.name.as_str(), &*call.arguments))
-}
-
-pub fn arguments_of<'a>(expr: &'a Expr, function: &str) -> Option<&'a [Expr]> {
-    called(expr).filter(|(name, _)| *name == function).map(|(_, arguments)| arguments)
 }

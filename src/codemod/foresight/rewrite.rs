@@ -2,18 +2,17 @@
 
 use super::term::{Term, Tightness};
 use crate::codemod::code::spliced;
-use crate::codemod::uses::parent_of;
 use crate::edit::ChangeSet;
-use crate::eval::Node;
+use crate::eval::BoundExpr;
 use crate::syntax::{BinaryOperator, Expr, ExprKind, Span, UnaryOperator};
 
 /// The answers within one argument.
 pub struct Rewrite<'a, 'p> {
-    argument: Node<'p>,
+    argument: BoundExpr<'p>,
     answers: Vec<(&'p Expr, &'a Term)>,
 }
 
-pub fn replace_all<'p>(answers: &[(Node<'p>, Term)], changes: &mut ChangeSet) {
+pub fn replace_all<'p>(answers: &[(BoundExpr<'p>, Term)], changes: &mut ChangeSet) {
     for (node, _) in answers {
         let beside = answers
             .iter()
@@ -70,7 +69,8 @@ impl<'p> Rewrite<'_, 'p> {
             self.argument.file().slice(Span::new(expr.span.end, outer.span.end)).trim_start();
         let is_enclosed = (before.ends_with('(') && after.starts_with(')'))
             || (before.ends_with("${") && after.starts_with('}'));
-        parent_of(outer, expr)
+        outer
+            .parent_of(expr)
             .filter(|_| !is_enclosed)
             .map_or(Tightness::Conditional, |parent| Tightness::inside(&parent.kind))
     }

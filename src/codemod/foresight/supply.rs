@@ -2,14 +2,14 @@
 
 use super::companion::{Companion, declared_as};
 use super::derive::{Derived, Deriver, is_planned, reached, takes_inputs, unknowable};
-use super::rehearsal::Audit;
-use super::sources::Key;
+use super::simulation::Audit;
 use super::term::{Term, Tightness};
-use crate::codemod::Proposal;
 use crate::codemod::code::free_variable;
 use crate::edit::ChangeSet;
 use crate::eval::value::Type;
-use crate::eval::{Caller, Node, Referent, Scope};
+use crate::eval::{BoundExpr, Caller, Referent, Scope};
+use crate::rewrite::Proposal;
+use crate::semantic::PathStep;
 use crate::syntax::{ExprKind, object_key};
 
 impl<'p> Companion<'_, 'p> {
@@ -30,14 +30,14 @@ impl<'p> Companion<'_, 'p> {
         }
         let source =
             call.argument("source").ok_or_else(|| unknowable(&self.subject, &self.question))?;
-        let place = Node::new(outer, source, instance.bindings);
+        let place = BoundExpr::new(outer, source, instance.bindings);
         let is_whole = |answer: Term| answer.add_to(&mut Proposal::default()).map(|()| answer);
         let answer = self.answer_at(&place).and_then(is_whole).or_else(|why| {
-            let audit = Audit::of(&self.whole(), &self.question, outer, self.budget);
+            let audit = Audit::of(&self.whole(), &self.question, outer, self.fuel);
             if takes_inputs(outer) && audit.needs_caller() {
                 self.passed_through(outer, call.name(), name)
             } else {
-                self.rehearsed(&audit, scope).ok_or(why)
+                self.simulated(&audit, scope).ok_or(why)
             }
         })?;
         let answer = answer.relay.as_deref().unwrap_or(&answer);
@@ -63,13 +63,13 @@ impl<'p> Companion<'_, 'p> {
     }
 
     /// The answer as code that can stand at `place`.
-    pub fn answer_at(&self, place: &Node<'p>) -> Derived {
-        let deriver = Deriver::at(place, self.budget);
-        let Some(members) = self.members else {
+    pub fn answer_at(&self, place: &BoundExpr<'p>) -> Derived {
+        let deriver = Deriver::at(place, self.fuel);
+        let Some(elements) = self.elements else {
             return deriver.derived(&self.subject, &self.question);
         };
         let (whole, unknown) = (self.whole(), || unknowable(&self.subject, &self.question));
-        let written = deriver.search.resolved(&whole);
+        let written = deriver.flow.resolved(&whole);
         if !matches!(written.expr.kind, ExprKind::Tuple(_) | ExprKind::Object(_)) {
             let shared = deriver
                 .derived(&self.subject, &self.question)
@@ -83,15 +83,15 @@ impl<'p> Companion<'_, 'p> {
             }
         }
         let (mut entries, mut answers) = (Vec::new(), Vec::new());
-        for (key, member) in
+        for (key, element) in
             whole.value().ok().and_then(|collection| collection.elements()).ok_or_else(unknown)?
         {
-            let mut bindings = self.subject.bindings.with(members.value_name.clone(), member);
-            bindings = members
+            let mut bindings = self.subject.bindings.with(elements.value_name.clone(), element);
+            bindings = elements
                 .key_name
                 .iter()
                 .fold(bindings, |bindings, name| bindings.with(name.clone(), key.clone()));
-            let subject = Node { bindings, ..self.subject.clone() };
+            let subject = BoundExpr { bindings, ..self.subject.clone() };
             if is_planned(&subject, &self.question) {
                 continue;
             }
@@ -99,11 +99,11 @@ impl<'p> Companion<'_, 'p> {
                 key.convert(&Type::String, &place.scope.plan.context).map_err(|_| unknown())?;
             let key = key.as_str().ok_or_else(unknown)?;
             let mut deriver = deriver.clone();
-            deriver.search.turn = Some((members, key.into()));
+            deriver.flow.iteration = Some((elements, key.into()));
             let answer = deriver.derived(&subject, &self.question)?;
             let is_written_out = deriver
-                .search
-                .within(&whole, &[Key::Name(key.into())])
+                .flow
+                .within(&whole, &[PathStep::Key(key.into())])
                 .is_some_and(|found| found.len() == 1)
                 && !matches!(written.expr.kind, ExprKind::For(_));
             entries.push(format!("{} = {}", object_key(key), answer.code));

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use crate::codemod::{Proposal, Risk};
 use crate::edit::ChangeSet;
+use crate::rewrite::{Proposal, Risk};
 use crate::syntax::{BinaryOperator, Expr, ExprKind, UnaryOperator, parse_expression};
 
 /// Code, with the edits that it relies on. A part that is simplified away takes its edits with it.

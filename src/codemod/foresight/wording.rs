@@ -2,19 +2,19 @@
 
 use super::companion::Companion;
 use super::derive::input_path;
-use super::question::{Question, arguments_of, called};
+use super::question::Question;
 use crate::edit::free_name;
-use crate::eval::{Node, Reference, Referent, one_line, step_name};
+use crate::eval::{BoundExpr, Reference, Referent, one_line, step_name};
 use crate::syntax::ExprKind;
 use crate::workspace::Declaration;
 
 impl Companion<'_, '_> {
     /// Its subject in a sentence.
     fn label(&self) -> String {
-        let named = |node: &Node<'_>| {
+        let named = |node: &BoundExpr<'_>| {
             input_path(node).map_or_else(|| one_line(node.text()), |path| path.join("."))
         };
-        match self.members {
+        match self.elements {
             Some(_) => format!(
                 "{} of each item of {}",
                 self.attribute().unwrap_or("the value".to_owned()),
@@ -24,7 +24,7 @@ impl Companion<'_, '_> {
         }
     }
 
-    /// The attribute that it asks about in each member.
+    /// The attribute that it asks about in each element.
     fn attribute(&self) -> Option<String> {
         let mut last = None;
         self.subject.expr.walk(&mut |expr, _| {
@@ -32,7 +32,10 @@ impl Companion<'_, '_> {
             last = last.take().or(step.map(ToString::to_string));
             true
         });
-        let looked_up = arguments_of(self.subject.expr, "lookup")
+        let looked_up = self
+            .subject
+            .expr
+            .arguments_of("lookup")
             .and_then(|arguments| arguments.get(1)?.as_str());
         looked_up.map(str::to_owned).or(last)
     }
@@ -54,7 +57,7 @@ impl Companion<'_, '_> {
 
     pub fn description(&self) -> String {
         let words = self.answer_in_words();
-        let by_key = if self.members.is_some() { ", by key or index" } else { "" };
+        let by_key = if self.elements.is_some() { ", by key or index" } else { "" };
         format!(
             "{}{}{by_key}. Needed only where that is not known until apply.",
             words[..1].to_uppercase(),
@@ -75,7 +78,7 @@ impl Companion<'_, '_> {
         let taken = |name: &str| {
             module.declaration("variable", &[name]).is_some() || module.local(name).is_some()
         };
-        let names = match (self.members, &self.question) {
+        let names = match (self.elements, &self.question) {
             (Some(_), _) => {
                 vec![format!("{stem}_with_{}", self.attribute().unwrap_or("value".to_owned()))]
             }
@@ -111,7 +114,7 @@ impl Companion<'_, '_> {
             }
         }
         let joiner = if self.question == Question::Length { "_and_" } else { "_or_" };
-        let sieve = match (&whole.expr.kind, called(whole.expr)) {
+        let sieve = match (&whole.expr.kind, whole.expr.as_plain_call()) {
             (ExprKind::For(_), _) => "filtered_",
             (_, Some(("compact", _))) => "non_empty_",
             (_, Some(("distinct" | "toset", _))) => "distinct_",

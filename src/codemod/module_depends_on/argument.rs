@@ -11,7 +11,7 @@ use crate::workspace::{Argument, Declaration, Module};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Input {
     Anything,
-    /// `list(any)`, whose members must be of one type.
+    /// `list(any)`, whose elements must be of one type.
     AnyList,
     /// A list or set of strings or booleans, or `set(any)`.
     Flags,
@@ -44,7 +44,7 @@ impl Input {
 /// Code for a list.
 struct Part {
     code: String,
-    /// Its members are sure to have one type.
+    /// Its elements are sure to have one type.
     is_uniform: bool,
 }
 
@@ -184,7 +184,7 @@ fn existing(module: &Module, passed: Argument<'_>, input: Input) -> Part {
         ExprKind::For(each)
             if matches!(each.value.kind, ExprKind::Bool(true)) && each.condition.is_none() =>
         {
-            let collection = &each.iteration.collection;
+            let collection = &each.clause.collection;
             if is_gate_itself(module, collection) || !entries_of(collection).is_empty() {
                 collection
             } else {

@@ -9,9 +9,9 @@ use rustc_hash::FxHashSet;
 use super::own_dependency::is_own;
 use super::rewrite::calls_reaching;
 use super::{lookups, ordering_variable, public};
-use crate::codemod::Risk;
 use crate::eval::value::Origin;
 use crate::eval::{Fault, Inputs, Plan, Reason, Scope, Source, World, is_repeated};
+use crate::rewrite::Risk;
 use crate::workspace::{Declaration, Deployment, Module, ModuleId, Target};
 
 /// The names of the calls from the top module down to another.
@@ -91,7 +91,8 @@ fn data_source_of<'p>(plan: &'p Plan, origin: &Origin) -> Option<Source<'p>> {
 /// Frees `sources`, and whatever else a `count` or `for_each` under the same calls needs.
 pub fn for_fault<'p>(fault: &Fault<'p>, sources: &[Source<'p>]) -> Result<Release<'p>, String> {
     let plan = fault.scope().plan;
-    if plan.world.inputs == Inputs::Supposed && ordering_variable(plan.top().module()).is_none() {
+    if plan.world.inputs == Inputs::Hypothetical && ordering_variable(plan.top().module()).is_none()
+    {
         return ahead_of_need(plan.top(), Vec::new());
     }
     let mut release = Release::new(plan);

@@ -7,8 +7,9 @@ use super::early::{self, Release, calls_above, path_of};
 use super::gates::listed;
 use super::rewrite::lacks_variable;
 use super::{ordering_variable, public};
-use crate::codemod::{Attempt, Detection, Level, Proposal, Risk};
+use crate::codemod::definition::{Diagnostic, Level};
 use crate::eval::{Scope, TraceStep, Wait, one_line};
+use crate::rewrite::{Attempt, Decline, Proposal, Risk};
 use crate::syntax::Location;
 use crate::workspace::{Declaration, Target};
 
@@ -77,12 +78,12 @@ fn is_library(scope: Scope<'_>) -> bool {
     (scope.caller().is_some() || !has_values) && scope.plan.tree.is_library(scope.module())
 }
 
-pub fn detect<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Detection> {
+pub fn detect<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Diagnostic> {
     let found = find(scope, call)?;
     let address = scope.static_address(call);
     let location =
         call.argument("depends_on").map_or_else(|| call.location(), |list| list.location());
-    let latent = |message| Detection {
+    let latent = |message| Diagnostic {
         level: Level::Latent,
         location: location.clone(),
         message,
@@ -113,7 +114,7 @@ pub fn detect<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Detection> 
             } else {
                 (Level::Error, "cannot")
             };
-            Detection {
+            Diagnostic {
                 level,
                 location,
                 message: format!("a `count` inside `{address}` {how} be determined until apply"),
@@ -129,17 +130,17 @@ pub fn detect<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Detection> 
 
 pub fn propose<'p>(scope: Scope<'p>, call: &'p Declaration) -> Attempt {
     match find(scope, call) {
-        None => Attempt::NotMine,
+        None => Err(Decline::NotApplicable),
         Some(Found::Fails(..)) if public::called_by(call).is_some_and(|it| !it.offers) => {
-            Attempt::Declined(lacks_variable(call))
+            Err(Decline::Because(lacks_variable(call)))
         }
         Some(Found::Fails(..)) => {
-            early::for_public_call(scope, call).and_then(Release::proposal).into()
+            Ok(vec![early::for_public_call(scope, call).and_then(Release::proposal)?])
         }
         Some(Found::HidesVariable) => {
-            early::ahead_of_need(scope, vec![call.name()]).and_then(Release::proposal).into()
+            Ok(vec![early::ahead_of_need(scope, vec![call.name()]).and_then(Release::proposal)?])
         }
-        Some(Found::BypassesVariable) => convert_ahead_of_need(scope, call).into(),
+        Some(Found::BypassesVariable) => Ok(vec![convert_ahead_of_need(scope, call)?]),
     }
 }
 

@@ -15,8 +15,9 @@ mod rewrite;
 mod tests;
 mod writers;
 
-use super::{Attempt, Codemod, Inspection};
+use crate::codemod::definition::{Codemod, Inspection};
 use crate::eval::{Fault, ORDERING_INPUT};
+use crate::rewrite::{Attempt, Decline, Settings};
 use crate::workspace::{Declaration, Module};
 use early::Blocker;
 pub use lookups::doubt as doubt_about_early_read;
@@ -33,17 +34,17 @@ pub static CODEMOD: Codemod = Codemod {
 /// What a block lists in its `depends_on` to wait for what the module's caller passes.
 const GATE: &str = "var.module_depends_on";
 
-fn repair(fault: &Fault<'_>) -> Attempt {
+fn repair(fault: &Fault<'_>, _: Settings) -> Attempt {
     match early::blocker(fault.scope().plan, &fault.origin) {
-        None => Attempt::NotMine,
-        Some(Blocker::Own(source)) => own_dependency::propose(&source).into(),
-        Some(Blocker::Condition(source)) => Attempt::Declined(format!(
+        None => Err(Decline::NotApplicable),
+        Some(Blocker::Own(source)) => Ok(vec![own_dependency::propose(&source)?]),
+        Some(Blocker::Condition(source)) => Err(Decline::Because(format!(
             "`{}` has a precondition or a postcondition, so it waits for every resource upstream of it. \
              Move the condition to a block that uses it.",
             source.block.address()
-        )),
+        ))),
         Some(Blocker::Calls(sources)) => {
-            early::for_fault(fault, &sources).and_then(|release| release.proposal()).into()
+            Ok(vec![early::for_fault(fault, &sources).and_then(|release| release.proposal())?])
         }
     }
 }

@@ -5,9 +5,9 @@ use super::gates::{
 };
 use super::lookups;
 use crate::codemod::code::free_local;
-use crate::codemod::{Proposal, Risk};
 use crate::edit::LocalPlace;
 use crate::eval::{ORDERING_INPUT, Reference, Referent, Source, references_of, step_name};
+use crate::rewrite::{Proposal, Risk};
 use crate::syntax::{ExprKind, Location};
 use crate::workspace::{BlockId, Declaration, Module};
 

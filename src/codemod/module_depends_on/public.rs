@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::eval::{Node, Scope};
+use crate::eval::{BoundExpr, Scope};
 use crate::workspace::{Constraint, Declaration, SourceAddress, SourceKind, Target, Version};
 
 /// A range of releases of one module.
@@ -82,7 +82,9 @@ impl Releases {
             && scope.expansion(call).instances.iter().any(|instance| {
                 switches().all(|(name, default)| match call.argument(name) {
                     Some(set) => {
-                        Node::new(scope, set, instance.bindings.clone()).known_text().as_deref()
+                        BoundExpr::new(scope, set, instance.bindings.clone())
+                            .known_text()
+                            .as_deref()
                             != Some("false")
                     }
                     None => default == "true",

@@ -7,10 +7,10 @@ use super::early::{CallPath, Release};
 use super::gates::{self, Waiting, add_dependencies, is_gate};
 use super::{GATE, ordering_variable, public};
 use crate::codemod::code::may_use;
-use crate::codemod::uses::uses_of_variable;
-use crate::codemod::{DroppedEdge, Proposal, Risk};
 use crate::edit::NewVariable;
 use crate::eval::{ORDERING_INPUT, Reference, Referent, is_ordering_marker, is_repeated};
+use crate::rewrite::{DroppedEdge, Proposal, Risk};
+use crate::semantic::usages_of_variable;
 use crate::workspace::{BlockId, Declaration, Module, ModuleId, Tree, Version};
 
 /// The first Terraform that takes `depends_on` on a module call.
@@ -132,7 +132,7 @@ impl<'p> Release<'p> {
     /// Whether the plan of the module at `path` depends on the value of its variable.
     fn reads_value(&self, path: &[String]) -> bool {
         let Some(module) = self.module(path) else { return false };
-        uses_of_variable(module, ORDERING_INPUT).iter().any(|found| match found.argument.name() {
+        usages_of_variable(module, ORDERING_INPUT).iter().any(|found| match found.argument.name() {
             "depends_on" => false,
             ORDERING_INPUT if found.block.kind() == "module" => {
                 self.reads_value(&[path, &[found.block.name().to_owned()]].concat())

@@ -23,7 +23,12 @@ struct Run {
 
 fn run_with(preventive: bool, files: &[(&str, &str)]) -> Run {
     let fixture = Fixture::new(files);
-    let options = Options { codemods: vec![CODEMOD.name], unsafe_fixes: true, preventive };
+    let options = Options {
+        settings: Default::default(),
+        codemods: vec![CODEMOD.name],
+        unsafe_fixes: true,
+        preventive,
+    };
     let mut outcome = engine::run(&fixture.load(), &options, &Unattended);
     assert_eq!(outcome.problems, []);
     outcome.findings.retain(|finding| preventive || finding.level > Level::Latent);

@@ -2,7 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::eval::{Graph, Inputs, Instance, Node, Plan, Scope, Source, World};
+use crate::eval::{BoundExpr, Inputs, Instance, Plan, Scope, Source, World};
+use crate::semantic::Graph;
 use crate::syntax::{ExprKind, TemplatePart};
 use crate::workspace::{Declaration, Target};
 
@@ -167,7 +168,7 @@ pub fn text_of<'p>(
     instance: &Instance,
     name: &str,
 ) -> Option<String> {
-    Node::new(scope, block.argument(name)?, instance.bindings.clone()).known_text()
+    BoundExpr::new(scope, block.argument(name)?, instance.bindings.clone()).known_text()
 }
 
 /// Providers take a path from the root's folder.

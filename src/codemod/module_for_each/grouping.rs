@@ -10,8 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::likeness::{Likeness, family, has_few_optional_inputs};
 use super::obstacles;
 use super::reach::Reach;
-use crate::codemod::uses::uses_in;
 use crate::eval::{Referent, Scope};
+use crate::semantic::usages_in;
 use crate::workspace::{Declaration, Module};
 
 /// Calls are named by their index among the module's declarations.
@@ -36,9 +36,10 @@ fn verdicts(scope: Scope<'_>) -> FxHashMap<usize, Verdict> {
     let families = families(scope.module());
     let mut reach = Reach::of(scope.module(), families.iter().flatten().map(|it| it.call));
     let mut verdicts = FxHashMap::default();
-    for members in &families {
-        let is_able = |member: &&Member<'_>| obstacles::alone(scope, member.call, &reach).is_none();
-        let mut waiting: Vec<&Member<'_>> = members.iter().filter(is_able).collect();
+    for elements in &families {
+        let is_able =
+            |element: &&Member<'_>| obstacles::alone(scope, element.call, &reach).is_none();
+        let mut waiting: Vec<&Member<'_>> = elements.iter().filter(is_able).collect();
         let mut merged = FxHashSet::default();
         while !waiting.is_empty() {
             let host = waiting.remove(0);
@@ -46,21 +47,21 @@ fn verdicts(scope: Scope<'_>) -> FxHashMap<usize, Verdict> {
             if group.len() > 1 {
                 reach.merge(&group);
                 merged.extend(group.iter().copied());
-                waiting.retain(|member| !merged.contains(&member.call.index));
+                waiting.retain(|element| !merged.contains(&element.call.index));
                 verdicts.insert(host.call.index, Verdict::Leads(group));
             }
         }
-        for (place, member) in members.iter().enumerate() {
-            if merged.contains(&member.call.index) {
+        for (place, element) in elements.iter().enumerate() {
+            if merged.contains(&element.call.index) {
                 continue;
             }
             // Of two that stay apart, the later one carries the note.
-            let later = members[place + 1..].iter().filter(|it| merged.contains(&it.call.index));
-            let apart = members[..place].iter().chain(later).find_map(|other| {
-                let why = why_apart(scope, member, other, &reach)?;
+            let later = elements[place + 1..].iter().filter(|it| merged.contains(&it.call.index));
+            let apart = elements[..place].iter().chain(later).find_map(|other| {
+                let why = why_apart(scope, element, other, &reach)?;
                 Some(Verdict::Apart { from: other.call.index, why })
             });
-            verdicts.extend(apart.map(|verdict| (member.call.index, verdict)));
+            verdicts.extend(apart.map(|verdict| (element.call.index, verdict)));
         }
     }
     verdicts
@@ -95,19 +96,19 @@ fn families(module: &Module) -> Vec<Vec<Member<'_>>> {
     let repeated = by_family.into_values().filter(|calls| calls.len() > 1);
     repeated
         .map(|calls| {
-            let members = calls
+            let elements = calls
                 .into_iter()
                 .map(|call| Member { call, stays_in_file: work[&call.file.path].len() > 1 });
-            let mut members: Vec<_> = members.collect();
-            members.sort_by_key(|member| !member.stays_in_file);
-            members
+            let mut elements: Vec<_> = elements.collect();
+            elements.sort_by_key(|element| !element.stays_in_file);
+            elements
         })
         .collect()
 }
 
 /// Calls with a `for_each` that others have been moved into.
 fn folded_calls(module: &Module) -> FxHashSet<usize> {
-    let ends = module.declarations_of("moved").flat_map(|moved| uses_in(module, moved, |_| true));
+    let ends = module.declarations_of("moved").flat_map(|moved| usages_in(module, moved, |_| true));
     ends.filter_map(|end| match end.reference.referent {
         Referent::Block(call) if call.argument("for_each").is_some() => Some(call.index),
         _ => None,
@@ -127,7 +128,7 @@ fn gather<'p>(
         if Likeness::of(host.call, other.call).suits_a_table()
             && has_few_optional_inputs(group.iter().copied().chain([other.call]))
             && obstacles::between(scope, host.call, other.call).is_none()
-            && group.iter().all(|member| reach.why_related(member, other.call).is_none())
+            && group.iter().all(|element| reach.why_related(element, other.call).is_none())
         {
             group.push(other.call);
         }
@@ -143,12 +144,12 @@ fn gather<'p>(
 /// Nothing if the two do not look like copies.
 fn why_apart<'p>(
     scope: Scope<'p>,
-    member: &Member<'p>,
+    element: &Member<'p>,
     other: &Member<'p>,
     reach: &Reach,
 ) -> Option<String> {
-    let (call, sibling) = (member.call, other.call);
-    if !(member.may_join(other) || other.may_join(member))
+    let (call, sibling) = (element.call, other.call);
+    if !(element.may_join(other) || other.may_join(element))
         || !Likeness::of(call, sibling).suits_a_pair()
     {
         return None;

@@ -13,9 +13,10 @@ mod references;
 mod written;
 
 use super::refactor::{check_version, listed, note};
-use super::{Attempt, Codemod, Detection, Effects, Inspection, Proposal, Rename};
+use crate::codemod::definition::{Codemod, Diagnostic, Inspection};
 use crate::edit::{ChangeSet, LocalPlace, before_item, moved_block};
 use crate::eval::Scope;
+use crate::rewrite::{Attempt, Decline, Effects, Proposal, Rename};
 use crate::syntax::Span;
 use crate::workspace::{BlockAddress, BlockId, Declaration, InstanceKey};
 use grouping::{Verdict, verdict};
@@ -31,7 +32,7 @@ pub static CODEMOD: Codemod = Codemod {
     inspection: Some(Inspection { detect, propose }),
 };
 
-fn detect<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Detection> {
+fn detect<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Diagnostic> {
     let calls = match verdict(scope, call)? {
         Verdict::Leads(calls) => calls,
         Verdict::Apart { from, .. } => vec![call.index.min(from), call.index.max(from)],
@@ -42,12 +43,12 @@ fn detect<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Detection> {
 
 fn propose<'p>(scope: Scope<'p>, call: &'p Declaration) -> Attempt {
     match verdict(scope, call) {
-        None => Attempt::NotMine,
-        Some(Verdict::Apart { why, .. }) => Attempt::Declined(why),
+        None => Err(Decline::NotApplicable),
+        Some(Verdict::Apart { why, .. }) => Err(Decline::Because(why)),
         Some(Verdict::Leads(calls)) => {
             let calls: Vec<_> =
                 calls.iter().map(|&it| &scope.module().declarations()[it]).collect();
-            merge(scope, &calls).into()
+            Ok(vec![merge(scope, &calls)?])
         }
     }
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::codemod::code::free_local;
-use crate::codemod::uses::all_arguments;
-use crate::codemod::words::plural;
 use crate::edit::free_name;
 use crate::eval::step_name;
+use crate::rewrite::names::plural;
+use crate::semantic::all_arguments;
 use crate::syntax::{is_identifier, quote};
 use crate::workspace::{Declaration, Module, SourceAddress, SourceKind};
 

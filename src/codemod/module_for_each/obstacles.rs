@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::likeness::{SETTINGS, code};
 use super::reach::Reach;
-use crate::codemod::Risk;
 use crate::codemod::code::same_code;
 use crate::codemod::refactor::why_pinned;
 use crate::eval::{Referent, Scope, references_of};
+use crate::rewrite::Risk;
 use crate::syntax::ExprKind;
 use crate::workspace::{Declaration, Module, Target};
 

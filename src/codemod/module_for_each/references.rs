@@ -1,9 +1,9 @@
 //! Points each reference to a merged call at its instance.
 
 use super::names::Names;
-use crate::codemod::uses::{Use, uses};
 use crate::edit::ChangeSet;
 use crate::eval::{Reference, Referent};
+use crate::semantic::{Usage, usages};
 use crate::syntax::Span;
 use crate::workspace::{Declaration, Module};
 
@@ -17,7 +17,7 @@ pub fn rewrite(
         Referent::Block(block) => calls.iter().position(|call| call.index == block.index),
         _ => None,
     };
-    for Use { block, argument, reference } in uses(module, |it| place_of(it).is_some()) {
+    for Usage { block, argument, reference } in usages(module, |it| place_of(it).is_some()) {
         let Some(place) = place_of(&reference.referent) else { continue };
         match block.kind() {
             "removed" => {

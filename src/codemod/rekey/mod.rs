@@ -4,8 +4,8 @@ mod old_key;
 
 pub use old_key::OldKeyCode;
 
-use super::{Effects, OldKeys, Rekey};
 use crate::eval::{Reference, Referent, Scope};
+use crate::rewrite::{Effects, OldKeys, Rekey};
 use crate::syntax::{Expr, ExprKind, Span};
 use crate::workspace::{Argument, BlockId, Declaration, Module};
 
@@ -14,7 +14,7 @@ pub struct Family<'p> {
     pub scope: Scope<'p>,
     /// Those with the same `for_each`, in source order. Each must be given the new one.
     pub siblings: Vec<&'p Declaration>,
-    /// Those whose `for_each` takes its keys from another member.
+    /// Those whose `for_each` takes its keys from another element.
     chained: Vec<&'p Declaration>,
 }
 
@@ -56,24 +56,27 @@ impl<'p> Family<'p> {
 
     /// Whether no key of it is ever stored, so that they may change for every caller.
     pub fn only_reads(&self) -> bool {
-        self.members().all(|member| matches!(member.kind(), "data" | "ephemeral" | "import"))
+        self.elements().all(|element| matches!(element.kind(), "data" | "ephemeral" | "import"))
     }
 
     pub fn effects(&self, old_keys: OldKeys) -> Effects {
-        let rekey =
-            |member| Rekey { block: BlockId::of(self.module(), member), old_keys, new_keys: None };
-        Effects::rekeying(self.members().map(rekey).collect())
+        let rekey = |element| Rekey {
+            block: BlockId::of(self.module(), element),
+            old_keys,
+            new_keys: None,
+        };
+        Effects::rekeying(self.elements().map(rekey).collect())
     }
 
-    fn members(&self) -> impl Iterator<Item = &'p Declaration> {
+    fn elements(&self) -> impl Iterator<Item = &'p Declaration> {
         self.siblings.iter().chain(&self.chained).copied()
     }
 
     fn has(&self, block: &Declaration) -> bool {
-        self.members().any(|member| member.index == block.index)
+        self.elements().any(|element| element.index == block.index)
     }
 
-    /// How the `for_each` of `block` takes its keys from members, if it does.
+    /// How the `for_each` of `block` takes its keys from elements, if it does.
     fn inherited_keys(&self, block: &'p Declaration) -> Option<Inheritance> {
         let mut inheritance = Inheritance::default();
         self.inherits(block.argument("for_each")?.value(), &mut inheritance)?;
@@ -96,16 +99,16 @@ impl<'p> Family<'p> {
             }
             ExprKind::For(each) if !each.groups => {
                 let key = each.key.as_ref().unwrap_or(&each.value).unwrapped();
-                let is_key = matches!(&key.kind, ExprKind::Name(name) if Some(name) == each.iteration.key_name.as_ref());
-                self.whole_member(&each.iteration.collection).filter(|_| is_key)?;
-                found.kept.extend([key.span, each.iteration.collection.unwrapped().span]);
+                let is_key = matches!(&key.kind, ExprKind::Name(name) if Some(name) == each.clause.key_name.as_ref());
+                self.whole_element(&each.clause.collection).filter(|_| is_key)?;
+                found.kept.extend([key.span, each.clause.collection.unwrapped().span]);
                 Some(())
             }
-            _ => self.whole_member(expr).map(|_| found.kept.push(expr.span)),
+            _ => self.whole_element(expr).map(|_| found.kept.push(expr.span)),
         }
     }
 
-    fn whole_member(&self, expr: &'p Expr) -> Option<&'p Declaration> {
+    fn whole_element(&self, expr: &'p Expr) -> Option<&'p Declaration> {
         match Reference::parse(self.module(), expr.unwrapped())? {
             Reference { referent: Referent::Block(block), rest: [], .. } if self.has(block) => {
                 Some(block)

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::Family;
 use crate::codemod::code::{free_binding, free_local};
-use crate::codemod::uses::{Use, parent_of, uses_in, uses_of_block};
 use crate::edit::{ChangeSet, LocalPlace};
 use crate::eval::Referent;
+use crate::semantic::{Usage, usages_in, usages_of_block};
 use crate::syntax::{Expr, ExprKind, For, SourceFile, Span, StepKind};
 use crate::workspace::Declaration;
 
@@ -19,7 +19,7 @@ pub struct OldKeyCode {
     /// What the old keys are, for naming things: `id`, `arn`, `document`.
     pub noun: String,
     /// Old keys that are written out, as code, each with the code of its new key.
-    pub members: Vec<(String, String)>,
+    pub elements: Vec<(String, String)>,
 }
 
 /// Functions whose result does not depend on the order of a list.
@@ -31,24 +31,26 @@ impl<'p> Family<'p> {
     pub fn rewrite_uses(&self, old: &OldKeyCode, changes: &mut ChangeSet) -> Result<bool, String> {
         let mut rewriter =
             Rewriter { family: self, old, changes, keys: Vec::new(), uses_map: false };
-        let uses: Vec<(&Declaration, Use<'_>)> = self
-            .members()
-            .flat_map(|member| {
-                uses_of_block(self.module(), member).into_iter().map(move |found| (member, found))
+        let uses: Vec<(&Declaration, Usage<'_>)> = self
+            .elements()
+            .flat_map(|element| {
+                usages_of_block(self.module(), element)
+                    .into_iter()
+                    .map(move |found| (element, found))
             })
             .collect();
-        self.members().for_each(|member| rewriter.find_each_key(member));
+        self.elements().for_each(|element| rewriter.find_each_key(element));
         let undecided: Vec<_> =
             uses.into_iter().filter(|(_, found)| !rewriter.stays_whole(found)).collect();
         let needing: Vec<_> =
             undecided.into_iter().filter(|(_, found)| !rewriter.reindexes(found)).collect();
-        for member in self.members() {
-            let uses: Vec<Use<'_>> = needing
+        for element in self.elements() {
+            let uses: Vec<Usage<'_>> = needing
                 .iter()
-                .filter(|(used, _)| used.index == member.index)
+                .filter(|(used, _)| used.index == element.index)
                 .map(|(_, found)| *found)
                 .collect();
-            rewriter.view(member, &uses)?;
+            rewriter.view(element, &uses)?;
         }
         rewriter.finish()
     }
@@ -59,7 +61,7 @@ impl<'p> Family<'p> {
             map: String::new(),
             in_instance: None,
             noun: String::new(),
-            members: Vec::new(),
+            elements: Vec::new(),
         };
         self.rewrite_uses(&old, &mut ChangeSet::default()).unwrap_or(true)
     }
@@ -83,18 +85,18 @@ struct Key<'p> {
 }
 
 impl<'p> Rewriter<'_, 'p> {
-    fn find_each_key(&mut self, member: &'p Declaration) {
-        let is_sibling = self.family.siblings.iter().any(|sibling| sibling.index == member.index);
+    fn find_each_key(&mut self, element: &'p Declaration) {
+        let is_sibling = self.family.siblings.iter().any(|sibling| sibling.index == element.index);
         let value_is_key =
-            !is_sibling && self.family.inherited_keys(member).is_some_and(|found| found.is_set);
+            !is_sibling && self.family.inherited_keys(element).is_some_and(|found| found.is_set);
         let is_key = |referent: &Referent<'_>| match referent {
             Referent::Builtin("each", name) => *name == "key" || (*name == "value" && value_is_key),
             _ => false,
         };
-        for found in uses_in(self.family.module(), member, is_key) {
+        for found in usages_in(self.family.module(), element, is_key) {
             let direct = self.old.in_instance.clone().filter(|_| is_sibling);
             self.keys.push(Key {
-                block: member,
+                block: element,
                 file: found.argument.file,
                 span: head(&found),
                 direct,
@@ -103,7 +105,7 @@ impl<'p> Rewriter<'_, 'p> {
     }
 
     /// Whether a use of all the instances means the same with the new keys, its `for` keys aside.
-    fn stays_whole(&mut self, found: &Use<'p>) -> bool {
+    fn stays_whole(&mut self, found: &Usage<'p>) -> bool {
         if matches!(found.block.kind(), "moved" | "removed") {
             return true;
         }
@@ -118,13 +120,13 @@ impl<'p> Rewriter<'_, 'p> {
             .unwrap_or_default()
             .kept;
         let is_unordered = |expr: &Expr| {
-            let outer = parent_of(found.argument.value(), expr).and_then(Expr::as_call);
+            let outer = found.argument.value().parent_of(expr).and_then(Expr::as_call);
             outer.is_some_and(|call| UNORDERED.contains(&call.name.as_str()))
         };
         let Some(parent) = found.parent() else { return kept.contains(&found.expr().span) };
         match &parent.kind {
             ExprKind::For(each)
-                if std::ptr::eq(each.iteration.collection.unwrapped(), found.expr()) =>
+                if std::ptr::eq(each.clause.collection.unwrapped(), found.expr()) =>
             {
                 let stays = (each.key.is_some() && !each.groups)
                     || (each.key.is_none() && is_unordered(parent));
@@ -144,10 +146,10 @@ impl<'p> Rewriter<'_, 'p> {
         }
     }
 
-    fn find_for_key(&mut self, found: &Use<'p>, each: &'p For, kept: &[Span]) {
+    fn find_for_key(&mut self, found: &Usage<'p>, each: &'p For, kept: &[Span]) {
         for part in each.key.iter().chain([&each.value]).chain(&each.condition) {
             part.free_references(&mut |expr, root, _| {
-                if each.iteration.key_name.as_deref() == Some(root) && !kept.contains(&expr.span) {
+                if each.clause.key_name.as_deref() == Some(root) && !kept.contains(&expr.span) {
                     let span = Span::new(expr.span.start, expr.span.start + root.len() as u32);
                     self.keys.push(Key {
                         block: found.block,
@@ -161,7 +163,7 @@ impl<'p> Rewriter<'_, 'p> {
     }
 
     /// Gives a use of one instance its new key, where that can be written directly.
-    fn reindexes(&mut self, found: &Use<'p>) -> bool {
+    fn reindexes(&mut self, found: &Usage<'p>) -> bool {
         let (file, Some(step)) = (found.argument.file, found.reference.rest.first()) else {
             return false;
         };
@@ -175,7 +177,7 @@ impl<'p> Rewriter<'_, 'p> {
         let written = file.slice(index.unwrapped().span);
         let in_sibling =
             self.family.siblings.iter().any(|sibling| sibling.index == found.block.index);
-        let new_key = match self.old.members.iter().find(|(old, _)| old == written) {
+        let new_key = match self.old.elements.iter().find(|(old, _)| old == written) {
             Some((_, new)) => new,
             None if in_sibling && self.old.in_instance.as_deref() == Some(written) => "each.key",
             None => return false,
@@ -186,10 +188,10 @@ impl<'p> Rewriter<'_, 'p> {
         true
     }
 
-    /// Points `uses` at the instances of `member` under their old keys.
-    fn view(&mut self, member: &'p Declaration, uses: &[Use<'p>]) -> Result<(), String> {
-        let address = member.address();
-        let is_static = |found: &&Use<'_>| {
+    /// Points `uses` at the instances of `element` under their old keys.
+    fn view(&mut self, element: &'p Declaration, uses: &[Usage<'p>]) -> Result<(), String> {
+        let address = element.address();
+        let is_static = |found: &&Usage<'_>| {
             matches!(found.argument.name(), "depends_on" | "replace_triggered_by")
                 || found.block.kind() == "import"
         };
@@ -201,9 +203,9 @@ impl<'p> Rewriter<'_, 'p> {
         }
         let (map, Some(first)) = (&self.old.map, uses.first()) else { return Ok(()) };
         self.uses_map = true;
-        let code = match member.kind() {
+        let code = match element.kind() {
             // Two keys of a data source may turn out to read the same thing, which `zipmap` allows.
-            "data" if self.family.siblings.iter().any(|sibling| sibling.index == member.index) => {
+            "data" if self.family.siblings.iter().any(|sibling| sibling.index == element.index) => {
                 format!("zipmap(values({map}), values({address}))")
             }
             _ => {
@@ -218,18 +220,24 @@ impl<'p> Rewriter<'_, 'p> {
         }
         let name = free_local(
             self.family.module(),
-            &format!("{}_by_{}", member.name().replace('-', "_"), self.old.noun),
+            &format!("{}_by_{}", element.name().replace('-', "_"), self.old.noun),
         );
         let is_shared_name = self
             .family
-            .members()
-            .any(|other| other.index < member.index && other.name() == member.name());
+            .elements()
+            .any(|other| other.index < element.index && other.name() == element.name());
         let name = if is_shared_name {
-            free_local(self.family.module(), &format!("{}_{name}", member.block().labels[0]))
+            free_local(self.family.module(), &format!("{}_{name}", element.block().labels[0]))
         } else {
             name
         };
-        self.changes.add_local(self.family.module(), LocalPlace::Above(member), &name, &code, None);
+        self.changes.add_local(
+            self.family.module(),
+            LocalPlace::Above(element),
+            &name,
+            &code,
+            None,
+        );
         uses.iter().for_each(|found| {
             self.changes.replace(found.argument.file, head(found), format!("local.{name}"))
         });
@@ -255,7 +263,7 @@ impl<'p> Rewriter<'_, 'p> {
 }
 
 /// The part of a reference that names its referent.
-fn head(found: &Use<'_>) -> Span {
+fn head(found: &Usage<'_>) -> Span {
     let whole = found.expr().span;
     Span::new(whole.start, found.reference.rest.first().map_or(whole.end, |step| step.span.start))
 }

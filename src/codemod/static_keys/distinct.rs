@@ -2,14 +2,15 @@
 
 use super::keyer::{Refusal, is_shaped_list};
 use crate::codemod::code::operand;
-use crate::codemod::{Proposal, Risk};
-use crate::eval::{Fault, Node, one_line};
+use crate::eval::{BoundExpr, Fault, one_line};
+use crate::rewrite::{Proposal, Risk};
 
 /// Drops such a `distinct`. The proof shows that it removes nothing today, and a later step deals
 /// with the keys if they need it.
 pub fn without_distinct(fault: &Fault<'_>) -> Result<Proposal, Refusal> {
-    let trail = fault.node.trail(&fault.origin);
-    let (call, list) = trail.references.iter().find_map(distinct_around).ok_or(Refusal::NoRule)?;
+    let provenance = fault.node.provenance(&fault.origin);
+    let (call, list) =
+        provenance.references.iter().find_map(distinct_around).ok_or(Refusal::NoRule)?;
     let summary = format!("drop `distinct` from `{}`", one_line(call.text()));
     let mut proposal = Proposal { summary, ..Proposal::default() };
     proposal.changes.replace(call.file(), call.expr.span, operand(list.text()));
@@ -19,7 +20,7 @@ pub fn without_distinct(fault: &Fault<'_>) -> Result<Proposal, Refusal> {
 }
 
 /// The call of `distinct` on a list of objects that `reference` is written in, and that list.
-fn distinct_around<'p>(reference: &Node<'p>) -> Option<(Node<'p>, Node<'p>)> {
+fn distinct_around<'p>(reference: &BoundExpr<'p>) -> Option<(BoundExpr<'p>, BoundExpr<'p>)> {
     let mut found = None;
     reference.argument.value().walk(&mut |expr, enclosing| {
         if let Some(call) = expr.as_call().filter(|call| call.name == "distinct")
@@ -33,7 +34,7 @@ fn distinct_around<'p>(reference: &Node<'p>) -> Option<(Node<'p>, Node<'p>)> {
     found.filter(|(call, list)| {
         let holds_objects = list
             .value()
-            .is_ok_and(|list| list.parts().all(|member| member.member_count().is_some()));
+            .is_ok_and(|list| list.parts().all(|element| element.element_count().is_some()));
         call.expr.span.contains(reference.expr.span) && is_shaped_list(list) && holds_objects
     })
 }

@@ -3,25 +3,25 @@
 
 use std::collections::BTreeSet;
 
+use super::elements::is_set;
 use super::keyer::{Code, Keyer, Mode, Refusal, Strategy};
 use super::map_code::{map_for, merge};
-use super::members::is_set;
 use crate::codemod::code::{free_binding, free_local};
-use crate::codemod::uses::{Use, parent_of, uses_of_variable};
 use crate::codemod::wrap::wrapped;
 use crate::edit::{LocalPlace, NewVariable, free_name};
 use crate::eval::value::{Type, Value};
-use crate::eval::{Fault, Node, Reference, Referent};
+use crate::eval::{BoundExpr, Fault, Reference, Referent};
+use crate::semantic::{Usage, usages_of_variable};
 use crate::syntax::{Expr, ExprKind, Span};
 use crate::workspace::{Declaration, ModuleId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Companion {
-    /// Further members of a list or set, by key.
+    /// Further elements of a list or set, by key.
     MoreMembers,
-    /// All of its members again, by key.
+    /// All of its elements again, by key.
     SameMembers,
-    /// A key for each member of a list.
+    /// A key for each element of a list.
     ListedKeys,
     /// For each new key of a map, the old one.
     MappedKeys,
@@ -33,14 +33,14 @@ enum Companion {
 
 /// `var.name`, or an attribute of it.
 struct Input<'p> {
-    node: Node<'p>,
+    node: BoundExpr<'p>,
     variable: &'p Declaration,
     /// `name`, or `name.attribute`.
     path: String,
 }
 
 impl<'p> Input<'p> {
-    fn at(node: &Node<'p>) -> Option<Self> {
+    fn at(node: &BoundExpr<'p>) -> Option<Self> {
         let Reference { referent: Referent::Variable(name), rest, .. } = node.reference()? else {
             return None;
         };
@@ -57,7 +57,7 @@ impl<'p> Input<'p> {
     }
 
     /// The whole variable that `node` reads from.
-    fn around(node: &Node<'p>) -> Option<Self> {
+    fn around(node: &BoundExpr<'p>) -> Option<Self> {
         let Referent::Variable(name) = node.reference()?.referent else { return None };
         Some(Self {
             node: node.unwrapped(),
@@ -126,11 +126,11 @@ impl Companion {
 }
 
 impl<'p> Keyer<'_, 'p> {
-    /// The members of a list or set that is an input, by key.
-    pub fn keyed_input(&mut self, node: &Node<'p>, mode: Mode) -> Code {
+    /// The elements of a list or set that is an input, by key.
+    pub fn keyed_input(&mut self, node: &BoundExpr<'p>, mode: Mode) -> Code {
         let input = Input::at(node).ok_or(Refusal::NoRule)?;
         if self.strategy != Strategy::SecondInput {
-            if let Ok(added) = self.attempt(|keyer| keyer.with_more_members(&input, mode)) {
+            if let Ok(added) = self.attempt(|keyer| keyer.with_more_elements(&input, mode)) {
                 return Ok(added);
             }
             if !mode.compacted
@@ -143,12 +143,12 @@ impl<'p> Keyer<'_, 'p> {
         Ok(format!("{again} != null ? {again} : {}", self.self_keyed(node, mode)))
     }
 
-    /// Where the `for_each` is all that reads an input, a caller can pass its members in the
+    /// Where the `for_each` is all that reads an input, a caller can pass its elements in the
     /// companion instead.
-    fn with_more_members(&mut self, input: &Input<'p>, mode: Mode) -> Code {
+    fn with_more_elements(&mut self, input: &Input<'p>, mode: Mode) -> Code {
         let node = &input.node;
         let is_a_set = node.value().is_ok_and(|value| is_set(&value));
-        let only_counts = |found: &Use<'_>| {
+        let only_counts = |found: &Usage<'_>| {
             let length = found
                 .parent()
                 .filter(|parent| parent.as_call().is_some_and(|call| call.name == "length"));
@@ -157,7 +157,7 @@ impl<'p> Keyer<'_, 'p> {
             })
         };
         let (lengths, others): (Vec<_>, Vec<_>) =
-            uses_of_variable(node.module(), input.variable.name())
+            usages_of_variable(node.module(), input.variable.name())
                 .into_iter()
                 .partition(only_counts);
         let default = input.variable.argument("default").map(|default| default.value());
@@ -187,8 +187,8 @@ impl<'p> Keyer<'_, 'p> {
         Ok(format!("local.{name}"))
     }
 
-    /// Stand-ins for the members of a list that is an input.
-    pub fn listed_keys(&mut self, node: &Node<'p>) -> Code {
+    /// Stand-ins for the elements of a list that is an input.
+    pub fn listed_keys(&mut self, node: &BoundExpr<'p>) -> Code {
         let input = Input::at(node)
             .filter(|_| node.value().is_ok_and(|value| is_list_of_text(&value)))
             .ok_or(Refusal::NoRule)?;
@@ -211,7 +211,7 @@ impl<'p> Keyer<'_, 'p> {
     }
 
     /// The keys of a map that is an input, by static key.
-    pub fn mapped_keys(&mut self, node: &Node<'p>) -> Code {
+    pub fn mapped_keys(&mut self, node: &BoundExpr<'p>) -> Code {
         let keys = self.companion(
             &Input::at(node).ok_or(Refusal::NoRule)?,
             Companion::MappedKeys,
@@ -225,13 +225,13 @@ impl<'p> Keyer<'_, 'p> {
     }
 
     /// For a string that is an input: the variable by which a caller gives it a key.
-    pub fn optional_key(&mut self, node: &Node<'p>) -> Result<Option<String>, Refusal> {
+    pub fn optional_key(&mut self, node: &BoundExpr<'p>) -> Result<Option<String>, Refusal> {
         let input = Input::at(node).filter(|_| self.input_behind(node).is_some());
         input.map(|input| self.companion(&input, Companion::Key, Mode::COPY)).transpose()
     }
 
     /// Where `node` is apply-time by an input: the flag by which a caller accepts other keys.
-    pub fn opt_in(&mut self, node: &Node<'p>) -> Result<Option<String>, Refusal> {
+    pub fn opt_in(&mut self, node: &BoundExpr<'p>) -> Result<Option<String>, Refusal> {
         let Some(behind) = self.input_behind(node) else { return Ok(None) };
         let input = Input::around(&behind)
             .filter(|_| node.scope.caller().is_some())
@@ -242,12 +242,12 @@ impl<'p> Keyer<'_, 'p> {
     /// Passes a companion that the module reads already.
     pub fn pass_existing(&mut self, fault: &Fault<'p>) -> Result<(), Refusal> {
         use Companion::*;
-        let steps = fault.node.trail(&fault.origin).references;
+        let steps = fault.node.provenance(&fault.origin).references;
         for input in steps.iter().flat_map(|step| [Input::at(step), Input::around(step)]).flatten()
         {
             for companion in [SameMembers, ListedKeys, MappedKeys, Key, OptIn] {
                 let name = input.name_for(companion);
-                let uses = uses_of_variable(input.node.module(), &name);
+                let uses = usages_of_variable(input.node.module(), &name);
                 if !uses.is_empty()
                     && input.node.scope.caller().is_some()
                     && input.node.scope.passed(&name).is_none()
@@ -346,7 +346,7 @@ impl<'p> Keyer<'_, 'p> {
     /// Adds a local for the expression at `user`, whose names are all the module's own.
     pub fn add_local_for(
         &mut self,
-        user: &Node<'p>,
+        user: &BoundExpr<'p>,
         name: &str,
         code: &str,
     ) -> Result<(), Refusal> {
@@ -371,7 +371,7 @@ impl<'p> Keyer<'_, 'p> {
 /// The inputs that some call in a plan passes an apply-time value.
 struct LateInputs(BTreeSet<(ModuleId, String)>);
 
-pub fn is_late_for_another_caller(node: &Node<'_>) -> bool {
+pub fn is_late_for_another_caller(node: &BoundExpr<'_>) -> bool {
     let Some(input) = Input::at(node).filter(Input::is_whole) else { return false };
     let top = node.scope.plan.top();
     let late = top.studied(|| {
@@ -393,7 +393,7 @@ fn is_list_of_text(value: &Value) -> bool {
 }
 
 /// Whether `length` is compared with zero, which duplicates make no difference to.
-fn is_tested_for_zero(found: &Use<'_>, length: &Expr) -> bool {
-    let test = parent_of(found.argument.value(), length);
+fn is_tested_for_zero(found: &Usage<'_>, length: &Expr) -> bool {
+    let test = found.argument.value().parent_of(length);
     test.is_some_and(|test| matches!(&test.kind, ExprKind::Binary(_, operands) if matches!(operands[1].kind, ExprKind::Number(0.0))))
 }

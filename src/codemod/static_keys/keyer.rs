@@ -6,13 +6,13 @@ use std::sync::Arc;
 use crate::codemod::code::{free_binding, free_local, spliced};
 use crate::codemod::foresight::{Question, foreseen};
 use crate::codemod::rekey::Family;
-use crate::codemod::uses::Use;
 use crate::codemod::wrap::{wrapped, wrapped_if_grown};
-use crate::codemod::{OldKeys, Proposal, Risk, add_new};
 use crate::edit::{ChangeSet, LocalPlace};
 use crate::eval::value::Origin;
-use crate::eval::{Node, Referent};
-use crate::syntax::{Expr, Iteration, SourceFile, Span};
+use crate::eval::{BoundExpr, Referent};
+use crate::rewrite::{OldKeys, Proposal, Risk, add_new};
+use crate::semantic::Usage;
+use crate::syntax::{Expr, ForClause, SourceFile, Span};
 use crate::workspace::ModuleId;
 
 /// Expressions visited for one fix. Locals that use each other twice over would otherwise explode.
@@ -24,8 +24,8 @@ pub struct Keyer<'a, 'p> {
     pub strategy: Strategy,
     pub changes: ChangeSet,
     pub risks: Vec<Risk>,
-    /// Members of a set that are written out, as code, each with the code of its new key.
-    pub written_members: Vec<(String, String)>,
+    /// Elements of a set that are written out, as code, each with the code of its new key.
+    pub written_elements: Vec<(String, String)>,
     /// For each part of the `for_each`: code for the old key of an instance that it makes.
     pub old_key_forms: Vec<Option<String>>,
     /// The `for` whose keys are being worked out replaces the old one.
@@ -61,7 +61,7 @@ impl Strategy {
 pub struct Mode {
     /// The new code replaces the old, so whatever only the old code used may change too.
     pub in_place: bool,
-    /// `compact` drops the empty members.
+    /// `compact` drops the empty elements.
     pub compacted: bool,
     /// The result is merged with others, so positions alone would collide.
     pub merged: bool,
@@ -91,7 +91,7 @@ impl<'a, 'p> Keyer<'a, 'p> {
             strategy,
             changes: ChangeSet::default(),
             risks: Vec::new(),
-            written_members: Vec::new(),
+            written_elements: Vec::new(),
             old_key_forms: Vec::new(),
             edits_in_place: false,
             is_new_interface: false,
@@ -111,7 +111,7 @@ impl<'a, 'p> Keyer<'a, 'p> {
     }
 
     /// Plan-time code for what `node` will be like, where the module can tell that itself.
-    pub fn foresee(&mut self, node: &Node<'p>, question: Question) -> Code {
+    pub fn foresee(&mut self, node: &BoundExpr<'p>, question: Question) -> Code {
         if self.input_behind(node).is_some() {
             return Err(Refusal::NoRule);
         }
@@ -152,7 +152,7 @@ impl<'a, 'p> Keyer<'a, 'p> {
     }
 
     /// The text of `node` with `parts` replaced, and with the substitutions that wait inside it.
-    pub fn splice(&mut self, node: &Node<'p>, mut parts: Vec<(Span, String)>) -> String {
+    pub fn splice(&mut self, node: &BoundExpr<'p>, mut parts: Vec<(Span, String)>) -> String {
         let inside = |(file, span, _): &mut (&Arc<SourceFile>, Span, String)| {
             Arc::ptr_eq(file, node.file()) && node.expr.span.contains(*span)
         };
@@ -165,12 +165,12 @@ impl<'a, 'p> Keyer<'a, 'p> {
     }
 
     /// Whether a `for` names its key or index, or has been given a name for it.
-    pub fn has_key_variable(&self, user: &Node<'p>, iteration: &'p Iteration) -> bool {
+    pub fn has_key_variable(&self, user: &BoundExpr<'p>, iteration: &'p ForClause) -> bool {
         iteration.key_name.is_some() || self.given_names(user, iteration).is_some()
     }
 
     /// The names that a `for` has been given, if it had no key.
-    pub fn given_names(&self, user: &Node<'p>, iteration: &'p Iteration) -> Option<&str> {
+    pub fn given_names(&self, user: &BoundExpr<'p>, iteration: &'p ForClause) -> Option<&str> {
         let given = self.pending.iter().find(|(file, span, _)| {
             Arc::ptr_eq(file, user.file()) && *span == iteration.names_span
         });
@@ -180,8 +180,8 @@ impl<'a, 'p> Keyer<'a, 'p> {
     /// The name of a `for`'s key or index, which it is given if it has none.
     pub fn key_variable(
         &mut self,
-        user: &Node<'p>,
-        iteration: &'p Iteration,
+        user: &BoundExpr<'p>,
+        iteration: &'p ForClause,
         base: &str,
     ) -> String {
         if let Some(name) = &iteration.key_name {
@@ -208,8 +208,8 @@ impl<'a, 'p> Keyer<'a, 'p> {
     }
 
     /// Whether the `for_each` that is being fixed is all that `uses` serve.
-    pub fn is_sole_user(&self, uses: &[Use<'_>]) -> bool {
-        let in_sibling = |found: &Use<'_>| {
+    pub fn is_sole_user(&self, uses: &[Usage<'_>]) -> bool {
+        let in_sibling = |found: &Usage<'_>| {
             self.family
                 .for_each_arguments()
                 .any(|own| std::ptr::eq(own.attribute, found.argument.attribute))
@@ -217,14 +217,14 @@ impl<'a, 'p> Keyer<'a, 'p> {
         uses.len() == 1 || (uses.len() == self.family.siblings.len() && uses.iter().all(in_sibling))
     }
 
-    pub fn rewrite(&mut self, node: &Node<'p>, code: &str) {
+    pub fn rewrite(&mut self, node: &BoundExpr<'p>, code: &str) {
         if code != node.text() {
             self.changes.replace(node.file(), node.expr.span, wrapped_if_grown(code, node.text()));
         }
     }
 
     /// Adds a local that accompanies the one which `definition` defines.
-    pub fn local_beside(&mut self, definition: &Node<'p>, suffix: &str, code: &str) -> String {
+    pub fn local_beside(&mut self, definition: &BoundExpr<'p>, suffix: &str, code: &str) -> String {
         let name =
             free_local(definition.module(), &format!("{}{suffix}", definition.argument.name()));
         self.changes.add_local(
@@ -239,20 +239,24 @@ impl<'a, 'p> Keyer<'a, 'p> {
 
     /// The variable by which `node` gets its apply-time part, if it does. Other callers may pass
     /// known values there, and the keys made from those must not change.
-    pub fn input_behind(&self, node: &Node<'p>) -> Option<Node<'p>> {
+    pub fn input_behind(&self, node: &BoundExpr<'p>) -> Option<BoundExpr<'p>> {
         input_carrying(node, &origin_of(node)?)
             .filter(|_| !self.family.only_reads() && !self.is_new_interface)
     }
 }
 
-pub fn origin_of(node: &Node<'_>) -> Option<Rc<Origin>> {
+pub fn origin_of(node: &BoundExpr<'_>) -> Option<Rc<Origin>> {
     Some(Rc::clone(&node.value().ok()?.apply_time_part()?.as_unknown()?.origin))
 }
 
-fn input_carrying<'p>(node: &Node<'p>, origin: &Rc<Origin>) -> Option<Node<'p>> {
-    let own: Vec<Node<'p>> =
-        node.trail(origin).references.into_iter().filter(|step| step.scope == node.scope).collect();
-    let is_variable = |step: &&Node<'p>| {
+fn input_carrying<'p>(node: &BoundExpr<'p>, origin: &Rc<Origin>) -> Option<BoundExpr<'p>> {
+    let own: Vec<BoundExpr<'p>> = node
+        .provenance(origin)
+        .references
+        .into_iter()
+        .filter(|step| step.scope == node.scope)
+        .collect();
+    let is_variable = |step: &&BoundExpr<'p>| {
         step.reference().is_some_and(|found| matches!(found.referent, Referent::Variable(_)))
     };
     own.iter().find(is_variable).cloned().or_else(|| {
@@ -262,7 +266,7 @@ fn input_carrying<'p>(node: &Node<'p>, origin: &Rc<Origin>) -> Option<Node<'p>> 
 }
 
 /// `inner` in the first turn of the `for`s around it in which it is apply-time, or else the first.
-pub fn telling_turn<'p>(outer: &Node<'p>, inner: &'p Expr) -> Result<Node<'p>, Refusal> {
+pub fn telling_turn<'p>(outer: &BoundExpr<'p>, inner: &'p Expr) -> Result<BoundExpr<'p>, Refusal> {
     let turns = outer.descend(inner);
     turns
         .iter()
@@ -272,7 +276,7 @@ pub fn telling_turn<'p>(outer: &Node<'p>, inner: &'p Expr) -> Result<Node<'p>, R
         .ok_or(Refusal::NoRule)
 }
 
-/// Whether a plan knows how many members a list has, and in what order.
-pub fn is_shaped_list(node: &Node<'_>) -> bool {
+/// Whether a plan knows how many elements a list has, and in what order.
+pub fn is_shaped_list(node: &BoundExpr<'_>) -> bool {
     node.value().is_ok_and(|value| value.items().is_some() && !value.is_set())
 }

@@ -1,18 +1,18 @@
-//! A list with a stand-in in the place of each member of another.
+//! A list with a stand-in in the place of each element of another.
 
+use super::elements::is_splat;
 use super::keyer::{Code, Keyer, Refusal, is_shaped_list, telling_turn};
 use super::map_code::prefixed;
-use super::members::is_splat;
 use super::names::collection_label;
 use super::stand_ins::Key;
 use crate::codemod::code::{free_binding, spliced};
 use crate::eval::value::Value;
-use crate::eval::{Node, Reference, Referent};
+use crate::eval::{BoundExpr, Reference, Referent};
 use crate::syntax::{Call, Expr, ExprKind};
 
 impl<'p> Keyer<'_, 'p> {
-    /// Code for a list with a stand-in in the place of each member of `node`.
-    pub fn stand_ins(&mut self, node: &Node<'p>) -> Code {
+    /// Code for a list with a stand-in in the place of each element of `node`.
+    pub fn stand_ins(&mut self, node: &BoundExpr<'p>) -> Code {
         self.step()?;
         let node = node.unwrapped();
         if !node.holds_apply_time() {
@@ -29,7 +29,7 @@ impl<'p> Keyer<'_, 'p> {
                     .arguments
                     .iter()
                     .map(|argument| node.child(argument))
-                    .filter(Node::holds_apply_time);
+                    .filter(BoundExpr::holds_apply_time);
                 let parts = late.map(|argument| {
                     Ok((argument.expr.span, keyer.stand_in_of_any_shape(&argument)?))
                 });
@@ -43,23 +43,18 @@ impl<'p> Keyer<'_, 'p> {
                     node.child(call.arguments.first().ok_or(Refusal::NoRule)?).text()
                 ))
             }
-            (ExprKind::For(each), _)
-                if !is_partial_set(&node.child(&each.iteration.collection)) =>
-            {
-                let (collection, member) =
-                    (node.child(&each.iteration.collection), telling_turn(&node, &each.value)?);
+            (ExprKind::For(each), _) if !is_partial_set(&node.child(&each.clause.collection)) => {
+                let (collection, element) =
+                    (node.child(&each.clause.collection), telling_turn(&node, &each.value)?);
                 let is_only_cause =
-                    Reference::all_in(node.module(), member.expr).iter().all(|found| {
-                        found
-                            .expr
-                            .as_reference()
-                            .is_some_and(|(name, _)| each.iteration.binds(name))
-                            || !member.child(found.expr).holds_apply_time()
+                    Reference::all_in(node.module(), element.expr).iter().all(|found| {
+                        found.expr.as_reference().is_some_and(|(name, _)| each.clause.binds(name))
+                            || !element.child(found.expr).holds_apply_time()
                     });
                 let holds_text = collection.value().is_ok_and(|value| is_text_throughout(&value));
                 match is_only_cause && holds_text && is_shaped_list(&collection) {
                     true => Ok((collection.expr.span, keyer.stand_ins(&collection)?)),
-                    false => Ok((each.value.span, keyer.stand_in_of_any_shape(&member)?)),
+                    false => Ok((each.value.span, keyer.stand_in_of_any_shape(&element)?)),
                 }
                 .map(|part| keyer.splice(&node, vec![part]))
             }
@@ -89,7 +84,7 @@ impl<'p> Keyer<'_, 'p> {
         by_rule.or_else(|refusal| {
             let is_flat = node
                 .value()
-                .is_ok_and(|value| value.parts().all(|member| member.member_count().is_none()));
+                .is_ok_and(|value| value.parts().all(|element| element.element_count().is_none()));
             if self.input_behind(&node).is_some() || !is_flat {
                 return Err(refusal);
             }
@@ -103,15 +98,15 @@ impl<'p> Keyer<'_, 'p> {
         })
     }
 
-    fn written_stand_ins(&mut self, node: &Node<'p>, items: &'p [Expr]) -> Code {
-        let members: Vec<Node<'p>> = items.iter().map(|item| node.child(item)).collect();
+    fn written_stand_ins(&mut self, node: &BoundExpr<'p>, items: &'p [Expr]) -> Code {
+        let elements: Vec<BoundExpr<'p>> = items.iter().map(|item| node.child(item)).collect();
         let keys: Vec<String> = match node.value() {
             Ok(value) if !is_text_throughout(&value) => return Err(Refusal::NoRule),
-            Ok(value) if value.parts().any(|member| member.ty().is_sequence()) => members
+            Ok(value) if value.parts().any(|element| element.ty().is_sequence()) => elements
                 .iter()
-                .map(|member| self.stand_in_of_any_shape(member))
+                .map(|element| self.stand_in_of_any_shape(element))
                 .collect::<Result<_, _>>()?,
-            _ => self.keys_for(&members)?.iter().map(Key::code).collect(),
+            _ => self.keys_for(&elements)?.iter().map(Key::code).collect(),
         };
         let is_long =
             node.text().contains('\n') || keys.iter().map(String::len).sum::<usize>() > 70;
@@ -123,7 +118,7 @@ impl<'p> Keyer<'_, 'p> {
     }
 }
 
-/// Functions whose result has each member where it would have had its stand-in.
+/// Functions whose result has each element where it would have had its stand-in.
 fn keeps_places(call: &Call) -> bool {
     matches!(
         call.name.as_str(),
@@ -131,8 +126,8 @@ fn keeps_places(call: &Call) -> bool {
     )
 }
 
-/// Its members are in another order once they are known.
-pub fn is_partial_set(node: &Node<'_>) -> bool {
+/// Its elements are in another order once they are known.
+pub fn is_partial_set(node: &BoundExpr<'_>) -> bool {
     node.value().is_ok_and(|value| value.is_set() && value.holds_apply_time())
 }
 

@@ -1,4 +1,4 @@
-//! Members that are written out one by one, and that `compact` may drop.
+//! Elements that are written out one by one, and that `compact` may drop.
 
 use super::keyer::{Code, Keyer, Mode, Refusal};
 use super::map_code::{braces_for_brackets, map_for, merge, steps_text};
@@ -8,23 +8,23 @@ use super::stand_ins::Key;
 use crate::codemod::code::{branch, free_binding, operand};
 use crate::codemod::foresight::Question;
 use crate::codemod::wrap::wrapped;
-use crate::eval::{LONGEST_CHAIN, Node, Reference, Referent, one_line};
+use crate::eval::{BoundExpr, LONGEST_CHAIN, Reference, Referent, one_line};
 use crate::syntax::{Expr, ExprKind, TemplatePart, quote};
 
 impl<'p> Keyer<'_, 'p> {
     /// A list literal becomes an object literal, comments and all.
-    pub fn written_out(&mut self, node: &Node<'p>, items: &'p [Expr], mode: Mode) -> Code {
-        let members: Vec<Node<'p>> = items.iter().map(|item| node.child(item)).collect();
-        if mode.compacted && !members.iter().all(is_never_empty) {
+    pub fn written_out(&mut self, node: &BoundExpr<'p>, items: &'p [Expr], mode: Mode) -> Code {
+        let elements: Vec<BoundExpr<'p>> = items.iter().map(|item| node.child(item)).collect();
+        if mode.compacted && !elements.iter().all(is_never_empty) {
             let (optional, sure): (Vec<_>, Vec<_>) =
-                members.into_iter().partition(|member| !is_never_empty(member));
+                elements.into_iter().partition(|element| !is_never_empty(element));
             let (late, known): (Vec<_>, Vec<_>) =
-                optional.into_iter().partition(Node::holds_apply_time);
+                optional.into_iter().partition(BoundExpr::holds_apply_time);
             let entries: Vec<String> = self
                 .keys_for(&sure)?
                 .iter()
                 .zip(&sure)
-                .map(|(key, member)| entry(key, member))
+                .map(|(key, element)| entry(key, element))
                 .collect();
             let mut parts: Vec<String> = (!entries.is_empty())
                 .then(|| wrapped(&format!("{{ {} }}", entries.join(", "))))
@@ -34,45 +34,47 @@ impl<'p> Keyer<'_, 'p> {
                 Some(&known).filter(|known| !known.is_empty()).map(|known| compacted(known)),
             );
             parts.extend(
-                late.iter().map(|member| self.if_present(member)).collect::<Result<Vec<_>, _>>()?,
+                late.iter()
+                    .map(|element| self.if_present(element))
+                    .collect::<Result<Vec<_>, _>>()?,
             );
             return Ok(merge(parts));
         }
-        let keys = self.keys_for(&members)?;
+        let keys = self.keys_for(&elements)?;
         let mut parts = braces_for_brackets(node);
-        for (key, member) in keys.iter().zip(&members) {
-            parts.push((member.expr.span, entry(key, member)));
+        for (key, element) in keys.iter().zip(&elements) {
+            parts.push((element.expr.span, entry(key, element)));
             if node.scope == self.family.scope && node.bindings.get("each").is_none() {
-                self.written_members.push((member.unwrapped().text().to_owned(), key.code()));
+                self.written_elements.push((element.unwrapped().text().to_owned(), key.code()));
             }
         }
         Ok(self.splice(node, parts))
     }
 
     /// The map for one string, which `compact` may drop.
-    pub fn single(&mut self, member: &Node<'p>, mode: Mode) -> Code {
-        match (mode.compacted && !is_never_empty(member), member.holds_apply_time()) {
-            (true, true) => self.if_present(member),
-            (true, false) => Ok(compacted(std::slice::from_ref(member))),
-            (false, _) => Ok(format!("{{ {} }}", entry(&self.stand_in(member)?, member))),
+    pub fn single(&mut self, element: &BoundExpr<'p>, mode: Mode) -> Code {
+        match (mode.compacted && !is_never_empty(element), element.holds_apply_time()) {
+            (true, true) => self.if_present(element),
+            (true, false) => Ok(compacted(std::slice::from_ref(element))),
+            (false, _) => Ok(format!("{{ {} }}", entry(&self.stand_in(element)?, element))),
         }
     }
 
     /// The map for an apply-time string that is empty or null in other circumstances.
-    fn if_present(&mut self, member: &Node<'p>) -> Code {
+    fn if_present(&mut self, element: &BoundExpr<'p>) -> Code {
         self.step()?;
-        if let Some(input) = self.optional_key(member)? {
+        if let Some(input) = self.optional_key(element)? {
             return Ok(format!(
                 "{input} != null ? {{ ({input}) = {} }} : {}",
-                member.text(),
-                compacted(std::slice::from_ref(member))
+                element.text(),
+                compacted(std::slice::from_ref(element))
             ));
         }
-        let member = member.unwrapped();
-        let optional = match &member.expr.kind {
+        let element = element.unwrapped();
+        let optional = match &element.expr.kind {
             ExprKind::Conditional(parts) => {
                 let compacted = Mode { compacted: true, ..Mode::COPY };
-                return self.each_branch(&member, parts, |keyer, result| {
+                return self.each_branch(&element, parts, |keyer, result| {
                     match is_empty(result.expr) {
                         true => Ok("{}".to_owned()),
                         false => keyer.single(result, compacted),
@@ -84,16 +86,18 @@ impl<'p> Keyer<'_, 'p> {
                 ("try", [first, fallback]) if is_empty(fallback) => Some(first),
                 _ => None,
             },
-            _ => match member.definition().filter(|definition| definition.scope == member.scope) {
-                Some(definition) => return self.if_present(&definition),
-                None => None,
-            },
+            _ => {
+                match element.definition().filter(|definition| definition.scope == element.scope) {
+                    Some(definition) => return self.if_present(&definition),
+                    None => None,
+                }
+            }
         };
-        match optional.and_then(|expr| member.child(expr).reference()) {
+        match optional.and_then(|expr| element.child(expr).reference()) {
             Some(Reference { referent: Referent::Block(block), rest: [_, read @ ..], .. })
                 if block.argument("count").is_some() =>
             {
-                let (each, read) = (instance_name(block), steps_text(&member, read));
+                let (each, read) = (instance_name(block), steps_text(&element, read));
                 Ok(map_for(
                     &each,
                     &block.address(),
@@ -103,11 +107,11 @@ impl<'p> Keyer<'_, 'p> {
             _ => {
                 let why = format!(
                     "`compact` may drop `{}`, and tffix cannot tell when.",
-                    one_line(member.text())
+                    one_line(element.text())
                 );
                 let is_kept =
-                    self.foresee(&member, Question::Filled).map_err(|_| Refusal::Because(why))?;
-                let map = format!("{{ {} }}", entry(&self.stand_in(&member)?, &member));
+                    self.foresee(&element, Question::Filled).map_err(|_| Refusal::Because(why))?;
+                let map = format!("{{ {} }}", entry(&self.stand_in(&element)?, &element));
                 Ok(if is_kept == "true" {
                     map
                 } else {
@@ -122,11 +126,11 @@ fn is_empty(expr: &Expr) -> bool {
     expr.as_str() == Some("") || matches!(expr.unwrapped().kind, ExprKind::Null)
 }
 
-/// Whether `compact` keeps this member whatever the inputs are.
-pub fn is_never_empty(member: &Node<'_>) -> bool {
-    let mut node = member.unwrapped();
+/// Whether `compact` keeps this element whatever the inputs are.
+pub fn is_never_empty(element: &BoundExpr<'_>) -> bool {
+    let mut node = element.unwrapped();
     for _ in 0..LONGEST_CHAIN {
-        let is_input = node.scope == member.scope
+        let is_input = node.scope == element.scope
             && node
                 .reference()
                 .is_some_and(|found| matches!(found.referent, Referent::Variable(_)));
@@ -146,15 +150,15 @@ pub fn is_never_empty(member: &Node<'_>) -> bool {
     false
 }
 
-fn entry(key: &Key, member: &Node<'_>) -> String {
-    let text = member.text();
+fn entry(key: &Key, element: &BoundExpr<'_>) -> String {
+    let text = element.text();
     let value = if text.contains('\n') { operand(text) } else { text.to_owned() };
     format!("{} = {value}", key.object_key())
 }
 
-fn compacted(members: &[Node<'_>]) -> String {
-    let list = members.iter().map(Node::text).collect::<Vec<_>>().join(", ");
-    let member =
-        free_binding(&members.first().map_or_else(|| "id".to_owned(), names::noun), &[&list]);
-    map_for(&member, &format!("toset(compact([{list}]))"), &format!("{member} => {member}"))
+fn compacted(elements: &[BoundExpr<'_>]) -> String {
+    let list = elements.iter().map(BoundExpr::text).collect::<Vec<_>>().join(", ");
+    let element =
+        free_binding(&elements.first().map_or_else(|| "id".to_owned(), names::noun), &[&list]);
+    map_for(&element, &format!("toset(compact([{list}]))"), &format!("{element} => {element}"))
 }

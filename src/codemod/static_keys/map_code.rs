@@ -5,7 +5,7 @@ use super::names;
 use super::names::collection_label;
 use crate::codemod::code::free_binding;
 use crate::codemod::wrap::wrapped;
-use crate::eval::Node;
+use crate::eval::BoundExpr;
 use crate::syntax::{Expr, Span, Step, parse_expression, quote};
 
 /// One map out of several, on a line each if they are long.
@@ -36,14 +36,14 @@ pub fn merge(maps: impl IntoIterator<Item = String>) -> String {
 }
 
 /// The map `keyed`, with keys that say whose they are if it is to be merged with others.
-pub fn labelled(node: &Node<'_>, keyed: String, mode: Mode) -> String {
-    let [key, member] = ["key", &names::noun(node)].map(|name| free_binding(name, &[&keyed]));
-    let entry = format!("{} => {member}", prefixed(&collection_label(node), &key));
-    if mode.merged { map_for(&format!("{key}, {member}"), &keyed, &entry) } else { keyed }
+pub fn labelled(node: &BoundExpr<'_>, keyed: String, mode: Mode) -> String {
+    let [key, element] = ["key", &names::noun(node)].map(|name| free_binding(name, &[&keyed]));
+    let entry = format!("{} => {element}", prefixed(&collection_label(node), &key));
+    if mode.merged { map_for(&format!("{key}, {element}"), &keyed, &entry) } else { keyed }
 }
 
 /// The replacements that turn the brackets of a list into the braces of a map.
-pub fn braces_for_brackets(list: &Node<'_>) -> Vec<(Span, String)> {
+pub fn braces_for_brackets(list: &BoundExpr<'_>) -> Vec<(Span, String)> {
     let Span { start, end } = list.expr.span;
     let inside = list.file().slice(Span::new(start + 1, end - 1));
     let open = if inside.starts_with(char::is_whitespace) { "{" } else { "{ " };
@@ -59,7 +59,7 @@ pub fn prefixed(label: &str, code: &str) -> String {
     format!("{}-${{{code}}}\"", quote(label).trim_end_matches('"'))
 }
 
-pub fn steps_text<'p>(node: &Node<'p>, steps: &[Step]) -> &'p str {
+pub fn steps_text<'p>(node: &BoundExpr<'p>, steps: &[Step]) -> &'p str {
     steps
         .first()
         .zip(steps.last())

@@ -1,12 +1,12 @@
 //! From a `for_each` to one with the same values under static keys.
 
+use super::elements::is_set;
 use super::keyer::{Code, Keyer, Mode, Refusal, Strategy, is_shaped_list, telling_turn};
 use super::map_code::{map_for, merge, steps_text};
-use super::members::is_set;
 use crate::codemod::code::{free_binding, operand, spliced};
-use crate::codemod::uses::{uses_of_local, uses_of_variable};
 use crate::eval::value::Type;
-use crate::eval::{Node, Reference, Referent};
+use crate::eval::{BoundExpr, Reference, Referent};
+use crate::semantic::{usages_of_local, usages_of_variable};
 use crate::syntax::{Call, Expr, ExprKind, For, ObjectItem, Span, quote};
 
 /// What a map is wanted for.
@@ -18,12 +18,12 @@ enum Values {
 
 impl<'p> Keyer<'_, 'p> {
     /// Code for a map of what `node` holds, under static keys.
-    pub fn restated(&mut self, node: &Node<'p>) -> Code {
+    pub fn restated(&mut self, node: &BoundExpr<'p>) -> Code {
         self.with_static_keys(node, Mode::IN_PLACE, Values::Same)
     }
 
     /// The same, by way of the map at `old_keys`, for one that cannot be changed where it is made.
-    pub fn through_old_keys(&mut self, node: &Node<'p>, old_keys: &str) -> Code {
+    pub fn through_old_keys(&mut self, node: &BoundExpr<'p>, old_keys: &str) -> Code {
         node.reference()
             .filter(|_| !node.value().is_ok_and(|value| is_set(&value)))
             .ok_or(Refusal::NoRule)?;
@@ -36,14 +36,14 @@ impl<'p> Keyer<'_, 'p> {
     }
 
     /// Code for a map from those static keys to the keys that `node` has.
-    pub fn old_keys(&mut self, node: &Node<'p>) -> Code {
+    pub fn old_keys(&mut self, node: &BoundExpr<'p>) -> Code {
         let forms = std::mem::take(&mut self.old_key_forms);
         let code = self.with_static_keys(node, Mode::COPY, Values::OldKeys);
         self.old_key_forms = forms;
         code
     }
 
-    fn with_static_keys(&mut self, node: &Node<'p>, mode: Mode, values: Values) -> Code {
+    fn with_static_keys(&mut self, node: &BoundExpr<'p>, mode: Mode, values: Values) -> Code {
         self.step()?;
         let node = node.unwrapped();
         let value = node.value().ok();
@@ -76,7 +76,7 @@ impl<'p> Keyer<'_, 'p> {
     }
 
     /// A map whose keys a plan knows.
-    fn with_own_keys(&mut self, node: &Node<'p>, values: Values) -> String {
+    fn with_own_keys(&mut self, node: &BoundExpr<'p>, values: Values) -> String {
         let text = self.splice(node, Vec::new());
         if matches!(&node.expr.kind, ExprKind::Object(items) if items.is_empty()) {
             return text;
@@ -91,14 +91,14 @@ impl<'p> Keyer<'_, 'p> {
     }
 
     /// Where a module does not care what the keys of an input are, only the caller changes.
-    fn at_the_call(&mut self, node: &Node<'p>, mode: Mode) -> Code {
+    fn at_the_call(&mut self, node: &BoundExpr<'p>, mode: Mode) -> Code {
         let Some(Reference { referent: Referent::Variable(name), rest: [], .. }) = node.reference()
         else {
             return Err(Refusal::NoRule);
         };
         let variable = node.module().declaration("variable", &[name]).ok_or(Refusal::NoRule)?;
         let takes_a_map = matches!(node.scope.variable_type(variable), Type::Any | Type::Map(_));
-        let mut uses = uses_of_variable(node.module(), name);
+        let mut uses = usages_of_variable(node.module(), name);
         uses.retain(|found| {
             found.parent().and_then(Expr::as_call).is_none_or(|call| call.name != "length")
         });
@@ -119,7 +119,7 @@ impl<'p> Keyer<'_, 'p> {
 
     fn call_with_static_keys(
         &mut self,
-        node: &Node<'p>,
+        node: &BoundExpr<'p>,
         call: &'p Call,
         mode: Mode,
         values: Values,
@@ -167,14 +167,14 @@ impl<'p> Keyer<'_, 'p> {
 
     fn object_with_static_keys(
         &mut self,
-        node: &Node<'p>,
+        node: &BoundExpr<'p>,
         items: &'p [ObjectItem],
         values: Values,
     ) -> Code {
         self.old_key_forms.push(None);
-        let old_keys: Vec<Node<'p>> = items.iter().map(|item| node.child(&item.key)).collect();
+        let old_keys: Vec<BoundExpr<'p>> = items.iter().map(|item| node.child(&item.key)).collect();
         let keys = self.keys_for(&old_keys)?;
-        let old_key_code = |old: &Node<'_>| {
+        let old_key_code = |old: &BoundExpr<'_>| {
             old.expr.as_str().map_or_else(|| old.unwrapped().text().to_owned(), quote)
         };
         let pairs = keys.iter().zip(&old_keys);
@@ -185,7 +185,7 @@ impl<'p> Keyer<'_, 'p> {
             return Ok(format!("{{\n{}\n}}", entries.join("\n")));
         }
         if node.scope == self.family.scope {
-            self.written_members
+            self.written_elements
                 .extend(pairs.clone().map(|(key, old)| (old_key_code(old), key.code())));
         }
         let parts = pairs
@@ -196,24 +196,24 @@ impl<'p> Keyer<'_, 'p> {
 
     fn for_with_static_keys(
         &mut self,
-        node: &Node<'p>,
+        node: &BoundExpr<'p>,
         each: &'p For,
         mode: Mode,
         values: Values,
     ) -> Code {
         let key = each.key.as_ref().filter(|_| !each.groups).ok_or(Refusal::NoRule)?;
-        let collection = node.child(&each.iteration.collection);
+        let collection = node.child(&each.clause.collection);
         let is_name = |expr: &Expr, name: Option<&str>| matches!(&expr.unwrapped().kind, ExprKind::Name(written) if Some(written.as_str()) == name);
-        let is_member = |expr: &Expr| is_name(expr, Some(&each.iteration.value_name));
+        let is_element = |expr: &Expr| is_name(expr, Some(&each.clause.value_name));
         if each
             .condition
             .iter()
-            .any(|condition| node.descend(condition).iter().any(Node::holds_apply_time))
+            .any(|condition| node.descend(condition).iter().any(BoundExpr::holds_apply_time))
         {
             return Err(Refusal::NoRule);
         }
         let is_map = collection.value().is_ok_and(|value| value.ty().is_mapping());
-        if is_member(key) && is_member(&each.value) && each.condition.is_none() && !is_map {
+        if is_element(key) && is_element(&each.value) && each.condition.is_none() && !is_map {
             self.old_key_forms.push(Some("each.value".to_owned()));
             return self.keyed(&collection, mode);
         }
@@ -222,14 +222,14 @@ impl<'p> Keyer<'_, 'p> {
         let old_key = node.child(key).text().to_owned();
         let value_part = (values == Values::OldKeys).then_some((each.value.span, old_key));
         if collection.value().is_ok_and(|value| value.is_apply_time())
-            && is_name(key, each.iteration.key_name.as_deref())
+            && is_name(key, each.clause.key_name.as_deref())
         {
             // The keys pass through, which is all right if nothing else here reads them.
             let is_read = each
                 .condition
                 .iter()
                 .chain([&each.value])
-                .any(|part| reads(part, each.iteration.key_name.as_deref()));
+                .any(|part| reads(part, each.clause.key_name.as_deref()));
             if is_read || (values == Values::OldKeys && each.condition.is_some()) {
                 return Err(Refusal::NoRule);
             }
@@ -248,12 +248,12 @@ impl<'p> Keyer<'_, 'p> {
         let new_key = match telling_turn(node, key) {
             Ok(turn) if self.strategy == Strategy::Positional => self.identity(
                 &turn,
-                &each.iteration,
+                &each.clause,
                 &collection.value().map_err(|_| Refusal::NoRule)?,
             )?,
             Ok(turn) => self.stand_in(&turn)?.code(),
-            // The collection has lost its length, which a map of its members has not.
-            Err(_) if each.iteration.key_name.is_none() => self.over_members(node, each, key)?,
+            // The collection has lost its length, which a map of its elements has not.
+            Err(_) if each.clause.key_name.is_none() => self.over_elements(node, each, key)?,
             Err(refusal) => return Err(refusal),
         };
         Ok(self
@@ -261,19 +261,19 @@ impl<'p> Keyer<'_, 'p> {
     }
 
     /// Has a `for` go over its collection by key, and gives `key` in terms of that.
-    pub fn over_members(&mut self, node: &Node<'p>, each: &'p For, key: &'p Expr) -> Code {
-        let keyed = self.named_map(&node.child(&each.iteration.collection))?;
-        self.substitute(node.file(), each.iteration.collection.span, keyed);
-        let name = self.key_variable(node, &each.iteration, "key");
+    pub fn over_elements(&mut self, node: &BoundExpr<'p>, each: &'p For, key: &'p Expr) -> Code {
+        let keyed = self.named_map(&node.child(&each.clause.collection))?;
+        self.substitute(node.file(), each.clause.collection.span, keyed);
+        let name = self.key_variable(node, &each.clause, "key");
         Ok(spliced(
             &node.child(key),
-            member_names(each, key).into_iter().map(|span| (span, name.clone())).collect(),
+            element_names(each, key).into_iter().map(|span| (span, name.clone())).collect(),
         ))
     }
 
     fn reference_with_static_keys(
         &mut self,
-        node: &Node<'p>,
+        node: &BoundExpr<'p>,
         reference: &Reference<'p>,
         mode: Mode,
         values: Values,
@@ -283,7 +283,7 @@ impl<'p> Keyer<'_, 'p> {
                 let definition = node.definition().ok_or(Refusal::NoRule)?;
                 let in_place = mode.in_place
                     && reference.rest.is_empty()
-                    && self.is_sole_user(&uses_of_local(node.module(), name));
+                    && self.is_sole_user(&usages_of_local(node.module(), name));
                 let code = self.with_static_keys(&definition, Mode { in_place, ..mode }, values)?;
                 if in_place {
                     self.rewrite(&definition, &code);
@@ -301,15 +301,15 @@ impl<'p> Keyer<'_, 'p> {
     }
 }
 
-/// The old key in terms of `each.value`, where the value is the member that the key is made from.
-fn from_each_value(node: &Node<'_>, each: &For, key: &Expr) -> Option<String> {
+/// The old key in terms of `each.value`, where the value is the element that the key is made from.
+fn from_each_value(node: &BoundExpr<'_>, each: &For, key: &Expr) -> Option<String> {
     if node.file().slice(key.span) == node.file().slice(each.value.span) {
         return Some("each.value".to_owned());
     }
-    let is_member = matches!(&each.value.unwrapped().kind, ExprKind::Name(name) if *name == each.iteration.value_name);
-    let (root, steps) = key.unwrapped().as_reference().filter(|_| is_member)?;
+    let is_element = matches!(&each.value.unwrapped().kind, ExprKind::Name(name) if *name == each.clause.value_name);
+    let (root, steps) = key.unwrapped().as_reference().filter(|_| is_element)?;
     let is_plain =
-        root == each.iteration.value_name && steps.iter().all(|step| step.attribute().is_some());
+        root == each.clause.value_name && steps.iter().all(|step| step.attribute().is_some());
     is_plain.then(|| format!("each.value{}", steps_text(node, steps)))
 }
 
@@ -319,12 +319,12 @@ fn reads(expr: &Expr, name: Option<&str>) -> bool {
     found
 }
 
-/// Where `expr` names the member of a `for`.
-fn member_names(each: &For, expr: &Expr) -> Vec<Span> {
+/// Where `expr` names the element of a `for`.
+fn element_names(each: &For, expr: &Expr) -> Vec<Span> {
     let mut spans = Vec::new();
     expr.free_references(&mut |found, root, _| {
         spans.extend(
-            (root == each.iteration.value_name)
+            (root == each.clause.value_name)
                 .then(|| Span::new(found.span.start, found.span.start + root.len() as u32)),
         );
     });

@@ -1,13 +1,13 @@
 //! Gives static keys to a set of apply-time values, or to a map with one in its keys.
 
 mod distinct;
+mod elements;
 mod inputs;
 mod keyer;
 mod lists;
 mod literals;
 mod map_code;
 mod maps;
-mod members;
 mod names;
 mod product;
 mod references;
@@ -19,9 +19,10 @@ use self::keyer::{Keyer, Refusal, Strategy};
 use super::code::free_local;
 use super::rekey::{Family, OldKeyCode};
 use super::wrap::{wrapped, wrapped_if_grown};
-use super::{Attempt, Codemod, Proposal};
+use crate::codemod::definition::Codemod;
 use crate::edit::LocalPlace;
 use crate::eval::{Fault, Meta, Reason};
+use crate::rewrite::{Attempt, Decline, Proposal, Settings};
 use crate::syntax::parse_expression;
 
 pub static CODEMOD: Codemod = Codemod {
@@ -33,12 +34,12 @@ pub static CODEMOD: Codemod = Codemod {
     inspection: None,
 };
 
-fn repair(fault: &Fault<'_>) -> Attempt {
+fn repair(fault: &Fault<'_>, _: Settings) -> Attempt {
     if fault.meta != Meta::ForEach
         || fault.block.kind() == "import"
         || is_deferred_by_a_caller(fault)
     {
-        return Attempt::NotMine;
+        return Err(Decline::NotApplicable);
     }
     let family = Family::of(fault.scope(), fault.block);
     let mut attempts = vec![pass_existing_input(fault, &family)];
@@ -53,17 +54,17 @@ fn repair(fault: &Fault<'_>) -> Attempt {
         }
     }
     if proposals.is_empty() {
-        reason.map_or(Attempt::NotMine, Attempt::Declined)
+        Err(reason.map_or(Decline::NotApplicable, Decline::Because))
     } else {
-        Attempt::Proposals(proposals)
+        Ok(proposals)
     }
 }
 
 /// Such keys are known to every caller without `depends_on`, and must stay as they are.
 fn is_deferred_by_a_caller(fault: &Fault<'_>) -> bool {
-    let deferral = fault.node.trail(&fault.origin).source.and_then(|source| source.deferral());
+    let deferral = fault.node.provenance(&fault.origin).source.and_then(|source| source.deferral());
     deferral.is_some_and(|deferral| {
-        matches!(deferral.reason, Reason::ModuleDependsOn(..) | Reason::Supposed)
+        matches!(deferral.reason, Reason::ModuleDependsOn(..) | Reason::Hypothetical)
     })
 }
 
@@ -100,7 +101,7 @@ fn restate<'p>(
         format!("local.{name}")
     };
     let in_instance = keyer.old_key_in_instance().map(str::to_owned);
-    let old = OldKeyCode { map, in_instance, noun, members: keyer.written_members.clone() };
+    let old = OldKeyCode { map, in_instance, noun, elements: keyer.written_elements.clone() };
     let uses_map = family.rewrite_uses(&old, &mut keyer.changes).map_err(Refusal::Because)?;
 
     if strategy == Strategy::Indirect || (uses_map && !values_are_old_keys) {

@@ -2,19 +2,19 @@
 
 use super::keyer::origin_of;
 use crate::codemod::code::free_binding;
-use crate::eval::{Node, Reference, Referent, is_repeated};
+use crate::eval::{BoundExpr, Reference, Referent, is_repeated};
 use crate::syntax::is_identifier;
 use crate::workspace::Declaration;
 
-pub use crate::codemod::words::{label, plural, singular};
+pub use crate::rewrite::names::{label, plural, singular};
 
 const NOUNS: [&str; 10] =
     ["id", "arn", "name", "email", "ip", "address", "link", "url", "member", "block"];
 
-/// What one member of the collection at `node` is: `id`, `arn`, `policy`.
-pub fn noun(node: &Node<'_>) -> String {
+/// What one element of the collection at `node` is: `id`, `arn`, `policy`.
+pub fn noun(node: &BoundExpr<'_>) -> String {
     let references =
-        origin_of(node).map(|origin| node.trail(&origin).references).unwrap_or_default();
+        origin_of(node).map(|origin| node.provenance(&origin).references).unwrap_or_default();
     let mut references = references.iter().chain([node]).filter_map(|step| step.reference());
     let found = references.find_map(|reference| {
         let attribute = reference.rest.iter().rev().find_map(|step| step.attribute());
@@ -44,8 +44,8 @@ pub fn collection(block: &Declaration, noun: &str) -> String {
     stem + &plural(noun)
 }
 
-/// What the members of a collection are called, for the start of their keys.
-pub fn collection_label(node: &Node<'_>) -> String {
+/// What the elements of a collection are called, for the start of their keys.
+pub fn collection_label(node: &BoundExpr<'_>) -> String {
     let mut references = Reference::all_in(node.module(), node.expr).into_iter();
     let label = references.find_map(|reference| {
         match (reference.referent, reference.rest.iter().rev().find_map(|step| step.attribute())) {

@@ -1,26 +1,26 @@
 //! A `for` over a `setproduct` goes over the keys of the apply-time factors instead.
 
+use super::elements::is_set;
 use super::keyer::{Keyer, Mode, Refusal, Strategy};
-use super::members::is_set;
 use super::names;
 use super::names::collection_label;
 use crate::codemod::code::{free_local, operand, spliced};
-use crate::eval::{Node, Reference, Referent};
+use crate::eval::{BoundExpr, Reference, Referent};
 use crate::syntax::{Expr, ExprKind, For, Span, StepKind, parse_expression};
 
 impl<'p> Keyer<'_, 'p> {
     /// For a `for` that makes a list of strings: the map of them.
     pub fn over_product(
         &mut self,
-        node: &Node<'p>,
+        node: &BoundExpr<'p>,
         each: &'p For,
-        member: &'p Expr,
+        element: &'p Expr,
     ) -> Result<Option<String>, Refusal> {
-        let Some(factors) = self.keyed_factors(node, each, member)? else { return Ok(None) };
+        let Some(factors) = self.keyed_factors(node, each, element)? else { return Ok(None) };
         let entry = format!(
             "{} => {}",
-            operand(node.child(member).text()),
-            looked_up(&node.child(member), each, &factors)
+            operand(node.child(element).text()),
+            looked_up(&node.child(element), each, &factors)
         );
         Ok(Some(self.as_map_for(node, each, &entry)))
     }
@@ -28,7 +28,7 @@ impl<'p> Keyer<'_, 'p> {
     /// For a `for` that makes a map: the one from `key` to `value`.
     pub fn over_product_as(
         &mut self,
-        node: &Node<'p>,
+        node: &BoundExpr<'p>,
         each: &'p For,
         key: &'p Expr,
         value: &'p Expr,
@@ -41,11 +41,11 @@ impl<'p> Keyer<'_, 'p> {
     /// Changes the collection, and gives the map that stands for each factor which has one.
     fn keyed_factors(
         &mut self,
-        node: &Node<'p>,
+        node: &BoundExpr<'p>,
         each: &'p For,
         key: &'p Expr,
     ) -> Result<Option<Vec<Option<String>>>, Refusal> {
-        let collection = node.child(&each.iteration.collection);
+        let collection = node.child(&each.clause.collection);
         let product = collection.resolved();
         let Some(call) =
             product.expr.as_call().filter(|call| call.name == "setproduct" && !call.expands)
@@ -54,18 +54,17 @@ impl<'p> Keyer<'_, 'p> {
         };
         let mut has_other_cause = false;
         key.free_references(&mut |expr, root, _| {
-            has_other_cause |=
-                root != each.iteration.value_name && node.child(expr).holds_apply_time()
+            has_other_cause |= root != each.clause.value_name && node.child(expr).holds_apply_time()
         });
-        let is_text = |factor: &Node<'_>| {
+        let is_text = |factor: &BoundExpr<'_>| {
             factor
                 .value()
-                .is_ok_and(|value| value.parts().all(|member| member.member_count().is_none()))
+                .is_ok_and(|value| value.parts().all(|element| element.element_count().is_none()))
         };
-        let factors: Vec<Node<'p>> =
+        let factors: Vec<BoundExpr<'p>> =
             call.arguments.iter().map(|factor| product.child(factor)).collect();
         let is_plain = product.scope == node.scope
-            && each.iteration.key_name.is_none()
+            && each.clause.key_name.is_none()
             && each.condition.is_none()
             && !has_other_cause;
         if !is_plain
@@ -85,8 +84,8 @@ impl<'p> Keyer<'_, 'p> {
         Ok(Some(maps))
     }
 
-    /// The members of a collection by key, as something short enough to repeat.
-    pub fn named_map(&mut self, collection: &Node<'p>) -> Result<String, Refusal> {
+    /// The elements of a collection by key, as something short enough to repeat.
+    pub fn named_map(&mut self, collection: &BoundExpr<'p>) -> Result<String, Refusal> {
         if let Some((_, named)) =
             self.named_maps.iter().find(|(expr, _)| std::ptr::eq(*expr, collection.expr))
         {
@@ -115,7 +114,7 @@ impl<'p> Keyer<'_, 'p> {
 }
 
 /// Whether `node` means the same as a local: it uses no `for` variable, and no condition guards it.
-fn stands_alone(node: &Node<'_>) -> bool {
+fn stands_alone(node: &BoundExpr<'_>) -> bool {
     let mut is_tied = false;
     node.expr.free_references(&mut |_, root, _| is_tied |= node.bindings.get(root).is_some());
     let is_input =
@@ -130,10 +129,10 @@ fn stands_alone(node: &Node<'_>) -> bool {
     !is_tied
 }
 
-/// The text of `node`, reading the members of keyed factors from their maps.
-fn looked_up(node: &Node<'_>, each: &For, maps: &[Option<String>]) -> String {
-    let name = &each.iteration.value_name;
-    let member = |place: usize| match maps.get(place) {
+/// The text of `node`, reading the elements of keyed factors from their maps.
+fn looked_up(node: &BoundExpr<'_>, each: &For, maps: &[Option<String>]) -> String {
+    let name = &each.clause.value_name;
+    let element = |place: usize| match maps.get(place) {
         Some(Some(map)) => format!("{}[{name}[{place}]]", operand(map)),
         _ => format!("{name}[{place}]"),
     };
@@ -145,12 +144,12 @@ fn looked_up(node: &Node<'_>, each: &For, maps: &[Option<String>]) -> String {
         let start = expr.span.start;
         parts.push(match steps.first().map(|step| (step.span.end, &step.kind)) {
             Some((end, StepKind::Index(index))) if let ExprKind::Number(place) = index.kind => {
-                ((start, end), member(place as usize))
+                ((start, end), element(place as usize))
             }
-            Some((end, StepKind::LegacyIndex(place))) => ((start, end), member(*place as usize)),
+            Some((end, StepKind::LegacyIndex(place))) => ((start, end), element(*place as usize)),
             _ => (
                 (start, start + name.len() as u32),
-                format!("[{}]", (0..maps.len()).map(member).collect::<Vec<_>>().join(", ")),
+                format!("[{}]", (0..maps.len()).map(element).collect::<Vec<_>>().join(", ")),
             ),
         });
     });

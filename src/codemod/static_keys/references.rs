@@ -1,17 +1,17 @@
-//! Members that come from a local or from another module's output.
+//! Elements that come from a local or from another module's output.
 
 use super::keyer::{Code, Keyer, Mode, Refusal, is_shaped_list};
 use super::map_code::labelled;
-use crate::codemod::uses::uses_of_local;
 use crate::codemod::wrap::wrapped;
 use crate::edit::free_name;
-use crate::eval::{Node, Reference, Referent, is_repeated};
+use crate::eval::{BoundExpr, Reference, Referent, is_repeated};
+use crate::semantic::usages_of_local;
 use crate::syntax::{ExprKind, quote};
 
 impl<'p> Keyer<'_, 'p> {
     pub fn keyed_reference(
         &mut self,
-        node: &Node<'p>,
+        node: &BoundExpr<'p>,
         reference: &Reference<'p>,
         mode: Mode,
     ) -> Code {
@@ -45,9 +45,9 @@ impl<'p> Keyer<'_, 'p> {
         }
     }
 
-    fn keyed_local(&mut self, node: &Node<'p>, name: &str, mode: Mode) -> Code {
+    fn keyed_local(&mut self, node: &BoundExpr<'p>, name: &str, mode: Mode) -> Code {
         let definition = node.definition().ok_or(Refusal::NoRule)?;
-        if mode.in_place && self.is_sole_user(&uses_of_local(node.module(), name)) {
+        if mode.in_place && self.is_sole_user(&usages_of_local(node.module(), name)) {
             let keyed = self.keyed(&definition, mode)?;
             self.rewrite(&definition, &keyed);
             return Ok(node.text().to_owned());
@@ -57,7 +57,7 @@ impl<'p> Keyer<'_, 'p> {
         }
         let keyed = self.keyed(&definition, mode.copied())?;
         let local = self.local_beside(&definition, "_by_key", &keyed);
-        // A set can be had back from the map, so that its members are listed only once.
+        // A set can be had back from the map, so that its elements are listed only once.
         if !mode.compacted
             && definition.expr.as_call().is_some_and(|call| call.name == "toset")
             && !keyed.contains("var.")
@@ -72,15 +72,15 @@ impl<'p> Keyer<'_, 'p> {
     }
 
     /// A list that is written out inside a local's object.
-    fn keyed_literal_part(&mut self, node: &Node<'p>, mode: Mode) -> Code {
+    fn keyed_literal_part(&mut self, node: &BoundExpr<'p>, mode: Mode) -> Code {
         let definition = node.definition().ok_or(Refusal::NoRule)?;
         self.attempt(|keyer| keyer.zipped(node, mode))
             .or_else(|_| self.keyed(&definition, mode.copied()))
     }
 
     /// Keys beside a list that is written out and has other uses. Unlike a second list of the
-    /// members, this fails if the two drift apart.
-    fn zipped(&mut self, node: &Node<'p>, mode: Mode) -> Code {
+    /// elements, this fails if the two drift apart.
+    fn zipped(&mut self, node: &BoundExpr<'p>, mode: Mode) -> Code {
         let definition = node
             .definition()
             .filter(|_| is_shaped_list(node) && !mode.compacted)
@@ -100,9 +100,9 @@ impl<'p> Keyer<'_, 'p> {
     /// Has the module that `node` reads an output of offer what `rule` makes of it as another.
     pub fn through_output(
         &mut self,
-        node: &Node<'p>,
+        node: &BoundExpr<'p>,
         suffix: &str,
-        rule: impl FnOnce(&mut Self, &Node<'p>) -> Code,
+        rule: impl FnOnce(&mut Self, &BoundExpr<'p>) -> Code,
     ) -> Code {
         let reference = node.reference().ok_or(Refusal::NoRule)?;
         let (value, step) = node.definition().zip(reference.rest.last()).ok_or(Refusal::NoRule)?;

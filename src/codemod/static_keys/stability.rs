@@ -1,25 +1,25 @@
 //! Keeps new keys apart, and in place, when a collection grows or shrinks.
 
+use super::elements::is_set;
 use super::keyer::{Code, Keyer, Refusal, origin_of};
 use super::map_code::map_for;
-use super::members::is_set;
 use super::names::collection_label;
-use crate::codemod::Risk;
 use crate::codemod::code::{free_binding, operand};
 use crate::edit::free_name;
 use crate::eval::value::{Type, Value};
-use crate::eval::{Node, one_line};
+use crate::eval::{BoundExpr, one_line};
+use crate::rewrite::Risk;
 use crate::syntax::{Expr, ExprKind, For, TemplatePart, parse_expression, quote};
 use crate::workspace::{Address, InstanceKey};
 
 impl<'p> Keyer<'_, 'p> {
     /// Whether keys that are positions in `list` could replace an instance that the old keys kept.
-    pub fn would_shift(&self, list: &Node<'p>) -> bool {
+    pub fn would_shift(&self, list: &BoundExpr<'p>) -> bool {
         !self.family.only_reads() && (!is_counted(list) || is_rearranged(list))
     }
 
-    /// Notes that the members of `list` are keyed by their positions in it.
-    pub fn uses_positions(&mut self, list: &Node<'p>) {
+    /// Notes that the elements of `list` are keyed by their positions in it.
+    pub fn uses_positions(&mut self, list: &BoundExpr<'p>) {
         if self.would_shift(list) {
             self.risk(Risk::new(format!(
                 "The new keys are positions in `{}`, so removing one element replaces the instances after it.",
@@ -30,8 +30,8 @@ impl<'p> Keyer<'_, 'p> {
 
     /// A set dropped the repeats that a `for` makes, and a map stops at them. So one that reads only
     /// the elements of its collection goes over each once.
-    pub fn skip_repeats(&mut self, node: &Node<'p>, each: &'p For) {
-        let (iteration, list) = (&each.iteration, node.child(&each.iteration.collection));
+    pub fn skip_repeats(&mut self, node: &BoundExpr<'p>, each: &'p For) {
+        let (iteration, list) = (&each.clause, node.child(&each.clause.collection));
         let written = list.resolved();
         let has_no_repeats = written.scope == list.scope
             && !has_references(&written)
@@ -64,12 +64,12 @@ impl<'p> Keyer<'_, 'p> {
     }
 
     /// The code of `maps`, which are to be merged, with new keys that cannot meet those of another.
-    pub fn apart_by_map(&self, maps: Vec<(Node<'p>, String)>) -> Vec<String> {
+    pub fn apart_by_map(&self, maps: Vec<(BoundExpr<'p>, String)>) -> Vec<String> {
         let parsed: Vec<_> = maps.iter().map(|(_, code)| parse_expression(code).ok()).collect();
         let starts: Vec<_> =
             parsed.iter().map(|map| computed_key(map.as_ref()?).map(written_start)).collect();
         let mut labels = Vec::new();
-        let apart = |(place, (node, code)): (usize, &(Node<'p>, String))| {
+        let apart = |(place, (node, code)): (usize, &(BoundExpr<'p>, String))| {
             let others = starts.iter().enumerate().filter(|(other, _)| *other != place);
             let meets = |own: &str| {
                 let mut others = others.filter_map(|(_, start)| *start).filter(|it| !it.is_empty());
@@ -91,9 +91,9 @@ impl<'p> Keyer<'_, 'p> {
 
     /// `inner`, a map that `each` makes for every element, with keys that differ between elements.
     /// `merge` would let one overwrite another.
-    pub fn apart_by_element(&mut self, node: &Node<'p>, each: &'p For, inner: String) -> Code {
+    pub fn apart_by_element(&mut self, node: &BoundExpr<'p>, each: &'p For, inner: String) -> Code {
         let (iteration, map) =
-            (&each.iteration, parse_expression(&inner).map_err(|_| Refusal::NoRule)?);
+            (&each.clause, parse_expression(&inner).map_err(|_| Refusal::NoRule)?);
         let collection = node.child(&iteration.collection);
         let mut names = vec![iteration.value_name.to_string()];
         if self.has_key_variable(node, iteration) {
@@ -112,24 +112,24 @@ impl<'p> Keyer<'_, 'p> {
         };
         if let ExprKind::For(own) = &map.kind
             && let Some(key) = &own.key
-            && !own.iteration.binds(outer.split('.').next().unwrap_or_default())
+            && !own.clause.binds(outer.split('.').next().unwrap_or_default())
         {
             return Ok(with_key_start(&inner, key, &format!("${{{outer}}}")));
         }
-        let [key, member] =
+        let [key, element] =
             ["inner_key", "member"].map(|name| free_binding(name, &[&inner, &outer]));
-        let entry = format!("\"${{{outer}}}-${{{key}}}\" => {member}");
-        Ok(map_for(&format!("{key}, {member}"), &operand(&inner), &entry))
+        let entry = format!("\"${{{outer}}}-${{{key}}}\" => {element}");
+        Ok(map_for(&format!("{key}, {element}"), &operand(&inner), &entry))
     }
 }
 
-/// Whether the member at each position comes from the instance with that index, or the list is one
+/// Whether the element at each position comes from the instance with that index, or the list is one
 /// result. A position then means what a `count` means, and shifts only when the old key changes too.
-fn is_counted(list: &Node<'_>) -> bool {
+fn is_counted(list: &BoundExpr<'_>) -> bool {
     let own = list.scope.caller().map(|it| it.scope.instance_address(it.call, &it.instance.key));
     let own = own.map(|address| address.0).unwrap_or_default();
-    let has_index = |(place, member): (usize, &Value)| {
-        let part = member.apply_time_part();
+    let has_index = |(place, element): (usize, &Value)| {
+        let part = element.apply_time_part();
         let origin = &part.as_ref()?.as_unknown()?.origin;
         let owner = Address::parse(origin.owner.as_deref()?)?.0;
         let shared = owner.iter().zip(&own).take_while(|(left, right)| left == right).count();
@@ -141,15 +141,16 @@ fn is_counted(list: &Node<'_>) -> bool {
             _ => false,
         })
     };
-    let all = |members: &[Value]| members.iter().enumerate().all(|it| has_index(it) == Some(true));
+    let all =
+        |elements: &[Value]| elements.iter().enumerate().all(|it| has_index(it) == Some(true));
     list.value().is_ok_and(|value| value.items().is_none_or(all))
 }
 
-/// Whether the members pass a filter or join others on their way, even if that changes nothing today.
-fn is_rearranged(list: &Node<'_>) -> bool {
+/// Whether the elements pass a filter or join others on their way, even if that changes nothing today.
+fn is_rearranged(list: &BoundExpr<'_>) -> bool {
     const REARRANGING: [&str; 6] =
         ["compact", "concat", "flatten", "reverse", "setproduct", "slice"];
-    let references = origin_of(list).map(|origin| list.trail(&origin).references);
+    let references = origin_of(list).map(|origin| list.provenance(&origin).references);
     references.into_iter().flatten().any(|reference| {
         let is_own = std::ptr::eq(reference.argument.attribute, list.argument.attribute);
         let mut found = false;
@@ -167,7 +168,7 @@ fn is_rearranged(list: &Node<'_>) -> bool {
     })
 }
 
-fn has_references(node: &Node<'_>) -> bool {
+fn has_references(node: &BoundExpr<'_>) -> bool {
     let mut found = false;
     node.expr.free_references(&mut |_, _, _| found = true);
     found
@@ -182,7 +183,7 @@ fn keys_read(map: &Expr, names: &[String]) -> bool {
             call.arguments.iter().all(|part| keys_read(part, names))
         }
         ExprKind::For(each) => match &each.key {
-            // Members that are their own keys collide only where the set had a repeat.
+            // Elements that are their own keys collide only where the set had a repeat.
             Some(key) if is_own_key(key, &each.value) => true,
             Some(key) => reads(key, names),
             None => keys_read(&each.value, names),
@@ -201,7 +202,7 @@ fn reads(expr: &Expr, names: &[String]) -> bool {
     found
 }
 
-/// The key of a `for` that makes a map, unless each member is its own.
+/// The key of a `for` that makes a map, unless each element is its own.
 fn computed_key(map: &Expr) -> Option<&Expr> {
     let ExprKind::For(each) = &map.kind else { return None };
     each.key.as_ref().filter(|key| !is_own_key(key, &each.value))

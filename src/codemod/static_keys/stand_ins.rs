@@ -7,7 +7,7 @@ use super::keyer::{Code, Keyer, Refusal, origin_of};
 use super::map_code::prefixed;
 use super::names;
 use crate::codemod::code::{operand, spliced};
-use crate::eval::{Node, Reference, Referent};
+use crate::eval::{BoundExpr, Reference, Referent};
 use crate::syntax::{
     Call, ExprKind, Step, StepKind, TemplatePart, object_key, parse_expression, quote,
 };
@@ -40,27 +40,27 @@ const TEXT_FUNCTIONS: [&str; 8] =
     ["format", "join", "lower", "upper", "trimspace", "replace", "tostring", "trimprefix"];
 
 impl<'p> Keyer<'_, 'p> {
-    /// Stand-ins for the members of one list, told apart where they would collide.
-    pub fn keys_for(&mut self, members: &[Node<'p>]) -> Result<Vec<Key>, Refusal> {
+    /// Stand-ins for the elements of one list, told apart where they would collide.
+    pub fn keys_for(&mut self, elements: &[BoundExpr<'p>]) -> Result<Vec<Key>, Refusal> {
         let mut keys =
-            members.iter().map(|member| self.stand_in(member)).collect::<Result<Vec<_>, _>>()?;
+            elements.iter().map(|element| self.stand_in(element)).collect::<Result<Vec<_>, _>>()?;
         let plain = keys.clone();
-        for (place, member) in members.iter().enumerate() {
-            let is_rival = |(other, key): (&Node<'_>, &Key)| {
-                *key == plain[place] && other.unwrapped().text() != member.unwrapped().text()
+        for (place, element) in elements.iter().enumerate() {
+            let is_rival = |(other, key): (&BoundExpr<'_>, &Key)| {
+                *key == plain[place] && other.unwrapped().text() != element.unwrapped().text()
             };
             if let (Key::Text(text), true) = (
                 &plain[place],
-                member.holds_apply_time() && members.iter().zip(&plain).any(is_rival),
+                element.holds_apply_time() && elements.iter().zip(&plain).any(is_rival),
             ) {
-                let words = member
+                let words = element
                     .text()
                     .split(|character: char| !character.is_alphanumeric() && character != '_');
                 let full = words
                     .filter(|word| !["", "module", "data", "local"].contains(word))
                     .collect::<Vec<_>>()
                     .join("_");
-                keys[place] = Key::Text(if member.reference().is_some() {
+                keys[place] = Key::Text(if element.reference().is_some() {
                     full
                 } else {
                     format!("{text}_{place}")
@@ -69,15 +69,15 @@ impl<'p> Keyer<'_, 'p> {
         }
         // One expression may pick the same key from two blocks.
         let picked_from =
-            |(member, key): (&Node<'p>, &Key)| match (member.reference()?.referent, key) {
+            |(element, key): (&BoundExpr<'p>, &Key)| match (element.reference()?.referent, key) {
                 (Referent::Block(block), Key::Code(code))
-                    if member.holds_apply_time() && !code.starts_with('"') =>
+                    if element.holds_apply_time() && !code.starts_with('"') =>
                 {
                     Some(block)
                 }
                 _ => None,
             };
-        let blocks: Vec<_> = members.iter().zip(&keys).map(picked_from).collect();
+        let blocks: Vec<_> = elements.iter().zip(&keys).map(picked_from).collect();
         if BTreeSet::from_iter(blocks.iter().flatten().map(|block| block.index)).len() > 1 {
             for (key, block) in keys.iter_mut().zip(blocks).filter_map(|(key, it)| Some((key, it?)))
             {
@@ -88,7 +88,7 @@ impl<'p> Keyer<'_, 'p> {
     }
 
     /// A stand-in for one string.
-    pub fn stand_in(&mut self, node: &Node<'p>) -> Result<Key, Refusal> {
+    pub fn stand_in(&mut self, node: &BoundExpr<'p>) -> Result<Key, Refusal> {
         self.step()?;
         let node = node.unwrapped();
         if !node.holds_apply_time() {
@@ -111,7 +111,11 @@ impl<'p> Keyer<'_, 'p> {
         }
     }
 
-    fn template(&mut self, node: &Node<'p>, parts: &'p [TemplatePart]) -> Result<Key, Refusal> {
+    fn template(
+        &mut self,
+        node: &BoundExpr<'p>,
+        parts: &'p [TemplatePart],
+    ) -> Result<Key, Refusal> {
         let mut pieces: Vec<Key> = Vec::new();
         for part in parts {
             let piece = match part {
@@ -137,7 +141,7 @@ impl<'p> Keyer<'_, 'p> {
         }
     }
 
-    fn stand_in_for_call(&mut self, node: &Node<'p>, call: &'p Call) -> Result<Key, Refusal> {
+    fn stand_in_for_call(&mut self, node: &BoundExpr<'p>, call: &'p Call) -> Result<Key, Refusal> {
         let from_input = self.input_behind(node).is_some();
         match (call.name.as_str(), &*call.arguments) {
             ("element" | "lookup", [_, key, ..])
@@ -152,7 +156,7 @@ impl<'p> Keyer<'_, 'p> {
                 let late = arguments
                     .iter()
                     .map(|argument| node.child(argument))
-                    .filter(Node::holds_apply_time);
+                    .filter(BoundExpr::holds_apply_time);
                 let parts = late.map(|argument| {
                     Ok((argument.expr.span, self.stand_in_of_any_shape(&argument)?))
                 });
@@ -163,7 +167,7 @@ impl<'p> Keyer<'_, 'p> {
         }
     }
 
-    pub fn stand_in_of_any_shape(&mut self, node: &Node<'p>) -> Code {
+    pub fn stand_in_of_any_shape(&mut self, node: &BoundExpr<'p>) -> Code {
         let is_list = node.value().is_ok_and(|value| value.ty().is_sequence());
         if is_list && node.expr.as_reference().is_none_or(|(name, _)| node.binder(name).is_none()) {
             self.stand_ins(node)
@@ -173,10 +177,11 @@ impl<'p> Keyer<'_, 'p> {
     }
 
     /// Names an expression after the reference that makes it apply-time.
-    fn stand_in_for_cause(&mut self, node: &Node<'p>) -> Result<Key, Refusal> {
+    fn stand_in_for_cause(&mut self, node: &BoundExpr<'p>) -> Result<Key, Refusal> {
         let origin =
             origin_of(node).filter(|_| self.input_behind(node).is_none()).ok_or(Refusal::NoRule)?;
-        let cause = node.trail(&origin).references.into_iter().next().ok_or(Refusal::NoRule)?;
+        let cause =
+            node.provenance(&origin).references.into_iter().next().ok_or(Refusal::NoRule)?;
         match cause.reference() {
             Some(reference) => self.stand_in_for_reference(&cause, &reference),
             None if std::ptr::eq(cause.expr, node.expr) => Err(Refusal::NoRule),
@@ -186,14 +191,14 @@ impl<'p> Keyer<'_, 'p> {
 
     fn stand_in_for_reference(
         &mut self,
-        node: &Node<'p>,
+        node: &BoundExpr<'p>,
         reference: &Reference<'p>,
     ) -> Result<Key, Refusal> {
         if let Some(input) = self.optional_key(node)? {
             return Ok(Key::Code(format!("{input} != null ? {input} : {}", node.text())));
         }
         if self.input_behind(node).is_some() {
-            let is_local = |definition: &Node<'p>| {
+            let is_local = |definition: &BoundExpr<'p>| {
                 matches!(reference.referent, Referent::Local(_)) && definition.scope == node.scope
             };
             return self.stand_in(&node.definition().filter(is_local).ok_or(Refusal::NoRule)?);

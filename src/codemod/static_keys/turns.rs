@@ -8,24 +8,24 @@ use super::map_code::{prefixed, steps_text};
 use super::names::collection_label;
 use super::stand_ins::Key;
 use crate::codemod::code::{branch, operand, spliced};
-use crate::codemod::uses::all_arguments;
 use crate::edit::free_name;
 use crate::eval::value::Value;
-use crate::eval::{Node, Reference, Referent, step_name};
-use crate::syntax::{Call, Expr, ExprKind, Iteration, Step, is_identifier};
+use crate::eval::{BoundExpr, Reference, Referent, step_name};
+use crate::semantic::all_arguments;
+use crate::syntax::{Call, Expr, ExprKind, ForClause, Step, is_identifier};
 
 /// A key that takes more code than this is harder to read than a position.
 const LONGEST_KEY: usize = 70;
 
-/// Attributes that tell the members of a list of objects apart, best first.
+/// Attributes that tell the elements of a list of objects apart, best first.
 const IDENTIFYING: [&str; 2] = ["name", "key"];
 
 impl<'p> Keyer<'_, 'p> {
     /// For a `for` variable, or something read from one by `steps`.
     pub fn stand_in_for_bound(
         &mut self,
-        node: &Node<'p>,
-        iteration: &'p Iteration,
+        node: &BoundExpr<'p>,
+        iteration: &'p ForClause,
         steps: &'p [Step],
     ) -> Result<Key, Refusal> {
         let collection = node.child(&iteration.collection);
@@ -77,7 +77,11 @@ impl<'p> Keyer<'_, 'p> {
     }
 
     /// The `x` of `for v in values(x)`, which can as well go over `x` and have its keys.
-    fn map_behind_values(&self, node: &Node<'p>, iteration: &'p Iteration) -> Option<Node<'p>> {
+    fn map_behind_values(
+        &self,
+        node: &BoundExpr<'p>,
+        iteration: &'p ForClause,
+    ) -> Option<BoundExpr<'p>> {
         let call = iteration.collection.as_call().filter(|call| call.name == "values")?;
         let map = node.child(call.arguments.first()?);
         let has_known_keys = map.value().is_ok_and(|value| value.entries().is_some());
@@ -88,18 +92,18 @@ impl<'p> Keyer<'_, 'p> {
     /// What tells one turn of a `for` from the others.
     pub fn identity(
         &mut self,
-        node: &Node<'p>,
-        iteration: &'p Iteration,
+        node: &BoundExpr<'p>,
+        iteration: &'p ForClause,
         collection: &Value,
     ) -> Code {
         let context = &node.scope.plan.context;
         let is_identifying = |name: &&str| {
-            let texts = collection.parts().filter_map(|member| {
-                Some(member.attribute(name, context).ok()?.as_str()?.to_owned())
+            let texts = collection.parts().filter_map(|element| {
+                Some(element.attribute(name, context).ok()?.as_str()?.to_owned())
             });
-            Some(texts.collect::<BTreeSet<_>>().len()) == collection.member_count()
+            Some(texts.collect::<BTreeSet<_>>().len()) == collection.element_count()
         };
-        // The members of a set have no position to fall back on.
+        // The elements of a set have no position to fall back on.
         let first =
             collection.parts().next().filter(|_| collection.is_set()).and_then(Value::entries);
         let others = first.into_iter().flat_map(|entries| entries.keys()).map(|name| name.as_str());
@@ -125,10 +129,15 @@ impl<'p> Keyer<'_, 'p> {
 
     /// For an attribute of objects that this module writes: they get a static one as well, or
     /// instead where nothing else reads it.
-    fn static_attribute(&mut self, node: &Node<'p>, collection: &Node<'p>, step: &'p Step) -> Code {
+    fn static_attribute(
+        &mut self,
+        node: &BoundExpr<'p>,
+        collection: &BoundExpr<'p>,
+        step: &'p Step,
+    ) -> Code {
         let (name, mut objects) = (step.attribute().ok_or(Refusal::NoRule)?, Vec::new());
-        self.member_objects(collection, &mut objects)?;
-        let has = |object: &Node<'_>, name: &str| object.member(name).is_some();
+        self.element_objects(collection, &mut objects)?;
+        let has = |object: &BoundExpr<'_>, name: &str| object.element(name).is_some();
         let replaces =
             name.ends_with("key") && !self.family.has_uses_of_keys() && reads_of(node, name) == 1;
         let new_name = free_name(&format!("{name}_key"), |name| {
@@ -136,7 +145,7 @@ impl<'p> Keyer<'_, 'p> {
         });
         self.edits_in_place = true;
         for object in &objects {
-            let written = object.member(name).ok_or(Refusal::NoRule)?;
+            let written = object.element(name).ok_or(Refusal::NoRule)?;
             let key = self.stand_in(&written)?.code();
             match replaces {
                 true => self.substitute(object.file(), written.expr.span, key),
@@ -152,12 +161,12 @@ impl<'p> Keyer<'_, 'p> {
     }
 
     /// A list with a stand-in for the attribute `name` of each object, which leaves them as they are.
-    fn stand_ins_of_attribute(&mut self, node: &Node<'p>, name: &str) -> Code {
+    fn stand_ins_of_attribute(&mut self, node: &BoundExpr<'p>, name: &str) -> Code {
         self.step()?;
         let node = node.unwrapped();
-        let parts: Vec<Node<'p>> = match (&node.expr.kind, node.reference()) {
+        let parts: Vec<BoundExpr<'p>> = match (&node.expr.kind, node.reference()) {
             (ExprKind::Object(_), _) => {
-                return Ok(self.stand_in(&node.member(name).ok_or(Refusal::NoRule)?)?.code());
+                return Ok(self.stand_in(&node.element(name).ok_or(Refusal::NoRule)?)?.code());
             }
             _ if !is_shaped_list(&node) => return Err(Refusal::NoRule),
             (ExprKind::Tuple(items), _) => items.iter().map(|item| node.child(item)).collect(),
@@ -167,9 +176,7 @@ impl<'p> Keyer<'_, 'p> {
             (ExprKind::Call(call), _) if joins_lists(call) => {
                 call.arguments.iter().map(|list| node.child(list)).collect()
             }
-            (ExprKind::For(each), _)
-                if !is_partial_set(&node.child(&each.iteration.collection)) =>
-            {
+            (ExprKind::For(each), _) if !is_partial_set(&node.child(&each.clause.collection)) => {
                 vec![telling_turn(&node, &each.value)?]
             }
             (_, Some(Reference { referent: Referent::Local(_), rest: [], .. })) => {
@@ -185,30 +192,30 @@ impl<'p> Keyer<'_, 'p> {
         Ok(self.splice(&node, parts))
     }
 
-    /// The object literals that the members of a list are made by.
-    fn member_objects(
+    /// The object literals that the elements of a list are made by.
+    fn element_objects(
         &mut self,
-        node: &Node<'p>,
-        found: &mut Vec<Node<'p>>,
+        node: &BoundExpr<'p>,
+        found: &mut Vec<BoundExpr<'p>>,
     ) -> Result<(), Refusal> {
         self.step()?;
         let node = node.unwrapped();
         let mut within = |parts: &'p [Expr]| {
-            parts.iter().try_for_each(|part| self.member_objects(&node.child(part), found))
+            parts.iter().try_for_each(|part| self.element_objects(&node.child(part), found))
         };
         match (&node.expr.kind, node.reference()) {
             (ExprKind::Tuple(items), _) => within(items),
             (ExprKind::Conditional(parts), _) => within(&parts[1..]),
             (ExprKind::Call(call), _) if joins_lists(call) => within(&call.arguments),
             (ExprKind::For(each), _) if each.key.is_none() => {
-                self.member_objects(&telling_turn(&node, &each.value)?, found)
+                self.element_objects(&telling_turn(&node, &each.value)?, found)
             }
             (ExprKind::Object(_), _) => {
                 found.push(node.clone());
                 Ok(())
             }
             (_, Some(Reference { referent: Referent::Local(_), .. })) => {
-                self.member_objects(&node.definition().ok_or(Refusal::NoRule)?, found)
+                self.element_objects(&node.definition().ok_or(Refusal::NoRule)?, found)
             }
             _ => Err(Refusal::NoRule),
         }
@@ -220,7 +227,7 @@ fn joins_lists(call: &Call) -> bool {
 }
 
 /// How often the module of `node` reads an attribute called `name` of anything.
-fn reads_of(node: &Node<'_>, name: &str) -> usize {
+fn reads_of(node: &BoundExpr<'_>, name: &str) -> usize {
     let mut reads = 0;
     for argument in node.module().declarations().iter().flat_map(all_arguments) {
         argument.value().walk(&mut |expr, _| {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use crate::eval::value::Value;
-use crate::eval::{Fault, Node, Referent, is_repeated};
+use crate::eval::{BoundExpr, Fault, Referent, is_repeated};
 use crate::syntax::{BinaryOperator, Call, Expr, ExprKind, For, Step, StepKind};
 use crate::workspace::{Declaration, InstanceKey};
 
@@ -13,14 +13,14 @@ const MOST_VISITS: usize = 5_000;
 const DEEPEST: usize = 400;
 
 /// The calls that keep the plan from knowing the keys. None is inside another.
-pub fn of<'p>(fault: &Fault<'p>) -> Vec<Node<'p>> {
+pub fn of<'p>(fault: &Fault<'p>) -> Vec<BoundExpr<'p>> {
     let is_set = fault.node.value().is_ok_and(|value| value.is_set());
     let mut search = Search { found: Vec::new(), visits: 0, depth: 0 };
     search.visit(&fault.node, if is_set { &[Part::Each] } else { &[] });
-    let covers = |outer: &Node<'_>, inner: &Node<'_>| {
+    let covers = |outer: &BoundExpr<'_>, inner: &BoundExpr<'_>| {
         Arc::ptr_eq(outer.file(), inner.file()) && outer.expr.span.contains(inner.expr.span)
     };
-    let mut outermost: Vec<Node<'p>> = Vec::new();
+    let mut outermost: Vec<BoundExpr<'p>> = Vec::new();
     for call in search.found {
         if !outermost.iter().any(|kept| covers(kept, &call)) {
             outermost.retain(|kept| !covers(&call, kept));
@@ -44,13 +44,13 @@ enum Part {
 }
 
 struct Search<'p> {
-    found: Vec<Node<'p>>,
+    found: Vec<BoundExpr<'p>>,
     visits: usize,
     depth: usize,
 }
 
 impl<'p> Search<'p> {
-    fn visit(&mut self, node: &Node<'p>, needed: &[Part]) {
+    fn visit(&mut self, node: &BoundExpr<'p>, needed: &[Part]) {
         if self.visits >= MOST_VISITS || self.depth >= DEEPEST {
             return;
         }
@@ -64,7 +64,7 @@ impl<'p> Search<'p> {
 
     fn visit_all(
         &mut self,
-        node: &Node<'p>,
+        node: &BoundExpr<'p>,
         exprs: impl IntoIterator<Item = &'p Expr>,
         needed: &[Part],
     ) {
@@ -72,7 +72,7 @@ impl<'p> Search<'p> {
     }
 
     /// `wholly` says that the value of `node` itself is unknown, and not only a part of it.
-    fn look_into(&mut self, node: &Node<'p>, wholly: bool, needed: &[Part]) {
+    fn look_into(&mut self, node: &BoundExpr<'p>, wholly: bool, needed: &[Part]) {
         match &node.expr.kind {
             ExprKind::Name(_) | ExprKind::Traversal(..) => self.traversal(node, needed),
             ExprKind::Call(call) if matches!(&*call.name, "try" | "can") => {
@@ -86,7 +86,7 @@ impl<'p> Search<'p> {
             ExprKind::Object(_) | ExprKind::Tuple(_)
                 if let [Part::Key(key), rest @ ..] = needed =>
             {
-                node.member(key).inspect(|member| self.visit(member, rest));
+                node.element(key).inspect(|element| self.visit(element, rest));
             }
             ExprKind::Object(items) => {
                 self.visit_all(node, items.iter().map(|item| &item.value), below(needed))
@@ -119,7 +119,7 @@ impl<'p> Search<'p> {
         }
     }
 
-    fn attempts(&mut self, node: &Node<'p>, call: &'p Call, needed: &[Part]) {
+    fn attempts(&mut self, node: &BoundExpr<'p>, call: &'p Call, needed: &[Part]) {
         let mut attempts = call.arguments.iter().map(|expr| node.child(expr));
         let winner = attempts.find_map(|attempt| Some((attempt.value().ok()?, attempt)));
         let Some((value, winner)) = winner.filter(|_| !call.expands) else {
@@ -141,8 +141,8 @@ impl<'p> Search<'p> {
         }
     }
 
-    fn call(&mut self, node: &Node<'p>, call: &'p Call, wholly: bool, needed: &[Part]) {
-        let in_members = [&[Part::Each], below(needed)].concat();
+    fn call(&mut self, node: &BoundExpr<'p>, call: &'p Call, wholly: bool, needed: &[Part]) {
+        let in_elements = [&[Part::Each], below(needed)].concat();
         match (&*call.name, &call.arguments[..]) {
             ("lookup" | "element", [collection, key, default @ ..]) => {
                 let known = node.child(key).known_text().filter(|_| call.name == "lookup");
@@ -180,27 +180,33 @@ impl<'p> Search<'p> {
                 "concat" | "values" | "tolist" | "toset" | "slice" | "reverse" | "zipmap",
                 arguments,
             ) if !call.expands => {
-                self.visit_all(node, arguments, &in_members);
+                self.visit_all(node, arguments, &in_elements);
             }
             ("merge" | "concat" | "flatten", arguments) => {
-                self.visit_all(node, arguments, &[&[Part::Each], &in_members[..]].concat());
+                self.visit_all(node, arguments, &[&[Part::Each], &in_elements[..]].concat());
             }
             (_, arguments) => self.visit_all(node, arguments, &[Part::Everything]),
         }
     }
 
-    fn comprehension(&mut self, node: &Node<'p>, each: &'p For, wholly: bool, needed: &[Part]) {
+    fn comprehension(
+        &mut self,
+        node: &BoundExpr<'p>,
+        each: &'p For,
+        wholly: bool,
+        needed: &[Part],
+    ) {
         if !wholly {
             let grouped = if each.groups { below(below(needed)) } else { below(needed) };
             return node.descend(&each.value).iter().for_each(|turn| self.visit(turn, grouped));
         }
-        self.visit(&node.child(&each.iteration.collection), &[]);
+        self.visit(&node.child(&each.clause.collection), &[]);
         for decider in each.condition.iter().chain(&each.key) {
             node.descend(decider).iter().for_each(|turn| self.visit(turn, &[]));
         }
     }
 
-    fn traversal(&mut self, node: &Node<'p>, needed: &[Part]) {
+    fn traversal(&mut self, node: &BoundExpr<'p>, needed: &[Part]) {
         let Some(reference) = node.reference() else {
             let (base, steps) = match &node.expr.kind {
                 ExprKind::Traversal(base, steps) => (&**base, &steps[..]),
@@ -235,7 +241,12 @@ impl<'p> Search<'p> {
     }
 
     /// What is needed of the value that `steps` start from.
-    fn through(&mut self, node: &Node<'p>, steps: &'p [Step], mut needed: &[Part]) -> Vec<Part> {
+    fn through(
+        &mut self,
+        node: &BoundExpr<'p>,
+        steps: &'p [Step],
+        mut needed: &[Part],
+    ) -> Vec<Part> {
         let mut parts = Vec::new();
         for step in steps {
             parts.push(match &step.kind {
@@ -256,7 +267,7 @@ impl<'p> Search<'p> {
     }
 
     /// Goes on in the outputs of a module call, or the arguments of a resource.
-    fn block(&mut self, node: &Node<'p>, block: &'p Declaration, needed: &[Part]) {
+    fn block(&mut self, node: &BoundExpr<'p>, block: &'p Declaration, needed: &[Part]) {
         let picks = |parts: &[Part], name: &str| !matches!(parts.first(), Some(Part::Key(key)) if key != name);
         let (of_instances, of_attributes) =
             if is_repeated(block) { (needed, below(needed)) } else { (&[][..], needed) };
@@ -268,7 +279,7 @@ impl<'p> Search<'p> {
                 InstanceKey::Name(name) => picks(of_instances, name),
                 InstanceKey::None => true,
             };
-            let definitions: Vec<Node<'p>> = match children.get(place) {
+            let definitions: Vec<BoundExpr<'p>> = match children.get(place) {
                 _ if !is_picked => continue,
                 Some(child) => {
                     let outputs = child
@@ -285,7 +296,9 @@ impl<'p> Search<'p> {
                         .into_iter()
                         .filter(|argument| picks(of_attributes, argument.name()));
                     arguments
-                        .map(|argument| Node::new(node.scope, argument, instance.bindings.clone()))
+                        .map(|argument| {
+                            BoundExpr::new(node.scope, argument, instance.bindings.clone())
+                        })
                         .collect()
                 }
             };
@@ -294,7 +307,7 @@ impl<'p> Search<'p> {
     }
 }
 
-/// What is needed of the members of a value.
+/// What is needed of the elements of a value.
 fn below(needed: &[Part]) -> &[Part] {
     match needed {
         [] | [Part::Everything, ..] => needed,
@@ -303,7 +316,7 @@ fn below(needed: &[Part]) -> &[Part] {
 }
 
 /// Whether the plan does not know what is `needed` of `value`.
-fn lacks(node: &Node<'_>, value: &Value, needed: &[Part]) -> bool {
+fn lacks(node: &BoundExpr<'_>, value: &Value, needed: &[Part]) -> bool {
     let context = &node.scope.plan.context;
     match needed {
         [Part::Existence] => false,
@@ -313,14 +326,14 @@ fn lacks(node: &Node<'_>, value: &Value, needed: &[Part]) -> bool {
         _ if !value.holds_apply_time() => false,
         [Part::Key(key), rest @ ..] => value
             .index(&Value::string(key.clone()), context)
-            .is_ok_and(|member| lacks(node, &member, rest)),
-        [Part::Each, rest @ ..] => value.parts().any(|member| lacks(node, member, rest)),
+            .is_ok_and(|element| lacks(node, &element, rest)),
+        [Part::Each, rest @ ..] => value.parts().any(|element| lacks(node, element, rest)),
         _ => true,
     }
 }
 
-/// Whether `attempt` takes a member out of something whose keys the plan knows.
-fn is_read_from_known(attempt: &Node<'_>) -> bool {
+/// Whether `attempt` takes an element out of something whose keys the plan knows.
+fn is_read_from_known(attempt: &BoundExpr<'_>) -> bool {
     let attempt = attempt.unwrapped();
     let ExprKind::Traversal(_, steps) = &attempt.expr.kind else { return false };
     let Some(last) = steps.last() else { return false };

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 
 use crate::eval::value::Type;
-use crate::eval::{Meta, Node, Referent, step_name};
+use crate::eval::{BoundExpr, Meta, Referent, step_name};
 use crate::syntax::{BinaryOperator, Call, Expr, ExprKind, For, Step, StepKind, TemplatePart};
 use crate::workspace::Declaration;
 
@@ -25,7 +25,7 @@ pub struct Form {
 #[derive(Clone)]
 pub enum Shape {
     Any,
-    /// Only ever null, or a member of what is empty.
+    /// Only ever null, or an element of what is empty.
     Nothing,
     Text,
     Scalar,
@@ -53,12 +53,12 @@ impl Form {
     const ANY: Self = Self { shape: Shape::Any, nullable: true, sure: true };
     const NOTHING: Self = Self::present(Shape::Nothing);
 
-    pub fn of(node: &Node<'_>) -> Self {
+    pub fn of(node: &BoundExpr<'_>) -> Self {
         Reader::default().form(node)
     }
 
     /// The form of what a traversal starts from, and the steps that it then takes.
-    pub fn of_start<'p>(node: &Node<'p>) -> (Self, &'p [Step]) {
+    pub fn of_start<'p>(node: &BoundExpr<'p>) -> (Self, &'p [Step]) {
         Reader::default().start(&node.unwrapped())
     }
 
@@ -67,15 +67,15 @@ impl Form {
     }
 
     fn of_type(ty: &Type) -> Self {
-        let member = |ty: &Type| Rc::new(Self::of_type(ty));
+        let of = |ty: &Type| Rc::new(Self::of_type(ty));
         let shape = match ty {
             Type::Any => Shape::Any,
             Type::String => Shape::Text,
             Type::Bool | Type::Number => Shape::Scalar,
-            Type::List(element) => Shape::Listed(member(element)),
-            Type::Tuple(_) => Shape::Listed(member(&Type::Any)),
-            Type::Set(element) => Shape::Set(member(element)),
-            Type::Map(element) => Shape::Keyed(member(element), Defaults::Of((**element).clone())),
+            Type::List(element) => Shape::Listed(of(element)),
+            Type::Tuple(_) => Shape::Listed(of(&Type::Any)),
+            Type::Set(element) => Shape::Set(of(element)),
+            Type::Map(element) => Shape::Keyed(of(element), Defaults::Of((**element).clone())),
             Type::Object(types) => Shape::Declared(Rc::new(
                 types.iter().map(|(name, ty)| (name.clone(), Self::of_type(ty))).collect(),
             )),
@@ -105,7 +105,7 @@ impl Form {
             (Shape::Declared(fields) | Shape::Written(fields), Some(name)) => fields
                 .get(name)
                 .map_or(Self::NOTHING.sure_if(false), |field| field.clone().sure_if(is_there)),
-            _ => self.member().sure_if(false),
+            _ => self.element().sure_if(false),
         }
     }
 
@@ -113,26 +113,26 @@ impl Form {
         match steps {
             [] => self.clone(),
             [Step { kind: StepKind::Splat | StepKind::LegacySplat, .. }, rest @ ..] => {
-                let member = self.member().after_all(rest);
-                let sure = member.sure && self.is_iterable() && !self.is_mapping();
+                let element = self.element().after_all(rest);
+                let sure = element.sure && self.is_iterable() && !self.is_mapping();
                 let is_list = matches!(steps[0].kind, StepKind::Splat)
                     || rest.iter().all(|step| step.attribute().is_some());
                 let shape =
-                    if is_list && sure { Shape::Listed(Rc::new(member)) } else { Shape::Any };
+                    if is_list && sure { Shape::Listed(Rc::new(element)) } else { Shape::Any };
                 Self { shape, nullable: !is_list, sure: sure && is_list }
             }
             [step, rest @ ..] => self.after(step).after_all(rest),
         }
     }
 
-    /// Of any one of its members.
-    pub fn member(&self) -> Self {
+    /// Of any one of its elements.
+    pub fn element(&self) -> Self {
         match &self.shape {
             Shape::Declared(fields) | Shape::Written(fields) => {
                 Self::any_of(fields.values().cloned())
             }
-            Shape::Keyed(member, _) | Shape::Listed(member) | Shape::Set(member) => {
-                (**member).clone()
+            Shape::Keyed(element, _) | Shape::Listed(element) | Shape::Set(element) => {
+                (**element).clone()
             }
             Shape::Nothing => Self::NOTHING,
             _ => Self::ANY,
@@ -144,16 +144,16 @@ impl Form {
     }
 
     fn or(self, other: Self) -> Self {
-        let member = || Rc::new(self.member().or(other.member()));
+        let element = || Rc::new(self.element().or(other.element()));
         let is_object = |form: &Self| !matches!(form.shape, Shape::Keyed(_, Defaults::Of(_)));
         let shape = match (&self.shape, &other.shape) {
             (Shape::Nothing, shape) | (shape, Shape::Nothing) => shape.clone(),
             (Shape::Text, Shape::Text) | (Shape::Scalar, Shape::Scalar) => self.shape.clone(),
-            (Shape::Listed(_), Shape::Listed(_)) => Shape::Listed(member()),
+            (Shape::Listed(_), Shape::Listed(_)) => Shape::Listed(element()),
             _ if self.is_mapping() && other.is_mapping() => {
                 let are_objects = is_object(&self) && is_object(&other);
                 Shape::Keyed(
-                    member(),
+                    element(),
                     if are_objects { Defaults::All } else { Defaults::Of(Type::Any) },
                 )
             }
@@ -164,10 +164,10 @@ impl Form {
 
     /// After a conversion that may turn objects into maps, at any depth.
     fn converted(&self) -> Self {
-        let member = || Rc::new(self.member().converted());
+        let element = || Rc::new(self.element().converted());
         let shape = match &self.shape {
-            Shape::Listed(_) => Shape::Listed(member()),
-            _ if self.is_mapping() => Shape::Keyed(member(), Defaults::Of(Type::Any)),
+            Shape::Listed(_) => Shape::Listed(element()),
+            _ if self.is_mapping() => Shape::Keyed(element(), Defaults::Of(Type::Any)),
             shape => shape.clone(),
         };
         Self { shape, ..*self }
@@ -180,7 +180,7 @@ struct Reader {
 }
 
 impl Reader {
-    fn form(&self, node: &Node<'_>) -> Form {
+    fn form(&self, node: &BoundExpr<'_>) -> Form {
         if self.visits.replace(self.visits.get() + 1) > MOST_VISITS {
             return Form::ANY.sure_if(false);
         }
@@ -235,7 +235,7 @@ impl Reader {
         }
     }
 
-    fn start<'p>(&self, node: &Node<'p>) -> (Form, &'p [Step]) {
+    fn start<'p>(&self, node: &BoundExpr<'p>) -> (Form, &'p [Step]) {
         let (base, steps): (&Expr, &[Step]) = match &node.expr.kind {
             ExprKind::Traversal(base, steps) => (base, steps),
             _ => (node.expr, &[]),
@@ -246,9 +246,9 @@ impl Reader {
         if let Some(binder) = node.binder(name) {
             let collection = self.form(&node.child(&binder.collection));
             let form = match collection.shape {
-                _ if binder.value_name == *name => collection.member(),
+                _ if binder.value_name == *name => collection.element(),
                 Shape::Listed(_) => Form::present(Shape::Scalar),
-                Shape::Set(_) => collection.member(),
+                Shape::Set(_) => collection.element(),
                 _ if collection.is_mapping() => Form::present(Shape::Text),
                 _ => Form::present(Shape::Any),
             };
@@ -272,7 +272,7 @@ impl Reader {
             Referent::Block(block) => Some(self.block(node, block, reference.attribute())),
             Referent::Builtin("each", "value") => {
                 let for_each = node.declaration().and_then(|block| node.scope.repetition(block));
-                for_each.map(|(_, for_each)| self.form(&for_each).member())
+                for_each.map(|(_, for_each)| self.form(&for_each).element())
             }
             Referent::Builtin("count", _) => Some(Form::present(Shape::Scalar)),
             Referent::Builtin("each" | "path" | "terraform", _) => Some(Form::present(Shape::Text)),
@@ -282,7 +282,12 @@ impl Reader {
     }
 
     /// Of a module's outputs, only the one that is `read` is looked into.
-    fn block<'p>(&self, node: &Node<'p>, block: &'p Declaration, read: Option<&SmolStr>) -> Form {
+    fn block<'p>(
+        &self,
+        node: &BoundExpr<'p>,
+        block: &'p Declaration,
+        read: Option<&SmolStr>,
+    ) -> Form {
         let instance = Form::present(match block.kind() {
             "module" if let Some(child) = node.scope.children(block).first() => {
                 let field = |output: &'p Declaration| {
@@ -302,22 +307,22 @@ impl Reader {
         match node.scope.repetition(block) {
             Some((Meta::Count, _)) => around(instance, Shape::Listed),
             Some((Meta::ForEach, _)) => {
-                around(instance, |member| Shape::Keyed(member, Defaults::Of(Type::Any)))
+                around(instance, |element| Shape::Keyed(element, Defaults::Of(Type::Any)))
             }
             None => instance,
         }
     }
 
-    fn call<'p>(&self, node: &Node<'p>, call: &'p Call) -> Form {
+    fn call<'p>(&self, node: &BoundExpr<'p>, call: &'p Call) -> Form {
         let arguments: Vec<Form> =
             call.arguments.iter().map(|expr| self.form(&node.child(expr))).collect();
         let all = |test: fn(&Form) -> bool| {
             !call.expands && arguments.iter().all(|form| form.sure && test(form))
         };
-        let members = || {
-            if call.expands { Form::ANY } else { Form::any_of(arguments.iter().map(Form::member)) }
+        let elements = || {
+            if call.expands { Form::ANY } else { Form::any_of(arguments.iter().map(Form::element)) }
         };
-        let listed = |member: Form| Form::present(Shape::Listed(Rc::new(member)));
+        let listed = |element: Form| Form::present(Shape::Listed(Rc::new(element)));
         match (&*call.name, &arguments[..]) {
             ("try", _) => Form {
                 sure: arguments.iter().any(|form| form.sure),
@@ -327,13 +332,13 @@ impl Reader {
                 let has_object =
                     arguments.iter().any(|form| matches!(form.shape, Shape::Written(_)));
                 let defaults = if has_object { Defaults::All } else { Defaults::Of(Type::Any) };
-                Form::present(Shape::Keyed(Rc::new(members()), defaults))
+                Form::present(Shape::Keyed(Rc::new(elements()), defaults))
                     .sure_if(all(Form::is_mapping))
             }
-            ("concat", _) => listed(members().converted())
+            ("concat", _) => listed(elements().converted())
                 .sure_if(all(|form| !form.nullable && matches!(form.shape, Shape::Listed(_)))),
             ("values", _) => {
-                listed(members()).sure_if(all(|form| !form.nullable && form.is_mapping()))
+                listed(elements()).sure_if(all(|form| !form.nullable && form.is_mapping()))
             }
             ("keys", _) => listed(Form::present(Shape::Text))
                 .sure_if(all(|form| !form.nullable && form.is_mapping())),
@@ -341,37 +346,38 @@ impl Reader {
                 listed(Form::ANY).sure_if(false)
             }
             ("tomap", [mapping]) => mapping.converted().sure_if(false),
-            ("toset", [members]) => Form {
-                shape: Shape::Set(Rc::new(members.member().converted())),
+            ("toset", [elements]) => Form {
+                shape: Shape::Set(Rc::new(elements.element().converted())),
                 sure: false,
-                ..*members
+                ..*elements
             },
             ("lookup", [mapping, _, default]) => {
-                mapping.member().or(default.converted()).sure_if(false)
+                mapping.element().or(default.converted()).sure_if(false)
             }
             _ => Form::ANY.sure_if(false),
         }
     }
 
-    fn comprehension<'p>(&self, node: &Node<'p>, each: &'p For) -> Form {
+    fn comprehension<'p>(&self, node: &BoundExpr<'p>, each: &'p For) -> Form {
         let of = |expr| self.form(&node.child(expr));
         let is_boolean = |condition: &'p Expr| {
             matches!(condition.kind, ExprKind::Binary(..)) && of(condition).sure
         };
         let iterates =
-            of(&each.iteration.collection).is_iterable() && each.condition.iter().all(is_boolean);
+            of(&each.clause.collection).is_iterable() && each.condition.iter().all(is_boolean);
         let Some(key) = &each.key else {
             return around(of(&each.value), Shape::Listed).sure_if(iterates);
         };
-        let keeps_keys = matches!(&key.kind, ExprKind::Name(name) if Some(name) == each.iteration.key_name.as_ref());
-        let member =
+        let keeps_keys = matches!(&key.kind, ExprKind::Name(name) if Some(name) == each.clause.key_name.as_ref());
+        let element =
             if each.groups { around(of(&each.value), Shape::Listed) } else { of(&each.value) };
-        around(member, |member| Shape::Keyed(member, Defaults::All)).sure_if(iterates && keeps_keys)
+        around(element, |element| Shape::Keyed(element, Defaults::All))
+            .sure_if(iterates && keeps_keys)
     }
 }
 
-/// A collection that is built from expressions of the form `member`.
-fn around(member: Form, shape: impl FnOnce(Rc<Form>) -> Shape) -> Form {
-    let sure = member.sure;
-    Form::present(shape(Rc::new(Form { sure: true, ..member }))).sure_if(sure)
+/// A collection that is built from expressions of the form `element`.
+fn around(element: Form, shape: impl FnOnce(Rc<Form>) -> Shape) -> Form {
+    let sure = element.sure;
+    Form::present(shape(Rc::new(Form { sure: true, ..element }))).sure_if(sure)
 }

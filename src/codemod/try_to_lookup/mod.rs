@@ -5,8 +5,10 @@ mod form;
 mod rewrite;
 
 use self::rewrite::{Rewriter, Style};
-use super::{Attempt, Codemod, Proposal, Risk, code, uses};
-use crate::eval::{Fault, Node, one_line};
+use super::code;
+use crate::codemod::definition::Codemod;
+use crate::eval::{BoundExpr, Fault, one_line};
+use crate::rewrite::{Attempt, Decline, Proposal, Risk, Settings};
 use crate::syntax::{BinaryOperator, ExprKind, parse_expression};
 
 pub static CODEMOD: Codemod = Codemod {
@@ -18,9 +20,9 @@ pub static CODEMOD: Codemod = Codemod {
     inspection: None,
 };
 
-fn repair(fault: &Fault<'_>) -> Attempt {
+fn repair(fault: &Fault<'_>, _: Settings) -> Attempt {
     let culprits = culprits::of(fault);
-    let Some(first) = culprits.first() else { return Attempt::NotMine };
+    let Some(first) = culprits.first() else { return Err(Decline::NotApplicable) };
     let mut rewrites: Vec<_> = [Style::Idiomatic, Style::General]
         .into_iter()
         .filter_map(|style| {
@@ -29,10 +31,10 @@ fn repair(fault: &Fault<'_>) -> Attempt {
         .collect();
     rewrites.dedup();
     if rewrites.is_empty() {
-        return Attempt::Declined(format!(
+        return Err(Decline::Because(format!(
             "`{}` hides a known shape, and before Terraform 1.6 nothing else catches the same errors.",
             one_line(first.text())
-        ));
+        )));
     }
     let summary = match &culprits[..] {
         [only] => format!("replace `{}`, which hides a known shape", one_line(only.text())),
@@ -46,12 +48,12 @@ fn repair(fault: &Fault<'_>) -> Attempt {
         }
         proposal
     };
-    Attempt::Proposals(rewrites.into_iter().map(propose).collect())
+    Ok(rewrites.into_iter().map(propose).collect())
 }
 
 /// `code`, in parentheses if it needs them in the place of `call`.
-fn fitted(call: &Node<'_>, code: &str) -> String {
-    let parent = uses::parent_of(call.argument.value(), call.expr);
+fn fitted(call: &BoundExpr<'_>, code: &str) -> String {
+    let parent = call.argument.value().parent_of(call.expr);
     let kind = parse_expression(code).map(|expr| expr.kind);
     let mut wrapped = false;
     call.argument.value().walk(&mut |expr, _| {

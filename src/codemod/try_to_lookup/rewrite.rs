@@ -5,7 +5,7 @@
 use super::form::{Defaults, Form, Shape};
 use crate::codemod::code::{branch, free_binding, operand};
 use crate::eval::value::Type;
-use crate::eval::{Node, one_line, step_name};
+use crate::eval::{BoundExpr, one_line, step_name};
 use crate::syntax::{ExprKind, Span, Step, StepKind, is_identifier, object_key, quote};
 use crate::workspace::Version;
 
@@ -27,7 +27,7 @@ pub struct Rewrite {
 }
 
 pub struct Rewriter<'a, 'p> {
-    call: &'a Node<'p>,
+    call: &'a BoundExpr<'p>,
     style: Style,
     /// Some root runs a version in which `try` and `can` are unknown if they refer to any unknown.
     legacy: bool,
@@ -35,7 +35,7 @@ pub struct Rewriter<'a, 'p> {
 }
 
 impl<'a, 'p> Rewriter<'a, 'p> {
-    pub fn rewrite(call: &'a Node<'p>, style: Style) -> Option<Rewrite> {
+    pub fn rewrite(call: &'a BoundExpr<'p>, style: Style) -> Option<Rewrite> {
         let legacy = call.scope.plan.deployment.root.version < Version::new(1, 6, 0);
         let mut rewriter = Self { call, style, legacy, risks: Vec::new() };
         let written = call.expr.as_call()?;
@@ -48,7 +48,7 @@ impl<'a, 'p> Rewriter<'a, 'p> {
         Some(Rewrite { code, risks: rewriter.risks })
     }
 
-    fn first_of(&mut self, attempts: &[Node<'p>]) -> Option<String> {
+    fn first_of(&mut self, attempts: &[BoundExpr<'p>]) -> Option<String> {
         let reached = attempts.iter().position(|attempt| Path::of(attempt).is_settled());
         let attempts = &attempts[..reached.map_or(attempts.len(), |last| last + 1)];
         let (last, earlier) = attempts.split_last()?;
@@ -72,7 +72,7 @@ impl<'a, 'p> Rewriter<'a, 'p> {
     }
 
     /// `try(tolist(x), [x])`, which a splat does too, for any `x` but null.
-    fn as_list(&self, attempts: &[Node<'p>]) -> Option<String> {
+    fn as_list(&self, attempts: &[BoundExpr<'p>]) -> Option<String> {
         let [converted, wrapped] = attempts else { return None };
         let [value] = &converted.expr.as_call().filter(|call| call.name == "tolist")?.arguments[..]
         else {
@@ -86,7 +86,7 @@ impl<'a, 'p> Rewriter<'a, 'p> {
         applies.then(|| format!("tolist({}[*])", operand(value.text())))
     }
 
-    fn or_else(&mut self, attempt: &Node<'p>, fallback: &str) -> Option<String> {
+    fn or_else(&mut self, attempt: &BoundExpr<'p>, fallback: &str) -> Option<String> {
         if let Some(code) = self.read(&Path::of(attempt), fallback) {
             return Some(code);
         }
@@ -106,7 +106,7 @@ impl<'a, 'p> Rewriter<'a, 'p> {
     }
 
     /// A list of the attempt's result, which is empty if it fails.
-    fn option(&mut self, attempt: &Node<'p>) -> Option<String> {
+    fn option(&mut self, attempt: &BoundExpr<'p>) -> Option<String> {
         let code = attempt.text();
         if !is_all_or_nothing(attempt) {
             return Some(format!("{} ? [{code}] : []", self.test(attempt)?));
@@ -129,7 +129,7 @@ impl<'a, 'p> Rewriter<'a, 'p> {
         let (first, later) = path.steps.split_first().filter(|_| !path.has_splat())?;
         if path.open_steps() == 1 && !later.is_empty() && path.form.sure && !path.form.nullable {
             let tail = path.node.file().slice(Span::new(first.span.end, path.node.expr.span.end));
-            return Some(self.member_of_each(path.start, &path.form, first, tail, fallback));
+            return Some(self.element_of_each(path.start, &path.form, first, tail, fallback));
         }
         let by_types =
             (path.steps.len() <= 2 || self.legacy).then(|| self.chain(path, path.steps, fallback));
@@ -153,16 +153,16 @@ impl<'a, 'p> Rewriter<'a, 'p> {
         let (mut code, mut form) =
             (path.start.to_owned(), Some(path.form.clone()).filter(|form| form.sure)?);
         for (place, step) in steps.iter().enumerate() {
-            let member = form.after(step);
+            let element = form.after(step);
             let default = match steps.get(place + 1) {
                 None => fallback,
                 Some(next) if self.is_position(next) => "[]",
-                Some(_) if member.nullable => "null",
+                Some(_) if element.nullable => "null",
                 Some(_) => "{}",
             };
             code = match form.shape {
                 Shape::Listed(_) if !form.nullable => {
-                    self.member_of_each(&code, &form, step, "", default)
+                    self.element_of_each(&code, &form, step, "", default)
                 }
                 Shape::Any if self.legacy && !self.is_position(step) => {
                     self.risk_of_other_type(path, step);
@@ -174,7 +174,7 @@ impl<'a, 'p> Rewriter<'a, 'p> {
                 _ if form.is_mapping() => self.entry(&code, &form, step, default),
                 _ => return None,
             };
-            form = member;
+            form = element;
         }
         Some(code)
     }
@@ -204,8 +204,8 @@ impl<'a, 'p> Rewriter<'a, 'p> {
         }
     }
 
-    /// `collection[step]tail`, where every member has `tail`.
-    fn member_of_each(
+    /// `collection[step]tail`, where every element has `tail`.
+    fn element_of_each(
         &self,
         collection: &str,
         form: &Form,
@@ -225,7 +225,7 @@ impl<'a, 'p> Rewriter<'a, 'p> {
     }
 
     /// Whether `attempt` succeeds.
-    fn test(&mut self, attempt: &Node<'p>) -> Option<String> {
+    fn test(&mut self, attempt: &BoundExpr<'p>) -> Option<String> {
         if let ExprKind::Tuple(items) = &attempt.expr.kind
             && let [only] = &items[..]
         {
@@ -313,7 +313,7 @@ impl<'a, 'p> Rewriter<'a, 'p> {
 }
 
 /// `try(a.x, b.x, default)` as one `merge`, in which the later argument wins.
-fn merged(attempts: &[Node<'_>], default: Option<&str>) -> Option<String> {
+fn merged(attempts: &[BoundExpr<'_>], default: Option<&str>) -> Option<String> {
     let paths: Vec<Path<'_>> = attempts.iter().rev().map(Path::of).collect();
     let name = paths.get(1)?.steps.first()?.attribute()?;
     let fits = |path: &Path<'_>| {
@@ -327,7 +327,7 @@ fn merged(attempts: &[Node<'_>], default: Option<&str>) -> Option<String> {
     paths.iter().all(fits).then(|| format!("merge({}).{name}", arguments.join(", ")))
 }
 
-fn is_all_or_nothing(attempt: &Node<'_>) -> bool {
+fn is_all_or_nothing(attempt: &BoundExpr<'_>) -> bool {
     attempt
         .expr
         .as_call()
@@ -336,7 +336,7 @@ fn is_all_or_nothing(attempt: &Node<'_>) -> bool {
 
 /// An attempt, split where it may first fail.
 struct Path<'p> {
-    node: Node<'p>,
+    node: BoundExpr<'p>,
     /// The code before `steps`, and its form.
     start: &'p str,
     form: Form,
@@ -344,7 +344,7 @@ struct Path<'p> {
 }
 
 impl<'p> Path<'p> {
-    fn of(attempt: &Node<'p>) -> Self {
+    fn of(attempt: &BoundExpr<'p>) -> Self {
         let (mut form, mut steps) = Form::of_start(attempt);
         while let [step, later @ ..] = steps
             && is_certain(&form, step)
@@ -383,6 +383,6 @@ fn is_certain(form: &Form, step: &Step) -> bool {
 }
 
 /// The code of a traversal up to one of its steps.
-pub fn text_before<'p>(traversal: &Node<'p>, step: &Step) -> &'p str {
+pub fn text_before<'p>(traversal: &BoundExpr<'p>, step: &Step) -> &'p str {
     traversal.file().slice(Span::new(traversal.expr.span.start, step.span.start)).trim_end()
 }

@@ -11,9 +11,9 @@ use rustc_hash::FxHashMap;
 use super::pairing::{self, Side};
 use super::reach::Reach;
 use super::{DeployedAt, Edit};
-use crate::codemod::Effects;
 use crate::eval::value::Value;
 use crate::eval::{Instance, Plan, Scope, Stage, World, is_ordering_marker};
+use crate::rewrite::Effects;
 use crate::workspace::{Address, BlockId, Declaration, Deployment, InstanceKey, Target};
 
 const MOST_PASSES: usize = 20;

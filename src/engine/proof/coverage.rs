@@ -9,12 +9,12 @@ use super::comparison::Comparison;
 use super::moves::Mover;
 use super::reach::Reach;
 use super::{Compared, Declared, Edit, Proof, Trial, Variation, fit};
-use crate::codemod::{OldKeys, Risk};
 use crate::engine::draft::add_new;
 use crate::engine::subject::{Subject, Subjects};
 use crate::engine::{Basis, Covered, Move};
 use crate::eval::value::Value;
 use crate::eval::{Inputs, Plan, World};
+use crate::rewrite::{OldKeys, Risk};
 use crate::workspace::{BlockId, Deployment, DeploymentId, ModuleId, State, Tree};
 
 /// What one draft means for deployed instances.
@@ -29,8 +29,9 @@ pub struct Consequences {
 }
 
 impl Consequences {
-    pub fn risk(&mut self, reason: impl Into<String>, settled_by: Option<&str>) {
-        let risk = Risk { reason: reason.into(), settled_by: settled_by.map(str::to_owned) };
+    pub fn risk(&mut self, reason: impl Into<String>, resolved_by_flag: Option<&str>) {
+        let risk =
+            Risk { reason: reason.into(), resolved_by_flag: resolved_by_flag.map(str::to_owned) };
         add_new(&mut self.risks, &[risk]);
     }
 
@@ -51,14 +52,14 @@ pub fn cover(
     compared: &Compared,
     variation: &Variation,
 ) -> Result<Proof, String> {
-    let (edit, Compared { reach, rehearsed, deployed }) = (trial.edit, compared);
+    let (edit, Compared { reach, simulated, deployed }) = (trial.edit, compared);
     let deployed: Deployed<'_> = deployed.as_ref().map(|(state, comparison)| (state, comparison));
     let mut proof = Proof {
         consequences: vec![Consequences::default(); edit.drafts.len()],
         declared: Vec::new(),
         deployed_at: Arc::clone(deployed.map_or(trial.deployed_at, |(_, it)| &it.deployed_at)),
     };
-    let moves = rehearsed.moves().chain(deployed.into_iter().flat_map(|(_, it)| it.moves()));
+    let moves = simulated.moves().chain(deployed.into_iter().flat_map(|(_, it)| it.moves()));
     let moving: BTreeSet<_> = moves.map(|pair| &pair.block).collect();
     // By draft: the blocks whose keys change here, with today's inputs or with others.
     let mut affected = BTreeMap::<(usize, OldKeys), BTreeSet<&BlockId>>::new();
@@ -81,7 +82,7 @@ pub fn cover(
         let found = &mut proof.consequences[place];
         let mut cover = Cover { trial, reach, blocks, place, found, declared: &mut proof.declared };
         match old_keys {
-            OldKeys::Static => cover.by_source(rehearsed, deployed)?,
+            OldKeys::Static => cover.by_source(simulated, deployed)?,
             OldKeys::ApplyTime | OldKeys::Rendered => cover.by_state(deployed)?,
         }
     }
@@ -119,10 +120,10 @@ impl Cover<'_> {
         Ok(())
     }
 
-    fn by_source(&mut self, rehearsed: &Comparison, deployed: Deployed<'_>) -> Result<(), String> {
+    fn by_source(&mut self, simulated: &Comparison, deployed: Deployed<'_>) -> Result<(), String> {
         let Trial { subject, original, .. } = self.trial;
         let deployment = &subject.deployment;
-        self.add_moves(deployment, rehearsed, None)?;
+        self.add_moves(deployment, simulated, None)?;
         if self.rests_on_inputs(&deployment.without_inputs()) {
             self.check_all_known();
             let is_listed = subject.siblings().is_some_and(|it| it.are_listed);
@@ -138,7 +139,7 @@ impl Cover<'_> {
                 let guess = deployment.planned_as(id, original);
                 let guess = guess
                     .map_err(|_| format!("`{name}`, which may set other keys, cannot be read"))?;
-                let found = self.trial.rehearse(&guess, self.reach, false);
+                let found = self.trial.simulate(&guess, self.reach, false);
                 self.add_moves(
                     &guess,
                     &found.map_err(|why| format!("with `{name}`, {why}"))?,

@@ -8,9 +8,9 @@ use serde_json::Value as Json;
 use super::Trial;
 use super::comparison::Comparison;
 use super::reach::Reach;
-use crate::codemod::Risk;
 use crate::eval::value::Value;
 use crate::eval::{Inputs, Plan, Scope, Stage, World};
+use crate::rewrite::Risk;
 use crate::workspace::{Address, BlockId, Declaration, State};
 
 /// What speaks against trusting the moves of `blocks` that `comparison` found with `state`.
@@ -47,7 +47,7 @@ pub fn risks(
             reason: format!(
                 "The state holds `{block}`, but its keys rest on a value that tffix cannot read, so no `moved` blocks are written."
             ),
-            settled_by: Some("--var-file FILE".to_owned()),
+            resolved_by_flag: Some("--var-file FILE".to_owned()),
         },
         (false, block) => Risk::new(format!(
             "The state holds instances of `{block}` that the configuration does not make from it, and they get no `moved` block."
@@ -60,7 +60,7 @@ pub fn risks(
     if risks.is_empty() {
         risks.extend(other_input(trial, reach, blocks, state).map(|argument| Risk {
             reason: format!("The state was applied with other inputs, by its value of `{argument}`, so the `moved` blocks may name the wrong keys."),
-            settled_by: Some("--var-file FILE".to_owned()),
+            resolved_by_flag: Some("--var-file FILE".to_owned()),
         }));
     }
     risks

@@ -26,8 +26,8 @@ use self::reach::Reach;
 pub use self::variation::{Variation, vary};
 use super::draft::Draft;
 use super::subject::Subject;
-use crate::codemod::{Effects, OldKeys};
 use crate::eval::{Plan, Scope, Stage, World, is_ordering_marker};
+use crate::rewrite::{Effects, OldKeys};
 use crate::workspace::{BlockId, Deployment, InstanceKey, State, Tree};
 
 /// For each instance that fixes have moved, by its address now: its address in state.
@@ -60,14 +60,14 @@ pub struct Proof {
 /// What a trial saw of the instances before and after.
 pub struct Compared {
     reach: Reach,
-    rehearsed: Comparison,
+    simulated: Comparison,
     deployed: Option<(Arc<State>, Comparison)>,
 }
 
 impl Compared {
     /// Whether an instance of `block` was followed to a new key.
     pub fn has_move_of(&self, block: &BlockId) -> bool {
-        let mut all = self.deployed.iter().map(|(_, it)| it).chain([&self.rehearsed]);
+        let mut all = self.deployed.iter().map(|(_, it)| it).chain([&self.simulated]);
         all.any(|comparison| comparison.moves().any(|pair| pair.block == *block))
     }
 }
@@ -81,12 +81,12 @@ impl Trial<'_> {
         if !edit.effects.renames.is_empty() {
             reads::check_none_deferred(self)?;
         }
-        let rehearsed = self.rehearse(deployment, &reach, false)?;
+        let simulated = self.simulate(deployment, &reach, false)?;
         // Code that depends on the order of the old keys may be right for one order by chance.
-        if rehearsed.moves().next().is_some() {
-            self.rehearse(deployment, &reach, true)?;
+        if simulated.moves().next().is_some() {
+            self.simulate(deployment, &reach, true)?;
         }
-        if rehearsed.moves().next().is_some() || !rehearsed.unverified.is_empty() {
+        if simulated.moves().next().is_some() || !simulated.unverified.is_empty() {
             self.check_known_keys(&reach)?;
         }
         let state =
@@ -99,7 +99,7 @@ impl Trial<'_> {
         });
         let deployed =
             deployed.transpose().map_err(|why| format!("with the given state, {why}"))?;
-        Ok(Compared { deployed, reach, rehearsed })
+        Ok(Compared { deployed, reach, simulated })
     }
 
     /// What it all means for each draft. An error is a clause.
@@ -117,13 +117,13 @@ impl Trial<'_> {
         Ok(proof)
     }
 
-    fn rehearse(
+    fn simulate(
         &self,
         deployment: &Deployment,
         reach: &Reach,
         reversed: bool,
     ) -> Result<Comparison, String> {
-        let world = World::at(Stage::Rehearsed { reversed });
+        let world = World::at(Stage::SimulatedApply { reversed });
         compare(self.edit, deployment, world, reach, Purpose::Proof)
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Edit;
-use crate::eval::Graph;
+use crate::semantic::Graph;
 use crate::workspace::{BlockId, ModuleId, Root};
 
 pub struct Reach {

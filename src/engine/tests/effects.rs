@@ -1,7 +1,7 @@
 //! A draft may change only what it declares.
 
 use super::*;
-use crate::codemod::{DroppedEdge, Rename};
+use crate::rewrite::{DroppedEdge, Rename};
 use crate::workspace::{BlockAddress, BlockId, InstanceKey};
 
 const ROOT: &str = r#"

@@ -1,7 +1,7 @@
 //! Old and new code must agree for other inputs too.
 
 use super::*;
-use crate::codemod::{OldKeys, Rekey};
+use crate::rewrite::{OldKeys, Rekey};
 use crate::workspace::{BlockAddress, BlockId};
 
 /// The risks of putting `new` in the place of the output `old`, where today's input hides the difference.
@@ -87,9 +87,9 @@ fn keys_that_shift_when_an_element_goes_are_a_risk() {
 
 #[test]
 fn only_an_identifier_is_taken_as_unique_and_set() {
-    let risks = |members: &str| {
+    let risks = |elements: &str| {
         let code = format!(
-            "resource \"a\" \"s\" {{ count = 2 }}\nresource \"a\" \"user\" {{\n  for_each = toset({members})\n}}\n"
+            "resource \"a\" \"s\" {{ count = 2 }}\nresource \"a\" \"user\" {{\n  for_each = toset({elements})\n}}\n"
         );
         run(&[("main.tf", &code), ("terraform.tfstate", &state(&[]))]).fix().risks.clone()
     };

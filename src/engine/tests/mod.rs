@@ -13,7 +13,8 @@ use super::settle::{Bench, Standing};
 use super::subject::Subjects;
 use super::work::Work;
 use super::{Fix, Options, Outcome, Unattended};
-use crate::codemod::{CODEMODS, Effects, Proposal};
+use crate::codemod::CODEMODS;
+use crate::rewrite::{Effects, Proposal};
 use crate::syntax::Span;
 use crate::workspace::{Fixture, Request, Tree, Workspace};
 

@@ -10,7 +10,7 @@ enum Attempt {
     Fails,
     /// The plan cannot tell, because of this unknown.
     ApplyTime(Value),
-    /// Gives this, unless something unseen makes it fail.
+    /// Gives this, unless something opaque makes it fail.
     Gives(Value, Option<Rc<Origin>>),
 }
 
@@ -42,7 +42,7 @@ impl Evaluator<'_> {
             Attempt::Fails => Value::bool(false),
             Attempt::ApplyTime(unknown) => unknown.retyped(Type::Bool),
             Attempt::Gives(_, Some(risk)) => Value::unknown(Type::Bool, &risk),
-            Attempt::Gives(value, None) => match value.unseen_origin() {
+            Attempt::Gives(value, None) => match value.opaque_origin() {
                 Some(origin) => Value::unknown(Type::Bool, origin),
                 None => Value::bool(true),
             },

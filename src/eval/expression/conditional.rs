@@ -54,7 +54,7 @@ impl Evaluator<'_> {
 
     fn undecided(&self, condition: &Value, a: &Value, b: &Value) -> Result<Value> {
         let (context, ty) = (self.context, self.shared_type(a, b)?);
-        if let Some(origin) = condition.unseen_origin() {
+        if let Some(origin) = condition.opaque_origin() {
             return Ok(self.converted(a, &ty)?.or_else(&self.converted(b, &ty)?, origin));
         }
         let mut marks = a.marks.without_assumption();
@@ -68,8 +68,8 @@ impl Evaluator<'_> {
         if a.is_null() && b.is_null() {
             return Ok(Value::from(Kind::Null(ty)).marked(&unknown.marks));
         }
-        // What is unseen is taken not to be null, so as to raise no false alarm.
-        let is_set = |it: &Value| it.is_never_null(context) || it.unseen_origin().is_some();
+        // What is opaque is taken not to be null, so as to raise no false alarm.
+        let is_set = |it: &Value| it.is_never_null(context) || it.opaque_origin().is_some();
         let unknown = if is_set(a) && is_set(b) { unknown.not_null_if_typed() } else { unknown };
         let range = match a.ty() {
             _ if is_assumed || a.ty() != b.ty() => return Ok(unknown),

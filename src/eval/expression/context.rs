@@ -25,8 +25,8 @@ pub struct Context {
     pub version: Version,
     /// The folder that relative paths start from.
     pub working_dir: PathBuf,
-    /// Set in a rehearsal, where nothing is apply-time: whether placeholders are reversed.
-    pub rehearsal: Option<bool>,
+    /// Set in a simulated apply, where nothing is apply-time: whether placeholders are reversed.
+    pub simulation: Option<bool>,
     work: Cell<usize>,
     allowed_work: Cell<usize>,
     levels: Cell<usize>,
@@ -35,11 +35,11 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(version: Version, working_dir: PathBuf, rehearsal: Option<bool>) -> Self {
+    pub fn new(version: Version, working_dir: PathBuf, simulation: Option<bool>) -> Self {
         Self {
             version,
             working_dir,
-            rehearsal,
+            simulation,
             work: Cell::new(0),
             allowed_work: Cell::new(WORK_PER_ALLOWANCE),
             levels: Cell::new(0),

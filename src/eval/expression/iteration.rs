@@ -7,14 +7,14 @@ use smol_str::SmolStr;
 use super::traversal::order_assumed;
 use super::{Bindings, Evaluator, SAMPLE_LENGTH, Shape};
 use crate::eval::value::{Assumption, Error, Marks, Result, Type, Value, invalid, is_made_up};
-use crate::syntax::{Expr, For, Iteration};
+use crate::syntax::{Expr, For, ForClause};
 
 impl Evaluator<'_> {
     pub(super) fn for_expression(&self, each: &For, bindings: &Bindings) -> Result<Value> {
         let mut items = Vec::new();
         let mut groups = BTreeMap::<SmolStr, Vec<Value>>::new();
         let condition = each.condition.as_ref();
-        let shape = self.iterate(&each.iteration, condition, bindings, |shape, bindings| {
+        let shape = self.iterate(&each.clause, condition, bindings, |shape, bindings| {
             let Some(key) = &each.key else {
                 items.push(self.value(&each.value, bindings)?);
                 return Ok(());
@@ -38,24 +38,24 @@ impl Evaluator<'_> {
         }))
     }
 
-    /// Runs `body` for each turn that `condition` may let through.
+    /// Runs `body` for each iteration that `condition` may let through.
     pub(super) fn iterate(
         &self,
-        iteration: &Iteration,
+        clause: &ForClause,
         condition: Option<&Expr>,
         bindings: &Bindings,
         mut body: impl FnMut(&mut Shape, &Bindings) -> Result<()>,
     ) -> Result<Shape> {
-        let collection = self.value(&iteration.collection, bindings)?.unmasked();
+        let collection = self.value(&clause.collection, bindings)?.unmasked();
         if collection.is_apply_time() && !collection.ty().is_primitive() {
             return Ok(Shape { apply_time: vec![collection], ..Shape::default() });
         }
         self.note_risk(&collection);
-        let (turns, marks) = turns_over(&collection, iteration, bindings)?;
+        let (iterations, marks) = iterations_over(&collection, clause, bindings)?;
         let mut shape = Shape { marks: marks.clone(), ..Shape::default() };
-        for bindings in turns {
+        for bindings in iterations {
             let earlier = shape.apply_time.len();
-            // What decides whether this turn is taken at all.
+            // What decides whether this iteration is taken at all.
             let mut guard = marks.assumed.clone();
             let kept = self.keeps(condition, &bindings, &mut shape, &mut guard);
             match (
@@ -83,7 +83,7 @@ impl Evaluator<'_> {
         let Some(condition) = condition else { return Ok(true) };
         let truth = self.truth(self.value(condition, bindings)?)?;
         shape.marks.add(&truth.marks.without_assumption());
-        if let Some(origin) = truth.unseen_origin() {
+        if let Some(origin) = truth.opaque_origin() {
             shape.marks.assume(guard.insert(Assumption::new(origin, true)));
             return Ok(true);
         }
@@ -94,11 +94,11 @@ impl Evaluator<'_> {
     }
 }
 
-/// The bindings of each turn over a collection that is not apply-time, and the marks that belong
+/// The bindings of each iteration over a collection that is not apply-time, and the marks that belong
 /// on whatever is built from them.
-pub(super) fn turns_over<'a>(
+pub(super) fn iterations_over<'a>(
     collection: &Value,
-    iteration: &'a Iteration,
+    clause: &'a ForClause,
     bindings: &'a Bindings,
 ) -> Result<(impl Iterator<Item = Bindings> + use<'a>, Marks)> {
     let source = collection.sampled(SAMPLE_LENGTH).closed();
@@ -119,12 +119,12 @@ pub(super) fn turns_over<'a>(
         _ => key,
     };
     let secrecy = Marks { secret: marks.secret, ..Marks::default() };
-    let turns = elements.into_iter().map(move |(key, value)| {
-        let bindings = bindings.with(iteration.value_name.clone(), value.marked(&secrecy));
-        match &iteration.key_name {
+    let iterations = elements.into_iter().map(move |(key, value)| {
+        let bindings = bindings.with(clause.value_name.clone(), value.marked(&secrecy));
+        match &clause.key_name {
             Some(name) => bindings.with(name.clone(), exposed(key).marked(&secrecy)),
             None => bindings,
         }
     });
-    Ok((turns, marks))
+    Ok((iterations, marks))
 }

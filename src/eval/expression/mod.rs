@@ -22,9 +22,9 @@ pub use super::functions::call;
 use super::value::{
     Assumption, Constraint, Marks, Origin, Result, Type, Value, invalid, made_up_key, unknown_from,
 };
-use crate::syntax::{Call, Expr, ExprKind, Iteration, ObjectItem, Step};
+use crate::syntax::{Call, Expr, ExprKind, ForClause, ObjectItem, Step};
 
-/// How many members a sample has: enough for a set of them to have an unknown length.
+/// How many elements a sample has: enough for a set of them to have an unknown length.
 pub const SAMPLE_LENGTH: usize = 2;
 
 /// What the references of an expression mean.
@@ -82,22 +82,22 @@ pub fn evaluate_with(expr: &Expr, variables: &Value, context: &Context) -> Resul
     evaluate(expr, &Variables(variables, context), &Bindings::default())
 }
 
-/// The bindings of each turn of a `for`. Nothing if its collection is apply-time; the turns of a
+/// The bindings of each iteration of a `for`. Nothing if its collection is apply-time; the iterations of a
 /// sample if it is known only to the plan.
-pub fn turns(
-    iteration: &Iteration,
+pub fn iterations(
+    clause: &ForClause,
     environment: &dyn Environment,
     bindings: &Bindings,
 ) -> Result<Option<Vec<Bindings>>> {
-    let collection = evaluate(&iteration.collection, environment, bindings)?.unmasked();
+    let collection = evaluate(&clause.collection, environment, bindings)?.unmasked();
     if collection.is_apply_time() {
         return Ok(None);
     }
-    Ok(Some(iteration::turns_over(&collection, iteration, bindings)?.0.collect()))
+    Ok(Some(iteration::iterations_over(&collection, clause, bindings)?.0.collect()))
 }
 
 /// `value` itself if its shape is known; for a collection known only to the plan, one of its type
-/// with two unknown members, under made-up keys if it has keys.
+/// with two unknown elements, under made-up keys if it has keys.
 pub fn sample(value: &Value) -> Value {
     value.clone().unmasked().sampled(SAMPLE_LENGTH)
 }
@@ -105,7 +105,7 @@ pub fn sample(value: &Value) -> Value {
 struct Evaluator<'a> {
     environment: &'a dyn Environment,
     context: &'a Context,
-    /// Something unseen that decides whether what was last evaluated fails in the real plan.
+    /// Something opaque that decides whether what was last evaluated fails in the real plan.
     risk: RefCell<Option<Rc<Origin>>>,
 }
 
@@ -171,7 +171,7 @@ impl<'a> Evaluator<'a> {
 
     /// Notes that an operation on `value`, or one that gave it, may fail in the real plan.
     fn note_risk(&self, value: &Value) {
-        if let Some(origin) = value.unseen_origin() {
+        if let Some(origin) = value.opaque_origin() {
             self.risk.replace(Some(Rc::clone(origin)));
         }
     }
@@ -187,11 +187,11 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// The key to put a member under. Nothing if it is apply-time.
+    /// The key to put an element under. Nothing if it is apply-time.
     pub fn key(&mut self, key: &Value, context: &Context) -> Result<Option<SmolStr>> {
         let key = key.convert(&Type::String, context)?;
         self.marks.add(&key.marks.without_assumption());
-        if let Some(origin) = key.unseen_origin() {
+        if let Some(origin) = key.opaque_origin() {
             self.marks.assume(&Assumption::new(origin, false));
             self.keys_made_up += 1;
             return Ok(Some(made_up_key(self.keys_made_up - 1)));

@@ -45,7 +45,7 @@ impl Evaluator<'_> {
             return Ok(truth);
         }
         let not_bool = invalid("a condition must be true or false");
-        Ok(not_bool.rehearsed("bool", &[&truth], &[], self.context)?.unmasked().retyped(Type::Bool))
+        Ok(not_bool.simulated("bool", &[&truth], &[], self.context)?.unmasked().retyped(Type::Bool))
     }
 
     /// `&&` or `||`: an operand that is `decisive` settles it.
@@ -74,8 +74,8 @@ impl Evaluator<'_> {
         };
         let operands = [&left, &right];
         let is_settled = operands.iter().any(|it| it.as_bool() == Some(decisive));
-        let unseen = left.unseen_origin().or(right.unseen_origin());
-        let result = match (unknown_from(operands, Type::Bool), unseen) {
+        let opaque = left.opaque_origin().or(right.opaque_origin());
+        let result = match (unknown_from(operands, Type::Bool), opaque) {
             (Some(unknown), Some(origin)) if short_circuits => unknown.perhaps(origin),
             (Some(unknown), _) if unknown.is_apply_time() || !is_settled => unknown,
             _ => Value::bool(is_settled == decisive),
@@ -91,7 +91,7 @@ impl Evaluator<'_> {
         let result = match (left.as_number(), right.as_number()) {
             (Some(left), Some(right)) => computed(operator, left, right)?,
             _ if is_number(&left) && is_number(&right) => self.numeric_unknown(operator, operands),
-            _ => invalid("an operand must be a number").rehearsed(
+            _ => invalid("an operand must be a number").simulated(
                 &format!("{operator:?}"),
                 &operands,
                 &[],

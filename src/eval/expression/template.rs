@@ -26,7 +26,7 @@ impl Evaluator<'_> {
 
     fn repeated(&self, directive: &TemplateFor, bindings: &Bindings) -> Result<Value> {
         let mut text = Text::default();
-        let shape = self.iterate(&directive.iteration, None, bindings, |_, bindings| {
+        let shape = self.iterate(&directive.clause, None, bindings, |_, bindings| {
             text.push(
                 &self.context.nested(|| self.template(&directive.body, bindings))?,
                 self.context,
@@ -66,10 +66,10 @@ impl Text {
         let Some(unknown) = unknown_from(&self.unknown, Type::String) else {
             return Value::string(self.start).marked(&self.marks);
         };
-        // The plan sees past a first unknown part that is only unseen.
+        // The plan sees past a first unknown part that is only opaque.
         let first = self.unknown.first().filter(|_| unknown.is_apply_time());
-        let unseen_prefix = first.and_then(Value::unseen_origin).cloned();
+        let opaque_prefix = first.and_then(Value::opaque_origin).cloned();
         let unknown = unknown.starting_with(&self.start).not_null().marked(&self.marks);
-        unknown.with_facts(|facts| facts.unseen_prefix = unseen_prefix)
+        unknown.with_facts(|facts| facts.opaque_prefix = opaque_prefix)
     }
 }

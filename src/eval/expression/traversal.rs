@@ -110,9 +110,9 @@ impl Evaluator<'_> {
     }
 }
 
-/// For a set with unseen members: only the plan knows their order, and which of them are equal.
+/// For a set with opaque elements: only the plan knows their order, and which of them are equal.
 pub(super) fn order_assumed(collection: &Value) -> Option<std::rc::Rc<Assumption>> {
-    let members = collection.items().filter(|_| collection.is_partial_set())?;
-    let unseen = members.iter().find(|it| !it.is_wholly_known() && !it.holds_apply_time())?;
-    Some(Assumption::new(unseen.unknown_part()?.unseen_origin()?, false))
+    let elements = collection.items().filter(|_| collection.is_partial_set())?;
+    let opaque = elements.iter().find(|it| !it.is_wholly_known() && !it.holds_apply_time())?;
+    Some(Assumption::new(opaque.unknown_part()?.opaque_origin()?, false))
 }

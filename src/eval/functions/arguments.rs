@@ -94,8 +94,8 @@ pub fn first_type(values: &[Value]) -> Type {
     values[0].ty()
 }
 
-/// The type of a function that gives a member of its first argument.
-pub fn member_type(values: &[Value]) -> Type {
+/// The type of a function that gives an element of its first argument.
+pub fn element_type(values: &[Value]) -> Type {
     values[0].ty().element().cloned().unwrap_or(Type::Any)
 }
 

@@ -21,7 +21,7 @@ const fn conversion(name: &'static str, body: fn(&Arguments) -> Result<Value>) -
     Function::handling(name, &[Any], Any, body).taking_null().maybe_null()
 }
 
-/// An apply-time argument loses its facts, and the type of its members.
+/// An apply-time argument loses its facts, and the type of its elements.
 fn converted(arguments: &Arguments, ty: Type) -> Result<Value> {
     let converted = arguments[0].convert(&ty, arguments.context)?;
     Ok(if arguments[0].is_apply_time() { arguments[0].retyped(ty) } else { converted })

@@ -72,13 +72,13 @@ fn write_json(value: &Value, json: &mut String, context: &Context) -> Result<()>
             let value = value.closed();
             let mut keys = value.entries().into_iter().flat_map(|entries| entries.keys());
             json.push(if value.items().is_some() { '[' } else { '{' });
-            for (at, member) in value.parts().enumerate() {
+            for (at, element) in value.parts().enumerate() {
                 json.push_str(if at > 0 { "," } else { "" });
                 if let Some(key) = keys.next() {
                     write_json_string(key, json);
                     json.push(':');
                 }
-                write_json(member, json, context)?;
+                write_json(element, json, context)?;
             }
             json.push(if value.items().is_some() { ']' } else { '}' });
         }
@@ -100,8 +100,9 @@ fn write_json_string(text: &str, json: &mut String) {
 
 fn jsondecode(arguments: &Arguments) -> Result<Value> {
     if let Some(unknown) = arguments.unknown_argument() {
-        let is_string =
-            arguments[0].facts(arguments.context).is_some_and(|it| it.prefix.starts_with('"'));
+        let is_string = arguments[0]
+            .refinements(arguments.context)
+            .is_some_and(|it| it.prefix.starts_with('"'));
         return Ok(if is_string { unknown.retyped(Type::String) } else { unknown });
     }
     let text = arguments.text(0)?;

@@ -146,7 +146,7 @@ fn rendered(arguments: &Arguments, source: fn(&Arguments) -> Result<Value>) -> R
     let marks = Marks::within(arguments.values);
     let template = match arguments.unknown_argument() {
         Some(unknown) if unknown.is_apply_time() => return Ok(unknown.marked(&marks)),
-        Some(unseen) => unseen,
+        Some(opaque) => opaque,
         None => source(arguments)?,
     };
     let Some(text) = template.as_str().filter(|_| !template.is_chameleon()) else {

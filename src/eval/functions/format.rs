@@ -23,9 +23,9 @@ fn format(arguments: &Arguments) -> Result<Value> {
         }
         Some(unknown) => {
             let literal = arguments[0].as_str().and_then(|spec| spec.split_once('%'));
-            let unseen_prefix = arguments[0].unseen_origin().cloned();
+            let opaque_prefix = arguments[0].opaque_origin().cloned();
             let unknown = unknown.starting_with(literal.map_or("", |(literal, _)| literal));
-            unknown.with_facts(|facts| facts.unseen_prefix = unseen_prefix)
+            unknown.with_facts(|refinements| refinements.opaque_prefix = opaque_prefix)
         }
         None => formatted(arguments.text(0)?, &arguments.values[1..], arguments.context)?,
     };
@@ -41,14 +41,14 @@ fn formatlist(arguments: &Arguments) -> Result<Value> {
     if let Some(unknown) =
         arguments.unknown_by(unmeasured.chain(spec.is_apply_time().then_some(spec)))
     {
-        match unknown.unseen_origin().filter(|_| !operands.iter().any(may_be_list)) {
+        match unknown.opaque_origin().filter(|_| !operands.iter().any(may_be_list)) {
             Some(origin) => marks.assume(&Assumption::new(origin, false)),
             None => return Ok(unknown.marked(&marks)),
         }
     }
     let lists = operands.iter().filter(|operand| operand.items().is_some());
     lists.clone().for_each(|list| marks.add(&list.marks));
-    let mut lengths = lists.filter_map(Value::member_count);
+    let mut lengths = lists.filter_map(Value::element_count);
     let length = lengths.next().unwrap_or(1);
     if lengths.any(|other| other != length) {
         return Err(invalid("the lists must be equally long"));

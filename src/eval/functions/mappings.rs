@@ -6,7 +6,7 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 
 use super::Ty::{Any, Mapping, Sequence, Text, Texts};
-use super::arguments::{items, list_of_texts, member_type, text};
+use super::arguments::{element_type, items, list_of_texts, text};
 use super::{Arguments, Function};
 use crate::eval::expression::Shape;
 use crate::eval::value::{Result, Type, Value, if_valid, invalid, is_made_up, unknown_from};
@@ -45,10 +45,10 @@ fn keys(arguments: &Arguments) -> Result<Value> {
 fn values(arguments: &Arguments) -> Result<Value> {
     arguments.entries(0)?;
     let mapping = arguments[0].closed();
-    let members = mapping.parts().cloned().collect();
+    let elements = mapping.parts().cloned().collect();
     let values = match mapping.ty() {
-        Type::Map(element) => Value::list_of((*element).clone(), members),
-        _ => Value::tuple(members),
+        Type::Map(element) => Value::list_of((*element).clone(), elements),
+        _ => Value::tuple(elements),
     };
     Ok(values.marked(&mapping.marks))
 }
@@ -65,7 +65,7 @@ fn lookup(arguments: &Arguments) -> Result<Value> {
     let (mapping, key, context) = (&arguments[0], &arguments[1], arguments.context);
     let default = || {
         let default = arguments.values.get(2).map(|default| {
-            let converted = if_valid(default.convert(&member_type(arguments.values), context))?;
+            let converted = if_valid(default.convert(&element_type(arguments.values), context))?;
             Ok(converted.unwrap_or_else(|| default.clone()))
         });
         default.transpose()
@@ -73,11 +73,11 @@ fn lookup(arguments: &Arguments) -> Result<Value> {
     let unknown = [mapping, key].into_iter().filter(|it| it.as_unknown().is_some());
     let (found, uncertainty) = match arguments.unknown_by(unknown) {
         Some(unknown) if unknown.is_apply_time() => return Ok(unknown),
-        Some(unseen) => {
-            let origin = unseen.unseen_origin().cloned();
-            let member =
-                if mapping.entries().is_some() { mapping.index(key, context) } else { Ok(unseen) };
-            (if_valid(member)?, origin)
+        Some(opaque) => {
+            let origin = opaque.opaque_origin().cloned();
+            let element =
+                if mapping.entries().is_some() { mapping.index(key, context) } else { Ok(opaque) };
+            (if_valid(element)?, origin)
         }
         None => {
             let name = text(key)?;
@@ -101,7 +101,7 @@ fn lookup_type(values: &[Value]) -> Type {
         (Type::Object(types), Some(name)) => {
             types.get(name).cloned().or_else(|| values.get(2).map(Value::ty)).unwrap_or(Type::Any)
         }
-        _ => member_type(values),
+        _ => element_type(values),
     }
 }
 
@@ -147,13 +147,13 @@ fn merge_type(values: &[Value]) -> Type {
 }
 
 fn zipmap(arguments: &Arguments) -> Result<Value> {
-    let (keys, members) = (arguments.items(0)?, arguments.items(1)?);
-    if keys.len() != members.len() || arguments[1].is_set() {
+    let (keys, elements) = (arguments.items(0)?, arguments.items(1)?);
+    if keys.len() != elements.len() || arguments[1].is_set() {
         // An assumed length need not be the true one.
         let unknown = unknown_from(keys, Type::Any).filter(Value::is_apply_time);
         return unknown.ok_or_else(|| invalid("there must be a list of as many values as keys"));
     }
-    zipped(keys.iter().zip(members), arguments.result_type(), arguments)
+    zipped(keys.iter().zip(elements), arguments.result_type(), arguments)
 }
 
 fn zipmap_type(values: &[Value]) -> Type {
@@ -195,13 +195,13 @@ fn legacy_map(arguments: &Arguments) -> Result<Value> {
 fn transpose(arguments: &Arguments) -> Result<Value> {
     arguments.entries(0)?;
     let lists = arguments[0].convert(&lists_by_text(), arguments.context)?;
-    let mut keys_by_member = BTreeMap::<&str, Vec<SmolStr>>::new();
+    let mut keys_by_element = BTreeMap::<&str, Vec<SmolStr>>::new();
     for (key, list) in lists.entries().into_iter().flatten() {
-        for member in items(list)? {
-            keys_by_member.entry(text(member)?).or_default().push(key.clone());
+        for element in items(list)? {
+            keys_by_element.entry(text(element)?).or_default().push(key.clone());
         }
     }
-    let entries = keys_by_member.into_iter().map(|(it, keys)| (it.into(), list_of_texts(keys)));
+    let entries = keys_by_element.into_iter().map(|(it, keys)| (it.into(), list_of_texts(keys)));
     Ok(Value::map_of(Type::list(Type::String), entries.collect()))
 }
 

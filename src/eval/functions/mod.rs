@@ -63,7 +63,7 @@ pub fn call(name: &str, arguments: Vec<Value>, context: &Context) -> Result<Valu
         return Err(Error::Invalid(format_smolstr!("wrong number of arguments to `{name}`")));
     }
     let result = match apply(function, name, &arguments, context) {
-        Ok(result) if result.unseen_origin().is_some() => {
+        Ok(result) if result.opaque_origin().is_some() => {
             sampling::retry(function, &arguments, context)?.unwrap_or(result)
         }
         Ok(result) => result,
@@ -73,7 +73,7 @@ pub fn call(name: &str, arguments: Vec<Value>, context: &Context) -> Result<Valu
             // A null is to blame, whatever a placeholder beside it stands for.
             let is_certain = !function.takes_null && arguments.iter().any(Value::is_null);
             let suspects = Vec::from_iter(arguments.iter().filter(|_| !is_certain));
-            marks.carry(error.rehearsed(name, &suspects, &[], context))?
+            marks.carry(error.simulated(name, &suspects, &[], context))?
         }
     };
     Ok(if function.never_null { result.not_null_if_typed() } else { result })
@@ -88,12 +88,12 @@ pub fn call_expanding(name: &str, mut arguments: Vec<Value>, context: &Context) 
     let expanded = sampling::sample_of(&last, Ty::Sequence, super::expression::SAMPLE_LENGTH);
     let Some(items) = expanded.items() else {
         let not_a_list = invalid("only a list can be expanded");
-        return not_a_list.rehearsed(name, &[&last], &Vec::from_iter(&arguments), context);
+        return not_a_list.simulated(name, &[&last], &Vec::from_iter(&arguments), context);
     };
     context.spend(items.len())?;
     let mut marks = last.marks.clone();
     if let Some(sampling) = last.sampling() {
-        // What the other arguments hold is there however few members the last has.
+        // What the other arguments hold is there however few elements the last has.
         let doubtful = sampling.doubtful && !arguments.iter().any(Value::holds_apply_time);
         marks.assume(&super::value::Assumption::new(&sampling.origin, doubtful));
     }
@@ -110,7 +110,7 @@ fn apply(function: &Function, name: &str, given: &[Value], context: &Context) ->
     });
     let mut values = converted.collect::<Result<Vec<_>>>()?;
     if function.joins {
-        values = sampling::doubt_on_members(values);
+        values = sampling::doubt_on_elements(values);
     }
     let mut marks = Marks::default();
     let unknown = match function.unknowns {
@@ -132,9 +132,9 @@ fn apply(function: &Function, name: &str, given: &[Value], context: &Context) ->
         return Ok(unknown.marked(&marks.without_assumption()));
     }
     let result = (function.body)(&arguments)?;
-    // What a function builds is about as much work as it has members, or as it is long.
+    // What a function builds is about as much work as it has elements, or as it is long.
     if function.unknowns != Unknowns::Handled {
-        context.spend(result.member_count().unwrap_or_else(|| result.size()))?;
+        context.spend(result.element_count().unwrap_or_else(|| result.size()))?;
     }
     Ok(result.marked(&marks))
 }
@@ -143,9 +143,9 @@ fn apply(function: &Function, name: &str, given: &[Value], context: &Context) ->
 fn unread(arguments: &Arguments) -> Result<Value> {
     let Arguments { name, values, context, .. } = *arguments;
     let ty = arguments.result_type();
-    let rehearsed =
-        || invalid("not computed").rehearsed(name, &Vec::from_iter(values), &[], context);
-    Ok(unknown_from(values, ty.clone()).or_else(|| rehearsed().ok()).unwrap_or_else(|| {
+    let simulated =
+        || invalid("not computed").simulated(name, &Vec::from_iter(values), &[], context);
+    Ok(unknown_from(values, ty.clone()).or_else(|| simulated().ok()).unwrap_or_else(|| {
         Value::unknown(ty, &Origin::unplaced(Cause::Unread, format_smolstr!("{name}()")))
     }))
 }

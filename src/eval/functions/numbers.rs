@@ -63,6 +63,6 @@ fn range(arguments: &Arguments) -> Result<Value> {
     if count > LONGEST_RANGE {
         return Err(Error::Limit("a range has more than 1024 members"));
     }
-    let members = (0..count).map(|at| Value::number(start + at as f64 * step));
-    Ok(Value::list_of(Type::Number, members.collect()))
+    let elements = (0..count).map(|at| Value::number(start + at as f64 * step));
+    Ok(Value::list_of(Type::Number, elements.collect()))
 }

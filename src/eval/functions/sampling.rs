@@ -1,10 +1,10 @@
-//! Keeps apply-time parts in sight when the shape of a result depends on something unseen.
+//! Keeps apply-time parts in sight when the shape of a result depends on something opaque.
 
 use super::signature::{Function, Ty};
 use crate::eval::expression::{Context, SAMPLE_LENGTH};
 use crate::eval::value::{Assumption, Marks, Result, Type, Value, if_valid};
 
-/// The assumed result with samples in place of the unseen arguments, if it holds anything
+/// The assumed result with samples in place of the opaque arguments, if it holds anything
 /// apply-time.
 pub fn retry(function: &Function, arguments: &[Value], context: &Context) -> Result<Option<Value>> {
     if !function.samples || !arguments.iter().any(Value::holds_apply_time) {
@@ -20,7 +20,7 @@ pub fn retry(function: &Function, arguments: &[Value], context: &Context) -> Res
         if_valid(super::apply(function, function.name, &samples, context))
     };
     // Some functions need their lists to be equally long, or an index to be in range.
-    let other_length = arguments.iter().find_map(Value::member_count);
+    let other_length = arguments.iter().find_map(Value::element_count);
     for length in [SAMPLE_LENGTH].into_iter().chain(other_length).chain([0]) {
         if let Some(result) = with_length(length)?.filter(Value::holds_apply_time) {
             let doubtful = sampling.doubtful
@@ -31,9 +31,9 @@ pub fn retry(function: &Function, arguments: &[Value], context: &Context) -> Res
     Ok(None)
 }
 
-/// For an unseen argument: a collection of `length` members, or that number.
+/// For an opaque argument: a collection of `length` elements, or that number.
 pub fn sample_of(argument: &Value, parameter: Ty, length: usize) -> Value {
-    if argument.unseen_origin().is_none() {
+    if argument.opaque_origin().is_none() {
         return argument.clone();
     }
     match (argument.ty(), parameter) {
@@ -45,19 +45,19 @@ pub fn sample_of(argument: &Value, parameter: Ty, length: usize) -> Value {
     }
 }
 
-/// Before collections are joined: moves the doubt about some onto their members, so that it does
-/// not fall on the members of the others, which are there for certain.
-pub fn doubt_on_members(collections: Vec<Value>) -> Vec<Value> {
+/// Before collections are joined: moves the doubt about some onto their elements, so that it does
+/// not fall on the elements of the others, which are there for certain.
+pub fn doubt_on_elements(collections: Vec<Value>) -> Vec<Value> {
     let is_certain = |it: &Value| !it.marks.is_doubtful() && it.holds_apply_time();
     if !collections.iter().any(|it| it.marks.is_doubtful()) || !collections.iter().any(is_certain) {
         return collections;
     }
-    collections.into_iter().map(|it| with_doubtful_members(&it).unwrap_or(it)).collect()
+    collections.into_iter().map(|it| with_doubtful_elements(&it).unwrap_or(it)).collect()
 }
 
-fn with_doubtful_members(collection: &Value) -> Option<Value> {
+fn with_doubtful_elements(collection: &Value) -> Option<Value> {
     let doubt = collection.marks.assumed.as_ref().filter(|assumption| assumption.doubtful)?;
-    let doubted = |member: &Value| member.clone().assuming(doubt);
+    let doubted = |element: &Value| element.clone().assuming(doubt);
     let rebuilt = match collection.entries().filter(|_| collection.rest().is_none()) {
         Some(entries) => {
             Value::object(entries.iter().map(|(key, it)| (key.clone(), doubted(it))).collect())

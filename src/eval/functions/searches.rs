@@ -22,12 +22,12 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn verdict(arguments: &Arguments, fold: fn(Vec<Value>) -> Value) -> Result<Value> {
-    let members = arguments.items(0)?;
-    arguments.context.spend(members.len())?;
-    if arguments.context.rehearsal.is_some() && arguments[0].holds_placeholder() {
+    let elements = arguments.items(0)?;
+    arguments.context.spend(elements.len())?;
+    if arguments.context.simulation.is_some() && arguments[0].holds_placeholder() {
         return Err(invalid("a bool is required"));
     }
-    Ok(fold(members.to_vec()).marked(&Marks::within(members)))
+    Ok(fold(elements.to_vec()).marked(&Marks::within(elements)))
 }
 
 fn contains(arguments: &Arguments) -> Result<Value> {
@@ -35,7 +35,7 @@ fn contains(arguments: &Arguments) -> Result<Value> {
     context.spend_on([sequence])?;
     let found = match arguments.unknown_argument() {
         Some(unknown) if unknown.is_apply_time() || sequence.items().is_none() => unknown,
-        _ => any_of(items(sequence)?.iter().map(|member| member.equals(wanted, context)))
+        _ => any_of(items(sequence)?.iter().map(|element| element.equals(wanted, context)))
             .marked(&sequence.marks),
     };
     Ok(found.marked(&Marks::within(arguments.values)))
@@ -46,8 +46,8 @@ fn index(arguments: &Arguments) -> Result<Value> {
         return Ok(unknown);
     }
     arguments.context.spend_on(arguments.values)?;
-    for (at, member) in arguments.items(0)?.iter().enumerate() {
-        let equal = member.equals(&arguments[1], arguments.context);
+    for (at, element) in arguments.items(0)?.iter().enumerate() {
+        let equal = element.equals(&arguments[1], arguments.context);
         if equal.as_bool() != Some(false) {
             let index = arguments.unknown_by([&equal]).unwrap_or(Value::number(at as f64));
             return Ok(index.marked(&arguments[0].marks).marked(&Marks::within(arguments.values)));
@@ -77,7 +77,7 @@ fn coalescelist(arguments: &Arguments) -> Result<Value> {
     let all_known = arguments.values.iter().all(|value| value.as_unknown().is_none());
     let ty = if all_known { Type::shared_by(arguments.values) } else { Type::Any };
     let candidates =
-        arguments.values.iter().filter(|it| !it.is_null() && it.member_count() != Some(0));
+        arguments.values.iter().filter(|it| !it.is_null() && it.element_count() != Some(0));
     let candidates: Vec<_> = candidates.map(|candidate| candidate.retyped(ty.clone())).collect();
     Ok(first_present(&candidates)?.marked(&Marks::within(arguments.values)))
 }
@@ -86,7 +86,7 @@ fn coalescelist(arguments: &Arguments) -> Result<Value> {
 fn first_present(candidates: &[Value]) -> Result<Value> {
     fn doubt(candidate: &Value) -> Option<&std::rc::Rc<Origin>> {
         let doubtful = candidate.marks.assumed.as_ref().filter(|assumption| assumption.doubtful);
-        candidate.unseen_origin().or(doubtful.map(|assumption| &assumption.origin))
+        candidate.opaque_origin().or(doubtful.map(|assumption| &assumption.origin))
     }
     let certain = candidates.iter().position(|candidate| doubt(candidate).is_none());
     let reached = candidates[..certain.map_or(candidates.len(), |at| at + 1)].iter().cloned();
@@ -97,7 +97,7 @@ fn first_present(candidates: &[Value]) -> Result<Value> {
     chosen.ok_or_else(|| invalid("every argument is null or empty"))
 }
 
-/// Terraform gives an empty list as soon as it meets an apply-time member of the search set.
+/// Terraform gives an empty list as soon as it meets an apply-time element of the search set.
 fn matchkeys(arguments: &Arguments) -> Result<Value> {
     let (values, keys, wanted) = (arguments.items(0)?, arguments.items(1)?, arguments.items(2)?);
     let context = arguments.context;

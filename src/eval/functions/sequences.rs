@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Ty::{Any, List, Number, Ordered, Sequence, Texts};
-use super::arguments::{first_type, integer, items, list_of_texts, member_type, text};
-use super::sampling::{doubt_on_members, sample_of};
+use super::arguments::{element_type, first_type, integer, items, list_of_texts, text};
+use super::sampling::{doubt_on_elements, sample_of};
 use super::{Arguments, Function};
 use crate::eval::expression::{Context, SAMPLE_LENGTH};
 use crate::eval::value::{
@@ -17,7 +17,7 @@ pub const FUNCTIONS: &[Function] = &[
     Function::passing("concat", &[Ordered], concat_type, concat).then_any(Ordered).joining(),
     Function::handling("flatten", &[Any], Any, flatten),
     Function::handling("element", &[Ordered, Number], Any, element)
-        .giving(element_type)
+        .giving(picked_type)
         .maybe_null(),
     Function::passing("one", &[Sequence], one_type, one).maybe_null(),
     Function::passing("slice", &[Ordered, Number, Number], slice_type, slice),
@@ -39,11 +39,13 @@ fn length(arguments: &Arguments) -> Result<Value> {
         }
         (_, Some(Type::Any)) => return Ok(value.retyped(Type::Number)),
         (_, Some(Type::String)) => {
-            let low = value.facts(context).map_or(0.0, |facts| characters(&facts.prefix));
+            let low = value
+                .refinements(context)
+                .map_or(0.0, |refinements| characters(&refinements.prefix));
             Range { low, ..Range::ANY }
         }
         (_, Some(Type::Bool | Type::Number)) => return Err(invalid("this has no length")),
-        (_, None) if value.member_count().is_none() => return Err(invalid("this has no length")),
+        (_, None) if value.element_count().is_none() => return Err(invalid("this has no length")),
         _ => value.length_range(context),
     };
     if range.low == range.high {
@@ -56,9 +58,9 @@ fn length(arguments: &Arguments) -> Result<Value> {
 fn concat(arguments: &Arguments) -> Result<Value> {
     let mut joined = Vec::new();
     for sequence in arguments.values {
-        let members = items(sequence)?;
-        arguments.context.spend(members.len())?;
-        joined.extend_from_slice(members);
+        let elements = items(sequence)?;
+        arguments.context.spend(elements.len())?;
+        joined.extend_from_slice(elements);
     }
     let joined = Value::tuple(joined);
     let list = shared_list_type(arguments.values).map(|ty| joined.convert(&ty, arguments.context));
@@ -72,13 +74,13 @@ fn shared_list_type(values: &[Value]) -> Option<Type> {
 }
 
 fn concat_type(values: &[Value]) -> Type {
-    let member_types = |value: &Value| match (value.ty(), value.member_count()) {
+    let element_types = |value: &Value| match (value.ty(), value.element_count()) {
         _ if value.marks.assumed.is_some() => None,
         (Type::Tuple(types), _) => Some(types.to_vec()),
         (Type::List(element), Some(count)) => Some(vec![(*element).clone(); count]),
         _ => None,
     };
-    let tuple = || values.iter().map(member_types).collect::<Option<Vec<_>>>();
+    let tuple = || values.iter().map(element_types).collect::<Option<Vec<_>>>();
     let tuple = || tuple().map(|types| Type::Tuple(types.concat().into()));
     shared_list_type(values).or_else(tuple).unwrap_or(Type::Any)
 }
@@ -92,13 +94,13 @@ fn flatten(arguments: &Arguments) -> Result<Value> {
     flat.add(&arguments[0], arguments.context)?;
     Ok(match unknown_from(&flat.apply_time, Type::Any) {
         Some(unknown) => unknown.marked(&flat.marks.without_assumption()),
-        None => Value::tuple(flat.members).marked(&flat.marks),
+        None => Value::tuple(flat.elements).marked(&flat.marks),
     })
 }
 
 #[derive(Default)]
 struct Flat {
-    members: Vec<Value>,
+    elements: Vec<Value>,
     /// Sequences whose length the plan does not know, and what may be such.
     apply_time: Vec<Value>,
     marks: Marks,
@@ -112,27 +114,27 @@ impl Flat {
         if may_nest && value.is_apply_time() || value.is_partial_set() && value.holds_apply_time() {
             self.apply_time.push(value.clone());
         } else if may_nest || value.is_partial_set() {
-            self.add_unseen(value);
-        } else if let Some(members) = value.items() {
+            self.add_opaque(value);
+        } else if let Some(elements) = value.items() {
             self.marks.add(&value.marks);
             let earlier = self.apply_time.len();
-            for member in doubt_on_members(members.to_vec()) {
-                self.add(&member, context)?;
+            for element in doubt_on_elements(elements.to_vec()) {
+                self.add(&element, context)?;
             }
             self.apply_time[earlier..].iter_mut().for_each(|it| it.marks.add(&value.marks));
         } else {
-            self.members.push(value.clone());
+            self.elements.push(value.clone());
         }
         Ok(())
     }
 
-    /// However many members it has, it takes none of the others away.
-    fn add_unseen(&mut self, value: &Value) {
-        if let Some(sampling) = value.unknown_part().and_then(|unseen| unseen.sampling()) {
+    /// However many elements it has, it takes none of the others away.
+    fn add_opaque(&mut self, value: &Value) {
+        if let Some(sampling) = value.unknown_part().and_then(|opaque| opaque.sampling()) {
             self.marks.add(&value.marks);
             self.marks.assume(&Assumption::new(&sampling.origin, false));
             let sample = sample_of(value, Sequence, SAMPLE_LENGTH);
-            self.members.extend(sample.parts().cloned());
+            self.elements.extend(sample.parts().cloned());
         }
     }
 }
@@ -143,31 +145,31 @@ fn element(arguments: &Arguments) -> Result<Value> {
         Some(unknown) if unknown.is_apply_time() || sequence.items().is_none() => Ok(unknown),
         Some(_) => sequence.index(index, arguments.context),
         None => {
-            let members = items(sequence)?;
-            let at = integer(index)?.checked_rem_euclid(members.len() as i64);
+            let elements = items(sequence)?;
+            let at = integer(index)?.checked_rem_euclid(elements.len() as i64);
             let at = at.ok_or_else(|| invalid("an empty list has no members"))?;
-            Ok(members[at as usize].clone().marked(&sequence.marks).marked(&index.marks))
+            Ok(elements[at as usize].clone().marked(&sequence.marks).marked(&index.marks))
         }
     }
 }
 
-fn element_type(values: &[Value]) -> Type {
+fn picked_type(values: &[Value]) -> Type {
     match (values[0].ty(), integer(&values[1])) {
         (Type::Tuple(types), Ok(at)) if !types.is_empty() => {
             types[at.rem_euclid(types.len() as i64) as usize].clone()
         }
-        _ => member_type(values),
+        _ => element_type(values),
     }
 }
 
 fn one(arguments: &Arguments) -> Result<Value> {
     let sequence = &arguments[0];
     match (arguments.items(0)?, &sequence.marks.assumed) {
-        ([], _) => Value::null().convert(&member_type(arguments.values), arguments.context),
+        ([], _) => Value::null().convert(&element_type(arguments.values), arguments.context),
         ([only], _) => Ok(only.clone()),
-        (members, Some(assumption)) => {
-            let member = Value::one_of(members, &assumption.origin, arguments.context)?;
-            Ok(member.unwrap_or_else(Value::null))
+        (elements, Some(assumption)) => {
+            let element = Value::one_of(elements, &assumption.origin, arguments.context)?;
+            Ok(element.unwrap_or_else(Value::null))
         }
         _ => {
             let unknown = arguments.unknown_by([sequence]).filter(|_| sequence.is_set());
@@ -181,14 +183,14 @@ fn one_type(values: &[Value]) -> Type {
 }
 
 fn slice(arguments: &Arguments) -> Result<Value> {
-    let members = items(&arguments[0])?;
+    let elements = items(&arguments[0])?;
     let mut end = arguments.count(2)?;
     if arguments[0].marks.assumed.is_some() {
-        end = end.min(members.len());
+        end = end.min(elements.len());
     }
-    let members = members.get(arguments.count(1)?..end);
+    let elements = elements.get(arguments.count(1)?..end);
     Ok(arguments[0]
-        .with_items(members.ok_or_else(|| invalid("an index is out of range"))?.to_vec()))
+        .with_items(elements.ok_or_else(|| invalid("an index is out of range"))?.to_vec()))
 }
 
 fn slice_type(values: &[Value]) -> Type {
@@ -215,9 +217,9 @@ fn reverse_type(values: &[Value]) -> Type {
 
 fn chunklist(arguments: &Arguments) -> Result<Value> {
     let size = Some(arguments.count(1)?).filter(|size| *size > 0).unwrap_or(usize::MAX);
-    let members = arguments.items(0)?;
-    arguments.context.spend(members.len())?;
-    let chunks = members.chunks(size).map(|chunk| arguments[0].with_items(chunk.to_vec()));
+    let elements = arguments.items(0)?;
+    arguments.context.spend(elements.len())?;
+    let chunks = elements.chunks(size).map(|chunk| arguments[0].with_items(chunk.to_vec()));
     Ok(Value::list_of(arguments[0].ty(), chunks.collect()))
 }
 
@@ -243,8 +245,8 @@ fn compact(arguments: &Arguments) -> Result<Value> {
 
 fn distinct(arguments: &Arguments) -> Result<Value> {
     let mut seen = FxHashSet::default();
-    let members = arguments.items(0)?.iter().filter(|member| seen.insert(member.fingerprint()));
-    Ok(arguments[0].with_items(members.cloned().collect()))
+    let elements = arguments.items(0)?.iter().filter(|element| seen.insert(element.fingerprint()));
+    Ok(arguments[0].with_items(elements.cloned().collect()))
 }
 
 /// `list("a", "b")`, which Terraform had until 0.15.

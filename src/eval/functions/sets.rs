@@ -25,18 +25,18 @@ fn set_type(values: &[Value]) -> Type {
 }
 
 fn setunion(arguments: &Arguments) -> Result<Value> {
-    let members: Vec<_> = arguments.values.iter().map(items).collect::<Result<_>>()?;
-    Value::tuple(members.concat()).convert(&arguments.result_type(), arguments.context)
+    let elements: Vec<_> = arguments.values.iter().map(items).collect::<Result<_>>()?;
+    Value::tuple(elements.concat()).convert(&arguments.result_type(), arguments.context)
 }
 
-/// The members of the first set that all the others have, or that they lack.
+/// The elements of the first set that all the others have, or that they lack.
 fn filtered(arguments: &Arguments, keep_shared: bool) -> Result<Value> {
     let ty = arguments.result_type();
-    let members = |set: &Value| Ok(items(&set.convert(&ty, arguments.context)?)?.to_vec());
-    let mut kept = members(&arguments[0])?;
+    let elements = |set: &Value| Ok(items(&set.convert(&ty, arguments.context)?)?.to_vec());
+    let mut kept = elements(&arguments[0])?;
     for other in &arguments.values[1..] {
-        let others: FxHashSet<_> = members(other)?.iter().map(Value::fingerprint).collect();
-        kept.retain(|member| others.contains(&member.fingerprint()) == keep_shared);
+        let others: FxHashSet<_> = elements(other)?.iter().map(Value::fingerprint).collect();
+        kept.retain(|element| others.contains(&element.fingerprint()) == keep_shared);
     }
     Ok(Value::set_of(ty.element().cloned().unwrap_or(Type::Any), kept))
 }
@@ -48,7 +48,7 @@ fn setproduct(arguments: &Arguments) -> Result<Value> {
     let unmeasured =
         arguments.values.iter().filter(|it| it.as_unknown().is_some() || it.is_partial_set());
     if let Some(unknown) = arguments.unknown_by(unmeasured) {
-        match unknown.unseen_origin() {
+        match unknown.opaque_origin() {
             Some(origin) if arguments.unknown_argument().is_none() => {
                 marks.assume(&Assumption::new(origin, false))
             }
@@ -64,13 +64,13 @@ fn setproduct(arguments: &Arguments) -> Result<Value> {
     let count = factors.iter().fold(1_usize, |count, factor| count.saturating_mul(factor.len()));
     context.spend(count.saturating_mul(factors.len() + 2))?;
     let combination = |mut number: usize| {
-        let mut members = Vec::with_capacity(factors.len());
+        let mut elements = Vec::with_capacity(factors.len());
         for factor in factors.iter().rev() {
-            members.push(factor[number % factor.len()].clone());
+            elements.push(factor[number % factor.len()].clone());
             number /= factor.len();
         }
-        members.reverse();
-        Value::tuple(members)
+        elements.reverse();
+        Value::tuple(elements)
     };
     let combinations: Vec<_> = (0..count).map(combination).collect();
     let product = match arguments.result_type() {
@@ -102,8 +102,8 @@ fn product_type(values: &[Value]) -> Type {
     if types.contains(&Type::Any) {
         return Type::Any;
     }
-    let members = types.iter().map(|ty| Type::unify(ty.parts()).unwrap_or(Type::Any));
-    let combination = Type::Tuple(members.collect());
+    let elements = types.iter().map(|ty| Type::unify(ty.parts()).unwrap_or(Type::Any));
+    let combination = Type::Tuple(elements.collect());
     let of_a_set = types.iter().any(|ty| matches!(ty, Type::Set(_)));
     if of_a_set { Type::set(combination) } else { Type::list(combination) }
 }

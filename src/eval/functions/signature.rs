@@ -16,9 +16,9 @@ pub struct Function {
     pub takes_null: bool,
     /// The plan knows that an unknown result is not null.
     pub never_null: bool,
-    /// The result has the members of all the arguments.
+    /// The result has the elements of all the arguments.
     pub joins: bool,
-    /// An unseen argument may hide the apply-time parts of the others, so a sample is tried.
+    /// An opaque argument may hide the apply-time parts of the others, so a sample is tried.
     pub samples: bool,
     pub body: Body,
 }
@@ -27,7 +27,7 @@ pub struct Function {
 pub enum Unknowns {
     /// An unknown anywhere in an argument makes the whole result unknown.
     Spread,
-    /// An argument that is unknown as a whole does; unknown members pass into the result.
+    /// An argument that is unknown as a whole does; unknown elements pass into the result.
     PassInside,
     /// The body sees every unknown, and sees to the marks.
     Handled,

@@ -69,15 +69,16 @@ fn stripped(
 
 fn startswith(arguments: &Arguments) -> Result<Value> {
     let (subject, wanted) = (&arguments[0], &arguments[1]);
-    let by_prefix =
-        subject.facts(arguments.context).zip(wanted.as_str()).and_then(|(facts, wanted)| {
-            if facts.prefix.starts_with(wanted) {
+    let by_prefix = subject.refinements(arguments.context).zip(wanted.as_str()).and_then(
+        |(refinements, wanted)| {
+            if refinements.prefix.starts_with(wanted) {
                 return Some(Value::bool(true));
-            } else if facts.prefix.len() >= wanted.len() {
+            } else if refinements.prefix.len() >= wanted.len() {
                 return Some(Value::bool(false));
             }
-            Some(Value::unknown(Bool.ty(), facts.unseen_prefix.as_ref()?))
-        });
+            Some(Value::unknown(Bool.ty(), refinements.opaque_prefix.as_ref()?))
+        },
+    );
     let verdict = match (by_prefix, arguments.unknown_argument()) {
         (Some(verdict), _) => verdict.marked(&subject.marks),
         (None, Some(unknown)) => unknown,

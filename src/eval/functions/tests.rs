@@ -12,9 +12,9 @@ const ARGUMENTS: &str = r#"[
 ]"#;
 
 /// Calls each function with every choice of up to three arguments.
-fn for_each_result(other: Value, rehearsal: Option<bool>, check: impl Fn(&str, &[Value], &Value)) {
+fn for_each_result(other: Value, simulation: Option<bool>, check: impl Fn(&str, &[Value], &Value)) {
     let folder = tempfile::tempdir().unwrap();
-    let context = || Context::new(Version::CURRENT, folder.path().into(), rehearsal);
+    let context = || Context::new(Version::CURRENT, folder.path().into(), simulation);
     let any = Value::unknown(Type::Any, &Origin::unplaced(Cause::Input, "any"));
     let names = Value::object([("any".into(), any), ("other".into(), other)].into());
     let choices = evaluate_with(&parse_expression(ARGUMENTS).unwrap(), &names, &context()).unwrap();
@@ -45,7 +45,7 @@ fn only_what_is_apply_time_makes_a_result_so() {
 }
 
 #[test]
-fn nothing_is_apply_time_in_a_rehearsal() {
+fn nothing_is_apply_time_in_a_simulation() {
     let chameleon = Value::placeholder("id", Stands::ForAnything, false);
     for_each_result(chameleon, Some(false), |name, arguments, result| {
         assert!(!result.holds_apply_time(), "{name}{arguments:?}");

@@ -21,11 +21,11 @@ pub const FUNCTIONS: &[Function] = &[
     Function::spreading("timecmp", &[Text, Text], Number, timecmp),
 ];
 
-/// That of a plan made now. A rehearsal gets a placeholder, so that no fix is built on it.
+/// That of a plan made now. A simulated apply gets a placeholder, so that no fix is built on it.
 fn plantimestamp(arguments: &Arguments) -> Result<Value> {
     static NOW: LazyLock<String> =
         LazyLock::new(|| Timestamp::now().strftime("%FT%TZ").to_string());
-    match arguments.context.rehearsal {
+    match arguments.context.simulation {
         Some(_) => changing(arguments, Cause::Unread),
         None => Ok(Value::string(NOW.as_str())),
     }
@@ -33,7 +33,7 @@ fn plantimestamp(arguments: &Arguments) -> Result<Value> {
 
 fn changing(arguments: &Arguments, cause: Cause) -> Result<Value> {
     let name = format_smolstr!("{}()", arguments.name);
-    let value = match arguments.context.rehearsal {
+    let value = match arguments.context.simulation {
         Some(reversed) => {
             let operands: Vec<_> = arguments.values.iter().map(Value::fingerprint).collect();
             Value::placeholder(&format!("{name}{operands:?}"), Stands::ForText, reversed)

@@ -135,24 +135,24 @@ fn write_node(value: &Value, indent: usize, yaml: &mut String, context: &Context
     }
     let value = value.closed();
     let mut keys = value.entries().into_iter().flat_map(BTreeMap::keys);
-    for (at, member) in value.parts().enumerate() {
+    for (at, element) in value.parts().enumerate() {
         yaml.push_str(&" ".repeat(if at > 0 { indent } else { 0 }));
         let inner = match keys.next() {
             None => {
                 yaml.push_str("- ");
                 indent + 2
             }
-            Some(key) if member.parts().next().is_none() => {
+            Some(key) if element.parts().next().is_none() => {
                 yaml.extend([&quoted(key), ": "]);
                 indent + 2
             }
             Some(key) => {
-                let inner = if member.items().is_some() { indent } else { indent + 2 };
+                let inner = if element.items().is_some() { indent } else { indent + 2 };
                 yaml.extend([&quoted(key), ":\n", &" ".repeat(inner)]);
                 inner
             }
         };
-        write_node(member, inner, yaml, context)?;
+        write_node(element, inner, yaml, context)?;
     }
     Ok(())
 }

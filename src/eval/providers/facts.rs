@@ -62,7 +62,7 @@ pub fn is_unique(schema: &str, attribute: &str) -> bool {
         && (IDENTIFIERS.contains(&attribute) || is_own_id || is_self_contained(schema))
 }
 
-/// How many members a computed list has.
+/// How many elements a computed list has.
 pub enum Size {
     Fixed(usize),
     /// The value of this argument.

@@ -85,8 +85,8 @@ pub(super) fn add_results(
     for (name, model) in models::of(&subject.others.schema) {
         add(name, &|| model(subject));
     }
-    if let Some(name) = only.filter(|_| subject.scope.plan.world.rehearsal().is_some()) {
-        add(name, &|| models::rehearsed_list(subject, name));
+    if let Some(name) = only.filter(|_| subject.scope.plan.world.simulation().is_some()) {
+        add(name, &|| models::simulated_list(subject, name));
     }
     for row in table::rows(&subject.others.schema) {
         if let Unset::Follows(arguments) = &row.unset {

@@ -21,20 +21,20 @@ pub fn of(schema: &str) -> &'static [(&'static str, Model)] {
 }
 
 /// Longer lists than this are left to one placeholder.
-const LONGEST_REHEARSED: f64 = 1000.0;
+const LONGEST_SIMULATED: f64 = 1000.0;
 
 /// A computed list with the length that it will have. A shuffle starts over when it runs out.
-pub fn rehearsed_list(subject: &Subject<'_, '_>, name: &str) -> Option<Value> {
+pub fn simulated_list(subject: &Subject<'_, '_>, name: &str) -> Option<Value> {
     let length = match facts::size(subject.block, name)? {
         Size::Fixed(length) => length,
-        Size::LengthOf(list) => subject.argument(list)?.member_count()?,
+        Size::LengthOf(list) => subject.argument(list)?.element_count()?,
         Size::Argument(number) => {
             let number =
                 subject.argument(number)?.convert(&Type::Number, &subject.scope.plan.context);
-            number.ok()?.as_number().filter(|it| *it <= LONGEST_REHEARSED)? as usize
+            number.ok()?.as_number().filter(|it| *it <= LONGEST_SIMULATED)? as usize
         }
     };
-    let members = match subject.others.schema.as_str() {
+    let elements = match subject.others.schema.as_str() {
         "random_shuffle" => {
             subject.argument("input")?.items()?.iter().cycle().take(length).cloned().collect()
         }
@@ -44,7 +44,7 @@ pub fn rehearsed_list(subject: &Subject<'_, '_>, name: &str) -> Option<Value> {
             })
             .collect(),
     };
-    Some(Value::list(members))
+    Some(Value::list(elements))
 }
 
 fn stored_id(subject: &Subject<'_, '_>) -> Option<Value> {
@@ -66,7 +66,7 @@ fn file_content(subject: &Subject<'_, '_>) -> Option<Value> {
     call("file", vec![name], &subject.scope.plan.context).ok().filter(Value::is_wholly_known)
 }
 
-/// For validation by DNS, the provider plans one member for each domain, with only its name known.
+/// For validation by DNS, the provider plans one element for each domain, with only its name known.
 fn validation_options(subject: &Subject<'_, '_>) -> Option<Value> {
     let method = subject.argument("validation_method")?;
     let domain = subject.argument("domain_name").filter(|name| !name.holds_apply_time())?;
@@ -78,7 +78,7 @@ fn validation_options(subject: &Subject<'_, '_>) -> Option<Value> {
     let more = subject.argument("subject_alternative_names").filter(|it| !it.holds_apply_time());
     let more = more.unwrap_or_else(|| Value::tuple(Vec::new())).unmasked();
     // `["${var.names}"]`, left over from 0.11, is an error of another kind.
-    if more.parts().any(|name| name.member_count().is_some()) {
+    if more.parts().any(|name| name.element_count().is_some()) {
         return Some(subject.others.unknown("domain_validation_options", Type::Any, Cause::Unread));
     }
     let mut domains = vec![domain];

@@ -1,4 +1,4 @@
-//! Taking a member out of a value.
+//! Taking an element out of a value.
 
 use smol_str::format_smolstr;
 
@@ -30,7 +30,7 @@ impl Value {
         if key.as_unknown().is_some() {
             return self.index_by_unknown(key, context);
         }
-        let member = match &self.kind {
+        let element = match &self.kind {
             Kind::Sequence(_) => self.item(key, context),
             Kind::Unknown(unknown) if unknown.ty.is_sequence() => self.item(key, context),
             _ => match key.convert(&Type::String, context)?.as_str() {
@@ -38,8 +38,8 @@ impl Value {
                 None => Err(invalid("a key must be a string")),
             },
         };
-        let member = member.or_else(|error| error.rehearsed("", &[key], &[self], context));
-        Ok(member?.marked(&key.marks))
+        let element = element.or_else(|error| error.simulated("", &[key], &[self], context));
+        Ok(element?.marked(&key.marks))
     }
 
     /// Keys and values as a `for` sees them, each carrying this value's marks. Nothing if unknown.
@@ -72,8 +72,8 @@ impl Value {
         }
         let Some(assumption) = &self.marks.assumed else { return Ok(None) };
         let candidates = entries.iter().filter(|(key, _)| is_made_up(key)).map(|(_, it)| it);
-        let member = Value::one_of(candidates, &assumption.origin, context)?;
-        Ok(Some(member.unwrap_or_else(|| Value::unknown(Type::Any, &assumption.origin))))
+        let element = Value::one_of(candidates, &assumption.origin, context)?;
+        Ok(Some(element.unwrap_or_else(|| Value::unknown(Type::Any, &assumption.origin))))
     }
 
     fn item(&self, key: &Value, context: &Context) -> Result<Value> {
@@ -87,7 +87,7 @@ impl Value {
                 _ => None,
             },
             _ if self.is_set() => None,
-            (_, Some(assumption)) if Some(at) >= self.member_count() => {
+            (_, Some(assumption)) if Some(at) >= self.element_count() => {
                 Value::one_of(self.parts(), &assumption.origin, context)?
             }
             _ => self.items().and_then(|items| items.get(at)).cloned(),
@@ -100,14 +100,14 @@ impl Value {
         if ty.is_primitive() || matches!(ty, Type::Set(_)) {
             return self.marks.carry(Err(invalid("this value cannot be indexed")));
         }
-        if let (Some(origin), Some(_)) = (key.unseen_origin(), self.member_count()) {
-            let member = Value::one_of(self.parts(), origin, context)?;
-            let member = member.ok_or_else(|| invalid("an empty collection has no members"));
-            return Ok(self.marks.carry(member)?.marked(&key.marks));
+        if let (Some(origin), Some(_)) = (key.opaque_origin(), self.element_count()) {
+            let element = Value::one_of(self.parts(), origin, context)?;
+            let element = element.ok_or_else(|| invalid("an empty collection has no members"));
+            return Ok(self.marks.carry(element)?.marked(&key.marks));
         }
         let element = ty.element().filter(|_| !key.is_apply_time() || key.ty() != Type::Any);
         let unknown = [self, key].into_iter().filter(|it| it.as_unknown().is_some());
-        let member = unknown_from(unknown, element.cloned().unwrap_or(Type::Any));
-        Ok(member.unwrap_or_else(|| key.clone()).marked(&self.marks.without_assumption()))
+        let element = unknown_from(unknown, element.cloned().unwrap_or(Type::Any));
+        Ok(element.unwrap_or_else(|| key.clone()).marked(&self.marks.without_assumption()))
     }
 }

@@ -1,4 +1,4 @@
-//! Standing in for a value whose shape depends on something unseen.
+//! Standing in for a value whose shape depends on something opaque.
 
 use std::rc::Rc;
 
@@ -24,7 +24,7 @@ pub fn is_made_up(key: &str) -> bool {
 enum Harm {
     None,
     Members,
-    SetMembers,
+    SetElements,
     Whole,
 }
 
@@ -70,32 +70,32 @@ impl Value {
         self.badness() > other.badness()
     }
 
-    /// For an unseen collection: one of its type with `length` unseen members, or as many as its
+    /// For an opaque collection: one of its type with `length` opaque elements, or as many as its
     /// type tells. One of no known type is taken for a map. Any other value stays as it is.
     pub fn sampled(&self, length: usize) -> Value {
-        let Some(origin) = self.unseen_origin() else { return self.clone() };
-        let member = |ty: &Type| Value::unknown(ty.clone(), origin);
+        let Some(origin) = self.opaque_origin() else { return self.clone() };
+        let unknown = |ty: &Type| Value::unknown(ty.clone(), origin);
         let ty = self.ty();
         let element = ty.element().cloned().unwrap_or(Type::Any);
-        let members = vec![member(&element); length];
+        let elements = vec![unknown(&element); length];
         let sample = match &ty {
             Type::Bool | Type::Number | Type::String => return self.clone(),
-            Type::List(_) => Value::list_of(element, members),
-            Type::Set(_) => Value::set_of(element, members),
+            Type::List(_) => Value::list_of(element, elements),
+            Type::Set(_) => Value::set_of(element, elements),
             Type::Map(_) | Type::Any => {
-                Value::map_of(element, (0..).map(made_up_key).zip(members).collect())
+                Value::map_of(element, (0..).map(made_up_key).zip(elements).collect())
             }
-            Type::Tuple(types) => Value::tuple(types.iter().map(member).collect()),
+            Type::Tuple(types) => Value::tuple(types.iter().map(unknown).collect()),
             Type::Object(types) => {
-                Value::object(types.iter().map(|(name, ty)| (name.clone(), member(ty))).collect())
+                Value::object(types.iter().map(|(name, ty)| (name.clone(), unknown(ty))).collect())
             }
         };
         sample.marked(&self.marks)
     }
 
-    /// What is assumed in taking a sample for this value, if it is unseen.
+    /// What is assumed in taking a sample for this value, if it is opaque.
     pub fn sampling(&self) -> Option<Rc<Assumption>> {
-        Some(Assumption::new(self.unseen_origin()?, self.may_be_empty()))
+        Some(Assumption::new(self.opaque_origin()?, self.may_be_empty()))
     }
 
     /// An open object as an assumed one with a made-up key for its other attributes. The rule on
@@ -111,13 +111,13 @@ impl Value {
         closed
     }
 
-    /// An input may well be left empty; what is read is read for the sake of its members.
+    /// An input may well be left empty; what is read is read for the sake of its elements.
     pub(super) fn may_be_empty(&self) -> bool {
         match self.as_unknown() {
             Some(unknown) if matches!(unknown.ty, Type::Tuple(_) | Type::Object(_)) => {
                 unknown.ty.parts().next().is_none()
             }
-            Some(it) => it.facts.may_be_empty.unwrap_or(it.origin.cause == Cause::Input),
+            Some(it) => it.refinements.may_be_empty.unwrap_or(it.origin.cause == Cause::Input),
             None => self.parts().next().is_none(),
         }
     }
@@ -142,7 +142,7 @@ impl Value {
         let harm = match certainty {
             Certainty::Not => Harm::None,
             _ if self.as_unknown().is_some() => Harm::Whole,
-            _ if self.is_set() => Harm::SetMembers,
+            _ if self.is_set() => Harm::SetElements,
             _ => Harm::Members,
         };
         (harm, certainty)

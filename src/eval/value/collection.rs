@@ -78,10 +78,10 @@ impl Value {
         sequence(items, SequenceKind::List, Some(Type::list(element)))
     }
 
-    /// Sorts the members and merges those known to be equal. The set is as sensitive as they are.
+    /// Sorts the elements and merges those known to be equal. The set is as sensitive as they are.
     pub fn set_of(element: Type, mut items: Vec<Value>) -> Self {
         let marks = Marks::within(&items);
-        if items.iter().any(|item| item.member_count().is_some()) {
+        if items.iter().any(|item| item.element_count().is_some()) {
             let mut keyed: Vec<_> = items.into_iter().map(|it| (sort_key(&it), it)).collect();
             keyed.sort_by(|a, b| by_kind(&a.1, &b.1).then_with(|| a.0.cmp(&b.0)));
             keyed.dedup_by(|a, b| a.1.is_wholly_known() && a.0 == b.0);
@@ -105,7 +105,7 @@ impl Value {
         mapping(entries, Some(rest), Some(Type::Any))
     }
 
-    /// A sequence of the same kind as this one, unmarked, of some of its members.
+    /// A sequence of the same kind as this one, unmarked, of some of its elements.
     pub fn with_items(&self, items: Vec<Value>) -> Self {
         match &self.kind {
             Kind::Sequence(old) if old.kind != SequenceKind::Tuple => {
@@ -115,9 +115,9 @@ impl Value {
         }
     }
 
-    /// Whether it is a set whose members may turn out equal, so that its length is not known.
+    /// Whether it is a set whose elements may turn out equal, so that its length is not known.
     pub fn is_partial_set(&self) -> bool {
-        self.is_set() && self.member_count() > Some(1) && !self.is_wholly_known()
+        self.is_set() && self.element_count() > Some(1) && !self.is_wholly_known()
     }
 }
 

@@ -98,7 +98,7 @@ impl Constraint {
     /// `value` with its optional attributes in place. What does not fit is left for conversion.
     fn filled(&self, value: &Value, context: &Context) -> Result<Value> {
         let Some(first) = self.parts.first() else { return Ok(value.clone()) };
-        context.spend(self.parts.len() + value.member_count().unwrap_or(0))?;
+        context.spend(self.parts.len() + value.element_count().unwrap_or(0))?;
         let filled = match (&self.ty, &value.kind) {
             (Type::Object(types), Kind::Mapping(_)) => {
                 let mut entries = BTreeMap::new();

@@ -14,7 +14,7 @@ impl Value {
             return Ok(self.clone());
         }
         match self.converted(ty, context) {
-            Err(Error::Invalid(_)) if context.rehearsal.is_some() && self.holds_placeholder() => {
+            Err(Error::Invalid(_)) if context.simulation.is_some() && self.holds_placeholder() => {
                 Ok(self.clone())
             }
             converted => self.marks.carry(converted),
@@ -22,7 +22,7 @@ impl Value {
     }
 
     fn converted(&self, ty: &Type, context: &Context) -> Result<Value> {
-        context.spend(1 + self.member_count().unwrap_or(0))?;
+        context.spend(1 + self.element_count().unwrap_or(0))?;
         let mismatch = || invalid("a value is of the wrong type");
         match (&self.kind, ty) {
             (Kind::Null(old), _) => {
@@ -45,10 +45,10 @@ impl Value {
             (Kind::Sequence(_), Type::List(_)) if self.is_partial_set() => {
                 let ty = self.ty().converted_to(ty).ok_or_else(mismatch)?;
                 let list = unknown_from([self], ty).ok_or_else(mismatch)?;
-                Ok(list.with_facts(|facts| facts.may_be_empty = Some(false)))
+                Ok(list.with_facts(|refinements| refinements.may_be_empty = Some(false)))
             }
             (Kind::Sequence(old), Type::List(element) | Type::Set(element)) => {
-                let (element, items) = converted_members(old.items.iter(), element, context)?;
+                let (element, items) = converted_elements(old.items.iter(), element, context)?;
                 if matches!(ty, Type::List(_)) {
                     return Ok(Value::list_of(element, items));
                 }
@@ -61,7 +61,7 @@ impl Value {
             }
             (Kind::Mapping(old), Type::Map(_)) if old.rest.is_some() => Ok(self.clone()),
             (Kind::Mapping(old), Type::Map(element)) => {
-                let (element, values) = converted_members(old.entries.values(), element, context)?;
+                let (element, values) = converted_elements(old.entries.values(), element, context)?;
                 Ok(Value::map_of(element, old.entries.keys().cloned().zip(values).collect()))
             }
             (Kind::Mapping(_), Type::Object(types)) => self.converted_to_object(types, context),
@@ -75,10 +75,10 @@ impl Value {
             let length = self.length_range(context);
             if matches!(ty, Type::Set(_)) { length.merged() } else { length }
         });
-        let converted = self.retyped(ty).with_facts(|facts| {
-            facts.not_null = old.facts.not_null;
-            facts.may_be_empty = old.facts.may_be_empty;
-            facts.range = length.unwrap_or(facts.range);
+        let converted = self.retyped(ty).with_facts(|refinements| {
+            refinements.not_null = old.refinements.not_null;
+            refinements.may_be_empty = old.refinements.may_be_empty;
+            refinements.range = length.unwrap_or(refinements.range);
         });
         converted.settled(context)
     }
@@ -97,27 +97,29 @@ impl Value {
     }
 }
 
-/// The members of a collection of `element`, and the type that they then share.
-fn converted_members<'a>(
-    members: impl Iterator<Item = &'a Value>,
+/// The elements of a collection of `element`, and the type that they then share.
+fn converted_elements<'a>(
+    elements: impl Iterator<Item = &'a Value>,
     element: &Type,
     context: &Context,
 ) -> Result<(Type, Vec<Value>)> {
-    let members: Vec<_> = members.map(|it| it.convert(element, context)).collect::<Result<_>>()?;
-    if members.is_empty() || !element.holds_any() {
-        return Ok((element.clone(), members));
+    let elements: Vec<_> =
+        elements.map(|it| it.convert(element, context)).collect::<Result<_>>()?;
+    if elements.is_empty() || !element.holds_any() {
+        return Ok((element.clone(), elements));
     }
-    context.spend_on(&members)?;
-    let types: Vec<_> = members.iter().map(Value::ty).collect();
+    context.spend_on(&elements)?;
+    let types: Vec<_> = elements.iter().map(Value::ty).collect();
     let unified = Type::unify(&types).ok_or_else(|| invalid("members must be of one type"));
     let converted = unified.and_then(|ty| {
-        let converted = members.iter().map(|it| it.convert(&ty, context)).collect::<Result<_>>()?;
+        let converted =
+            elements.iter().map(|it| it.convert(&ty, context)).collect::<Result<_>>()?;
         Ok((ty, converted))
     });
     // Where tffix does not know a type, the plan may well find one that suits them all.
-    let is_vague = || types.iter().any(Type::holds_any) || !members.iter().all(has_exact_type);
+    let is_vague = || types.iter().any(Type::holds_any) || !elements.iter().all(has_exact_type);
     match converted {
-        Err(Error::Invalid(_)) if is_vague() => Ok((Type::Any, members)),
+        Err(Error::Invalid(_)) if is_vague() => Ok((Type::Any, elements)),
         converted => converted,
     }
 }

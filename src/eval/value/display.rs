@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::{Kind, Value};
 use crate::syntax::{object_key, quote};
 
-const MOST_MEMBERS: usize = 6;
+const MOST_ELEMENTS: usize = 6;
 const MOST_LEVELS: usize = 3;
 const MOST_BYTES: usize = 80;
 
@@ -28,22 +28,22 @@ fn write_value(value: &Value, levels: usize, out: &mut Formatter<'_>) -> fmt::Re
         Kind::String(text) => out.write_str(&quote(text)),
         Kind::Unknown(_) if value.is_apply_time() => out.write_str("(known after apply)"),
         Kind::Unknown(_) => out.write_str("(known to the plan)"),
-        Kind::Sequence(_) => write_members(value, ["[", "]"], levels, out),
+        Kind::Sequence(_) => write_elements(value, ["[", "]"], levels, out),
         Kind::Mapping(_) if value.parts().next().is_none() => out.write_str("{}"),
-        Kind::Mapping(_) => write_members(value, ["{ ", " }"], levels, out),
+        Kind::Mapping(_) => write_elements(value, ["{ ", " }"], levels, out),
     }
 }
 
-fn write_members(
+fn write_elements(
     value: &Value,
     [opener, closer]: [&str; 2],
     levels: usize,
     out: &mut Formatter<'_>,
 ) -> fmt::Result {
-    let shown = if levels == 0 { 0 } else { value.member_count().unwrap_or(0).min(MOST_MEMBERS) };
+    let shown = if levels == 0 { 0 } else { value.element_count().unwrap_or(0).min(MOST_ELEMENTS) };
     let mut keys = value.entries().into_iter().flat_map(|entries| entries.keys());
     out.write_str(opener)?;
-    for (at, member) in value.parts().enumerate() {
+    for (at, element) in value.parts().enumerate() {
         out.write_str(if at > 0 { ", " } else { "" })?;
         if at == shown {
             out.write_str("...")?;
@@ -52,7 +52,7 @@ fn write_members(
         if let Some(key) = keys.next() {
             write!(out, "{} = ", object_key(key))?;
         }
-        write_value(member, levels - 1, out)?;
+        write_value(element, levels - 1, out)?;
     }
     out.write_str(closer)
 }

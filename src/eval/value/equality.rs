@@ -22,17 +22,17 @@ impl Value {
 
 /// Whether all are true. The first that is false or apply-time settles it.
 pub fn all_in_order(verdicts: impl IntoIterator<Item = Value>) -> Value {
-    let mut unseen: Option<Value> = None;
+    let mut opaque: Option<Value> = None;
     for verdict in verdicts {
         if verdict.is_apply_time() {
-            return unless(verdict, unseen.as_ref());
+            return unless(verdict, opaque.as_ref());
         } else if verdict.as_unknown().is_some() {
-            unseen.get_or_insert(verdict);
+            opaque.get_or_insert(verdict);
         } else if verdict.as_bool() != Some(true) {
             return Value::bool(false);
         }
     }
-    unseen.map_or(Value::bool(true), |unseen| unseen.retyped(Type::Bool))
+    opaque.map_or(Value::bool(true), |opaque| opaque.retyped(Type::Bool))
 }
 
 /// Whether any is true, wherever it stands.
@@ -51,10 +51,10 @@ pub fn any_of(verdicts: impl IntoIterator<Item = Value>) -> Value {
     }
 }
 
-/// An unknown verdict, which `unseen` may have settled before it.
-fn unless(verdict: Value, unseen: Option<&Value>) -> Value {
+/// An unknown verdict, which `opaque` may have settled before it.
+fn unless(verdict: Value, opaque: Option<&Value>) -> Value {
     let verdict = verdict.retyped(Type::Bool);
-    match unseen.and_then(Value::unseen_origin) {
+    match opaque.and_then(Value::opaque_origin) {
         Some(origin) => verdict.perhaps(origin),
         None => verdict,
     }
@@ -86,19 +86,21 @@ fn known_equal(a: &Value, b: &Value, context: &Context) -> Value {
 }
 
 fn unknown_equals_known(unknown: &Value, known: &Value, context: &Context) -> Value {
-    let (ty, facts) = (unknown.ty(), unknown.facts(context));
-    let differs = match (&known.kind, facts) {
+    let (ty, refinements) = (unknown.ty(), unknown.refinements(context));
+    let differs = match (&known.kind, refinements) {
         (Kind::Null(_), _) => unknown.is_never_null(context),
         (_, None) => !ty.holds_any() && !may_share_type(unknown, known),
         _ if !may_share_type(unknown, known) => true,
-        (Kind::String(text), Some(facts)) => !text.starts_with(&*facts.prefix),
-        (Kind::Number(_), Some(facts)) => !facts.range.overlaps(known.number_range(context)),
+        (Kind::String(text), Some(refinements)) => !text.starts_with(&*refinements.prefix),
+        (Kind::Number(_), Some(refinements)) => {
+            !refinements.range.overlaps(known.number_range(context))
+        }
         _ if ty.element().is_some() => {
             !unknown.length_range(context).overlaps(known.length_range(context))
         }
         _ => false,
     };
-    match facts.and_then(|facts| facts.unseen_prefix.as_ref()) {
+    match refinements.and_then(|refinements| refinements.opaque_prefix.as_ref()) {
         _ if differs => Value::bool(false),
         Some(origin) => Value::unknown(Type::Bool, origin),
         None => unknown.retyped(Type::Bool),
@@ -109,10 +111,12 @@ fn unknowns_equal(a: &Value, b: &Value, context: &Context) -> Value {
     let verdict = unknown_from([a, b], Type::Bool).unwrap_or_else(|| a.clone());
     // The plan can tell a string that it knows from one that starts differently.
     let has_prefix = |value: &Value| {
-        let facts = value.facts(context).filter(|_| value.is_apply_time());
-        facts.is_some_and(|facts| !facts.prefix.is_empty() || facts.unseen_prefix.is_some())
+        let refinements = value.refinements(context).filter(|_| value.is_apply_time());
+        refinements.is_some_and(|refinements| {
+            !refinements.prefix.is_empty() || refinements.opaque_prefix.is_some()
+        })
     };
-    match a.unseen_origin().or(b.unseen_origin()) {
+    match a.opaque_origin().or(b.opaque_origin()) {
         Some(origin) if has_prefix(a) || has_prefix(b) => verdict.perhaps(origin),
         _ => verdict,
     }
@@ -122,7 +126,7 @@ fn unknowns_equal(a: &Value, b: &Value, context: &Context) -> Value {
 fn may_share_type(a: &Value, b: &Value) -> bool {
     let (a_type, b_type) = (a.ty(), b.ty());
     let is_untyped =
-        |it: &Value, ty: &Type| it.member_count() == Some(0) && ty.element() == Some(&Type::Any);
+        |it: &Value, ty: &Type| it.element_count() == Some(0) && ty.element() == Some(&Type::Any);
     if is_untyped(a, &a_type) || is_untyped(b, &b_type) {
         return a_type == b_type || a_type == Type::Any || b_type == Type::Any;
     }

@@ -6,7 +6,7 @@ use super::{Kind, Value};
 
 impl Value {
     /// Whether `other` has the same content. Tuples are like lists and objects like maps; marks and
-    /// types do not count. What is unseen here matches anything; an unknown in `other` matches only
+    /// types do not count. What is opaque here matches anything; an unknown in `other` matches only
     /// an unknown.
     pub fn same_as(&self, other: &Value) -> bool {
         let same_layout = match (&self.kind, &other.kind) {

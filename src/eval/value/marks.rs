@@ -1,4 +1,4 @@
-//! Facts that follow a value into whatever is computed from it.
+//! Refinements that follow a value into whatever is computed from it.
 
 use std::rc::Rc;
 
@@ -64,7 +64,7 @@ impl Marks {
     }
 
     /// Marks what was computed from a value with these marks. An error that came of an assumption
-    /// may not happen, so it gives an unseen value.
+    /// may not happen, so it gives an opaque value.
     pub fn carry(&self, result: Result<Value>) -> Result<Value> {
         match (result, &self.assumed) {
             (Err(Error::Invalid(_)), Some(assumption)) => {
@@ -100,8 +100,10 @@ impl Value {
         }
         let may_be_empty = assumption.doubtful || self.may_be_empty();
         let marks = Marks { secret: self.holds_secret(), ..self.marks.without_assumption() };
-        let unseen = Self::unknown(self.ty().loosened(), &assumption.origin);
-        unseen.with_facts(|facts| facts.may_be_empty = Some(may_be_empty)).marked(&marks)
+        let opaque = Self::unknown(self.ty().loosened(), &assumption.origin);
+        opaque
+            .with_facts(|refinements| refinements.may_be_empty = Some(may_be_empty))
+            .marked(&marks)
     }
 
     /// The result if `origin` turns out one way; the other way holds nothing apply-time.

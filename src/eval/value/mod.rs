@@ -1,6 +1,6 @@
 //! Values as a plan has them: known, known but not to us, or apply-time, in whole or in part.
 //!
-//! An unknown that the plan knows and tffix does not is called *unseen*. A result is apply-time
+//! An unknown that the plan knows and tffix does not is called *opaque*. A result is apply-time
 //! only if it would be unknown in the real plan, and then has the origin of what caused it.
 
 mod access;
@@ -10,10 +10,10 @@ mod constraint;
 mod convert;
 mod display;
 mod equality;
-mod facts;
 mod likeness;
 mod marks;
 mod placeholder;
+mod refinements;
 mod summary;
 mod types;
 mod unknown;
@@ -27,9 +27,9 @@ pub use choice::{is_made_up, made_up_key};
 pub use collection::{Mapping, OtherAttributes, Sequence, SequenceKind};
 pub use constraint::Constraint;
 pub use equality::{all_in_order, any_of};
-pub use facts::{Facts, Range};
 pub use marks::{Assumption, Marks};
 pub use placeholder::Stands;
+pub use refinements::{Range, Refinements};
 pub use types::Type;
 pub use unknown::{Cause, Origin, Unknown, unknown_from};
 
@@ -45,7 +45,7 @@ pub enum Kind {
     Bool(bool),
     Number(f64),
     String(SmolStr),
-    /// A tuple, a list or a set. A set's members are in Terraform's order.
+    /// A tuple, a list or a set. A set's elements are in Terraform's order.
     Sequence(Rc<Sequence>),
     /// An object or a map.
     Mapping(Rc<Mapping>),
@@ -150,12 +150,12 @@ impl Value {
         if let Kind::Unknown(unknown) = &self.kind { Some(unknown) } else { None }
     }
 
-    /// Whether it is a set whose members are there to see, known or not.
+    /// Whether it is a set whose elements are there to see, known or not.
     pub fn is_set(&self) -> bool {
         matches!(&self.kind, Kind::Sequence(sequence) if sequence.kind == SequenceKind::Set)
     }
 
-    /// The members of a tuple, list or set.
+    /// The elements of a tuple, list or set.
     pub fn items(&self) -> Option<&[Value]> {
         if let Kind::Sequence(sequence) = &self.kind { Some(&sequence.items) } else { None }
     }
@@ -170,7 +170,7 @@ impl Value {
     }
 
     /// How many items or entries it has in sight.
-    pub fn member_count(&self) -> Option<usize> {
+    pub fn element_count(&self) -> Option<usize> {
         self.items().map(<[_]>::len).or_else(|| self.entries().map(BTreeMap::len))
     }
 

@@ -1,4 +1,4 @@
-//! Strings that stand, in a rehearsal, for values that only an apply would give.
+//! Strings that stand, in a simulated apply, for values that only an apply would give.
 //!
 //! A placeholder is digits between two private-use characters, so that it comes whole through
 //! `lower`, `split` and YAML. One that stands for anything is a *chameleon*.
@@ -26,7 +26,7 @@ pub enum Stands {
 }
 
 impl Value {
-    /// A string that stands for a value in a rehearsal. Equal labels give equal strings, and
+    /// A string that stands for a value in a simulated apply. Equal labels give equal strings, and
     /// `reversed` turns the order of all placeholders around.
     pub fn placeholder(label: &str, stands: Stands, reversed: bool) -> Self {
         let mut hasher = DefaultHasher::new();
@@ -34,13 +34,13 @@ impl Value {
         from_hash(hasher.finish(), stands, reversed)
     }
 
-    /// In a rehearsal, what stands for the result of `operation`: equal for equal operands.
+    /// In a simulated apply, what stands for the result of `operation`: equal for equal operands.
     pub fn derived<'a>(
         operation: &str,
         operands: impl IntoIterator<Item = &'a Value>,
         context: &Context,
     ) -> Option<Self> {
-        let reversed = context.rehearsal?;
+        let reversed = context.simulation?;
         let mut hasher = DefaultHasher::new();
         operation.hash(&mut hasher);
         let mut marks = super::Marks::default();
@@ -68,7 +68,7 @@ impl Value {
         })
     }
 
-    /// The value for a use that needs its shape or truth: a chameleon's is unseen.
+    /// The value for a use that needs its shape or truth: a chameleon's is opaque.
     pub fn unmasked(self) -> Self {
         if !self.is_chameleon() {
             return self;
@@ -79,15 +79,15 @@ impl Value {
 }
 
 impl Error {
-    /// In a rehearsal, an operation that failed on a placeholder in `suspects` gives another.
-    pub fn rehearsed(
+    /// In a simulated apply, an operation that failed on a placeholder in `suspects` gives another.
+    pub fn simulated(
         self,
         operation: &str,
         suspects: &[&Value],
         others: &[&Value],
         context: &Context,
     ) -> Result<Value> {
-        if matches!(self, Self::Limit(_)) || context.rehearsal.is_none() {
+        if matches!(self, Self::Limit(_)) || context.simulation.is_none() {
             return Err(self);
         }
         let operands = others.iter().chain(suspects).copied();

@@ -13,7 +13,7 @@ pub(super) struct Summary {
     size: u32,
     depth: u32,
     pub certainty: Certainty,
-    unseen: bool,
+    opaque: bool,
     pub sensitive: bool,
     pub secret: bool,
 }
@@ -23,7 +23,7 @@ pub(super) struct Summary {
 pub(super) enum Certainty {
     #[default]
     Not,
-    Supposed,
+    Hypothetical,
     Probable,
     Certain,
 }
@@ -39,10 +39,10 @@ impl Summary {
         let certainty = match cause {
             Cause::Computed | Cause::Deferred | Cause::Impure => Certainty::Certain,
             Cause::Guessed => Certainty::Probable,
-            Cause::Supposed => Certainty::Supposed,
+            Cause::Hypothetical => Certainty::Hypothetical,
             Cause::Input | Cause::Unread => Certainty::Not,
         };
-        Self { certainty, unseen: !cause.is_apply_time(), ..Self::of_type(ty) }
+        Self { certainty, opaque: !cause.is_apply_time(), ..Self::of_type(ty) }
     }
 
     fn of_type(ty: &Type) -> Self {
@@ -54,7 +54,7 @@ impl Summary {
             size: self.size.saturating_add(other.size),
             depth: self.depth.max(other.depth),
             certainty: self.certainty.max(other.certainty),
-            unseen: self.unseen || other.unseen,
+            opaque: self.opaque || other.opaque,
             sensitive: self.sensitive || other.sensitive,
             secret: self.secret || other.secret,
         }
@@ -101,7 +101,7 @@ impl Value {
     /// Whether every part is known to tffix. Constant time.
     pub fn is_wholly_known(&self) -> bool {
         let summary = self.summary();
-        summary.certainty == Certainty::Not && !summary.unseen
+        summary.certainty == Certainty::Not && !summary.opaque
     }
 
     /// Whether any part is marked secret. Constant time.
@@ -115,7 +115,7 @@ impl Value {
         self.holds_apply_time().then(|| self.unknown_part()).flatten()
     }
 
-    /// The apply-time part if there is one, or else an unseen one.
+    /// The apply-time part if there is one, or else an opaque one.
     pub fn unknown_part(&self) -> Option<Value> {
         if self.as_unknown().is_some() {
             return Some(self.clone());

@@ -5,14 +5,14 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 
 use super::summary::{Summary, most_unknown};
-use super::{Facts, Kind, Type, Value};
+use super::{Kind, Refinements, Type, Value};
 use crate::syntax::Location;
 
 #[derive(Clone, Debug)]
 pub struct Unknown {
     pub ty: Type,
     pub origin: Rc<Origin>,
-    pub(super) facts: Facts,
+    pub(super) refinements: Refinements,
     pub(super) summary: Summary,
 }
 
@@ -38,7 +38,7 @@ pub enum Cause {
     /// An output of a module that tffix cannot see, which looks computed.
     Guessed,
     /// What a future caller might pass, or might defer.
-    Supposed,
+    Hypothetical,
     /// A root input with no value, or the workspace's name. Known to the plan.
     Input,
     /// A result of a data source, a file or a function that tffix cannot read. Known to the plan.
@@ -71,7 +71,8 @@ pub fn unknown_from<'a>(operands: impl IntoIterator<Item = &'a Value>, ty: Type)
 impl Value {
     pub fn unknown(ty: Type, origin: &Rc<Origin>) -> Self {
         let summary = Summary::of_unknown(&ty, origin.cause);
-        let unknown = Unknown { ty, origin: Rc::clone(origin), facts: Facts::NONE, summary };
+        let unknown =
+            Unknown { ty, origin: Rc::clone(origin), refinements: Refinements::NONE, summary };
         Kind::Unknown(Rc::new(unknown)).into()
     }
 
@@ -89,7 +90,7 @@ impl Value {
     }
 
     /// Its origin, if it is unknown as a whole to tffix but not to the plan.
-    pub fn unseen_origin(&self) -> Option<&Rc<Origin>> {
+    pub fn opaque_origin(&self) -> Option<&Rc<Origin>> {
         let origin = &self.as_unknown()?.origin;
         (!origin.cause.is_apply_time()).then_some(origin)
     }

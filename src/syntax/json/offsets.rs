@@ -1,7 +1,7 @@
 //! Moves spans from the value of a JSON string to the file that it is written in.
 
 use super::node::Node;
-use crate::syntax::{Expr, ExprKind, Iteration, Span, StepKind, TemplatePart};
+use crate::syntax::{Expr, ExprKind, ForClause, Span, StepKind, TemplatePart};
 
 /// Pairs of an offset in the value and its offset in the file: the start, and each escape's end.
 pub struct Offsets(Vec<(u32, u32)>);
@@ -55,7 +55,7 @@ impl Offsets {
             ExprKind::Binary(_, operands) => self.each(operands.iter_mut()),
             ExprKind::Conditional(parts) => self.each(parts.iter_mut()),
             ExprKind::For(each) => {
-                self.iteration(&mut each.iteration);
+                self.clause(&mut each.clause);
                 self.each(each.key.iter_mut().chain([&mut each.value]).chain(&mut each.condition));
             }
         }
@@ -72,16 +72,16 @@ impl Offsets {
                     self.template(&mut directive.otherwise);
                 }
                 TemplatePart::For(directive) => {
-                    self.iteration(&mut directive.iteration);
+                    self.clause(&mut directive.clause);
                     self.template(&mut directive.body);
                 }
             }
         }
     }
 
-    fn iteration(&self, iteration: &mut Iteration) {
-        self.span(&mut iteration.names_span);
-        self.relocate(&mut iteration.collection);
+    fn clause(&self, clause: &mut ForClause) {
+        self.span(&mut clause.names_span);
+        self.relocate(&mut clause.collection);
     }
 
     fn each<'a>(&self, exprs: impl IntoIterator<Item = &'a mut Expr>) {

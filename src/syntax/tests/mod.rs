@@ -86,7 +86,7 @@ fn outline(expr: &Expr) -> String {
         ExprKind::Conditional(parts) => format!("(If {})", list(&**parts)),
         ExprKind::For(each) => {
             let parts = each.key.iter().chain([&each.value]).chain(&each.condition).map(outline);
-            let (head, rest) = (iteration_outline(&each.iteration), parts.collect::<Vec<_>>());
+            let (head, rest) = (iteration_outline(&each.clause), parts.collect::<Vec<_>>());
             format!("({head} {}{})", rest.join(" "), if each.groups { " grouped" } else { "" })
         }
     }
@@ -101,12 +101,12 @@ fn template_outline(parts: &[TemplatePart]) -> String {
             format!("(If {} {then} {otherwise})", outline(&it.condition))
         }
         TemplatePart::For(it) => {
-            format!("({} {})", iteration_outline(&it.iteration), template_outline(&it.body))
+            format!("({} {})", iteration_outline(&it.clause), template_outline(&it.body))
         }
     };
     format!("`{}`", parts.iter().map(part).collect::<Vec<_>>().join(" "))
 }
 
-fn iteration_outline(Iteration { key_name, value_name, collection, .. }: &Iteration) -> String {
+fn iteration_outline(ForClause { key_name, value_name, collection, .. }: &ForClause) -> String {
     format!("For {},{value_name} {}", key_name.as_deref().unwrap_or("_"), outline(collection))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::eval::expression::Bindings;
-use crate::eval::{Node, Plan, Scope};
+use crate::eval::{BoundExpr, Plan, Scope};
 use crate::workspace::{Argument, Declaration};
 
 /// The addresses of the blocks and locals that fail, among those that `is_wanted` picks.
@@ -40,15 +40,13 @@ fn fails<'p>(scope: Scope<'p>, block: &'p Declaration) -> bool {
     }
     let breaks_condition = |bindings: &Bindings| {
         let is_false = |condition| {
-            let value = Node::new(scope, condition, bindings.clone()).value();
+            let value = BoundExpr::new(scope, condition, bindings.clone()).value();
             value.map_or(true, |value| value.as_bool() == Some(false))
         };
         conditions(block).into_iter().any(is_false)
     };
     expansion.invalid
-        || crate::codemod::uses::all_arguments(block)
-            .into_iter()
-            .any(|it| scope.plan.has_failed(it))
+        || crate::semantic::all_arguments(block).into_iter().any(|it| scope.plan.has_failed(it))
         || expansion.instances.iter().any(|instance| breaks_condition(&instance.bindings))
 }
 

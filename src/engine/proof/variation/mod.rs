@@ -19,10 +19,10 @@ use self::inputs::{Inputs, Variables};
 use super::Edit;
 use super::comparison::{Comparison, Purpose, compare_with};
 use super::reach::Reach;
-use crate::codemod::{OldKeys, Rekey};
 use crate::engine::draft::Draft;
 use crate::engine::subject::{Subject, Subjects};
 use crate::eval::{Plan, Results, Scope, Stage, World};
+use crate::rewrite::{OldKeys, Rekey};
 use crate::workspace::{Address, BlockId, Deployment, ModuleId, Tree};
 
 /// The inputs tried for each starting point of a module: fewer where each takes more work.
@@ -96,7 +96,7 @@ fn vary_from(
     modules: &BTreeSet<ModuleId>,
 ) -> Vec<(ModuleId, Varied)> {
     let today =
-        Plan::new(edit.before, &subject.deployment, rehearsal(&Inputs::new(), Results::Distinct));
+        Plan::new(edit.before, &subject.deployment, simulation(&Inputs::new(), Results::Distinct));
     let mut instances = BTreeMap::new();
     today.top().for_each_scope(&mut |scope| {
         if modules.contains(&scope.module().id) {
@@ -109,7 +109,7 @@ fn vary_from(
             false => Deployment::of_module(edit.before.module(id), subject.root().version),
         };
         let alone =
-            Plan::new(edit.before, &deployment, rehearsal(&Inputs::new(), Results::Distinct));
+            Plan::new(edit.before, &deployment, simulation(&Inputs::new(), Results::Distinct));
         let reach = Reach::of(edit, &deployment.root);
         let mut attempts =
             Attempts { edit, deployment, reach, varied: Varied::default(), seen: BTreeSet::new() };
@@ -119,9 +119,9 @@ fn vary_from(
     modules.iter().map(vary).collect()
 }
 
-fn rehearsal(inputs: &Inputs, results: Results) -> World {
+fn simulation(inputs: &Inputs, results: Results) -> World {
     let overrides = Rc::new(inputs.clone());
-    World { overrides, results, ..World::at(Stage::Rehearsed { reversed: false }) }
+    World { overrides, results, ..World::at(Stage::SimulatedApply { reversed: false }) }
 }
 
 struct Attempts<'a> {
@@ -164,12 +164,12 @@ impl Attempts<'_> {
                 let change = format!("When {}", other.change);
                 self.attempt(
                     &start,
-                    rehearsal(&inputs, Results::Distinct),
+                    simulation(&inputs, Results::Distinct),
                     &change,
                     !other.renames,
                 );
                 if has_grown && !self.edit.effects.rekeys.is_empty() {
-                    self.attempt(&start, rehearsal(&inputs, Results::Repeated), REPEATED, false);
+                    self.attempt(&start, simulation(&inputs, Results::Repeated), REPEATED, false);
                 }
             }
             first.get_or_insert(start);
@@ -177,14 +177,14 @@ impl Attempts<'_> {
     }
 
     fn vary_results(&mut self, start: &Start, inputs: &Inputs) {
-        self.attempt(start, rehearsal(inputs, Results::Repeated), REPEATED, false);
+        self.attempt(start, simulation(inputs, Results::Repeated), REPEATED, false);
         let change = "When a provider leaves an attribute empty";
-        self.attempt(start, rehearsal(inputs, Results::Empty), change, false);
+        self.attempt(start, simulation(inputs, Results::Empty), change, false);
     }
 
     /// Inputs besides today's are themselves tried against `today`. Nothing if the old code fails.
     fn start(&mut self, inputs: &Inputs, today: Option<&Start>) -> Option<Start> {
-        let world = rehearsal(inputs, Results::Distinct);
+        let world = simulation(inputs, Results::Distinct);
         if let Some(today) = today {
             self.attempt(today, world.clone(), "When its empty and false inputs are set", false);
         }

@@ -62,7 +62,7 @@ pub fn filled(path: &str, value: &Value, ty: &Type) -> Value {
         || value.as_bool() == Some(false)
         || value.as_str() == Some("")
         || value.as_number() == Some(0.0)
-        || value.member_count() == Some(0);
+        || value.element_count() == Some(0);
     match (is_off, ty) {
         (true, Type::Any) if value.items().is_some() => {
             example_value(path, &Type::list(Type::String))

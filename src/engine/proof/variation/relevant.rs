@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, VecDeque};
 
 use smol_str::SmolStr;
 
-use crate::codemod::uses::all_arguments;
 use crate::engine::proof::reach::Reach;
 use crate::eval::{Reference, Referent, Scope, references_of};
+use crate::semantic::all_arguments;
 use crate::syntax::{BinaryOperator, Expr, ExprKind, StepKind};
 use crate::workspace::{Argument, BlockAddress, Declaration, Module};
 

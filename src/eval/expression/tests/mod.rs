@@ -1,7 +1,7 @@
 mod limits;
 mod measured;
-mod rehearsal;
-mod unseen;
+mod opaque;
+mod simulation;
 
 use super::{Context, evaluate_with};
 use crate::eval::value::{Result, Value};
@@ -10,8 +10,8 @@ use crate::workspace::Version;
 
 const OLD: Version = Version::new(1, 5, 7);
 
-fn context(version: Version, rehearsal: Option<bool>) -> Context {
-    Context::new(version, env!("CARGO_MANIFEST_DIR").into(), rehearsal)
+fn context(version: Version, simulation: Option<bool>) -> Context {
+    Context::new(version, env!("CARGO_MANIFEST_DIR").into(), simulation)
 }
 
 fn evaluated(text: &str, names: &[(&str, Value)], context: &Context) -> Result<Value> {

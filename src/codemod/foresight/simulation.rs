@@ -7,10 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::companion::Companion;
 use super::derive::planned;
-use super::question::{Query, Question, called, literal};
-use super::sources::{Budget, Key, Search, Source};
+use super::question::{Query, Question, literal};
 use super::term::Term;
-use crate::eval::{Node, Plan, Referent, Scope, Stage, World, is_repeated, is_stand_in};
+use crate::eval::{
+    BoundExpr, Plan, Referent, Scope, Stage, World, is_repeated, is_synthetic_instance,
+};
+use crate::semantic::{Flow, Fuel, PathStep, Producer};
 use crate::syntax::{BinaryOperator, Expr, ExprKind, object_key};
 use crate::workspace::InstanceKey;
 
@@ -57,10 +59,10 @@ const TRIMMING: &[&str] = &["replace", "trimprefix", "trimsuffix"];
 
 /// What a value is made from, as far up as one module's variables.
 pub struct Audit<'a, 'p> {
-    search: Search<'a, 'p>,
+    flow: Flow<'a, 'p>,
     seen: BTreeSet<(Vec<&'p str>, *const Expr, bool)>,
     is_sound: bool,
-    /// Members may be merged, so each apply-time one must differ from the others.
+    /// Elements may be merged, so each apply-time one must differ from the others.
     counts: bool,
     reads_apply_time_input: bool,
     /// An input or a data source that the answer may change with.
@@ -68,9 +70,14 @@ pub struct Audit<'a, 'p> {
 }
 
 impl<'a, 'p> Audit<'a, 'p> {
-    pub fn of(node: &Node<'p>, question: &Question, home: Scope<'p>, budget: &'a Budget) -> Self {
+    pub fn of(
+        node: &BoundExpr<'p>,
+        question: &Question,
+        stop_at: Scope<'p>,
+        fuel: &'a Fuel,
+    ) -> Self {
         let mut audit = Self {
-            search: Search { home, turn: None, budget },
+            flow: Flow { stop_at, iteration: None, fuel },
             seen: BTreeSet::new(),
             is_sound: true,
             counts: *question == Question::Length,
@@ -89,7 +96,7 @@ impl<'a, 'p> Audit<'a, 'p> {
     }
 
     /// Within text, a known part decides nothing that the apply-time parts beside it do not.
-    fn visit(&mut self, node: &Node<'p>, in_text: bool) {
+    fn visit(&mut self, node: &BoundExpr<'p>, in_text: bool) {
         if !self.seen.insert((node.scope.call_path(), node.expr, in_text)) {
             return;
         }
@@ -103,12 +110,13 @@ impl<'a, 'p> Audit<'a, 'p> {
             true
         });
         for (expr, in_text) in parts {
-            let turns = || node.descend(expr);
-            let is_apply_time =
-                |inner: &'p Expr| turns().iter().any(|turn| turn.child(inner).holds_apply_time());
-            match (&expr.kind, called(expr)) {
+            let iterations = || node.descend(expr);
+            let is_apply_time = |inner: &'p Expr| {
+                iterations().iter().any(|iteration| iteration.child(inner).holds_apply_time())
+            };
+            match (&expr.kind, expr.as_plain_call()) {
                 _ if expr.as_reference().is_some() => {
-                    self.follow(&turns().pop().unwrap_or_else(|| node.child(expr)), in_text)
+                    self.follow(&iterations().pop().unwrap_or_else(|| node.child(expr)), in_text)
                 }
                 (ExprKind::Call(_), Some((function, [_, pattern, ..])))
                     if TRIMMING.contains(&function)
@@ -117,8 +125,9 @@ impl<'a, 'p> Audit<'a, 'p> {
                     self.is_sound &= !is_apply_time(expr)
                 }
                 (ExprKind::Call(_), Some(("length", [text]))) if is_apply_time(text) => {
-                    self.is_sound &=
-                        turns().iter().all(|turn| super::sources::is_sequence(&turn.child(text)));
+                    self.is_sound &= iterations()
+                        .iter()
+                        .all(|iteration| crate::semantic::is_sequence(&iteration.child(text)));
                 }
                 (
                     ExprKind::Binary(BinaryOperator::Equal | BinaryOperator::NotEqual, operands),
@@ -131,9 +140,9 @@ impl<'a, 'p> Audit<'a, 'p> {
         }
     }
 
-    fn follow(&mut self, node: &Node<'p>, in_text: bool) {
+    fn follow(&mut self, node: &BoundExpr<'p>, in_text: bool) {
         let root = node.expr.as_reference().map_or("", |(root, _)| root);
-        let is_key = node.binder(root).is_some_and(|iteration| iteration.value_name != root);
+        let is_key = node.binder(root).is_some_and(|clause| clause.value_name != root);
         let referent = node
             .reference()
             .filter(|_| node.binder(root).is_none())
@@ -150,7 +159,7 @@ impl<'a, 'p> Audit<'a, 'p> {
             self.deeper(&instances, false);
         }
         let sources =
-            self.search.behind(node, &[]).or_else(|| self.search.behind(node, &[Key::Any]));
+            self.flow.behind(node, &[]).or_else(|| self.flow.behind(node, &[PathStep::AnyElement]));
         let Some(sources) = sources else {
             match (node.binder(root), node.holds_apply_time()) {
                 (Some(_), _) => {}
@@ -161,30 +170,30 @@ impl<'a, 'p> Audit<'a, 'p> {
         };
         for source in sources {
             match source {
-                Source::Written(written) => self.deeper(&written, in_text),
-                Source::Result(outcome) if !outcome.reader.holds_apply_time() => {
+                Producer::Written(written) => self.deeper(&written, in_text),
+                Producer::Computed(outcome) if !outcome.reader.holds_apply_time() => {
                     self.varies(&outcome.reader, in_text || outcome.block.kind() == "resource")
                 }
-                Source::Result(outcome) => {
+                Producer::Computed(outcome) => {
                     self.is_sound &= outcome.is_set()
                         && (!self.counts || outcome.path.is_empty() || outcome.is_unique())
                 }
-                Source::Input(input) if input.holds_apply_time() => {
+                Producer::Input(input) if input.holds_apply_time() => {
                     self.reads_apply_time_input = true
                 }
-                Source::Input(input) => self.varies(&input, in_text),
-                Source::Absent => {}
+                Producer::Input(input) => self.varies(&input, in_text),
+                Producer::Absent => {}
             }
         }
     }
 
-    fn deeper(&mut self, node: &Node<'p>, in_text: bool) {
-        let budget = self.search.budget;
-        let finished = budget.step(|| self.visit(node, in_text)).is_some();
+    fn deeper(&mut self, node: &BoundExpr<'p>, in_text: bool) {
+        let fuel = self.flow.fuel;
+        let finished = fuel.step(|| self.visit(node, in_text)).is_some();
         self.is_sound &= finished;
     }
 
-    fn varies(&mut self, node: &Node<'p>, in_text: bool) {
+    fn varies(&mut self, node: &BoundExpr<'p>, in_text: bool) {
         if !in_text {
             self.varies_with.get_or_insert_with(|| node.text().to_owned());
         }
@@ -194,23 +203,23 @@ impl<'a, 'p> Audit<'a, 'p> {
 impl<'p> Companion<'_, 'p> {
     /// The answer as a literal, for each instance of the call of `called`; or with the subject's own
     /// scope and no call, for that.
-    pub fn rehearsed(&self, audit: &Audit<'_, 'p>, called: Scope<'p>) -> Option<Term> {
-        if !audit.is_sound || self.members.is_some() {
+    pub fn simulated(&self, audit: &Audit<'_, 'p>, called: Scope<'p>) -> Option<Term> {
+        if !audit.is_sound || self.elements.is_some() {
             return None;
         }
         let plan = self.subject.scope.plan;
-        let rehearsal = Plan::new(
+        let simulation = Plan::new(
             &plan.tree,
             &plan.deployment,
-            World::at(Stage::Rehearsed { reversed: false }),
+            World::at(Stage::SimulatedApply { reversed: false }),
         );
         let depth = called.call_path().len();
-        let answers = self.answers(&rehearsal, depth)?;
+        let answers = self.answers(&simulation, depth)?;
         let codes: BTreeSet<&String> =
             answers.values().map(Option::as_ref).collect::<Option<_>>()?;
         let term = match codes.first()? {
             only if codes.len() == 1 => Term::new(only),
-            _ if audit.search.home == called => return None,
+            _ if audit.flow.stop_at == called => return None,
             // The instances that a plan can answer for are left to do so.
             _ => {
                 let unplanned =
@@ -218,7 +227,7 @@ impl<'p> Companion<'_, 'p> {
                 let (mut entries, mut index) = (Vec::new(), "each.key");
                 for (key, _) in unplanned {
                     let name = match &key {
-                        InstanceKey::Name(name) if !is_stand_in(name) => name.to_string(),
+                        InstanceKey::Name(name) if !is_synthetic_instance(name) => name.to_string(),
                         InstanceKey::Index(place) => {
                             index = "count.index";
                             place.to_string()
@@ -247,13 +256,13 @@ impl<'p> Companion<'_, 'p> {
             let mut inner = Vec::new();
             for (scope, key) in scopes {
                 let children = scope.children(scope.module().declaration("module", &[name])?);
-                let key_of = |child: Scope<'_>| {
+                let step_of = |child: Scope<'_>| {
                     child
                         .caller()
                         .filter(|_| level == depth)
                         .map_or(key.clone(), |caller| caller.instance.key)
                 };
-                inner.extend(children.into_iter().map(|child| (child, key_of(child))));
+                inner.extend(children.into_iter().map(|child| (child, step_of(child))));
             }
             scopes = inner;
         }

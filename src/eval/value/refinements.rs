@@ -11,15 +11,15 @@ use crate::eval::expression::Context;
 const LONGEST_PREFIX: usize = 128;
 
 #[derive(Clone, Debug)]
-pub struct Facts {
+pub struct Refinements {
     pub not_null: bool,
     /// What a string starts with.
     pub prefix: SmolStr,
     /// The plan knows more of the prefix, starting with something of this origin.
-    pub unseen_prefix: Option<Rc<Origin>>,
+    pub opaque_prefix: Option<Rc<Origin>>,
     /// Of a number, or of the length of a collection.
     pub range: Range,
-    /// For an unseen collection: whether to doubt that it has members, if its origin does not tell.
+    /// For an opaque collection: whether to doubt that it has elements, if its origin does not tell.
     pub may_be_empty: Option<bool>,
 }
 
@@ -30,11 +30,11 @@ pub struct Range {
     pub high: f64,
 }
 
-impl Facts {
+impl Refinements {
     pub const NONE: Self = Self {
         not_null: false,
         prefix: SmolStr::new_static(""),
-        unseen_prefix: None,
+        opaque_prefix: None,
         range: Range::ANY,
         may_be_empty: None,
     };
@@ -55,7 +55,7 @@ impl Range {
         self.low <= other.high && other.low <= self.high
     }
 
-    /// The length of a set made of this many members, which may turn out equal.
+    /// The length of a set made of this many elements, which may turn out equal.
     pub fn merged(self) -> Self {
         Self { low: self.low.min(1.0), ..self }
     }
@@ -64,19 +64,19 @@ impl Range {
 impl Value {
     /// An unknown that is certain not to be null, in the versions that track that.
     pub fn not_null(self) -> Self {
-        self.with_facts(|facts| facts.not_null = true)
+        self.with_facts(|refinements| refinements.not_null = true)
     }
 
     /// Terraform keeps no facts about a value whose type it does not know.
     pub fn not_null_if_typed(self) -> Self {
-        let has_news = |it: &super::Unknown| it.ty != Type::Any && !it.facts.not_null;
+        let has_news = |it: &super::Unknown| it.ty != Type::Any && !it.refinements.not_null;
         if self.as_unknown().is_some_and(has_news) { self.not_null() } else { self }
     }
 
     /// Changes the facts of an unknown. A known value stays as it is.
-    pub fn with_facts(mut self, change: impl FnOnce(&mut Facts)) -> Self {
+    pub fn with_facts(mut self, change: impl FnOnce(&mut Refinements)) -> Self {
         if let Kind::Unknown(unknown) = &mut self.kind {
-            change(&mut Rc::make_mut(unknown).facts);
+            change(&mut Rc::make_mut(unknown).refinements);
         }
         self
     }
@@ -109,27 +109,31 @@ impl Value {
         if !prefix.ends_with(|last| "-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'".contains(last)) {
             prefix = &prefix[..prefix.floor_char_boundary(prefix.len().saturating_sub(1))];
         }
-        self.with_facts(|facts| facts.prefix = prefix.into())
+        self.with_facts(|refinements| refinements.prefix = prefix.into())
     }
 
     /// An unknown number or collection within `range`, and not null. Where only one number or
     /// length is left, it is as known as that makes it.
     pub fn within(self, range: Range, context: &Context) -> Self {
-        self.not_null().with_facts(|facts| facts.range = range).settled(context)
+        self.not_null().with_facts(|refinements| refinements.range = range).settled(context)
     }
 
     /// The value that its facts leave it no choice but to be, if there is one.
     pub fn settled(self, context: &Context) -> Self {
-        let Some(&Facts { not_null: true, range, .. }) = self.facts(context) else { return self };
+        let Some(&Refinements { not_null: true, range, .. }) = self.refinements(context) else {
+            return self;
+        };
         if range.low != range.high {
             return self;
         }
         let length = range.low as usize;
-        let members = |element: &Type| vec![self.retyped(element.clone()); length];
+        let elements = |element: &Type| vec![self.retyped(element.clone()); length];
         let settled = match self.ty() {
             Type::Number => Self::number(range.low),
-            Type::List(element) => Self::list_of((*element).clone(), members(&element)),
-            Type::Set(element) if length < 2 => Self::set_of((*element).clone(), members(&element)),
+            Type::List(element) => Self::list_of((*element).clone(), elements(&element)),
+            Type::Set(element) if length < 2 => {
+                Self::set_of((*element).clone(), elements(&element))
+            }
             Type::Map(element) if length == 0 => Self::map_of((*element).clone(), [].into()),
             _ => return self,
         };
@@ -137,15 +141,17 @@ impl Value {
     }
 
     /// The facts of an unknown, if the plan can use them.
-    pub fn facts(&self, context: &Context) -> Option<&Facts> {
+    pub fn refinements(&self, context: &Context) -> Option<&Refinements> {
         let unknown = self.as_unknown()?;
-        (context.has_refinements() || !self.is_apply_time()).then_some(&unknown.facts)
+        (context.has_refinements() || !self.is_apply_time()).then_some(&unknown.refinements)
     }
 
     pub fn is_never_null(&self, context: &Context) -> bool {
         match self.kind {
             Kind::Null(_) => false,
-            Kind::Unknown(_) => self.facts(context).is_some_and(|facts| facts.not_null),
+            Kind::Unknown(_) => {
+                self.refinements(context).is_some_and(|refinements| refinements.not_null)
+            }
             _ => true,
         }
     }
@@ -153,7 +159,7 @@ impl Value {
     pub fn number_range(&self, context: &Context) -> Range {
         match self.as_number() {
             Some(number) => Range::exactly(number),
-            None => self.facts(context).map_or(Range::ANY, |facts| facts.range),
+            None => self.refinements(context).map_or(Range::ANY, |refinements| refinements.range),
         }
     }
 
@@ -167,11 +173,11 @@ impl Value {
     }
 
     pub fn length_range(&self, context: &Context) -> Range {
-        let range = match (self.member_count(), self.as_unknown().map(|it| &it.ty)) {
+        let range = match (self.element_count(), self.as_unknown().map(|it| &it.ty)) {
             (Some(count), _) => Range::exactly(count as f64),
             (_, Some(Type::Tuple(items))) => Range::exactly(items.len() as f64),
             (_, Some(Type::Object(attributes))) => Range::exactly(attributes.len() as f64),
-            _ => self.facts(context).map_or(Range::ANY, |facts| facts.range),
+            _ => self.refinements(context).map_or(Range::ANY, |refinements| refinements.range),
         };
         let range = Range { low: range.low.max(0.0), ..range };
         if self.is_partial_set() { range.merged() } else { range }

@@ -1,4 +1,4 @@
-//! From a set or a list of strings to a map from static keys to its members.
+//! From a set or a list of strings to a map from static keys to its elements.
 
 use std::collections::BTreeSet;
 
@@ -10,13 +10,13 @@ use super::names;
 use super::names::collection_label;
 use crate::codemod::code::{branch, free_binding, operand};
 use crate::codemod::foresight::Question;
-use crate::eval::Node;
+use crate::eval::BoundExpr;
 use crate::eval::value::{Type, Value};
 use crate::syntax::{Call, Expr, ExprKind, For, Step, StepKind};
 
 impl<'p> Keyer<'_, 'p> {
-    /// Code for a map from static keys to the members of `node`. A known member is its own key.
-    pub fn keyed(&mut self, node: &Node<'p>, mode: Mode) -> Code {
+    /// Code for a map from static keys to the elements of `node`. A known element is its own key.
+    pub fn keyed(&mut self, node: &BoundExpr<'p>, mode: Mode) -> Code {
         self.step()?;
         let node = node.unwrapped();
         if !node.holds_apply_time() {
@@ -52,8 +52,8 @@ impl<'p> Keyer<'_, 'p> {
         })
     }
 
-    /// Members that a plan knows, each under itself.
-    pub fn self_keyed(&mut self, node: &Node<'p>, mode: Mode) -> String {
+    /// Elements that a plan knows, each under itself.
+    pub fn self_keyed(&mut self, node: &BoundExpr<'p>, mode: Mode) -> String {
         let inner = match node.expr.as_call() {
             Some(call) if call.name == "toset" && call.arguments.len() == 1 => {
                 node.child(&call.arguments[0]).unwrapped()
@@ -61,7 +61,7 @@ impl<'p> Keyer<'_, 'p> {
             _ => node.unwrapped(),
         };
         let text = self.splice(&inner, Vec::new());
-        let members = match &inner.expr.kind {
+        let elements = match &inner.expr.kind {
             ExprKind::Tuple(items) if items.is_empty() => return "{}".to_owned(),
             ExprKind::Tuple(items) if are_distinct_literals(items) => text,
             _ if mode.compacted => format!("toset(compact({text}))"),
@@ -70,16 +70,16 @@ impl<'p> Keyer<'_, 'p> {
             }
             _ => format!("toset({text})"),
         };
-        let member = free_binding(&names::noun(node), &[&members]);
-        map_for(&member, &members, &format!("{member} => {member}"))
+        let element = free_binding(&names::noun(node), &[&elements]);
+        map_for(&element, &elements, &format!("{element} => {element}"))
     }
 
     /// A conditional that a plan can decide, with `rule` applied to both results.
     pub fn each_branch(
         &mut self,
-        node: &Node<'p>,
+        node: &BoundExpr<'p>,
         parts: &'p [Expr; 3],
-        rule: impl Fn(&mut Self, &Node<'p>) -> Code,
+        rule: impl Fn(&mut Self, &BoundExpr<'p>) -> Code,
     ) -> Code {
         let results = parts[1..]
             .iter()
@@ -94,7 +94,7 @@ impl<'p> Keyer<'_, 'p> {
         Ok(self.splice(node, [vec![(parts[0].span, written)], results].concat()))
     }
 
-    fn keyed_call(&mut self, node: &Node<'p>, call: &'p Call, mode: Mode) -> Code {
+    fn keyed_call(&mut self, node: &BoundExpr<'p>, call: &'p Call, mode: Mode) -> Code {
         let merged = Mode { merged: true, ..mode };
         match (call.name.as_str(), &*call.arguments) {
             _ if call.expands => Err(Refusal::NoRule),
@@ -133,8 +133,8 @@ impl<'p> Keyer<'_, 'p> {
         }
     }
 
-    /// The members of lists within lists, and of strings among them.
-    fn flattened(&mut self, node: &Node<'p>, mode: Mode) -> Code {
+    /// The elements of lists within lists, and of strings among them.
+    fn flattened(&mut self, node: &BoundExpr<'p>, mode: Mode) -> Code {
         let node = node.unwrapped();
         let is_list = |value: &Value| value.ty().is_sequence();
         let value = node.value().map_err(|_| Refusal::NoRule)?;
@@ -166,29 +166,29 @@ impl<'p> Keyer<'_, 'p> {
         }
     }
 
-    fn keyed_for(&mut self, node: &Node<'p>, each: &'p For, mode: Mode) -> Code {
-        let member = telling_turn(node, &each.value)?;
+    fn keyed_for(&mut self, node: &BoundExpr<'p>, each: &'p For, mode: Mode) -> Code {
+        let element = telling_turn(node, &each.value)?;
         let is_filter_late = each
             .condition
             .iter()
-            .any(|condition| node.descend(condition).iter().any(Node::holds_apply_time));
-        if is_filter_late || (mode.compacted && !is_never_empty(&member)) {
+            .any(|condition| node.descend(condition).iter().any(BoundExpr::holds_apply_time));
+        if is_filter_late || (mode.compacted && !is_never_empty(&element)) {
             return Err(Refusal::NoRule);
         }
         self.edits_in_place = mode.in_place;
         if let Some(over_keys) = self.over_product(node, each, &each.value)? {
             return Ok(over_keys);
         }
-        let mut key = self.stand_in(&member)?.code();
-        if mode.merged && !key.starts_with('"') && self.input_behind(&member).is_none() {
-            key = prefixed(&collection_label(&node.child(&each.iteration.collection)), &key);
+        let mut key = self.stand_in(&element)?.code();
+        if mode.merged && !key.starts_with('"') && self.input_behind(&element).is_none() {
+            key = prefixed(&collection_label(&node.child(&each.clause.collection)), &key);
         }
         self.skip_repeats(node, each);
-        Ok(self.as_map_for(node, each, &format!("{} => {}", branch(&key), member.text())))
+        Ok(self.as_map_for(node, each, &format!("{} => {}", branch(&key), element.text())))
     }
 
     /// A `for` that makes a list, turned into one that makes a map of `entry`.
-    pub fn as_map_for(&mut self, node: &Node<'p>, each: &'p For, entry: &str) -> String {
+    pub fn as_map_for(&mut self, node: &BoundExpr<'p>, each: &'p For, entry: &str) -> String {
         let mut parts = braces_for_brackets(node);
         parts.push((each.value.span, entry.to_owned()));
         self.splice(node, parts)
@@ -197,7 +197,7 @@ impl<'p> Keyer<'_, 'p> {
     /// `values(x)[*].id`
     fn keyed_values(
         &mut self,
-        node: &Node<'p>,
+        node: &BoundExpr<'p>,
         base: &'p Expr,
         steps: &'p [Step],
         mode: Mode,
@@ -228,10 +228,10 @@ impl<'p> Keyer<'_, 'p> {
     }
 
     /// The last resort. Callers that plan today keep their keys unless they opt in.
-    fn by_position(&mut self, node: &Node<'p>, mode: Mode) -> Code {
+    fn by_position(&mut self, node: &BoundExpr<'p>, mode: Mode) -> Code {
         let is_sure = |value: Value| {
-            value.parts().all(|member| {
-                member.is_apply_time() || member.as_str().is_some_and(|text| !text.is_empty())
+            value.parts().all(|element| {
+                element.is_apply_time() || element.as_str().is_some_and(|text| !text.is_empty())
             })
         };
         let is_splat =
@@ -246,16 +246,16 @@ impl<'p> Keyer<'_, 'p> {
         }
         self.uses_positions(node);
         let list = self.splice(node, Vec::new());
-        let [index, member] = ["index", &names::noun(node)]
+        let [index, element] = ["index", &names::noun(node)]
             .map(|name| free_binding(name, &[node.file().slice(node.argument.value().span)]));
         let key = prefixed(&collection_label(node), &index);
         let positional =
-            map_for(&format!("{index}, {member}"), &list, &format!("{key} => {member}"));
+            map_for(&format!("{index}, {element}"), &list, &format!("{key} => {element}"));
         self.where_opted_in(node, positional, mode)
     }
 
-    /// Where positions would shift, and the same code gives a name for each member.
-    fn by_names(&mut self, node: &Node<'p>, mode: Mode) -> Code {
+    /// Where positions would shift, and the same code gives a name for each element.
+    fn by_names(&mut self, node: &BoundExpr<'p>, mode: Mode) -> Code {
         let is_own = self.strategy != Strategy::Positional && self.input_behind(node).is_none();
         if !is_own || !self.would_shift(node) {
             return Err(Refusal::NoRule);
@@ -270,7 +270,7 @@ impl<'p> Keyer<'_, 'p> {
     }
 
     /// For a computed list whose length follows from the source.
-    fn by_foreseen_length(&mut self, node: &Node<'p>, mode: Mode) -> Code {
+    fn by_foreseen_length(&mut self, node: &BoundExpr<'p>, mode: Mode) -> Code {
         let is_computed_list = node
             .value()
             .is_ok_and(|value| value.is_apply_time() && matches!(value.ty(), Type::List(_)));
@@ -288,7 +288,7 @@ impl<'p> Keyer<'_, 'p> {
         Ok(map_for(&index, &format!("range({length})"), &entry))
     }
 
-    fn where_opted_in(&mut self, node: &Node<'p>, keyed: String, mode: Mode) -> Code {
+    fn where_opted_in(&mut self, node: &BoundExpr<'p>, keyed: String, mode: Mode) -> Code {
         Ok(match self.opt_in(node)? {
             Some(flag) => format!("{flag} ? {keyed} : {}", self.self_keyed(node, mode)),
             None => keyed,

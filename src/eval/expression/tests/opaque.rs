@@ -19,7 +19,7 @@ impl OtherAttributes for Computed {
     }
 }
 
-/// `unseen`, `name` or `name?` for what is unknown as a whole, and otherwise the value.
+/// `opaque`, `name` or `name?` for what is unknown as a whole, and otherwise the value.
 fn outcome(text: &str, version: Version) -> String {
     let unknown = |name, ty, cause| (name, Value::unknown(ty, &Origin::unplaced(cause, name)));
     let id = unknown("id", Type::String, Cause::Computed);
@@ -53,7 +53,7 @@ fn assert_outcomes(cases: &[(&str, &str)]) {
 }
 
 #[test]
-fn what_is_unseen_is_never_apply_time() {
+fn what_is_opaque_is_never_apply_time() {
     assert_outcomes(&[
         ("length(try({ a = text }, {}))", "1"),
         ("length(try([any.x], []))", "unseen"),
@@ -98,7 +98,7 @@ fn logic_follows_the_version() {
 }
 
 #[test]
-fn an_unseen_choice_gives_the_worse_result() {
+fn an_opaque_choice_gives_the_worse_result() {
     assert_outcomes(&[
         ("flag ? id : \"a\"", "id?"),
         ("flag ? id : lower(id)", "id"),
@@ -121,7 +121,7 @@ fn an_unseen_choice_gives_the_worse_result() {
 }
 
 #[test]
-fn an_unseen_collection_is_sampled() {
+fn an_opaque_collection_is_sampled() {
     assert_outcomes(&[
         ("compact([for s in inputs : id])", "id?"),
         ("compact([for s in read : id])", "id"),

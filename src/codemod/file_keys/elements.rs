@@ -8,15 +8,15 @@ use super::templates::{
 use super::writer::{Basis, Writer};
 use crate::codemod::code::{branch, free_binding, spliced};
 use crate::codemod::rekey::Family;
-use crate::codemod::uses::uses_of_local;
-use crate::eval::{Node, Referent};
+use crate::eval::{BoundExpr, Referent};
+use crate::semantic::usages_of_local;
 use crate::syntax::{Expr, ExprKind, For, Span, quote};
 
 /// How many expressions are looked at before giving up.
 const MOST_EXPRESSIONS: usize = 100;
 
 pub struct Members<'p> {
-    node: Node<'p>,
+    node: BoundExpr<'p>,
     kind: Kind<'p>,
 }
 
@@ -39,12 +39,12 @@ enum Kind<'p> {
 }
 
 impl<'p> Members<'p> {
-    pub fn of(for_each: &Node<'p>) -> Option<Self> {
+    pub fn of(for_each: &BoundExpr<'p>) -> Option<Self> {
         Self::parse(for_each, &mut { MOST_EXPRESSIONS })
-            .filter(|members| members.any(&|it| it.is_source()))
+            .filter(|elements| elements.any(&|it| it.is_source()))
     }
 
-    fn parse(node: &Node<'p>, allowance: &mut usize) -> Option<Self> {
+    fn parse(node: &BoundExpr<'p>, allowance: &mut usize) -> Option<Self> {
         *allowance = allowance.checked_sub(1)?;
         let node = node.unwrapped();
         let mut inner = |expr| Self::parse(&node.child(expr), allowance);
@@ -64,7 +64,7 @@ impl<'p> Members<'p> {
             }
             ExprKind::For(each) if each.groups => return None,
             ExprKind::For(each)
-                if each.key.is_none() && splits_file(&each.value, &each.iteration.value_name) =>
+                if each.key.is_none() && splits_file(&each.value, &each.clause.value_name) =>
             {
                 Kind::Split(Some(each))
             }
@@ -72,10 +72,8 @@ impl<'p> Members<'p> {
             ExprKind::For(each) if each.key.is_none() && renders_files(each) => {
                 Kind::Rendered(each)
             }
-            ExprKind::For(each)
-                if each.condition.is_none() && each.iteration.key_name.is_none() =>
-            {
-                Kind::Mapped(each, Box::new(inner(&each.iteration.collection)?))
+            ExprKind::For(each) if each.condition.is_none() && each.clause.key_name.is_none() => {
+                Kind::Mapped(each, Box::new(inner(&each.clause.collection)?))
             }
             ExprKind::Call(call) if !call.expands => match (&*call.name, &call.arguments[..]) {
                 ("flatten", [Expr { kind: ExprKind::Tuple(lists), .. }]) => {
@@ -119,8 +117,8 @@ impl<'p> Members<'p> {
 
     /// Whether a key is a whole document or its hash, rather than something picked out of it.
     pub fn is_keyed_by_text(&self) -> bool {
-        !self.any(&|members| {
-            let Kind::Mapped(each, _) = members.kind else { return false };
+        !self.any(&|elements| {
+            let Kind::Mapped(each, _) = elements.kind else { return false };
             let key = each.key.as_ref().unwrap_or(&each.value);
             has_call(key, &["yamldecode", "jsondecode", "regex", "regexall", "split"])
         })
@@ -129,22 +127,22 @@ impl<'p> Members<'p> {
     /// Nothing if the writer's basis does not tell the keys, or adds nothing to the one before it.
     pub fn keyed(&self, family: &Family<'p>, writer: &mut Writer) -> Result<Option<Keyed>, String> {
         if writer.basis == Basis::Outline
-            && !self.any(&|members| matches!(members.kind, Kind::Read(_)))
+            && !self.any(&|elements| matches!(elements.kind, Kind::Read(_)))
         {
             return Ok(None);
         }
         let mut keyer = Keyer { family, writer, refusal: None };
         let for_each = keyer.map(self, Wanted::Values { owned: true });
-        let has_own_keys = self.any(&|members| {
-            let text = |expr| members.node.child(expr).text();
-            matches!(members.kind, Kind::Mapped(each, _) if each.key.as_ref().is_some_and(|key| text(key) != text(&each.value)))
+        let has_own_keys = self.any(&|elements| {
+            let text = |expr| elements.node.child(expr).text();
+            matches!(elements.kind, Kind::Mapped(each, _) if each.key.as_ref().is_some_and(|key| text(key) != text(&each.value)))
         });
         let old_keys = has_own_keys.then(|| keyer.map(self, Wanted::OldKeys)).flatten();
         keyer.refusal.map_or_else(|| Ok(for_each.map(|for_each| Keyed { for_each, old_keys })), Err)
     }
 }
 
-/// What the members of a map under the new keys are.
+/// What the elements of a map under the new keys are.
 #[derive(Clone, Copy, PartialEq)]
 enum Wanted {
     /// `owned` says that nothing but the `for_each` comes this way, so locals may be rewritten.
@@ -161,18 +159,16 @@ struct Keyer<'a, 'p> {
 }
 
 impl<'p> Keyer<'_, 'p> {
-    fn map(&mut self, members: &Members<'p>, wanted: Wanted) -> Option<String> {
-        let node = &members.node;
-        match &members.kind {
+    fn map(&mut self, elements: &Members<'p>, wanted: Wanted) -> Option<String> {
+        let node = &elements.node;
+        match &elements.kind {
             Kind::Empty => Some("{}".to_owned()),
             Kind::Read(reading) => {
                 let documents =
                     self.writer.documents(reading).map_err(|why| self.refusal = Some(why));
                 Some(documents.ok()??.by_key)
             }
-            Kind::Rendered(each) => {
-                Some(as_map(node, each, &each.iteration.value_name, Vec::new()))
-            }
+            Kind::Rendered(each) => Some(as_map(node, each, &each.clause.value_name, Vec::new())),
             Kind::Listed(files) => {
                 let entries = files
                     .iter()
@@ -183,10 +179,8 @@ impl<'p> Keyer<'_, 'p> {
                 pieces(node, &template_name(&node.child(split_template(node.expr)?.1))?)
             }
             Kind::Split(Some(each)) => {
-                let of_file = pieces(
-                    &node.child(&each.value),
-                    &format!("${{{}}}", each.iteration.value_name),
-                )?;
+                let of_file =
+                    pieces(&node.child(&each.value), &format!("${{{}}}", each.clause.value_name))?;
                 Some(format!("merge({}...)", spliced(node, vec![(each.value.span, of_file)])))
             }
             Kind::Mapped(each, inner) => self.mapped(node, each, inner, wanted),
@@ -205,7 +199,7 @@ impl<'p> Keyer<'_, 'p> {
 
     fn mapped(
         &mut self,
-        node: &Node<'p>,
+        node: &BoundExpr<'p>,
         each: &'p For,
         inner: &Members<'p>,
         wanted: Wanted,
@@ -217,21 +211,21 @@ impl<'p> Keyer<'_, 'p> {
         };
         let collection = self.map(inner, shared)?;
         let result = each.key.as_ref().filter(|_| wanted == Wanted::OldKeys).unwrap_or(&each.value);
-        let (name, result) = (&each.iteration.value_name, node.child(result).text());
+        let (name, result) = (&each.clause.value_name, node.child(result).text());
         if result == name {
             return Some(collection);
         }
         let key = free_binding("key", &[node.text()]);
         let parts = vec![
-            (each.iteration.names_span, format!("{key}, {name}")),
-            (each.iteration.collection.span, branch(&collection)),
+            (each.clause.names_span, format!("{key}, {name}")),
+            (each.clause.collection.span, branch(&collection)),
             (each.value.span, result.to_owned()),
         ];
         Some(as_map(node, each, &key, parts))
     }
 
     fn local(&mut self, name: &str, definition: &Members<'p>, wanted: Wanted) -> Option<String> {
-        let users = uses_of_local(self.family.module(), name);
+        let users = usages_of_local(self.family.module(), name);
         let is_for_each =
             |span| self.family.for_each_arguments().any(|argument| argument.value().span == span);
         let is_only_here =
@@ -263,8 +257,8 @@ impl<'p> Keyer<'_, 'p> {
     }
 }
 
-fn prefix_of(members: &Members<'_>) -> String {
-    match &members.kind {
+fn prefix_of(elements: &Members<'_>) -> String {
+    match &elements.kind {
         Kind::Read(reading) => reading.block.name().to_owned(),
         Kind::Local(name, _) => (*name).to_owned(),
         Kind::Mapped(_, inner) | Kind::Converted(inner) => prefix_of(inner),
@@ -276,7 +270,7 @@ fn prefix_of(members: &Members<'_>) -> String {
 }
 
 /// The `for` of `node`, in its own layout, as a map with this `key` and with other `parts` replaced.
-fn as_map(node: &Node<'_>, each: &For, key: &str, mut parts: Vec<(Span, String)>) -> String {
+fn as_map(node: &BoundExpr<'_>, each: &For, key: &str, mut parts: Vec<(Span, String)>) -> String {
     parts.push(match &each.key {
         Some(old) => (old.span, key.to_owned()),
         None => (Span::at(each.value.span.start), format!("{key} => ")),

@@ -16,7 +16,7 @@ use crate::problem::Problem;
 const NEVER_WALKED: [&str; 3] = [".git", ".terraform", ".terragrunt-cache"];
 
 /// What the user asked for. Every path has its links resolved, up to its last part.
-pub(super) struct Scope {
+pub(super) struct Selection {
     named: FxHashSet<PathBuf>,
     excludes: Arc<Gitignore>,
     /// The folders, configuration files and input files under `named` that nothing excludes.
@@ -42,8 +42,8 @@ pub(super) struct Found {
     pub unread: BTreeSet<PathBuf>,
 }
 
-impl Scope {
-    pub fn walk(request: &Request, problems: &mut Vec<Problem>) -> (Scope, Found) {
+impl Selection {
+    pub fn walk(request: &Request, problems: &mut Vec<Problem>) -> (Selection, Found) {
         let base = request.base.canonicalize().unwrap_or_else(|_| request.base.clone());
         let mut named = BTreeSet::new();
         for path in &request.paths {
@@ -53,7 +53,7 @@ impl Scope {
                 Err(error) => problems.push(Problem::new(path, error)),
             }
         }
-        let mut scope = Scope {
+        let mut selection = Selection {
             named: named.iter().cloned().collect(),
             excludes: Arc::new(exclusions(&base, &request.excludes, problems)),
             taken: FxHashSet::default(),
@@ -65,15 +65,16 @@ impl Scope {
         let mut surroundings = BTreeSet::new();
         for path in &named {
             let top = surrounding(path, &base);
-            if !scope.taken.contains(path) {
-                scope.take(path, top, &mut found, problems);
+            if !selection.taken.contains(path) {
+                selection.take(path, top, &mut found, problems);
             }
             surroundings.insert(top);
         }
         let mut others = Vec::new();
-        for top in surroundings.iter().filter(|top| !scope.named.contains(**top)) {
+        for top in surroundings.iter().filter(|top| !selection.named.contains(**top)) {
             // What cannot be listed out there is not the user's problem.
-            for entry in list(top, top, &scope.excludes, scope.named.clone()).into_iter().flatten()
+            for entry in
+                list(top, top, &selection.excludes, selection.named.clone()).into_iter().flatten()
             {
                 let path = entry.into_path();
                 if path.ends_with(TERRAGRUNT) {
@@ -85,23 +86,23 @@ impl Scope {
                 }
             }
         }
-        let files = || scope.taken.iter().chain(&others);
+        let files = || selection.taken.iter().chain(&others);
         found.unread.extend(files().filter(|it| it.ends_with(TERRAGRUNT_JSON)).cloned());
         let code = files().chain(&found.elsewhere).chain(&found.terragrunt);
         let code = code.filter(|it| ConfigName::of(it).is_some() || is_unit_file(it));
         let homes: FxHashSet<_> = code.filter_map(|it| it.parent()).collect();
         let is_loose = |path: &&PathBuf| !path.ancestors().any(|dir| homes.contains(dir));
         let loose = files().filter(|it| is_var_file(it)).filter(is_loose).cloned().collect();
-        scope.loose_var_files = loose;
+        selection.loose_var_files = loose;
         for top in surroundings.into_iter().filter(|_| !request.excludes.is_empty()) {
             let all = list(top, top, &Arc::new(Gitignore::empty()), FxHashSet::default());
             let all = all.into_iter().flatten().map(DirEntry::into_path);
             let code = all.filter(|it| ConfigName::of(it).is_some() || is_unit_file(it));
-            found
-                .unread
-                .extend(code.filter(|it| scope.is_excluded(it) && !scope.taken.contains(it)));
+            found.unread.extend(
+                code.filter(|it| selection.is_excluded(it) && !selection.taken.contains(it)),
+            );
         }
-        (scope, found)
+        (selection, found)
     }
 
     fn take(&mut self, path: &Path, top: &Path, found: &mut Found, problems: &mut Vec<Problem>) {

@@ -1,38 +1,38 @@
-//! Takes a list apart, to tell which of its members are equal, nested or joined.
+//! Takes a list apart, to tell which of its elements are equal, nested or joined.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::derive::{Derived, Deriver, is_constant, reached, unknowable};
 use super::length::{LENGTH, is_set};
-use super::question::{Question, arguments_of, called};
-use super::sources::{Key, Source, is_sequence, key_of, type_of};
+use super::question::Question;
 use super::term::{Term, Tightness};
 use crate::eval::expression::call;
 use crate::eval::value::Type;
-use crate::eval::{Node, Reference, Referent};
+use crate::eval::{BoundExpr, Reference, Referent};
+use crate::semantic::{PathStep, Producer, is_sequence, step_of};
 use crate::syntax::{Expr, ExprKind, For, StepKind, TemplatePart};
 
 /// A stretch of a list.
 pub enum Run<'p> {
-    Member(Node<'p>),
-    List(Node<'p>),
+    Member(BoundExpr<'p>),
+    List(BoundExpr<'p>),
 }
 
 impl<'p> Run<'p> {
-    pub fn node(&self) -> &Node<'p> {
+    pub fn node(&self) -> &BoundExpr<'p> {
         let (Self::Member(node) | Self::List(node)) = self;
         node
     }
 }
 
 impl<'p> Deriver<'_, 'p> {
-    /// The number of different members in `lists`, where the apply-time ones are identifiers.
-    pub(super) fn distinct(&self, node: &Node<'p>, lists: &[Node<'p>]) -> Derived {
+    /// The number of different elements in `lists`, where the apply-time ones are identifiers.
+    pub(super) fn distinct(&self, node: &BoundExpr<'p>, lists: &[BoundExpr<'p>]) -> Derived {
         let unknown = || unknowable(node, LENGTH);
         if let [list] = lists {
-            let resolved = self.search.resolved(list);
-            match (&resolved.expr.kind, called(resolved.expr)) {
+            let resolved = self.flow.resolved(list);
+            match (&resolved.expr.kind, resolved.expr.as_plain_call()) {
                 _ if is_set(list) => return self.answer(list, LENGTH),
                 _ if self.has_no_repeats(list) => return self.answer(list, LENGTH),
                 (_, Some(("distinct", _))) => return self.answer(list, LENGTH),
@@ -49,8 +49,12 @@ impl<'p> Deriver<'_, 'p> {
             }
         }
         let compacted = match lists {
-            [list] => arguments_of(self.search.resolved(list).expr, "compact")
-                .and_then(|inner| Some(self.search.resolved(list).child(inner.first()?))),
+            [list] => self
+                .flow
+                .resolved(list)
+                .expr
+                .arguments_of("compact")
+                .and_then(|inner| Some(self.flow.resolved(list).child(inner.first()?))),
             _ => None,
         };
         let lists = compacted.as_ref().map_or(lists, std::slice::from_ref);
@@ -64,8 +68,8 @@ impl<'p> Deriver<'_, 'p> {
         }
         let count = |run: &Run<'p>| match (run, &compacted) {
             (Run::Member(_), None) => Ok(Term::new(1)),
-            (Run::Member(member), Some(_)) => {
-                Ok(self.answer(member, &Question::Filled)?.choose(&Term::new(1), &Term::new(0)))
+            (Run::Member(element), Some(_)) => {
+                Ok(self.answer(element, &Question::Filled)?.choose(&Term::new(1), &Term::new(0)))
             }
             (Run::List(list), None) => self.answer(list, LENGTH),
             (Run::List(list), Some(_)) => self.kept(list, &Question::Filled),
@@ -113,24 +117,24 @@ impl<'p> Deriver<'_, 'p> {
         })
     }
 
-    pub(super) fn has_no_repeats(&self, list: &Node<'p>) -> bool {
-        let all_computed = |sources: Vec<Source<'p>>| {
+    pub(super) fn has_no_repeats(&self, list: &BoundExpr<'p>) -> bool {
+        let all_computed = |sources: Vec<Producer<'p>>| {
             sources.iter().all(|source| match source {
-                Source::Written(member) => {
-                    member.holds_apply_time()
-                        && !matches!(member.expr.kind, ExprKind::Conditional(_))
+                Producer::Written(element) => {
+                    element.holds_apply_time()
+                        && !matches!(element.expr.kind, ExprKind::Conditional(_))
                 }
                 _ => true,
             })
         };
-        self.search.within(list, &[Key::Any]).is_some_and(all_computed)
+        self.flow.within(list, &[PathStep::AnyElement]).is_some_and(all_computed)
             && self.are_identifiers(&[Run::List(list.clone())])
     }
 
-    /// A computed list of known size has no repeats, unless it is a shuffle that runs out of members.
-    fn is_drawn_without_repeats(&self, list: &Node<'p>) -> bool {
-        let sources = self.search.behind(list, &[]);
-        let Some([Source::Result(outcome)]) = sources.as_deref() else { return false };
+    /// A computed list of known size has no repeats, unless it is a shuffle that runs out of elements.
+    fn is_drawn_without_repeats(&self, list: &BoundExpr<'p>) -> bool {
+        let sources = self.flow.behind(list, &[]);
+        let Some([Producer::Computed(outcome)]) = sources.as_deref() else { return false };
         let argument = |name| outcome.reader.scope.node(outcome.block.argument(name)?).value().ok();
         let is_fixed = |name| {
             let written = outcome.block.argument(name).map(|it| outcome.reader.scope.node(it));
@@ -143,33 +147,33 @@ impl<'p> Deriver<'_, 'p> {
             let input = argument("input")?;
             let different = call("distinct", vec![input.clone()], &list.scope.plan.context)
                 .ok()?
-                .member_count()?;
+                .element_count()?;
             let drawn = argument("result_count")
                 .map_or(Some(different as f64), |count| count.as_number())?;
-            Some(Some(different) == input.member_count() && drawn <= different as f64)
+            Some(Some(different) == input.element_count() && drawn <= different as f64)
         };
         outcome.size().is_some()
             && (outcome.block.argument("input").is_none() || is_enough() == Some(true))
     }
 
-    /// Whether each apply-time member of `runs` identifies an object of its own.
+    /// Whether each apply-time element of `runs` identifies an object of its own.
     fn are_identifiers(&self, runs: &[Run<'p>]) -> bool {
-        if may_pick_twice(runs.iter().map(|run| self.search.resolved(run.node()))) {
+        if may_pick_twice(runs.iter().map(|run| self.flow.resolved(run.node()))) {
             return false;
         }
         let mut origins = Vec::new();
         for run in runs {
-            let (sources, members) = match run {
-                Run::Member(member) => (
-                    Some(vec![Source::Written(member.clone())]),
-                    member.value().ok().map(|value| vec![value]),
+            let (sources, elements) = match run {
+                Run::Member(element) => (
+                    Some(vec![Producer::Written(element.clone())]),
+                    element.value().ok().map(|value| vec![value]),
                 ),
                 Run::List(list) => (
-                    self.search.within(list, &[Key::Any]),
+                    self.flow.within(list, &[PathStep::AnyElement]),
                     list.value().ok().and_then(|value| Some(value.items()?.to_vec())),
                 ),
             };
-            let (Some(sources), Some(members)) = (sources, members) else { return false };
+            let (Some(sources), Some(elements)) = (sources, elements) else { return false };
             if !self.takes_each_once(run.node())
                 || !sources
                     .iter()
@@ -178,7 +182,9 @@ impl<'p> Deriver<'_, 'p> {
                 return false;
             }
             origins.extend(
-                members.iter().filter_map(|member| Some(Rc::clone(&member.as_unknown()?.origin))),
+                elements
+                    .iter()
+                    .filter_map(|element| Some(Rc::clone(&element.as_unknown()?.origin))),
             );
         }
         let owners: BTreeSet<_> =
@@ -187,8 +193,8 @@ impl<'p> Deriver<'_, 'p> {
     }
 
     /// Whether `list` picks no object twice, for any inputs. Today's values do not show that.
-    fn takes_each_once(&self, list: &Node<'p>) -> bool {
-        let list = self.search.resolved(list);
+    fn takes_each_once(&self, list: &BoundExpr<'p>) -> bool {
+        let list = self.flow.resolved(list);
         let all =
             |parts: &'p [Expr]| parts.iter().all(|part| self.takes_each_once(&list.child(part)));
         let check = || match &list.expr.kind {
@@ -197,21 +203,21 @@ impl<'p> Deriver<'_, 'p> {
             ExprKind::Conditional(parts) => all(&parts[1..]),
             ExprKind::Call(call) => all(&call.arguments),
             ExprKind::For(each) => {
-                let collection = list.child(&each.iteration.collection);
+                let collection = list.child(&each.clause.collection);
                 self.takes_each_once(&collection) && self.picks_by_key(&collection, each)
             }
             _ => true,
         };
-        self.search.budget.step(check) == Some(true)
+        self.flow.fuel.step(check) == Some(true)
     }
 
-    /// Whether each element of `collection` gives another member: by being one, or by its key.
-    fn picks_by_key(&self, collection: &Node<'p>, each: &'p For) -> bool {
-        let resolved = self.search.resolved(collection);
+    /// Whether each element of `collection` gives another element: by being one, or by its key.
+    fn picks_by_key(&self, collection: &BoundExpr<'p>, each: &'p For) -> bool {
+        let resolved = self.flow.resolved(collection);
         let elements_differ = is_set(collection)
             || is_constant(&resolved) && self.is_home(&resolved)
-            || matches!(called(resolved.expr), Some(("distinct" | "keys" | "range", _)));
-        let (key, element) = (each.iteration.key_name.as_deref(), &*each.iteration.value_name);
+            || matches!(resolved.expr.as_plain_call(), Some(("distinct" | "keys" | "range", _)));
+        let (key, element) = (each.clause.key_name.as_deref(), &*each.clause.value_name);
         let mut picks = false;
         each.value.walk(&mut |expr, _| {
             let Some((first, steps)) = expr.as_reference() else { return true };
@@ -228,15 +234,15 @@ impl<'p> Deriver<'_, 'p> {
         picks
     }
 
-    /// A lone member may also be null or empty, for want of an instance.
-    fn identifies(&self, source: &Source<'p>, is_alone: bool) -> bool {
+    /// A lone element may also be null or empty, for want of an instance.
+    fn identifies(&self, source: &Producer<'p>, is_alone: bool) -> bool {
         let node = match source {
-            Source::Result(outcome) => return outcome.is_unique(),
-            Source::Written(node) => node,
-            Source::Input(_) | Source::Absent => return false,
+            Producer::Computed(outcome) => return outcome.is_unique(),
+            Producer::Written(node) => node,
+            Producer::Input(_) | Producer::Absent => return false,
         };
-        let written = |expr| Source::Written(node.child(expr).unwrapped());
-        let sources = match (&node.expr.kind, called(node.expr)) {
+        let written = |expr| Producer::Written(node.child(expr).unwrapped());
+        let sources = match (&node.expr.kind, node.expr.as_plain_call()) {
             _ if is_constant(node) => return is_alone,
             (ExprKind::Template(parts), _) => {
                 let interpolated = parts.iter().filter_map(|part| match part {
@@ -249,30 +255,32 @@ impl<'p> Deriver<'_, 'p> {
             }
             (ExprKind::Conditional(parts), _) => Some(parts[1..].iter().map(written).collect()),
             (_, Some(("try", alternatives))) => Some(alternatives.iter().map(written).collect()),
-            (_, Some(("join", [_, list]))) => self.search.within(&node.child(list), &[Key::Any]),
-            _ => self.search.behind(node, &[]),
+            (_, Some(("join", [_, list]))) => {
+                self.flow.within(&node.child(list), &[PathStep::AnyElement])
+            }
+            _ => self.flow.behind(node, &[]),
         };
-        let all_identify = |sources: Vec<Source<'p>>| {
+        let all_identify = |sources: Vec<Producer<'p>>| {
             !sources.is_empty() && sources.iter().all(|source| self.identifies(source, is_alone))
         };
-        self.search.budget.step(|| sources.is_some_and(all_identify)) == Some(true)
+        self.flow.fuel.step(|| sources.is_some_and(all_identify)) == Some(true)
     }
 
-    /// `list` taken apart as far as it is written out. With `flatten`, a member may be a list too.
-    pub(super) fn runs(&self, list: &Node<'p>, flatten: bool) -> Option<Vec<Run<'p>>> {
+    /// `list` taken apart as far as it is written out. With `flatten`, an element may be a list too.
+    pub(super) fn runs(&self, list: &BoundExpr<'p>, flatten: bool) -> Option<Vec<Run<'p>>> {
         let resolved = if list.holds_apply_time() || !self.is_home(list) {
-            self.search.resolved(list)
+            self.flow.resolved(list)
         } else {
             list.unwrapped()
         };
-        let of_all = |parts: &'p [_], runs: &dyn Fn(Node<'p>) -> Option<Vec<Run<'p>>>| {
+        let of_all = |parts: &'p [_], runs: &dyn Fn(BoundExpr<'p>) -> Option<Vec<Run<'p>>>| {
             let runs: Option<Vec<_>> =
                 parts.iter().map(|part| runs(resolved.child(part))).collect();
             Some(runs?.into_iter().flatten().collect())
         };
-        self.search.budget.step(|| match (&resolved.expr.kind, called(resolved.expr)) {
+        self.flow.fuel.step(|| match (&resolved.expr.kind, resolved.expr.as_plain_call()) {
             _ if is_set(list) => Some(vec![Run::List(list.clone())]),
-            (ExprKind::Tuple(items), _) => of_all(items, &|item| match type_of(&item) {
+            (ExprKind::Tuple(items), _) => of_all(items, &|item| match item.ty() {
                 _ if flatten && is_sequence(&item) => self.runs(&item, true),
                 Type::Any if flatten && item.holds_apply_time() => {
                     self.is_text(&item).then(|| vec![Run::Member(item)])
@@ -286,29 +294,29 @@ impl<'p> Deriver<'_, 'p> {
         })?
     }
 
-    fn is_text(&self, node: &Node<'p>) -> bool {
-        let resolved = self.search.resolved(node);
-        type_of(&resolved) == Type::String
-            || matches!(self.search.behind(&resolved, &[]).as_deref(), Some([Source::Result(outcome)]) if outcome.is_set())
+    fn is_text(&self, node: &BoundExpr<'p>) -> bool {
+        let resolved = self.flow.resolved(node);
+        resolved.ty() == Type::String
+            || matches!(self.flow.behind(&resolved, &[]).as_deref(), Some([Producer::Computed(outcome)]) if outcome.is_set())
     }
 
-    fn is_flat(&self, list: &Node<'p>) -> bool {
-        let is_scalar = |source: &Source<'p>| match source {
-            Source::Written(member) => {
-                self.is_text(member) || matches!(member.expr.kind, ExprKind::Object(_))
+    fn is_flat(&self, list: &BoundExpr<'p>) -> bool {
+        let is_scalar = |source: &Producer<'p>| match source {
+            Producer::Written(element) => {
+                self.is_text(element) || matches!(element.expr.kind, ExprKind::Object(_))
             }
-            Source::Result(outcome) => outcome.is_set(),
-            Source::Input(_) | Source::Absent => false,
+            Producer::Computed(outcome) => outcome.is_set(),
+            Producer::Input(_) | Producer::Absent => false,
         };
-        let ty = type_of(list);
+        let ty = list.ty();
         (ty.is_sequence() && ty.parts().all(|part| part.is_primitive() || part.is_mapping()))
             || self
-                .search
-                .within(list, &[Key::Any])
+                .flow
+                .within(list, &[PathStep::AnyElement])
                 .is_some_and(|sources| sources.iter().all(is_scalar))
     }
 
-    pub(super) fn flattened(&self, list: &Node<'p>) -> Derived {
+    pub(super) fn flattened(&self, list: &BoundExpr<'p>) -> Derived {
         if let Some(runs) = self.runs(list, true) {
             let count = |run: &Run<'p>| match run {
                 Run::Member(_) => Ok(Term::new(1)),
@@ -317,12 +325,12 @@ impl<'p> Deriver<'_, 'p> {
             return Ok(Term::sum(&runs.iter().map(count).collect::<Result<Vec<_>, _>>()?));
         }
         // A list of lists that are all as long as each other.
-        let each = self.of_members(list, LENGTH)?;
+        let each = self.of_elements(list, LENGTH)?;
         let lists = self.answer(list, LENGTH)?;
-        let members = self.search.within(list, &[Key::Any]).unwrap_or_default();
-        if members
+        let elements = self.flow.within(list, &[PathStep::AnyElement]).unwrap_or_default();
+        if elements
             .iter()
-            .any(|member| matches!(member, Source::Written(inner) if !self.is_flat(inner)))
+            .any(|element| matches!(element, Producer::Written(inner) if !self.is_flat(inner)))
         {
             return Err(unknowable(list, LENGTH));
         }
@@ -334,32 +342,32 @@ impl<'p> Deriver<'_, 'p> {
         Ok(self.folded(Term::from_parts(code, [&lists, &each])))
     }
 
-    /// The list that a `split` gives back, where no member can hold the separator.
-    pub(super) fn unsplit(&self, split: &Node<'p>) -> Option<Node<'p>> {
-        let list = self.search.joined_list(split)?;
-        let is_one_word = |source: &Source<'p>| match source {
-            Source::Written(member) if is_constant(member) => {
-                member.expr.as_str().is_some_and(|text| !text.contains([',', ';', '|', ' ', '\n']))
+    /// The list that a `split` gives back, where no element can hold the separator.
+    pub(super) fn unsplit(&self, split: &BoundExpr<'p>) -> Option<BoundExpr<'p>> {
+        let list = self.flow.joined_list(split)?;
+        let is_one_word = |source: &Producer<'p>| match source {
+            Producer::Written(element) if is_constant(element) => {
+                element.expr.as_str().is_some_and(|text| !text.contains([',', ';', '|', ' ', '\n']))
             }
-            Source::Written(_) => self.identifies(source, false),
-            Source::Result(outcome) => outcome.is_set(),
-            Source::Input(_) | Source::Absent => false,
+            Producer::Written(_) => self.identifies(source, false),
+            Producer::Computed(outcome) => outcome.is_set(),
+            Producer::Input(_) | Producer::Absent => false,
         };
-        self.search.within(&list, &[Key::Any])?.iter().all(is_one_word).then_some(list)
+        self.flow.within(&list, &[PathStep::AnyElement])?.iter().all(is_one_word).then_some(list)
     }
 
     /// How many pieces a `split` makes of a template that puts commas between identifiers.
-    pub(super) fn pieces(&self, split: &Node<'p>) -> Option<usize> {
-        let [separator, text] = arguments_of(split.expr, "split")? else { return None };
-        let text = self.search.resolved(&split.child(text));
+    pub(super) fn pieces(&self, split: &BoundExpr<'p>) -> Option<usize> {
+        let [separator, text] = split.expr.arguments_of("split")? else { return None };
+        let text = self.flow.resolved(&split.child(text));
         let (Some(","), ExprKind::Template(parts)) = (separator.as_str(), &text.expr.kind) else {
             return None;
         };
         let commas = parts.iter().map(|part| match part {
             TemplatePart::Literal(literal) => Some(literal.matches(',').count()),
             TemplatePart::Interpolation(expr) => {
-                let sources = self.search.behind(&self.search.resolved(&text.child(expr)), &[])?;
-                matches!(&sources[..], [Source::Result(outcome)] if outcome.is_unique())
+                let sources = self.flow.behind(&self.flow.resolved(&text.child(expr)), &[])?;
+                matches!(&sources[..], [Producer::Computed(outcome)] if outcome.is_unique())
                     .then_some(0)
             }
             _ => None,
@@ -369,14 +377,14 @@ impl<'p> Deriver<'_, 'p> {
 }
 
 /// Whether `parts` name one block twice, once by a computed key that could be that of the other.
-fn may_pick_twice<'p>(parts: impl Iterator<Item = Node<'p>>) -> bool {
+fn may_pick_twice<'p>(parts: impl Iterator<Item = BoundExpr<'p>>) -> bool {
     let (mut named, mut computed) = (Vec::new(), Vec::new());
     for part in parts {
         for reference in Reference::all_in(part.module(), part.expr) {
             let Referent::Block(block) = reference.referent else { continue };
             let Some(step) = reference.rest.first() else { continue };
             named.push(std::ptr::from_ref(block));
-            if matches!(&step.kind, StepKind::Index(key) if key_of(key) == Key::Any) {
+            if matches!(&step.kind, StepKind::Index(key) if step_of(key) == PathStep::AnyElement) {
                 computed.push(std::ptr::from_ref(block));
             }
         }

@@ -3,23 +3,23 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::bound_expr::LONGEST_CHAIN;
 use super::expression::Environment;
-use super::node::LONGEST_CHAIN;
 use super::reference::{Reference, Referent};
 use super::value::{Origin, Value};
-use super::{Deferral, Instance, Node, Scope};
+use super::{BoundExpr, Deferral, Instance, Scope};
 use crate::syntax::{Block, Expr, SourceFile};
 use crate::workspace::{Argument, Declaration};
 
 /// The way by which an apply-time value reaches an expression.
 #[derive(Default)]
-pub struct Trail<'p> {
+pub struct Provenance<'p> {
     /// Each reference on the way, from the expression to the one that reads the value itself.
-    pub references: Vec<Node<'p>>,
+    pub references: Vec<BoundExpr<'p>>,
     /// The instance that the value is a result of.
     pub source: Option<Source<'p>>,
-    /// The expression that the trail ends in.
-    pub end: Option<Node<'p>>,
+    /// The expression that the provenance ends in.
+    pub end: Option<BoundExpr<'p>>,
 }
 
 pub struct Source<'p> {
@@ -30,15 +30,15 @@ pub struct Source<'p> {
 
 impl<'p> Source<'p> {
     /// The argument `name`, or else the one in a nested block, that holds `origin`.
-    pub fn argument_holding(&self, name: &str, origin: &Rc<Origin>) -> Option<Node<'p>> {
+    pub fn argument_holding(&self, name: &str, origin: &Rc<Origin>) -> Option<BoundExpr<'p>> {
         let mut arguments: Vec<_> = self.block.argument(name).into_iter().collect();
         for (file, nested) in self.block.nested_blocks() {
             nested_arguments(file, nested, &mut arguments);
         }
         let mut nodes = arguments
             .into_iter()
-            .map(|argument| Node::new(self.scope, argument, self.instance.bindings.clone()));
-        nodes.find(|node| node.settled().holds(origin))
+            .map(|argument| BoundExpr::new(self.scope, argument, self.instance.bindings.clone()));
+        nodes.find(|node| node.value_or_opaque().holds(origin))
     }
 
     pub fn deferral(&self) -> Option<Rc<Deferral>> {
@@ -46,21 +46,21 @@ impl<'p> Source<'p> {
     }
 }
 
-impl<'p> Node<'p> {
+impl<'p> BoundExpr<'p> {
     /// Follows the references by which `origin` gets here.
-    pub fn trail(&self, origin: &Rc<Origin>) -> Trail<'p> {
-        let mut trail = Trail::default();
+    pub fn provenance(&self, origin: &Rc<Origin>) -> Provenance<'p> {
+        let mut provenance = Provenance::default();
         let mut node = self.clone();
-        while trail.references.len() < LONGEST_CHAIN {
+        while provenance.references.len() < LONGEST_CHAIN {
             let Some((carrier, reference)) = node.carrier(origin) else { break };
-            trail.references.push(carrier.clone());
-            trail.source = carrier.source(&reference, origin);
-            match carrier.next(&reference, origin).filter(|_| trail.source.is_none()) {
+            provenance.references.push(carrier.clone());
+            provenance.source = carrier.source(&reference, origin);
+            match carrier.next(&reference, origin).filter(|_| provenance.source.is_none()) {
                 Some(next) => node = next,
                 None => break,
             }
         }
-        Trail { end: Some(node), ..trail }
+        Provenance { end: Some(node), ..provenance }
     }
 
     /// The first reference in this expression that yields `origin`.
@@ -102,7 +102,8 @@ impl<'p> Node<'p> {
 
     fn next(&self, reference: &Reference<'p>, origin: &Rc<Origin>) -> Option<Self> {
         let leads_on = |node: &Self| {
-            node.settled().holds(origin) || holds_instance(&node.settled(), origin, 4)
+            node.value_or_opaque().holds(origin)
+                || holds_instance(&node.value_or_opaque(), origin, 4)
         };
         if let Some(definition) = self.definition().filter(leads_on) {
             return Some(definition);
@@ -125,10 +126,9 @@ impl<'p> Node<'p> {
             self.scope.children(block).into_iter().flat_map(values).collect()
         } else {
             let values = |instance: &Instance| {
-                let nodes = block
-                    .arguments()
-                    .into_iter()
-                    .map(|argument| Node::new(self.scope, argument, instance.bindings.clone()));
+                let nodes = block.arguments().into_iter().map(|argument| {
+                    BoundExpr::new(self.scope, argument, instance.bindings.clone())
+                });
                 nodes.collect::<Vec<_>>()
             };
             self.scope.expansion(block).instances.iter().flat_map(values).collect()

@@ -6,11 +6,11 @@ use super::expression::{self, Bindings};
 use super::reference::{Reference, Referent, is_repeated};
 use super::value::{Cause, Error, Origin, Result, Type, Value};
 use super::{Instance, Scope};
-use crate::syntax::{Expr, ExprKind, Iteration, Location, SourceFile, StepKind};
+use crate::syntax::{Expr, ExprKind, ForClause, Location, SourceFile, StepKind};
 use crate::workspace::{Argument, Declaration, InstanceKey, Module};
 
 #[derive(Clone)]
-pub struct Node<'p> {
+pub struct BoundExpr<'p> {
     pub scope: Scope<'p>,
     /// The attribute that `expr` is the value of, or part of it.
     pub argument: Argument<'p>,
@@ -18,7 +18,7 @@ pub struct Node<'p> {
     pub bindings: Bindings,
 }
 
-impl<'p> Node<'p> {
+impl<'p> BoundExpr<'p> {
     pub fn new(scope: Scope<'p>, argument: Argument<'p>, bindings: Bindings) -> Self {
         Self { scope, argument, expr: argument.value(), bindings }
     }
@@ -53,7 +53,7 @@ impl<'p> Node<'p> {
 
     /// The value, where an error is one that tffix cannot read. Terraform would stop at the error
     /// itself, and a later `try` must not be taken to catch it.
-    pub fn settled(&self) -> Value {
+    pub fn value_or_opaque(&self) -> Value {
         self.value().unwrap_or_else(|error| {
             match error {
                 Error::Limit(limit) => self.scope.plan.note_limit(|| self.location(), limit),
@@ -64,6 +64,16 @@ impl<'p> Node<'p> {
                 &Origin::at(Cause::Unread, self.argument.name(), self.location()),
             )
         })
+    }
+
+    /// The type of its value, as far as the plan knows it.
+    pub fn ty(&self) -> Type {
+        self.value().map_or(Type::Any, |value| value.ty())
+    }
+
+    /// Whether the value is unknown as a whole, and not only in a part.
+    pub fn is_apply_time(&self) -> bool {
+        self.value().is_ok_and(|value| value.is_apply_time())
     }
 
     pub fn holds_apply_time(&self) -> bool {
@@ -79,23 +89,26 @@ impl<'p> Node<'p> {
         self.child(self.expr.unwrapped())
     }
 
-    /// An expression anywhere inside this one, once for each turn of the `for`s between them.
+    /// An expression anywhere inside this one, once for each iteration of the `for`s between them.
     pub fn descend(&self, inner: &'p Expr) -> Vec<Self> {
-        let mut turns = vec![self.bindings.clone()];
-        for iteration in iterations_around(self.expr, inner) {
+        let mut iterations = vec![self.bindings.clone()];
+        for clause in clauses_around(self.expr, inner) {
             let each = |bindings: &Bindings| {
-                expression::turns(iteration, &self.scope, bindings).ok().flatten()
+                expression::iterations(clause, &self.scope, bindings).ok().flatten()
             };
-            turns = turns.iter().filter_map(each).flatten().collect();
+            iterations = iterations.iter().filter_map(each).flatten().collect();
         }
-        turns.into_iter().map(|bindings| Self { expr: inner, bindings, ..self.clone() }).collect()
+        iterations
+            .into_iter()
+            .map(|bindings| Self { expr: inner, bindings, ..self.clone() })
+            .collect()
     }
 
     /// The innermost enclosing `for` that binds `name`.
-    pub fn binder(&self, name: &str) -> Option<&'p Iteration> {
-        iterations_around(self.argument.value(), self.expr)
+    pub fn binder(&self, name: &str) -> Option<&'p ForClause> {
+        clauses_around(self.argument.value(), self.expr)
             .into_iter()
-            .rfind(|iteration| iteration.binds(name))
+            .rfind(|clause| clause.binds(name))
     }
 
     /// This expression as a reference to something that the module declares, or to a built-in.
@@ -123,13 +136,13 @@ impl<'p> Node<'p> {
             _ => (self.scope.definition(&reference, None)?, reference.rest),
         };
         while let [step, later @ ..] = steps {
-            node = node.resolved().member(&self.step_key(&step.kind)?)?;
+            node = node.resolved().element(&self.step_key(&step.kind)?)?;
             steps = later;
         }
         Some(node)
     }
 
-    /// The end of the chain of [`Node::definition`]s that starts here.
+    /// The end of the chain of [`BoundExpr::definition`]s that starts here.
     pub fn resolved(&self) -> Self {
         let next =
             |node: &Self| self.scope.plan.context.deeper(|| Ok(node.definition())).ok().flatten();
@@ -153,8 +166,8 @@ impl<'p> Node<'p> {
             InstanceKey::Name(name) => *name == key,
             InstanceKey::None => false,
         };
-        let stand_in = || expansion.instances.first().filter(|_| !expansion.is_exact());
-        expansion.instances.iter().find(named).or_else(stand_in).cloned()
+        let synthetic = || expansion.instances.first().filter(|_| !expansion.is_exact());
+        expansion.instances.iter().find(named).or_else(synthetic).cloned()
     }
 
     fn step_key(&self, step: &'p StepKind) -> Option<String> {
@@ -173,7 +186,7 @@ impl<'p> Node<'p> {
     }
 
     /// The item of an object or tuple literal that has this key.
-    pub fn member(&self, key: &str) -> Option<Self> {
+    pub fn element(&self, key: &str) -> Option<Self> {
         match &self.expr.unwrapped().kind {
             ExprKind::Tuple(items) => Some(self.child(items.get(key.parse::<usize>().ok()?)?)),
             ExprKind::Object(items) => {
@@ -197,7 +210,7 @@ impl<'p> Scope<'p> {
         self,
         reference: &Reference<'p>,
         instance: Option<&Instance>,
-    ) -> Option<Node<'p>> {
+    ) -> Option<BoundExpr<'p>> {
         match reference.referent {
             Referent::Local(name) => Some(self.node(self.module().local(name)?)),
             Referent::Variable(name) => self.passed(name),
@@ -209,7 +222,7 @@ impl<'p> Scope<'p> {
                 let output = child.module().declaration("output", &[reference.attribute()?])?;
                 Some(child.node(output.argument("value")?))
             }
-            Referent::Block(block) => Some(Node::new(
+            Referent::Block(block) => Some(BoundExpr::new(
                 self,
                 block.argument(reference.attribute()?)?,
                 instance?.bindings.clone(),
@@ -219,13 +232,13 @@ impl<'p> Scope<'p> {
     }
 
     /// What the caller passes for the variable `name`.
-    pub fn passed(self, name: &str) -> Option<Node<'p>> {
+    pub fn passed(self, name: &str) -> Option<BoundExpr<'p>> {
         let caller = self.caller()?;
-        Some(Node::new(caller.scope, caller.call.argument(name)?, caller.instance.bindings))
+        Some(BoundExpr::new(caller.scope, caller.call.argument(name)?, caller.instance.bindings))
     }
 }
 
-fn iterations_around<'a>(outer: &'a Expr, inner: &Expr) -> Vec<&'a Iteration> {
+fn clauses_around<'a>(outer: &'a Expr, inner: &Expr) -> Vec<&'a ForClause> {
     let mut found = Vec::new();
     outer.walk(&mut |expr, enclosing| {
         if std::ptr::eq(expr, inner) {

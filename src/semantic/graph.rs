@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Reference, Referent, references_of};
+use crate::eval::{Reference, Referent, references_of};
 use crate::workspace::{BlockId, Declaration, Module, ModuleId, Root, Target, Tree};
 
 /// Calls past this many are taken as modules that tffix cannot see.

@@ -1,23 +1,37 @@
 //! What a codemod hands to the engine.
 
 use crate::edit::ChangeSet;
-use crate::eval::TraceStep;
-use crate::syntax::Location;
 use crate::workspace::{BlockAddress, BlockId, InstanceKey};
 
-pub enum Attempt {
-    /// Another kind of fault.
-    NotMine,
-    /// Its kind, which it cannot fix here: a sentence says why.
-    Declined(String),
-    /// Best first. The engine keeps the first that it can prove.
-    Proposals(Vec<Proposal>),
+/// Why a rule makes no proposal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Decline {
+    /// The code is not of its kind.
+    NotApplicable,
+    /// It is, and cannot be fixed here: a sentence for the user.
+    Because(String),
 }
 
-impl From<Result<Proposal, String>> for Attempt {
-    fn from(result: Result<Proposal, String>) -> Self {
-        result.map_or_else(Self::Declined, |proposal| Self::Proposals(vec![proposal]))
+impl From<String> for Decline {
+    fn from(reason: String) -> Self {
+        Self::Because(reason)
     }
+}
+
+/// Best first: the engine keeps the first that it can verify.
+pub type Attempt = Result<Vec<Proposal>, Decline>;
+
+/// The proposals among `results`, or else the first reason that any of them gives.
+pub fn any_proposal(results: impl IntoIterator<Item = Result<Proposal, Decline>>) -> Attempt {
+    let (mut proposals, mut decline) = (Vec::new(), Decline::NotApplicable);
+    for result in results {
+        match result {
+            Ok(proposal) => proposals.push(proposal),
+            Err(reason) if decline == Decline::NotApplicable => decline = reason,
+            Err(_) => {}
+        }
+    }
+    if proposals.is_empty() { Err(decline) } else { Ok(proposals) }
 }
 
 /// One step. Where a place has several faults, the engine asks again on the edited tree.
@@ -74,12 +88,12 @@ pub struct Risk {
     /// A sentence.
     pub reason: String,
     /// The flag that lets tffix check it, if one does: `--state FILE`.
-    pub settled_by: Option<String>,
+    pub resolved_by_flag: Option<String>,
 }
 
 impl Risk {
     pub fn new(reason: impl Into<String>) -> Self {
-        Self { reason: reason.into(), settled_by: None }
+        Self { reason: reason.into(), resolved_by_flag: None }
     }
 }
 
@@ -118,22 +132,4 @@ pub struct Rename {
     /// In the same module.
     pub to: BlockAddress,
     pub key: InstanceKey,
-}
-
-/// A finding of a codemod's own.
-pub struct Detection {
-    pub level: Level,
-    pub location: Location,
-    pub message: String,
-    pub trace: Vec<TraceStep>,
-    pub notes: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Level {
-    /// Nothing fails: an opt-in refactor applies here, or says why it does not.
-    Note,
-    Latent,
-    Warning,
-    Error,
 }

@@ -18,7 +18,7 @@ pub use store::{Entry, Store};
 
 const TOKEN: &str = "stand-in-5ecret-7oken";
 
-pub struct StandIn {
+pub struct FakeForge {
     pub url: String,
     kind: &'static str,
     server: Arc<Server>,
@@ -52,7 +52,7 @@ pub enum Fault {
 
 type Trigger = Box<dyn FnMut(&Request) -> Option<Fault> + Send>;
 
-impl StandIn {
+impl FakeForge {
     pub fn github() -> Self {
         Self::start("github", github::answer)
     }
@@ -131,7 +131,7 @@ fn handle(
     }
 }
 
-impl Host for StandIn {
+impl Host for FakeForge {
     fn kind(&self) -> &'static str {
         self.kind
     }
@@ -176,7 +176,7 @@ impl Host for StandIn {
     }
 }
 
-impl Drop for StandIn {
+impl Drop for FakeForge {
     fn drop(&mut self) {
         self.server.unblock();
     }

@@ -1,10 +1,10 @@
-//! Placeholders, and comparing what two rehearsals give.
+//! Placeholders, and comparing what two simulated applys give.
 
 use super::{context, evaluated};
 use crate::eval::value::{Stands, Value};
 use crate::workspace::Version;
 
-fn rehearsed(text: &str, reversed: bool) -> Value {
+fn simulated(text: &str, reversed: bool) -> Value {
     let names = [("a", Stands::ForText), ("b", Stands::ForText), ("any", Stands::ForAnything)];
     let names = names.map(|(name, stands)| (name, Value::placeholder(name, stands, reversed)));
     let value = evaluated(text, &names, &context(Version::CURRENT, Some(reversed)));
@@ -27,7 +27,7 @@ fn equal_computations_give_equal_results() {
         ),
         ("timestamp()", "timestamp()", "uuid()"),
     ] {
-        let [value, same, different] = [text, same, different].map(|it| rehearsed(it, false));
+        let [value, same, different] = [text, same, different].map(|it| simulated(it, false));
         assert!(value.holds_placeholder() && value.same_as(&same), "{text}");
         assert_eq!(value.fingerprint(), same.fingerprint(), "{text}");
         assert!(!value.same_as(&different), "{text}");
@@ -39,20 +39,20 @@ fn equal_computations_give_equal_results() {
 fn reversing_turns_every_order_around() {
     for pair in ["a, b", "a, any", "any.x, any.y", "cidrhost(a, 1), cidrhost(b, 1)"] {
         let text = format!("sort([{pair}])[0] == [{pair}][0]");
-        assert_ne!(rehearsed(&text, false).as_bool(), rehearsed(&text, true).as_bool(), "{pair}");
+        assert_ne!(simulated(&text, false).as_bool(), simulated(&text, true).as_bool(), "{pair}");
     }
 }
 
 #[test]
-fn the_shape_and_truth_of_a_chameleon_are_unseen() {
+fn the_shape_and_truth_of_a_chameleon_are_opaque() {
     for text in ["length(any)", "[for x in any : 1]", "any[*].id", "any ? 1 : 0", "!any"] {
-        assert!(rehearsed(text, false).unseen_origin().is_some(), "{text}");
+        assert!(simulated(text, false).opaque_origin().is_some(), "{text}");
     }
 }
 
 #[test]
-fn what_is_unseen_matches_in_one_direction() {
-    let (unseen, known) = (rehearsed("[length(any)]", false), rehearsed("[1]", false));
-    assert!(unseen.same_as(&known) && unseen.same_as(&unseen) && !known.same_as(&unseen));
-    assert_eq!(unseen.fingerprint(), None);
+fn what_is_opaque_matches_in_one_direction() {
+    let (opaque, known) = (simulated("[length(any)]", false), simulated("[1]", false));
+    assert!(opaque.same_as(&known) && opaque.same_as(&opaque) && !known.same_as(&opaque));
+    assert_eq!(opaque.fingerprint(), None);
 }

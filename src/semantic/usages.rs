@@ -8,27 +8,27 @@ use crate::workspace::{Argument, Declaration, Module};
 
 /// One reference, and what it is written in.
 #[derive(Clone, Copy)]
-pub struct Use<'a> {
+pub struct Usage<'a> {
     pub block: &'a Declaration,
     pub argument: Argument<'a>,
     pub reference: Reference<'a>,
 }
 
 /// Every reference in `module` that `wanted` picks, in source order within each block.
-pub fn uses<'a>(module: &'a Module, wanted: impl Fn(&Referent<'a>) -> bool) -> Vec<Use<'a>> {
-    module.declarations().iter().flat_map(|block| uses_in(module, block, &wanted)).collect()
+pub fn usages<'a>(module: &'a Module, wanted: impl Fn(&Referent<'a>) -> bool) -> Vec<Usage<'a>> {
+    module.declarations().iter().flat_map(|block| usages_in(module, block, &wanted)).collect()
 }
 
-pub fn uses_in<'a>(
+pub fn usages_in<'a>(
     module: &'a Module,
     block: &'a Declaration,
     wanted: impl Fn(&Referent<'a>) -> bool,
-) -> Vec<Use<'a>> {
+) -> Vec<Usage<'a>> {
     let mut found = Vec::new();
     for argument in all_arguments(block) {
         let references = Reference::all_in(module, argument.value()).into_iter();
         found.extend(
-            references.filter(|reference| wanted(&reference.referent)).map(|reference| Use {
+            references.filter(|reference| wanted(&reference.referent)).map(|reference| Usage {
                 block,
                 argument,
                 reference,
@@ -38,16 +38,19 @@ pub fn uses_in<'a>(
     found
 }
 
-pub fn uses_of_block<'a>(module: &'a Module, block: &Declaration) -> Vec<Use<'a>> {
-    uses(module, |referent| matches!(referent, Referent::Block(used) if used.index == block.index))
+pub fn usages_of_block<'a>(module: &'a Module, block: &Declaration) -> Vec<Usage<'a>> {
+    usages(
+        module,
+        |referent| matches!(referent, Referent::Block(used) if used.index == block.index),
+    )
 }
 
-pub fn uses_of_variable<'a>(module: &'a Module, name: &str) -> Vec<Use<'a>> {
-    uses(module, |referent| matches!(referent, Referent::Variable(used) if *used == name))
+pub fn usages_of_variable<'a>(module: &'a Module, name: &str) -> Vec<Usage<'a>> {
+    usages(module, |referent| matches!(referent, Referent::Variable(used) if *used == name))
 }
 
-pub fn uses_of_local<'a>(module: &'a Module, name: &str) -> Vec<Use<'a>> {
-    uses(module, |referent| matches!(referent, Referent::Local(used) if *used == name))
+pub fn usages_of_local<'a>(module: &'a Module, name: &str) -> Vec<Usage<'a>> {
+    usages(module, |referent| matches!(referent, Referent::Local(used) if *used == name))
 }
 
 /// A block's arguments, and those of its nested blocks at any depth.
@@ -61,14 +64,14 @@ pub fn all_arguments(block: &Declaration) -> Vec<Argument<'_>> {
     found
 }
 
-impl<'a> Use<'a> {
+impl<'a> Usage<'a> {
     pub fn expr(&self) -> &'a Expr {
         self.reference.expr
     }
 
     /// The expression that this reference is a direct part of, parentheses aside.
     pub fn parent(&self) -> Option<&'a Expr> {
-        parent_of(self.argument.value(), self.expr())
+        self.argument.value().parent_of(self.expr())
     }
 
     /// Whether its argument is the block's own rather than a nested block's.
@@ -77,18 +80,4 @@ impl<'a> Use<'a> {
             .argument(self.argument.name())
             .is_some_and(|own| std::ptr::eq(own.attribute, self.argument.attribute))
     }
-}
-
-/// The innermost expression of `outer` that holds `inner` and is more than parentheses.
-pub fn parent_of<'a>(outer: &'a Expr, inner: &Expr) -> Option<&'a Expr> {
-    let mut parent = None;
-    outer.walk(&mut |expr, _| {
-        let around =
-            expr.span.contains(inner.span) && !std::ptr::eq(expr.unwrapped(), inner.unwrapped());
-        if around && std::ptr::eq(expr, expr.unwrapped()) {
-            parent = Some(expr);
-        }
-        around
-    });
-    parent
 }

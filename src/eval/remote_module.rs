@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 
 use super::results::OtherResults;
 use super::value::{Assumption, Cause, Type, Value};
-use super::{Instance, Node, Scope};
+use super::{BoundExpr, Instance, Scope};
 use crate::workspace::Declaration;
 
 /// Words in the source of a module that only looks things up or works them out.
@@ -58,12 +58,12 @@ impl Call {
         let is_list = matches!(last_word, Some("ids" | "arns"))
             || self.is_aws_vpc && name.ends_with("_subnets");
         let unread = others.unknown(name, Type::Any, Cause::Unread);
-        match unread.unseen_origin() {
+        match unread.opaque_origin() {
             Some(origin) if is_list && others.cause == Cause::Guessed => {
-                let member = |at: usize| {
+                let element = |at: usize| {
                     others.unknown(&format!("{name}[{at}]"), Type::String, others.cause)
                 };
-                Value::list(vec![member(0), member(1)]).assuming(&Assumption::new(origin, true))
+                Value::list(vec![element(0), element(1)]).assuming(&Assumption::new(origin, true))
             }
             _ => unread,
         }
@@ -74,7 +74,7 @@ impl<'p> Scope<'p> {
     pub(super) fn seems_to_create(self, call: &'p Declaration, instance: &Instance) -> bool {
         let mut switches = SWITCHES.iter().filter_map(|name| call.argument(name));
         let is_off = |switch| {
-            let value = Node::new(self, switch, instance.bindings.clone()).value();
+            let value = BoundExpr::new(self, switch, instance.bindings.clone()).value();
             value.is_ok_and(|value| value.as_bool() == Some(false))
         };
         !source_has(call, &CREATES_NOTHING) && !switches.any(is_off)

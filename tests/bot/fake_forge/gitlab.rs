@@ -8,7 +8,7 @@ use crate::project::{Item, State};
 
 const REVIEWER: u64 = 7;
 
-/// Those of the documented attributes that this stand-in acts on. Any other is refused.
+/// Those of the documented attributes that this fake forge acts on. Any other is refused.
 const CREATE: &[&str] =
     &["source_branch", "target_branch", "title", "description", "remove_source_branch"];
 const UPDATE: &[&str] = &["title", "description", "state_event", "add_labels", "reviewer_ids"];

@@ -1,4 +1,4 @@
-//! What a stand-in holds, in neither forge's words.
+//! What a fake forge holds, in neither forge's words.
 
 use std::path::PathBuf;
 

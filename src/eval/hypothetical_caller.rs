@@ -43,20 +43,20 @@ const DEEPEST_WRAPPER: usize = 4;
 pub(super) fn input(scope: Scope<'_>, variable: &Declaration, ty: &Type) -> Value {
     let by = |cause| Origin::at(cause, variable.address(), variable.location());
     let ty = &shown_type(variable, ty);
-    if let Some(passed) = companion(scope.module(), variable, ty, || by(Cause::Supposed)) {
+    if let Some(passed) = companion(scope.module(), variable, ty, || by(Cause::Hypothetical)) {
         return passed;
     }
     match ty {
         Type::Object(fields) if fields.iter().any(|(name, ty)| is_assigned(name, ty)) => {
             let field = |name: &str, ty: &Type| {
-                let cause = if is_assigned(name, ty) { Cause::Supposed } else { Cause::Input };
+                let cause = if is_assigned(name, ty) { Cause::Hypothetical } else { Cause::Input };
                 let name = format!("{}.{name}", variable.address());
                 Value::unknown(ty.clone(), &Origin::at(cause, name, variable.location()))
             };
             Value::object(fields.iter().map(|(name, ty)| (name.clone(), field(name, ty))).collect())
         }
         _ if may_be_apply_time(scope, scope.module(), variable, ty, DEEPEST_WRAPPER) => {
-            Value::unknown(ty.clone(), &by(Cause::Supposed))
+            Value::unknown(ty.clone(), &by(Cause::Hypothetical))
         }
         _ => Value::unknown(ty.clone(), &by(Cause::Input)),
     }
@@ -67,7 +67,7 @@ fn companion(
     module: &Module,
     variable: &Declaration,
     ty: &Type,
-    supposed: impl Fn() -> Rc<Origin>,
+    hypothetical: impl Fn() -> Rc<Origin>,
 ) -> Option<Value> {
     let name = variable.name().trim_end_matches(|last: char| last.is_ascii_digit());
     let name = name.trim_end_matches('_');
@@ -89,9 +89,9 @@ fn companion(
         Type::String if accompanies("_key") => Some(Value::string(name)),
         Type::List(_) if accompanies("_keys") => Some(Value::list(keys.map(Value::string).into())),
         Type::Map(_) if name.ends_with("_by_key") || accompanies("_keys") => {
-            let member = ty.element().cloned().unwrap_or(Type::Any);
-            let entry = |key: &str| (key.into(), Value::unknown(member.clone(), &supposed()));
-            Some(Value::map_of(member.clone(), keys.map(entry).into()))
+            let element = ty.element().cloned().unwrap_or(Type::Any);
+            let entry = |key: &str| (key.into(), Value::unknown(element.clone(), &hypothetical()));
+            Some(Value::map_of(element.clone(), keys.map(entry).into()))
         }
         _ => None,
     }
