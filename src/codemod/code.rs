@@ -5,7 +5,7 @@ use crate::eval::BoundExpr;
 use crate::eval::expression::evaluate;
 use crate::eval::value::Value;
 use crate::syntax::{ExprKind, Span, TokenKind, parse_expression, tokens};
-use crate::workspace::{Module, Version};
+use crate::workspace::Module;
 
 /// The text of `node` with parts of it replaced. The parts do not overlap.
 pub fn spliced(node: &BoundExpr<'_>, mut parts: Vec<(Span, String)>) -> String {
@@ -85,11 +85,4 @@ pub fn free_binding(base: &str, around: &[&str]) -> String {
     free_name(base, |name| around.iter().any(|code| uses(code, name)))
 }
 
-/// Whether every version that `module` declares itself fit for has what came in `version`.
-pub fn may_use(module: &Module, version: Version) -> bool {
-    module.required_version.as_ref().is_none_or(|required| {
-        required
-            .lowest()
-            .map_or_else(|| required.allows(Version::CURRENT), |lowest| lowest >= version)
-    })
-}
+pub use crate::semantic::may_use;

@@ -4,7 +4,7 @@ pub mod code;
 mod count_to_for_each;
 mod definition;
 mod file_keys;
-mod foresight;
+pub mod foresight;
 mod module_depends_on;
 mod module_for_each;
 mod refactor;

@@ -104,6 +104,13 @@ impl<'p> BoundExpr<'p> {
             .collect()
     }
 
+    /// `inner` in the first iteration of the `for`s around it in which it holds an apply-time
+    /// value, or else in the first of all.
+    pub fn first_unknown_iteration(&self, inner: &'p Expr) -> Option<Self> {
+        let iterations = self.descend(inner);
+        iterations.iter().find(|it| it.holds_apply_time()).or(iterations.first()).cloned()
+    }
+
     /// The innermost enclosing `for` that binds `name`.
     pub fn binder(&self, name: &str) -> Option<&'p ForClause> {
         clauses_around(self.argument.value(), self.expr)

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::hypothetical_caller::ORDERING_INPUT;
+use super::ORDERING_INPUT;
 use super::plan::Slot;
 use super::reference::{Reference, Referent, references_of};
 use super::value::{Assumption, Cause, Origin};

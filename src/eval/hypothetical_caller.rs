@@ -1,17 +1,14 @@
 //! What a future caller of a module might pass, by which latent faults are found.
 //!
-//! Names are all there is to go by. An input is supposed apply-time only where a caller would
+//! Names are all there is to go by. An input is taken as apply-time only where a caller would
 //! commonly take it from another resource, so that hardening a module is not mostly noise.
 
 use std::rc::Rc;
 
-use super::Scope;
 use super::value::{Cause, Origin, Type, Value};
+use super::{HelperKind, Scope};
 use crate::syntax::ExprKind;
 use crate::workspace::{Argument, Declaration, Module, Target};
-
-/// The variable by which a module lets callers order it without `depends_on`.
-pub const ORDERING_INPUT: &str = "module_depends_on";
 
 /// The last word of the name of something that a provider assigns.
 const ASSIGNED: &[&str] = &["id", "ids", "arn", "arns", "link", "links"];
@@ -43,7 +40,7 @@ const DEEPEST_WRAPPER: usize = 4;
 pub(super) fn input(scope: Scope<'_>, variable: &Declaration, ty: &Type) -> Value {
     let by = |cause| Origin::at(cause, variable.address(), variable.location());
     let ty = &shown_type(variable, ty);
-    if let Some(passed) = companion(scope.module(), variable, ty, || by(Cause::Hypothetical)) {
+    if let Some(passed) = helper_value(scope.module(), variable, ty, || by(Cause::Hypothetical)) {
         return passed;
     }
     match ty {
@@ -62,35 +59,40 @@ pub(super) fn input(scope: Scope<'_>, variable: &Declaration, ty: &Type) -> Valu
     }
 }
 
-/// An optional input that hardens another is there to be passed by whoever needs it.
-fn companion(
+/// A helper input is there to be passed by whoever needs it.
+fn helper_value(
     module: &Module,
     variable: &Declaration,
     ty: &Type,
-    hypothetical: impl Fn() -> Rc<Origin>,
+    origin: impl Fn() -> Rc<Origin>,
 ) -> Option<Value> {
-    let name = variable.name().trim_end_matches(|last: char| last.is_ascii_digit());
-    let name = name.trim_end_matches('_');
+    let is_named_as = |kind: HelperKind| kind.stem_of(variable.name()).is_some();
     match variable.argument("default")?.value().unwrapped().kind {
         ExprKind::Null => {}
-        ExprKind::Bool(false) if name.ends_with("_static_keys") => return Some(Value::bool(true)),
+        ExprKind::Bool(false) if is_named_as(HelperKind::StaticKeys) => {
+            return Some(Value::bool(true));
+        }
         _ => return None,
     }
-    let accompanies = |suffix: &str| {
-        name.strip_suffix(suffix).is_some_and(|stem| {
+    let accompanies = |kind: HelperKind| {
+        kind.stem_of(variable.name()).is_some_and(|stem| {
             let mut others = module.declarations_of("variable").map(Declaration::name);
             others.any(|other| other != variable.name() && other.starts_with(stem))
         })
     };
     let keys = ["first", "second"];
     match ty {
-        Type::Number if name.ends_with("_count") => Some(Value::number(keys.len() as f64)),
-        Type::Bool if name.starts_with("has_") => Some(Value::bool(true)),
-        Type::String if accompanies("_key") => Some(Value::string(name)),
-        Type::List(_) if accompanies("_keys") => Some(Value::list(keys.map(Value::string).into())),
-        Type::Map(_) if name.ends_with("_by_key") || accompanies("_keys") => {
+        Type::Number if is_named_as(HelperKind::Count) => Some(Value::number(keys.len() as f64)),
+        Type::Bool if is_named_as(HelperKind::Flag) => Some(Value::bool(true)),
+        Type::String if accompanies(HelperKind::Key) => Some(Value::string(variable.name())),
+        Type::List(_) if accompanies(HelperKind::ListedKeys) => {
+            Some(Value::list(keys.map(Value::string).into()))
+        }
+        Type::Map(_)
+            if is_named_as(HelperKind::ElementsByKey) || accompanies(HelperKind::MappedKeys) =>
+        {
             let element = ty.element().cloned().unwrap_or(Type::Any);
-            let entry = |key: &str| (key.into(), Value::unknown(element.clone(), &hypothetical()));
+            let entry = |key: &str| (key.into(), Value::unknown(element.clone(), &origin()));
             Some(Value::map_of(element.clone(), keys.map(entry).into()))
         }
         _ => None,
@@ -115,7 +117,7 @@ fn may_be_apply_time(
 ) -> bool {
     let name = variable.name();
     // What is apply-time has an input of its own.
-    let twins = [format!("{name}_by_key"), format!("computed_{name}")];
+    let twins = [HelperKind::ElementsByKey.name_for(name), format!("computed_{name}")];
     if twins.iter().any(|twin| module.declaration("variable", &[twin]).is_some()) {
         return false;
     }

@@ -63,6 +63,16 @@ impl<'p> BoundExpr<'p> {
         Provenance { end: Some(node), ..provenance }
     }
 
+    /// Where one of the apply-time parts of its value arises.
+    pub fn apply_time_origin(&self) -> Option<Rc<Origin>> {
+        Some(Rc::clone(&self.value().ok()?.apply_time_part()?.as_unknown()?.origin))
+    }
+
+    /// That of [`Self::apply_time_origin`]. Empty where the plan knows the value.
+    pub fn apply_time_provenance(&self) -> Provenance<'p> {
+        self.apply_time_origin().map(|origin| self.provenance(&origin)).unwrap_or_default()
+    }
+
     /// The first reference in this expression that yields `origin`.
     fn carrier(&self, origin: &Rc<Origin>) -> Option<(Self, Reference<'p>)> {
         let holds = |expr: &'p Expr, whole: bool| {

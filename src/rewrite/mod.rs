@@ -1,19 +1,21 @@
 //! Building changes: typed code, and a builder that gathers the edits of one proposal.
 
+mod builder;
+mod code;
+mod interface;
+mod key_group;
 pub mod names;
+mod new_block;
+pub mod plan_time;
 mod proposal;
+mod settings;
 
+pub use builder::FixBuilder;
+pub(crate) use code::code;
+pub use code::{Code, ForParts, Kind, make};
+pub use interface::{HelperInput, place_near};
+pub use key_group::{KeyGroup, OldKeyCode};
+pub use new_block::NewBlock;
 pub use proposal::*;
 
-/// What users choose about the code that is written.
-#[derive(Clone, Copy)]
-pub struct Settings {
-    /// A stated count or flag gets a `validation` or a `precondition`.
-    pub guards: bool,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { guards: true }
-    }
-}
+pub use settings::Settings;

@@ -1,11 +1,19 @@
 //! Questions about a configuration, each with one answer. Nothing here changes anything.
 
+mod attributes;
+mod callers;
 mod flow;
 mod fuel;
+mod functions;
 mod graph;
 mod usages;
+mod versions;
 
+pub use attributes::IsSet;
+pub use callers::calls_reaching;
 pub use flow::*;
 pub use fuel::Fuel;
+pub use functions::Functions;
 pub use graph::Graph;
 pub use usages::*;
+pub use versions::may_use;

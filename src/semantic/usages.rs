@@ -1,10 +1,11 @@
-//! Finds where a module uses a variable, a local or a block.
+//! Finds where a variable, a local, a block or an output is used.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::eval::{Reference, Referent};
+use crate::eval::{ORDERING_INPUT, Reference, Referent};
 use crate::syntax::{Block, Expr, SourceFile};
-use crate::workspace::{Argument, Declaration, Module};
+use crate::workspace::{Argument, Declaration, Module, Tree};
 
 /// One reference, and what it is written in.
 #[derive(Clone, Copy)]
@@ -12,6 +13,19 @@ pub struct Usage<'a> {
     pub block: &'a Declaration,
     pub argument: Argument<'a>,
     pub reference: Reference<'a>,
+}
+
+/// What a usage is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Value,
+    DependsOn,
+    /// It is passed as `module_depends_on`.
+    Ordering,
+    ReplaceTriggeredBy,
+    Moved,
+    Removed,
+    Import,
 }
 
 /// Every reference in `module` that `wanted` picks, in source order within each block.
@@ -26,7 +40,10 @@ pub fn usages_in<'a>(
 ) -> Vec<Usage<'a>> {
     let mut found = Vec::new();
     for argument in all_arguments(block) {
-        let references = Reference::all_in(module, argument.value()).into_iter();
+        let references = match argument.name() {
+            "depends_on" => Reference::dependencies(module, argument.value()).into_iter(),
+            _ => Reference::all_in(module, argument.value()).into_iter(),
+        };
         found.extend(
             references.filter(|reference| wanted(&reference.referent)).map(|reference| Usage {
                 block,
@@ -53,6 +70,25 @@ pub fn usages_of_local<'a>(module: &'a Module, name: &str) -> Vec<Usage<'a>> {
     usages(module, |referent| matches!(referent, Referent::Local(used) if *used == name))
 }
 
+/// The references to the calls of `module`, in all of its callers.
+pub fn readers_of_outputs<'a>(tree: &'a Tree, module: &Module) -> impl Iterator<Item = Usage<'a>> {
+    tree.callers(module.id).into_iter().flat_map(|(caller, call)| usages_of_block(caller, call))
+}
+
+/// The references in `expr`, and in the locals behind it.
+pub fn references_through_locals<'a>(module: &'a Module, expr: &'a Expr) -> Vec<Reference<'a>> {
+    let (mut found, mut seen, mut next) = (Reference::all_in(module, expr), BTreeSet::new(), 0);
+    while let Some(reference) = found.get(next) {
+        if let Referent::Local(name) = reference.referent
+            && let Some(local) = module.local(name).filter(|_| seen.insert(name))
+        {
+            found.extend(Reference::all_in(module, local.value()));
+        }
+        next += 1;
+    }
+    found
+}
+
 /// A block's arguments, and those of its nested blocks at any depth.
 pub fn all_arguments(block: &Declaration) -> Vec<Argument<'_>> {
     fn add<'a>(file: &'a Arc<SourceFile>, block: &'a Block, found: &mut Vec<Argument<'a>>) {
@@ -67,6 +103,19 @@ pub fn all_arguments(block: &Declaration) -> Vec<Argument<'_>> {
 impl<'a> Usage<'a> {
     pub fn expr(&self) -> &'a Expr {
         self.reference.expr
+    }
+
+    pub fn role(&self) -> Role {
+        match (self.block.kind(), self.argument.name()) {
+            ("moved", _) => Role::Moved,
+            ("removed", _) => Role::Removed,
+            ("import", _) => Role::Import,
+            ("locals", _) => Role::Value,
+            (_, "depends_on") => Role::DependsOn,
+            ("module", ORDERING_INPUT) => Role::Ordering,
+            (_, "replace_triggered_by") => Role::ReplaceTriggeredBy,
+            _ => Role::Value,
+        }
     }
 
     /// The expression that this reference is a direct part of, parentheses aside.

@@ -41,7 +41,7 @@ fn reshaped<'p>(passed: &BoundExpr<'p>, query: &Query<'p>, fuel: &Fuel) -> Optio
             (Term::from_parts(code, [&list]), is_best)
         }
         Question::NotNull => {
-            let is_set = deriver.derived(passed, &Question::Filled).ok()?;
+            let is_set = deriver.derived(passed, &Question::NotNullOrEmpty).ok()?;
             // Since 1.6 a plan knows that `coalesce` does not give null.
             (
                 is_set
@@ -95,7 +95,7 @@ fn sized<'p>(list: &BoundExpr<'p>, deriver: &Deriver<'_, 'p>) -> Option<(Term, b
         Some(("compact", [inner])) => {
             let inner = list.child(inner);
             if let Some(passes) = deriver
-                .all_pass(&inner, &Question::Filled)
+                .all_pass(&inner, &Question::NotNullOrEmpty)
                 .filter(|_| !matches!(inner.ty(), Type::Set(_)))
             {
                 let is_plain = passes.input().is_none()
@@ -140,11 +140,11 @@ fn compacted_in_parts<'p>(list: &BoundExpr<'p>, deriver: &Deriver<'_, 'p>) -> Op
         parts.push(match &stretch[0] {
             run if !run.node().holds_apply_time() => Term::new(format!("compact({code})")),
             Run::Member(element) => deriver
-                .derived(element, &Question::Filled)
+                .derived(element, &Question::NotNullOrEmpty)
                 .ok()?
                 .choose(&Term::new(code), &Term::new("[]")),
             Run::List(part) => {
-                Term::from_parts(code, [&deriver.all_pass(part, &Question::Filled)?])
+                Term::from_parts(code, [&deriver.all_pass(part, &Question::NotNullOrEmpty)?])
             }
         });
     }

@@ -87,7 +87,7 @@ impl<'a, 'p> Deriver<'a, 'p> {
                 if let Some(value) =
                     null_as_empty(node, parts).filter(|_| question.is_about_emptiness())
                 {
-                    return self.answer(&value, &Question::Filled);
+                    return self.answer(&value, &Question::NotNullOrEmpty);
                 }
                 let condition = self.answer(&node.child(&parts[0]), &Question::Itself)?;
                 // A value that is chosen because it is set needs no second test.

@@ -68,11 +68,11 @@ impl<'p> Deriver<'_, 'p> {
         }
         let count = |run: &Run<'p>| match (run, &compacted) {
             (Run::Member(_), None) => Ok(Term::new(1)),
-            (Run::Member(element), Some(_)) => {
-                Ok(self.answer(element, &Question::Filled)?.choose(&Term::new(1), &Term::new(0)))
-            }
+            (Run::Member(element), Some(_)) => Ok(self
+                .answer(element, &Question::NotNullOrEmpty)?
+                .choose(&Term::new(1), &Term::new(0))),
             (Run::List(list), None) => self.answer(list, LENGTH),
-            (Run::List(list), Some(_)) => self.kept(list, &Question::Filled),
+            (Run::List(list), Some(_)) => self.kept(list, &Question::NotNullOrEmpty),
         };
         let mut terms = computed.iter().map(count).collect::<Result<Vec<_>, _>>()?;
         terms.insert(
@@ -297,7 +297,7 @@ impl<'p> Deriver<'_, 'p> {
     fn is_text(&self, node: &BoundExpr<'p>) -> bool {
         let resolved = self.flow.resolved(node);
         resolved.ty() == Type::String
-            || matches!(self.flow.behind(&resolved, &[]).as_deref(), Some([Producer::Computed(outcome)]) if outcome.is_set())
+            || matches!(self.flow.behind(&resolved, &[]).as_deref(), Some([Producer::Computed(outcome)]) if outcome.is_always_set())
     }
 
     fn is_flat(&self, list: &BoundExpr<'p>) -> bool {
@@ -305,7 +305,7 @@ impl<'p> Deriver<'_, 'p> {
             Producer::Written(element) => {
                 self.is_text(element) || matches!(element.expr.kind, ExprKind::Object(_))
             }
-            Producer::Computed(outcome) => outcome.is_set(),
+            Producer::Computed(outcome) => outcome.is_always_set(),
             Producer::Input(_) | Producer::Absent => false,
         };
         let ty = list.ty();
@@ -350,7 +350,7 @@ impl<'p> Deriver<'_, 'p> {
                 element.expr.as_str().is_some_and(|text| !text.contains([',', ';', '|', ' ', '\n']))
             }
             Producer::Written(_) => self.identifies(source, false),
-            Producer::Computed(outcome) => outcome.is_set(),
+            Producer::Computed(outcome) => outcome.is_always_set(),
             Producer::Input(_) | Producer::Absent => false,
         };
         self.flow.within(&list, &[PathStep::AnyElement])?.iter().all(is_one_word).then_some(list)

@@ -53,7 +53,9 @@ impl<'p> Deriver<'_, 'p> {
                     Ok(self.folded(Term::from_parts(code, [&start, &end])))
                 }
             },
-            (_, Some(("compact", [list]))) => self.kept(&node.child(list), &Question::Filled),
+            (_, Some(("compact", [list]))) => {
+                self.kept(&node.child(list), &Question::NotNullOrEmpty)
+            }
             (_, Some(("distinct" | "toset", [list]))) => self.distinct(node, &[node.child(list)]),
             (_, Some(("setunion", lists))) => {
                 self.distinct(node, &Vec::from_iter(lists.iter().map(|list| node.child(list))))
@@ -111,7 +113,7 @@ impl<'p> Deriver<'_, 'p> {
                 return self.kept(&joined, test);
             }
             let filtered = |code: &str| match test {
-                Question::Filled => format!("length(compact({code}))"),
+                Question::NotNullOrEmpty => format!("length(compact({code}))"),
                 _ => format!(
                     "length([for member in {code} : member if {}])",
                     test.about(&Term::new("member")).code
@@ -132,7 +134,7 @@ impl<'p> Deriver<'_, 'p> {
                         match self.copied(&self.flow.resolved(&item)) {
                             // `compact` says it in fewer words than two comparisons.
                             Ok(copy)
-                                if *test == Question::Filled
+                                if *test == Question::NotNullOrEmpty
                                     && test.about(&copy).code == passes.code =>
                             {
                                 plain.push(copy.code)

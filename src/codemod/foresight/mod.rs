@@ -11,7 +11,6 @@ mod copy;
 mod culprit;
 mod derive;
 mod elements;
-mod facts;
 mod fallback;
 mod hardened;
 mod length;

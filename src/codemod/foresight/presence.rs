@@ -115,7 +115,7 @@ impl<'p> Deriver<'_, 'p> {
                     Err(unknowable(node, question))
                 }
                 (Question::IsNot(none), Some(fallback)) if none == fallback => {
-                    any(values.iter().map(|value| of(value, &Question::Filled)))
+                    any(values.iter().map(|value| of(value, &Question::NotNullOrEmpty)))
                 }
                 _ if is_sequence(node) => Err(unknowable(node, question)),
                 _ => Ok(Term::new(true)),
@@ -165,7 +165,9 @@ impl<'p> Deriver<'_, 'p> {
     fn counted_is_positive(&self, node: &BoundExpr<'p>) -> Derived {
         match node.expr.as_plain_call() {
             Some(("compact", [list])) if let ExprKind::Tuple(items) = &list.unwrapped().kind => {
-                any(items.iter().map(|item| self.answer(&node.child(item), &Question::Filled)))
+                any(items
+                    .iter()
+                    .map(|item| self.answer(&node.child(item), &Question::NotNullOrEmpty)))
             }
             Some(("concat" | "setunion" | "merge", lists)) => {
                 any(lists.iter().map(|list| self.answer(&node.child(list), &Question::NotEmpty)))
@@ -186,7 +188,7 @@ impl<'p> Deriver<'_, 'p> {
         let name = outcome.name();
         match question {
             Question::Itself => Err(unknowable_named(&name, question)),
-            _ if outcome.is_set() => Ok(Term::new(true)),
+            _ if outcome.is_always_set() => Ok(Term::new(true)),
             Question::NotNull if outcome.size().is_some() => Ok(Term::new(true)),
             Question::NotEmpty if outcome.size().is_some() => {
                 Ok(self.length_of_result(outcome)?.is_positive())
@@ -256,7 +258,7 @@ impl<'p> Deriver<'_, 'p> {
             Some(("coalesce", values)) => {
                 return any(values
                     .iter()
-                    .map(|value| self.answer(&node.child(value), &Question::Filled)))
+                    .map(|value| self.answer(&node.child(value), &Question::NotNullOrEmpty)))
                 .ok();
             }
             Some((

@@ -15,7 +15,7 @@ pub enum Question {
     /// `x != ""`, or another text that stands for none.
     IsNot(SmolStr),
     /// `x != null && x != ""`
-    Filled,
+    NotNullOrEmpty,
     /// `length(x) > 0`
     NotEmpty,
     /// `length(x)`
@@ -37,7 +37,7 @@ pub struct Query<'p> {
 
 impl Question {
     pub fn is_about_emptiness(&self) -> bool {
-        matches!(self, Self::Filled | Self::NotEmpty) || *self == Self::IsNot("".into())
+        matches!(self, Self::NotNullOrEmpty | Self::NotEmpty) || *self == Self::IsNot("".into())
     }
 
     /// The question as code about `subject`.
@@ -46,7 +46,7 @@ impl Question {
         let asked = match self {
             Self::NotNull => format!("{operand} != null"),
             Self::IsNot(none) => format!("{operand} != {}", quote(none)),
-            Self::Filled => format!("{operand} != null && {operand} != \"\""),
+            Self::NotNullOrEmpty => format!("{operand} != null && {operand} != \"\""),
             Self::NotEmpty => format!("length({code}) > 0"),
             Self::Length => format!("length({code})"),
             Self::Itself => code.clone(),
@@ -64,7 +64,7 @@ impl Question {
         Some(match self {
             Self::NotNull => differs(Value::null()),
             Self::IsNot(none) => differs(Value::string(none.clone())),
-            Self::Filled => match differs(Value::null()) {
+            Self::NotNullOrEmpty => match differs(Value::null()) {
                 not_null if not_null.as_bool() == Some(true) => differs(Value::string("")),
                 other => other,
             },
@@ -122,12 +122,14 @@ impl<'p> Query<'p> {
             ("signum", [length]) => {
                 Some(one_or_none(length.arguments_of("length")?.first()?, Question::NotEmpty))
             }
-            ("length", [list]) => Some(one_or_none(only_compacted(list)?, Question::Filled)),
+            ("length", [list]) => {
+                Some(one_or_none(only_compacted(list)?, Question::NotNullOrEmpty))
+            }
             ("contains", [Expr { kind: ExprKind::Tuple(nones), .. }, subject]) => {
                 let has = |is_it: fn(&Expr) -> bool| nones.len() == 2 && nones.iter().any(is_it);
                 let is_test = has(|none| matches!(none.kind, ExprKind::Null))
                     && has(|none| none.as_str() == Some(""));
-                is_test.then(|| Self::new(node, subject, Question::Filled, true))
+                is_test.then(|| Self::new(node, subject, Question::NotNullOrEmpty, true))
             }
             _ => None,
         }
@@ -155,7 +157,7 @@ impl<'p> Query<'p> {
                     _ => return None,
                 };
                 match only_compacted(subject) {
-                    Some(only) => (Question::Filled, only, negated),
+                    Some(only) => (Question::NotNullOrEmpty, only, negated),
                     None => (Question::NotEmpty, subject, negated),
                 }
             }
@@ -170,7 +172,7 @@ impl<'p> Query<'p> {
         let is_one = self.subject.text() == other.subject.text()
             && [self.negated, other.negated] == [negated; 2];
         (is_one && asks(Question::NotNull) && asks(Question::IsNot("".into())))
-            .then_some(Self { question: Question::Filled, ..self })
+            .then_some(Self { question: Question::NotNullOrEmpty, ..self })
     }
 
     /// What the code that asks it gives, from the answer to its question.

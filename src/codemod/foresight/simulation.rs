@@ -175,7 +175,7 @@ impl<'a, 'p> Audit<'a, 'p> {
                     self.varies(&outcome.reader, in_text || outcome.block.kind() == "resource")
                 }
                 Producer::Computed(outcome) => {
-                    self.is_sound &= outcome.is_set()
+                    self.is_sound &= outcome.is_always_set()
                         && (!self.counts || outcome.path.is_empty() || outcome.is_unique())
                 }
                 Producer::Input(input) if input.holds_apply_time() => {

@@ -48,7 +48,7 @@ impl Companion<'_, '_> {
                 format!("whether {label} is other than {none}")
             }
             Question::IsNot(_) => format!("whether {label} is non-empty"),
-            Question::Filled => format!("whether {label} is set and non-empty"),
+            Question::NotNullOrEmpty => format!("whether {label} is set and non-empty"),
             Question::NotEmpty => format!("whether {label} is not empty"),
             Question::Length => format!("the number of items in {label}"),
             Question::Itself => format!("the value of {label}"),

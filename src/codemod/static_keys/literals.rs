@@ -109,8 +109,9 @@ impl<'p> Keyer<'_, 'p> {
                     "`compact` may drop `{}`, and tffix cannot tell when.",
                     one_line(element.text())
                 );
-                let is_kept =
-                    self.foresee(&element, Question::Filled).map_err(|_| Refusal::Because(why))?;
+                let is_kept = self
+                    .foresee(&element, Question::NotNullOrEmpty)
+                    .map_err(|_| Refusal::Because(why))?;
                 let map = format!("{{ {} }}", entry(&self.stand_in(&element)?, &element));
                 Ok(if is_kept == "true" {
                     map

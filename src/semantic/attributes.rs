@@ -1,8 +1,16 @@
 //! What is certain about a provider's result before it exists.
 
+use super::flow::{Computed, PathStep};
 use crate::eval::facts::{self, Size};
 use crate::eval::schema_name;
-use crate::semantic::{Computed, PathStep};
+
+/// Whether a computed attribute will be neither null nor empty.
+pub enum IsSet {
+    Certain,
+    /// It commonly is. The sentence says that tffix cannot check it.
+    Assumed(String),
+    Unknown,
+}
 
 impl Computed<'_> {
     fn attribute(&self) -> Option<&str> {
@@ -12,8 +20,19 @@ impl Computed<'_> {
         }
     }
 
-    /// Whether it is text that is neither null nor empty, or an instance.
-    pub fn is_set(&self) -> bool {
+    pub fn is_set(&self) -> IsSet {
+        match self.name() {
+            _ if self.is_always_set() => IsSet::Certain,
+            // A data source is often read to learn whether something exists.
+            _ if self.block.kind() == "data" => IsSet::Unknown,
+            name => IsSet::Assumed(format!(
+                "It takes `{name}` to be always set, which tffix cannot check."
+            )),
+        }
+    }
+
+    /// Whether it is a string that is neither null nor empty, or an instance.
+    pub fn is_always_set(&self) -> bool {
         let is_listed =
             matches!(&self.path[..], [PathStep::Key(list), _] if self.size_of(list).is_some());
         self.path.is_empty()

@@ -1,0 +1,84 @@
+//! Gathers the edits and risks of one proposal. [`super::interface`] adds to modules through it.
+
+use smol_str::SmolStr;
+
+use super::code::{Code, Needs};
+use super::new_block::NewBlock;
+use super::proposal::{Decline, Effects, Proposal, Risk, add_new};
+use crate::edit::ChangeSet;
+use crate::eval::BoundExpr;
+use crate::syntax::Span;
+use crate::workspace::{Argument, Declaration, ModuleId};
+
+/// Code that it writes brings its [`Needs`] along.
+#[derive(Clone, Default)]
+pub struct FixBuilder {
+    pub(super) needs: Needs,
+    pub(super) new_locals: Vec<(ModuleId, SmolStr, Code)>,
+}
+
+impl FixBuilder {
+    pub fn replace(&mut self, node: &BoundExpr<'_>, code: &Code) {
+        self.replace_span(node.argument, node.expr.span, code);
+    }
+
+    /// `span` is one that [`Code::edited`] takes.
+    pub fn replace_span(&mut self, argument: Argument<'_>, span: Span, code: &Code) {
+        self.rely_on(code);
+        let text = code.print_at(argument, span);
+        if text != argument.file.slice(span) {
+            self.changes().replace(argument.file, span, text);
+        }
+    }
+
+    pub fn rename_argument(&mut self, argument: Argument<'_>, name: &str) {
+        self.changes().replace(argument.file, argument.attribute.name_span(), name);
+    }
+
+    /// On the line after the last of the arguments `after` that `block` has, or else at its end.
+    pub fn add_argument(&mut self, block: &Declaration, name: &str, code: &Code, after: &[&str]) {
+        self.rely_on(code);
+        let before = after.iter().filter_map(|name| block.block().body.attribute(name));
+        let after = before.max_by_key(|attribute| attribute.span);
+        self.changes().add_argument(&block.file, block.block(), name, &code.print(), after);
+    }
+
+    pub fn add_block_after(&mut self, anchor: &Declaration, block: &NewBlock) {
+        self.needs.add(block.needs());
+        self.changes().add_block_after(anchor, &block.print());
+    }
+
+    /// For the edits that write no expression: removals, comments, whole blocks.
+    pub fn changes(&mut self) -> &mut ChangeSet {
+        &mut self.needs.changes
+    }
+
+    /// Makes the edits that `code` needs, and takes on its risks.
+    pub fn rely_on(&mut self, code: &Code) {
+        self.needs.add(&code.needs());
+    }
+
+    pub fn risk(&mut self, risk: Risk) {
+        add_new(&mut self.needs.risks, &[risk]);
+    }
+
+    pub fn needs(&self) -> &Needs {
+        &self.needs
+    }
+
+    /// `code`, with these edits to be made only if it is written in the end.
+    pub fn attached_to(self, code: &Code) -> Code {
+        code.needing(self.needs)
+    }
+
+    /// `summary` is in the imperative.
+    pub fn finish(self, summary: String, effects: Effects) -> Result<Proposal, Decline> {
+        let Needs { changes, risks, conflicts, .. } = self.needs;
+        if conflicts {
+            return Err("Two of the inputs that it needs would have the same name."
+                .to_owned()
+                .into());
+        }
+        Ok(Proposal { summary, changes, risks, effects })
+    }
+}

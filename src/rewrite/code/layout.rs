@@ -1,0 +1,93 @@
+//! Code of another shape in the layout of the old, so that the user's comments and lines stay.
+
+use smol_str::SmolStr;
+
+use super::kind::{Code, Kind, Layout};
+use super::precedence::Slot;
+
+impl Code {
+    /// With a line for each part, however short it is.
+    pub fn broken(&self) -> Code {
+        self.changed(|tree| tree.layout = Layout::Broken)
+    }
+
+    /// With `new` for `old`, which is one of its own [`Self::parts`].
+    pub fn with_part(&self, old: &Code, new: &Code) -> Code {
+        let place = self.parts().iter().position(|part| std::ptr::eq(part, old));
+        self.unwrapped().changed(|tree| {
+            if let Some(place) = place {
+                tree.parts[place] = Slot::of_part(&tree.kind, place).fit(new);
+            }
+        })
+    }
+
+    /// For a `for`: one that makes a map with this key, whether it made a list or a map.
+    pub fn with_key(&self, key: &Code) -> Code {
+        match (self.as_for().map(|each| each.key), self.kind()) {
+            (Some(Some(old)), _) => self.with_part(old, key),
+            (Some(None), &Kind::For { groups, .. }) => {
+                self.with_keys_before(Kind::For { has_key: true, groups }, &[(2, key)], " => ")
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// For a tuple: an object with a key for each of its elements.
+    pub fn with_keys(&self, keys: &[Code]) -> Code {
+        self.with_keys_before(Kind::Object, &Vec::from_iter(keys.iter().enumerate()), " = ")
+    }
+
+    fn with_keys_before(&self, kind: Kind, keys: &[(usize, &Code)], arrow: &str) -> Code {
+        self.unwrapped().changed(|tree| {
+            let mut gaps = match &tree.layout {
+                Layout::Written(gaps, _) if gaps.len() > 1 => Some(with_braces(gaps)),
+                _ => None,
+            };
+            for (place, key) in keys.iter().rev() {
+                tree.parts.insert(*place, Code::clone(key));
+                gaps.iter_mut().for_each(|gaps| gaps.insert(place + 1, arrow.into()));
+            }
+            for (place, part) in tree.parts.iter_mut().enumerate() {
+                let is_new = kind == Kind::Object || place == 2;
+                *part = if is_new { Slot::of_part(&kind, place).fit(part) } else { part.clone() };
+            }
+            tree.layout = match (gaps, &tree.layout) {
+                (Some(gaps), Layout::Written(_, width)) => Layout::Written(gaps.into(), *width),
+                (_, Layout::Broken) => Layout::Broken,
+                _ => Layout::Automatic,
+            };
+            tree.kind = kind;
+        })
+    }
+
+    /// For a `for`: the same with no `if`.
+    pub fn without_condition(&self) -> Code {
+        let (Some(condition), &Kind::For { groups, .. }) =
+            (self.as_for().and_then(|each| each.condition), self.kind())
+        else {
+            return self.clone();
+        };
+        let shortened = self.unwrapped().changed(|tree| {
+            tree.parts.pop();
+            if let Layout::Written(gaps, width) = &tree.layout
+                && let [earlier @ .., _, last] = &gaps[..]
+            {
+                let last = [if groups { "..." } else { "" }, last].concat().into();
+                tree.layout = Layout::Written([earlier, &[last]].concat().into(), *width);
+            }
+        });
+        shortened.resting_on(condition)
+    }
+}
+
+/// `gaps`, which start and end with square brackets, with braces instead.
+fn with_braces(gaps: &[SmolStr]) -> Vec<SmolStr> {
+    let mut gaps = gaps.to_vec();
+    if let [first, .., last] = &mut gaps[..] {
+        let (after, before) = (&first[1..], &last[..last.len() - 1]);
+        let open = if after.starts_with(char::is_whitespace) { "{" } else { "{ " };
+        let close = if before.ends_with(char::is_whitespace) { "}" } else { " }" };
+        (*first, *last) = ([open, after].concat().into(), [before, close].concat().into());
+    }
+    gaps
+}

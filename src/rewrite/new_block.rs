@@ -1,0 +1,47 @@
+//! A block that a fix adds.
+
+use super::code::{Code, Needs};
+use crate::syntax::quote;
+
+pub struct NewBlock {
+    header: String,
+    lines: Vec<String>,
+    needs: Needs,
+}
+
+impl NewBlock {
+    pub fn new(kind: &str, labels: &[&str]) -> Self {
+        let header = labels.iter().fold(kind.to_owned(), |header, it| header + " " + &quote(it));
+        Self { header, lines: Vec::new(), needs: Needs::default() }
+    }
+
+    /// `comment` is one line of tffix's own, to go above it.
+    pub fn with_comment(self, comment: &'static str) -> Self {
+        Self { header: format!("# {comment}\n{}", self.header), ..self }
+    }
+
+    pub fn argument(mut self, name: &str, value: &Code) -> Self {
+        self.needs.add(&value.needs());
+        self.lines.push(format!("{name} = {}", value.print()));
+        self
+    }
+
+    pub fn blank_line(mut self) -> Self {
+        self.lines.push(String::new());
+        self
+    }
+
+    pub fn block(mut self, nested: &NewBlock) -> Self {
+        self.needs.add(&nested.needs);
+        self.lines.push(nested.print());
+        self
+    }
+
+    pub(super) fn needs(&self) -> &Needs {
+        &self.needs
+    }
+
+    pub(super) fn print(&self) -> String {
+        format!("{} {{\n{}\n}}", self.header, self.lines.join("\n").trim())
+    }
+}

@@ -1,0 +1,12 @@
+//! Who calls a module.
+
+use std::collections::BTreeSet;
+
+use crate::workspace::{Declaration, Module, ModuleId, Tree};
+
+/// The calls that lead to `module` at any depth, each with the module that it is written in.
+pub fn calls_reaching(tree: &Tree, module: ModuleId) -> Vec<(&Module, &Declaration)> {
+    let above: BTreeSet<ModuleId> = tree.modules_above([module]);
+    let nearest_first = [module].into_iter().chain(above.into_iter().filter(|it| *it != module));
+    nearest_first.flat_map(|called| tree.callers(called)).collect()
+}
