@@ -1,6 +1,7 @@
 //! What each codemod tells the engine about itself.
 
 use crate::eval::{Fault, Scope, TraceStep};
+use crate::rewrite::plan_time::Disagreement;
 use crate::rewrite::{Attempt, Settings};
 use crate::syntax::Location;
 use crate::workspace::Declaration;
@@ -48,5 +49,12 @@ pub enum Level {
 impl Diagnostic {
     pub fn new(level: Level, location: Location, message: String) -> Self {
         Self { level, location, message, trace: Vec::new(), notes: Vec::new() }
+    }
+}
+
+impl From<Disagreement> for Diagnostic {
+    fn from(Disagreement { location, message, doubt }: Disagreement) -> Self {
+        let level = if doubt.is_some() { Level::Warning } else { Level::Error };
+        Self { notes: Vec::from_iter(doubt), ..Self::new(level, location, message) }
     }
 }

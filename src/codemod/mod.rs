@@ -3,10 +3,11 @@
 pub mod code;
 mod count_to_for_each;
 mod definition;
+mod explicit_count;
 mod file_keys;
-pub mod foresight;
 mod module_depends_on;
 mod module_for_each;
+mod presence_flag;
 mod refactor;
 pub mod rekey;
 mod static_keys;
@@ -20,8 +21,8 @@ pub use module_depends_on::doubt_about_early_read;
 pub static CODEMODS: &[&Codemod] = &[
     &try_to_lookup::CODEMOD,
     &module_depends_on::CODEMOD,
-    &foresight::PRESENCE_FLAG,
-    &foresight::EXPLICIT_COUNT,
+    &presence_flag::CODEMOD,
+    &explicit_count::CODEMOD,
     &file_keys::CODEMOD,
     &static_keys::CODEMOD,
     &module_for_each::CODEMOD,

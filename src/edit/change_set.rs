@@ -68,6 +68,8 @@ pub(super) enum Form {
     Arguments,
     /// A paragraph each.
     BlocksBefore,
+    /// Together in a new `lifecycle` block.
+    Lifecycle,
     /// Together in a new `locals` block.
     Locals,
     Replacement,

@@ -52,6 +52,15 @@ impl ChangeSet {
         self.add_in_block(file, block, site, code, None);
     }
 
+    /// Adds `code`, a whole block, to the `lifecycle` of `block`. All that are added share one.
+    pub fn add_to_lifecycle(&mut self, file: &Arc<SourceFile>, block: &Block, code: &str) {
+        if let Some(lifecycle) = block.body.blocks_of("lifecycle").next() {
+            return self.add_nested_block(file, lifecycle, code);
+        }
+        let site = Site::at(before_closer(&file.text, block.span), Form::Lifecycle);
+        self.add_in_block(file, block, site, code, None);
+    }
+
     /// Adds `code` as the last item of a tuple or object, in the style of the others.
     pub fn append_item(&mut self, file: &Arc<SourceFile>, collection: &Expr, code: &str) {
         let Expr { span, kind } = collection.unwrapped();

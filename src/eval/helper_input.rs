@@ -32,7 +32,7 @@ impl HelperKind {
         match self {
             Self::Count => (&["*_count", "number_of_*"], "number", "null"),
             Self::Flag => (&["has_*", "create_*"], "bool", "null"),
-            Self::FlagPerElement => (&["*"], "map(bool)", "null"),
+            Self::FlagPerElement => (&["*_with_*"], "map(bool)", "null"),
             Self::ElementsByKey => (&["*_by_key"], "map(string)", "null"),
             Self::ListedKeys => (&["*_keys"], "list(string)", "null"),
             Self::MappedKeys => (&["*_keys"], "map(string)", "null"),
@@ -53,7 +53,10 @@ impl HelperKind {
         let name = name.trim_end_matches(|last: char| last.is_ascii_digit()).trim_end_matches('_');
         self.row().0.iter().find_map(|form| {
             let (prefix, suffix) = form.split_once('*')?;
-            name.strip_prefix(prefix)?.strip_suffix(suffix)
+            match suffix.strip_suffix('*') {
+                Some(infix) => Some(name.rsplit_once(infix)?.0),
+                None => name.strip_prefix(prefix)?.strip_suffix(suffix),
+            }
         })
     }
 

@@ -274,6 +274,14 @@ impl<'p> Scope<'p> {
         expansion.instances.iter().map(add).collect()
     }
 
+    /// The instances of the module that the calls named by `path` lead to from here.
+    pub fn instances_at(self, path: &[impl AsRef<str>]) -> Vec<Scope<'p>> {
+        path.iter().fold(vec![self], |scopes, name| {
+            let call = |scope: Self| scope.module().declaration("module", &[name.as_ref()]);
+            scopes.into_iter().filter_map(|it| Some(it.children(call(it)?))).flatten().collect()
+        })
+    }
+
     /// Visits this scope and every one below it, callers first.
     pub fn for_each_scope(self, visit: &mut impl FnMut(Scope<'p>)) {
         visit(self);

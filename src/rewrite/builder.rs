@@ -1,13 +1,15 @@
 //! Gathers the edits and risks of one proposal. [`super::interface`] adds to modules through it.
 
+use std::sync::Arc;
+
 use smol_str::SmolStr;
 
-use super::code::{Code, Needs};
+use super::code::{Code, Needs, make};
 use super::new_block::NewBlock;
 use super::proposal::{Decline, Effects, Proposal, Risk, add_new};
 use crate::edit::ChangeSet;
 use crate::eval::BoundExpr;
-use crate::syntax::Span;
+use crate::syntax::{Block, ExprKind, SourceFile, Span};
 use crate::workspace::{Argument, Declaration, ModuleId};
 
 /// Code that it writes brings its [`Needs`] along.
@@ -46,6 +48,26 @@ impl FixBuilder {
     pub fn add_block_after(&mut self, anchor: &Declaration, block: &NewBlock) {
         self.needs.add(block.needs());
         self.changes().add_block_after(anchor, &block.print());
+    }
+
+    /// Adds `rule` to the `lifecycle` of `resource`, which is given one if it has none.
+    pub fn add_to_lifecycle(&mut self, resource: &Declaration, rule: &NewBlock) {
+        self.needs.add(rule.needs());
+        self.changes().add_to_lifecycle(&resource.file, resource.block(), &rule.print());
+    }
+
+    /// Adds to the `depends_on` of `block`, which is given one if it has none.
+    pub fn add_dependencies(&mut self, file: &Arc<SourceFile>, block: &Block, entries: &[Code]) {
+        match block.body.attribute("depends_on").map(|list| &list.value) {
+            _ if entries.is_empty() => {}
+            Some(list) if matches!(list.unwrapped().kind, ExprKind::Tuple(_)) => {
+                entries.iter().for_each(|it| self.changes().append_item(file, list, &it.print()));
+            }
+            _ => {
+                let list = make::tuple(entries.iter().cloned()).print();
+                self.changes().add_argument(file, block, "depends_on", &list, None);
+            }
+        }
     }
 
     /// For the edits that write no expression: removals, comments, whole blocks.

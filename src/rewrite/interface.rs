@@ -119,14 +119,19 @@ impl FixBuilder {
                 },
             ),
         }
-        self.needs.inputs.push(name.as_str().into());
+        self.note_input(&name);
         name
+    }
+
+    /// Says that the fix rests on the helper input `name`.
+    pub fn note_input(&mut self, name: &str) {
+        self.needs.inputs.push(name.into());
     }
 
     /// Has `call` pass `value` as the input `name`, after the last of the arguments `related`.
     pub fn pass_input(&mut self, call: &Declaration, name: &str, value: &Code, related: &[&str]) {
         self.add_argument(call, name, value, related);
-        self.needs.inputs.push(name.into());
+        self.note_input(name);
     }
 
     /// The name of an output with this value, which follows `beside` and waits for what that does.

@@ -16,4 +16,4 @@ pub use fuel::Fuel;
 pub use functions::Functions;
 pub use graph::Graph;
 pub use usages::*;
-pub use versions::may_use;
+pub use versions::{every_caller_may_use, is_guaranteed, may_use};

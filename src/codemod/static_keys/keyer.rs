@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::codemod::code::{free_binding, free_local, spliced};
-use crate::codemod::foresight::{Question, foreseen};
+use crate::rewrite::plan_time::Property as Question;
 use crate::codemod::rekey::Family;
 use crate::codemod::wrap::{wrapped, wrapped_if_grown};
 use crate::edit::{ChangeSet, LocalPlace};
@@ -115,11 +115,10 @@ impl<'a, 'p> Keyer<'a, 'p> {
         if self.input_behind(node).is_some() {
             return Err(Refusal::NoRule);
         }
-        let mut needs = Proposal::default();
-        let code = foreseen(node, question, &mut needs).map_err(|_| Refusal::NoRule)?;
-        self.changes.merge(&needs.changes).map_err(|_| Refusal::NoRule)?;
-        self.risks.append(&mut needs.risks);
-        Ok(code)
+        let code = crate::rewrite::plan_time::expression(node, question, Default::default()).map_err(|_| Refusal::NoRule)?;
+        self.changes.merge(&code.needs().changes).map_err(|_| Refusal::NoRule)?;
+        self.risks.append(&mut code.needs().risks);
+        Ok(code.print())
     }
 
     pub fn risk(&mut self, risk: Risk) {

@@ -66,6 +66,8 @@ pub enum Kind {
 pub(super) enum Layout {
     /// On one line if it fits.
     Automatic,
+    /// On one line however long it is.
+    Unbroken,
     /// A line for each part.
     Broken,
     /// The text before, between and after the parts, and how long the whole was as written.
@@ -92,6 +94,10 @@ pub struct ForParts<'a> {
 }
 
 impl Needs {
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty() && self.risks.is_empty() && self.inputs.is_empty()
+    }
+
     pub fn add(&mut self, other: &Needs) {
         self.conflicts |= other.conflicts || self.changes.merge(&other.changes).is_err();
         add_new(&mut self.risks, &other.risks);

@@ -29,8 +29,14 @@ impl Code {
         self.text(false).len()
     }
 
+    /// With no line broken for its length, as a `condition` is usually written.
+    pub fn on_one_line(&self) -> Code {
+        self.changed(|tree| tree.layout = Layout::Unbroken)
+    }
+
     fn text(&self, may_break: bool) -> String {
         let tree = &*self.0;
+        let may_break = may_break && !matches!(tree.layout, Layout::Unbroken);
         let unbroken = may_break.then(|| self.text(false));
         let longest = match tree.layout {
             Layout::Written(_, written) => LONGEST_LINE.max(written + MOST_GROWTH),
@@ -44,7 +50,7 @@ impl Code {
         let breaks = match (&tree.layout, &tree.kind) {
             (Layout::Broken, _) => true,
             (Layout::Written(..), _) | (_, Kind::Conditional) => is_long && !has_lines,
-            (Layout::Automatic, _) => is_long,
+            (Layout::Automatic | Layout::Unbroken, _) => is_long,
         };
         let part = |(place, part): (usize, &Code)| {
             let stays_whole = match tree.kind {

@@ -1,14 +1,26 @@
 //! Code that a plan can evaluate, for a property of a value that it does not know.
+//!
+//! `candidates` finds the tests that keep a `count` or `for_each` unknown. A [`Deriver`] writes each
+//! property by the rules in `presence` and `length`. Where only a caller can know it, the module gets
+//! a helper input (`stated`). A `simulation` is the last resort.
 
-use super::{Code, Decline, Proposal, Settings};
-pub use crate::codemod::foresight::Question as Property;
-use crate::eval::BoundExpr;
+mod at_call;
+mod candidates;
+mod copy;
+mod deriver;
+mod elements;
+mod length;
+mod presence;
+mod property;
+mod proposals;
+mod simplify;
+mod simulation;
+mod stated;
 
-/// Plan-time code for `property` of `node`, which can stand in the place of `node`.
-pub fn expression(node: &BoundExpr<'_>, property: Property, _: Settings) -> Result<Code, Decline> {
-    let mut needs = Proposal::default();
-    let text = crate::codemod::foresight::foreseen(node, property, &mut needs)?;
-    let needs =
-        super::code::Needs { changes: needs.changes, risks: needs.risks, ..Default::default() };
-    Ok(Code::from_pattern(&text, &[]).needing(needs))
-}
+pub use at_call::{passed_argument, replace_argument};
+pub use candidates::{Candidate, TestKind, UnknownTest, find_candidates};
+pub use deriver::Deriver;
+pub use elements::Segment;
+pub use property::{Property, PropertyTest};
+pub use proposals::{expression, proposals};
+pub use stated::Disagreement;

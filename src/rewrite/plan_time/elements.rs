@@ -3,25 +3,25 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::derive::{Derived, Deriver, is_constant, reached, unknowable};
+use super::deriver::{Derived, Deriver, references_behind, unknowable};
 use super::length::{LENGTH, is_set};
-use super::question::Question;
-use super::term::{Term, Tightness};
+use super::property::Property;
 use crate::eval::expression::call;
 use crate::eval::value::Type;
 use crate::eval::{BoundExpr, Reference, Referent};
+use crate::rewrite::code::{Code, code, make};
 use crate::semantic::{PathStep, Producer, is_sequence, step_of};
 use crate::syntax::{Expr, ExprKind, For, StepKind, TemplatePart};
 
 /// A stretch of a list.
-pub enum Run<'p> {
-    Member(BoundExpr<'p>),
+pub enum Segment<'p> {
+    Element(BoundExpr<'p>),
     List(BoundExpr<'p>),
 }
 
-impl<'p> Run<'p> {
+impl<'p> Segment<'p> {
     pub fn node(&self) -> &BoundExpr<'p> {
-        let (Self::Member(node) | Self::List(node)) = self;
+        let (Self::Element(node) | Self::List(node)) = self;
         node
     }
 }
@@ -33,15 +33,15 @@ impl<'p> Deriver<'_, 'p> {
         if let [list] = lists {
             let resolved = self.flow.resolved(list);
             match (&resolved.expr.kind, resolved.expr.as_plain_call()) {
-                _ if is_set(list) => return self.answer(list, LENGTH),
-                _ if self.has_no_repeats(list) => return self.answer(list, LENGTH),
-                (_, Some(("distinct", _))) => return self.answer(list, LENGTH),
+                _ if is_set(list) => return self.derive(list, LENGTH),
+                _ if self.has_no_repeats(list) => return self.derive(list, LENGTH),
+                (_, Some(("distinct", _))) => return self.derive(list, LENGTH),
                 (_, Some(("sort" | "tolist" | "reverse", [inner]))) => {
                     return self.distinct(node, &[resolved.child(inner)]);
                 }
-                _ if self.is_drawn_without_repeats(&resolved) => return self.answer(list, LENGTH),
+                _ if self.is_drawn_without_repeats(&resolved) => return self.derive(list, LENGTH),
                 (ExprKind::Conditional(parts), _) => {
-                    let condition = self.answer(&resolved.child(&parts[0]), &Question::Itself)?;
+                    let condition = self.derive(&resolved.child(&parts[0]), &Property::Itself)?;
                     let of = |place: usize| self.distinct(node, &[resolved.child(&parts[place])]);
                     return self.choice(&condition, || of(1), || of(2));
                 }
@@ -58,68 +58,58 @@ impl<'p> Deriver<'_, 'p> {
             _ => None,
         };
         let lists = compacted.as_ref().map_or(lists, std::slice::from_ref);
-        let runs: Option<Vec<Vec<Run<'p>>>> =
-            lists.iter().map(|list| self.runs(list, false)).collect();
-        let runs = runs.ok_or_else(unknown)?.into_iter().flatten();
-        let (computed, known): (Vec<_>, Vec<_>) =
-            runs.partition(|run| run.node().holds_apply_time());
-        if !self.are_identifiers(&computed) {
+        let segments: Option<Vec<Vec<Segment<'p>>>> =
+            lists.iter().map(|list| self.segments(list, false)).collect();
+        let segments = segments.ok_or_else(unknown)?.into_iter().flatten();
+        let (unknown_segments, known): (Vec<_>, Vec<_>) =
+            segments.partition(|segment| segment.node().holds_apply_time());
+        if !self.are_identifiers(&unknown_segments) {
             return Err(unknown());
         }
-        let count = |run: &Run<'p>| match (run, &compacted) {
-            (Run::Member(_), None) => Ok(Term::new(1)),
-            (Run::Member(element), Some(_)) => Ok(self
-                .answer(element, &Question::NotNullOrEmpty)?
-                .choose(&Term::new(1), &Term::new(0))),
-            (Run::List(list), None) => self.answer(list, LENGTH),
-            (Run::List(list), Some(_)) => self.kept(list, &Question::NotNullOrEmpty),
+        let count = |segment: &Segment<'p>| match (segment, &compacted) {
+            (Segment::Element(_), None) => Ok(make::count(1)),
+            (Segment::Element(element), Some(_)) => Ok(self
+                .derive(element, &Property::NotNullOrEmpty)?
+                .choose(&make::count(1), &make::count(0))),
+            (Segment::List(list), None) => self.derive(list, LENGTH),
+            (Segment::List(list), Some(_)) => self.kept(list, &Property::NotNullOrEmpty),
         };
-        let mut terms = computed.iter().map(count).collect::<Result<Vec<_>, _>>()?;
-        terms.insert(
+        let mut codes = unknown_segments.iter().map(count).collect::<Result<Vec<_>, _>>()?;
+        codes.insert(
             0,
             match &known[..] {
-                [] => Term::new(0),
-                [only @ Run::Member(_)] => count(only)?,
+                [] => make::count(0),
+                [only @ Segment::Element(_)] => count(only)?,
                 _ => {
                     let list = self.list_of(&known)?;
-                    self.folded(Term::new(if compacted.is_some() {
-                        format!("length(distinct(compact({list})))")
-                    } else {
-                        format!("length(distinct({list}))")
-                    }))
+                    self.folded(match compacted {
+                        Some(_) => code!("length(distinct(compact(_list)))", list),
+                        None => code!("length(distinct(_list))", list),
+                    })
                 }
             },
         );
-        Ok(Term::sum(&terms))
+        Ok(make::sum(&codes))
     }
 
-    /// Code for the list that `runs` make up.
-    pub(super) fn list_of(&self, runs: &[Run<'p>]) -> Result<String, String> {
+    /// Code for the list that `segments` make up.
+    pub fn list_of(&self, segments: &[Segment<'p>]) -> Derived {
+        let is_element = |segment: &Segment<'p>| matches!(segment, Segment::Element(_));
         let mut lists = Vec::new();
-        for stretch in runs
-            .chunk_by(|first, second| matches!((first, second), (Run::Member(_), Run::Member(_))))
-        {
-            let codes = stretch
-                .iter()
-                .map(|run| Ok(self.copied(run.node())?.code))
-                .collect::<Result<Vec<_>, String>>()?
-                .join(", ");
-            lists.push(if matches!(stretch[0], Run::Member(_)) {
-                format!("[{codes}]")
-            } else {
-                codes
-            });
+        for stretch in segments.chunk_by(|first, second| is_element(first) && is_element(second)) {
+            let copies = stretch.iter().map(|segment| self.copied(segment.node()));
+            let copies = copies.collect::<Result<Vec<_>, _>>()?;
+            match is_element(&stretch[0]) {
+                true => lists.push(make::tuple(copies)),
+                false => lists.extend(copies),
+            }
         }
-        Ok(if let [only] = &lists[..] {
-            only.clone()
-        } else {
-            format!("concat({})", lists.join(", "))
-        })
+        Ok(if let [only] = &lists[..] { only.clone() } else { make::call("concat", lists) })
     }
 
-    pub(super) fn has_no_repeats(&self, list: &BoundExpr<'p>) -> bool {
-        let all_computed = |sources: Vec<Producer<'p>>| {
-            sources.iter().all(|source| match source {
+    pub fn has_no_repeats(&self, list: &BoundExpr<'p>) -> bool {
+        let all_computed = |producers: Vec<Producer<'p>>| {
+            producers.iter().all(|producer| match producer {
                 Producer::Written(element) => {
                     element.holds_apply_time()
                         && !matches!(element.expr.kind, ExprKind::Conditional(_))
@@ -128,18 +118,18 @@ impl<'p> Deriver<'_, 'p> {
             })
         };
         self.flow.within(list, &[PathStep::AnyElement]).is_some_and(all_computed)
-            && self.are_identifiers(&[Run::List(list.clone())])
+            && self.are_identifiers(&[Segment::List(list.clone())])
     }
 
     /// A computed list of known size has no repeats, unless it is a shuffle that runs out of elements.
     fn is_drawn_without_repeats(&self, list: &BoundExpr<'p>) -> bool {
-        let sources = self.flow.behind(list, &[]);
-        let Some([Producer::Computed(outcome)]) = sources.as_deref() else { return false };
-        let argument = |name| outcome.reader.scope.node(outcome.block.argument(name)?).value().ok();
+        let producers = self.flow.behind(list, &[]);
+        let Some([Producer::Computed(computed)]) = producers.as_deref() else { return false };
+        let argument = |name| computed.reader.scope.node(computed.block.argument(name)?).value().ok();
         let is_fixed = |name| {
-            let written = outcome.block.argument(name).map(|it| outcome.reader.scope.node(it));
+            let written = computed.block.argument(name).map(|it| computed.reader.scope.node(it));
             written.is_none_or(|it| {
-                reached(&it).iter().all(|it| matches!(it.referent, Referent::Local(_)))
+                references_behind(&it).iter().all(|it| matches!(it.referent, Referent::Local(_)))
             })
         };
         let is_enough = || {
@@ -152,32 +142,32 @@ impl<'p> Deriver<'_, 'p> {
                 .map_or(Some(different as f64), |count| count.as_number())?;
             Some(Some(different) == input.element_count() && drawn <= different as f64)
         };
-        outcome.size().is_some()
-            && (outcome.block.argument("input").is_none() || is_enough() == Some(true))
+        computed.size().is_some()
+            && (computed.block.argument("input").is_none() || is_enough() == Some(true))
     }
 
-    /// Whether each apply-time element of `runs` identifies an object of its own.
-    fn are_identifiers(&self, runs: &[Run<'p>]) -> bool {
-        if may_pick_twice(runs.iter().map(|run| self.flow.resolved(run.node()))) {
+    /// Whether each apply-time element of `segments` identifies an object of its own.
+    fn are_identifiers(&self, segments: &[Segment<'p>]) -> bool {
+        if may_pick_twice(segments.iter().map(|segment| self.flow.resolved(segment.node()))) {
             return false;
         }
         let mut origins = Vec::new();
-        for run in runs {
-            let (sources, elements) = match run {
-                Run::Member(element) => (
+        for segment in segments {
+            let (producers, elements) = match segment {
+                Segment::Element(element) => (
                     Some(vec![Producer::Written(element.clone())]),
                     element.value().ok().map(|value| vec![value]),
                 ),
-                Run::List(list) => (
+                Segment::List(list) => (
                     self.flow.within(list, &[PathStep::AnyElement]),
                     list.value().ok().and_then(|value| Some(value.items()?.to_vec())),
                 ),
             };
-            let (Some(sources), Some(elements)) = (sources, elements) else { return false };
-            if !self.takes_each_once(run.node())
-                || !sources
+            let (Some(producers), Some(elements)) = (producers, elements) else { return false };
+            if !self.takes_each_once(segment.node())
+                || !producers
                     .iter()
-                    .all(|source| self.identifies(source, matches!(run, Run::Member(_))))
+                    .all(|producer| self.identifies(producer, matches!(segment, Segment::Element(_))))
             {
                 return false;
             }
@@ -215,7 +205,7 @@ impl<'p> Deriver<'_, 'p> {
     fn picks_by_key(&self, collection: &BoundExpr<'p>, each: &'p For) -> bool {
         let resolved = self.flow.resolved(collection);
         let elements_differ = is_set(collection)
-            || is_constant(&resolved) && self.is_home(&resolved)
+            || resolved.expr.is_constant() && self.is_home(&resolved)
             || matches!(resolved.expr.as_plain_call(), Some(("distinct" | "keys" | "range", _)));
         let (key, element) = (each.clause.key_name.as_deref(), &*each.clause.value_name);
         let mut picks = false;
@@ -235,15 +225,15 @@ impl<'p> Deriver<'_, 'p> {
     }
 
     /// A lone element may also be null or empty, for want of an instance.
-    fn identifies(&self, source: &Producer<'p>, is_alone: bool) -> bool {
-        let node = match source {
-            Producer::Computed(outcome) => return outcome.is_unique(),
+    fn identifies(&self, producer: &Producer<'p>, is_alone: bool) -> bool {
+        let node = match producer {
+            Producer::Computed(computed) => return computed.is_unique(),
             Producer::Written(node) => node,
             Producer::Input(_) | Producer::Absent => return false,
         };
         let written = |expr| Producer::Written(node.child(expr).unwrapped());
-        let sources = match (&node.expr.kind, node.expr.as_plain_call()) {
-            _ if is_constant(node) => return is_alone,
+        let producers = match (&node.expr.kind, node.expr.as_plain_call()) {
+            _ if node.expr.is_constant() => return is_alone,
             (ExprKind::Template(parts), _) => {
                 let interpolated = parts.iter().filter_map(|part| match part {
                     TemplatePart::Interpolation(expr) if node.child(expr).holds_apply_time() => {
@@ -260,52 +250,52 @@ impl<'p> Deriver<'_, 'p> {
             }
             _ => self.flow.behind(node, &[]),
         };
-        let all_identify = |sources: Vec<Producer<'p>>| {
-            !sources.is_empty() && sources.iter().all(|source| self.identifies(source, is_alone))
+        let all_identify = |producers: Vec<Producer<'p>>| {
+            !producers.is_empty() && producers.iter().all(|producer| self.identifies(producer, is_alone))
         };
-        self.flow.fuel.step(|| sources.is_some_and(all_identify)) == Some(true)
+        self.flow.fuel.step(|| producers.is_some_and(all_identify)) == Some(true)
     }
 
     /// `list` taken apart as far as it is written out. With `flatten`, an element may be a list too.
-    pub(super) fn runs(&self, list: &BoundExpr<'p>, flatten: bool) -> Option<Vec<Run<'p>>> {
+    pub fn segments(&self, list: &BoundExpr<'p>, flatten: bool) -> Option<Vec<Segment<'p>>> {
         let resolved = if list.holds_apply_time() || !self.is_home(list) {
             self.flow.resolved(list)
         } else {
             list.unwrapped()
         };
-        let of_all = |parts: &'p [_], runs: &dyn Fn(BoundExpr<'p>) -> Option<Vec<Run<'p>>>| {
-            let runs: Option<Vec<_>> =
-                parts.iter().map(|part| runs(resolved.child(part))).collect();
-            Some(runs?.into_iter().flatten().collect())
+        let of_all = |parts: &'p [_], segments: &dyn Fn(BoundExpr<'p>) -> Option<Vec<Segment<'p>>>| {
+            let segments: Option<Vec<_>> =
+                parts.iter().map(|part| segments(resolved.child(part))).collect();
+            Some(segments?.into_iter().flatten().collect())
         };
         self.flow.fuel.step(|| match (&resolved.expr.kind, resolved.expr.as_plain_call()) {
-            _ if is_set(list) => Some(vec![Run::List(list.clone())]),
+            _ if is_set(list) => Some(vec![Segment::List(list.clone())]),
             (ExprKind::Tuple(items), _) => of_all(items, &|item| match item.ty() {
-                _ if flatten && is_sequence(&item) => self.runs(&item, true),
+                _ if flatten && is_sequence(&item) => self.segments(&item, true),
                 Type::Any if flatten && item.holds_apply_time() => {
-                    self.is_text(&item).then(|| vec![Run::Member(item)])
+                    self.is_string(&item).then(|| vec![Segment::Element(item)])
                 }
-                _ => Some(vec![Run::Member(item)]),
+                _ => Some(vec![Segment::Element(item)]),
             }),
-            (_, Some(("concat", lists))) => of_all(lists, &|part| self.runs(&part, flatten)),
-            (_, Some(("flatten", [inner]))) => self.runs(&resolved.child(inner), true),
+            (_, Some(("concat", lists))) => of_all(lists, &|part| self.segments(&part, flatten)),
+            (_, Some(("flatten", [inner]))) => self.segments(&resolved.child(inner), true),
             _ if flatten && !self.is_flat(list) => None,
-            _ => Some(vec![Run::List(list.clone())]),
+            _ => Some(vec![Segment::List(list.clone())]),
         })?
     }
 
-    fn is_text(&self, node: &BoundExpr<'p>) -> bool {
+    fn is_string(&self, node: &BoundExpr<'p>) -> bool {
         let resolved = self.flow.resolved(node);
         resolved.ty() == Type::String
-            || matches!(self.flow.behind(&resolved, &[]).as_deref(), Some([Producer::Computed(outcome)]) if outcome.is_always_set())
+            || matches!(self.flow.behind(&resolved, &[]).as_deref(), Some([Producer::Computed(computed)]) if computed.is_always_set())
     }
 
     fn is_flat(&self, list: &BoundExpr<'p>) -> bool {
-        let is_scalar = |source: &Producer<'p>| match source {
+        let is_scalar = |producer: &Producer<'p>| match producer {
             Producer::Written(element) => {
-                self.is_text(element) || matches!(element.expr.kind, ExprKind::Object(_))
+                self.is_string(element) || matches!(element.expr.kind, ExprKind::Object(_))
             }
-            Producer::Computed(outcome) => outcome.is_always_set(),
+            Producer::Computed(computed) => computed.is_always_set(),
             Producer::Input(_) | Producer::Absent => false,
         };
         let ty = list.ty();
@@ -313,20 +303,20 @@ impl<'p> Deriver<'_, 'p> {
             || self
                 .flow
                 .within(list, &[PathStep::AnyElement])
-                .is_some_and(|sources| sources.iter().all(is_scalar))
+                .is_some_and(|producers| producers.iter().all(is_scalar))
     }
 
     pub(super) fn flattened(&self, list: &BoundExpr<'p>) -> Derived {
-        if let Some(runs) = self.runs(list, true) {
-            let count = |run: &Run<'p>| match run {
-                Run::Member(_) => Ok(Term::new(1)),
-                Run::List(part) => self.answer(part, LENGTH),
+        if let Some(segments) = self.segments(list, true) {
+            let count = |segment: &Segment<'p>| match segment {
+                Segment::Element(_) => Ok(make::count(1)),
+                Segment::List(part) => self.derive(part, LENGTH),
             };
-            return Ok(Term::sum(&runs.iter().map(count).collect::<Result<Vec<_>, _>>()?));
+            return Ok(make::sum(&segments.iter().map(count).collect::<Result<Vec<_>, _>>()?));
         }
         // A list of lists that are all as long as each other.
         let each = self.of_elements(list, LENGTH)?;
-        let lists = self.answer(list, LENGTH)?;
+        let lists = self.derive(list, LENGTH)?;
         let elements = self.flow.within(list, &[PathStep::AnyElement]).unwrap_or_default();
         if elements
             .iter()
@@ -334,23 +324,18 @@ impl<'p> Deriver<'_, 'p> {
         {
             return Err(unknowable(list, LENGTH));
         }
-        let code = format!(
-            "{} * {}",
-            lists.at_least(Tightness::Product),
-            each.at_least(Tightness::Product)
-        );
-        Ok(self.folded(Term::from_parts(code, [&lists, &each])))
+        Ok(self.folded(code!("_lists * _each", lists, each)))
     }
 
     /// The list that a `split` gives back, where no element can hold the separator.
     pub(super) fn unsplit(&self, split: &BoundExpr<'p>) -> Option<BoundExpr<'p>> {
         let list = self.flow.joined_list(split)?;
-        let is_one_word = |source: &Producer<'p>| match source {
-            Producer::Written(element) if is_constant(element) => {
+        let is_one_word = |producer: &Producer<'p>| match producer {
+            Producer::Written(element) if element.expr.is_constant() => {
                 element.expr.as_str().is_some_and(|text| !text.contains([',', ';', '|', ' ', '\n']))
             }
-            Producer::Written(_) => self.identifies(source, false),
-            Producer::Computed(outcome) => outcome.is_always_set(),
+            Producer::Written(_) => self.identifies(producer, false),
+            Producer::Computed(computed) => computed.is_always_set(),
             Producer::Input(_) | Producer::Absent => false,
         };
         self.flow.within(&list, &[PathStep::AnyElement])?.iter().all(is_one_word).then_some(list)
@@ -366,8 +351,8 @@ impl<'p> Deriver<'_, 'p> {
         let commas = parts.iter().map(|part| match part {
             TemplatePart::Literal(literal) => Some(literal.matches(',').count()),
             TemplatePart::Interpolation(expr) => {
-                let sources = self.flow.behind(&self.flow.resolved(&text.child(expr)), &[])?;
-                matches!(&sources[..], [Producer::Computed(outcome)] if outcome.is_unique())
+                let producers = self.flow.behind(&self.flow.resolved(&text.child(expr)), &[])?;
+                matches!(&producers[..], [Producer::Computed(computed)] if computed.is_unique())
                     .then_some(0)
             }
             _ => None,

@@ -1,129 +1,71 @@
 //! Whether a value is set, from the way that it is written.
 
-use super::derive::{Derived, Deriver, input_path, reached, unknowable, unknowable_named};
-use super::question::{Question, literal};
-use super::term::{Term, Tightness};
+use super::deriver::{Derived, Deriver, input_path, references_behind, unknowable, unknowable_named};
+use super::property::Property;
 use crate::eval::value::Value;
 use crate::eval::{BoundExpr, Meta, Referent, is_repeated};
-use crate::semantic::{Computed, PathStep, Producer, is_sequence, step_of};
+use crate::rewrite::code::{Code, code, make};
+use crate::semantic::{Computed, Functions, IsSet, PathStep, Producer, is_sequence, step_of};
 use crate::syntax::{Expr, ExprKind, StepKind, TemplatePart};
 
-/// Their result is text that is never empty.
-const NEVER_EMPTY: &[&str] = &[
-    "base64sha256",
-    "base64sha512",
-    "bcrypt",
-    "cidrhost",
-    "cidrsubnet",
-    "jsonencode",
-    "md5",
-    "sha1",
-    "sha256",
-    "sha512",
-    "timestamp",
-    "uuid",
-    "uuidv5",
-    "yamlencode",
-];
-/// Their result is empty exactly when their argument is.
-const AS_EMPTY: &[&str] = &[
-    "base64encode",
-    "distinct",
-    "keys",
-    "lower",
-    "reverse",
-    "sort",
-    "title",
-    "tolist",
-    "tomap",
-    "toset",
-    "tostring",
-    "trimspace",
-    "upper",
-    "urlencode",
-    "values",
-];
-/// They fail rather than give null.
-const NEVER_NULL: &[&str] = &[
-    "coalesce",
-    "coalescelist",
-    "compact",
-    "concat",
-    "distinct",
-    "flatten",
-    "format",
-    "formatlist",
-    "join",
-    "merge",
-    "replace",
-    "setunion",
-    "slice",
-    "split",
-    "substr",
-    "templatefile",
-    "trim",
-    "trimprefix",
-    "trimsuffix",
-];
-
 impl<'p> Deriver<'_, 'p> {
-    pub(super) fn presence(&self, node: &BoundExpr<'p>, question: &Question) -> Derived {
-        let of = |expr, question| self.answer(&node.child(expr), question);
-        let is_about_null = *question == Question::NotNull;
+    pub(super) fn presence(&self, node: &BoundExpr<'p>, property: &Property) -> Derived {
+        let of = |expr, property| self.derive(&node.child(expr), property);
+        let is_about_null = *property == Property::NotNull;
         let is_text_of_its_own = |text: &str| {
-            !matches!(question, Question::IsNot(none) if none.contains(text)) && !text.is_empty()
+            !matches!(property, Property::IsNot(none) if none.contains(text)) && !text.is_empty()
         };
         match (&node.expr.kind, node.expr.as_plain_call()) {
             (
                 ExprKind::Template(_) | ExprKind::Tuple(_) | ExprKind::Object(_) | ExprKind::For(_),
                 _,
-            ) if is_about_null => Ok(Term::new(true)),
+            ) if is_about_null => Ok(make::bool(true)),
             (ExprKind::Template(parts), _) => {
                 let is_filled = |part: &'p TemplatePart| match part {
-                    TemplatePart::Literal(text) => Ok(Term::new(is_text_of_its_own(text))),
-                    TemplatePart::Interpolation(expr) => self.derived(&node.child(expr), question),
-                    _ => Err(unknowable(node, question)),
+                    TemplatePart::Literal(text) => Ok(make::bool(is_text_of_its_own(text))),
+                    TemplatePart::Interpolation(expr) => self.derive_without_input(&node.child(expr), property),
+                    _ => Err(unknowable(node, property)),
                 };
                 any(parts.iter().map(is_filled))
             }
             (_, Some((function, _)))
-                if NEVER_EMPTY.contains(&function)
-                    || (is_about_null && NEVER_NULL.contains(&function)) =>
+                if Functions::NeverEmpty.include(function)
+                    || (is_about_null && Functions::NeverNull.include(function)) =>
             {
-                Ok(Term::new(true))
+                Ok(make::bool(true))
             }
             (_, Some((function, [inner])))
-                if AS_EMPTY.contains(&function) && !self.is_input(node) =>
+                if Functions::KeepEmptiness.include(function) && !self.is_input(node) =>
             {
-                of(inner, question)
+                of(inner, property)
             }
             (_, Some(("format", [format, ..])))
                 if format
                     .as_str()
                     .is_some_and(|format| is_text_of_its_own(&without_verbs(format))) =>
             {
-                Ok(Term::new(true))
+                Ok(make::bool(true))
             }
-            (_, Some(("coalesce", [values @ .., last]))) => match (question, last.as_str()) {
+            (_, Some(("coalesce", [values @ .., last]))) => match (property, last.as_str()) {
                 // An input may itself be the fallback.
-                (Question::IsNot(none), Some(fallback))
+                (Property::IsNot(none), Some(fallback))
                     if none == fallback
                         && !none.is_empty()
                         && self.is_home(node)
                         && reads_input(node) =>
                 {
-                    Err(unknowable(node, question))
+                    Err(unknowable(node, property))
                 }
-                (Question::IsNot(none), Some(fallback)) if none == fallback => {
-                    any(values.iter().map(|value| of(value, &Question::NotNullOrEmpty)))
+                (Property::IsNot(none), Some(fallback)) if none == fallback => {
+                    any(values.iter().map(|value| of(value, &Property::NotNullOrEmpty)))
                 }
-                _ if is_sequence(node) => Err(unknowable(node, question)),
-                _ => Ok(Term::new(true)),
+                _ if is_sequence(node) => Err(unknowable(node, property)),
+                _ => Ok(make::bool(true)),
             },
             (_, Some(("replace", [text, _, with])))
                 if with.as_str().is_some_and(|with| !with.is_empty() && !with.contains('$')) =>
             {
-                of(text, question)
+                of(text, property)
             }
             (_, Some(("substr", [text, start, length])))
                 if matches!(
@@ -131,33 +73,33 @@ impl<'p> Deriver<'_, 'p> {
                     (ExprKind::Number(0.0), ExprKind::Number(1.0..))
                 ) =>
             {
-                of(text, question)
+                of(text, property)
             }
             (_, Some(("one", [list]))) => {
-                self.first_element(&[node.child(list)], Some(Value::null()), question)
+                self.first_element(&[node.child(list)], Some(Value::null()), property)
             }
             (_, Some(("join", [_, list]))) => {
                 let list = node.child(list);
-                match self.of_elements(&list, question)? {
+                match self.of_elements(&list, property)? {
                     filled if filled.as_bool() == Some(true) => {
-                        self.first_element(&[list], Some(Value::string("")), question)
+                        self.first_element(&[list], Some(Value::string("")), property)
                     }
-                    _ => Err(unknowable(node, question)),
+                    _ => Err(unknowable(node, property)),
                 }
             }
             _ if let Some(lists) = lists_of_first(node) => {
-                self.first_element(&lists, None, question)
+                self.first_element(&lists, None, property)
             }
-            _ if *question == Question::NotEmpty => {
-                let counted = || Ok(self.derived(node, &Question::Length)?.is_positive());
+            _ if *property == Property::NotEmpty => {
+                let counted = || Ok(self.derive_without_input(node, &Property::Length)?.is_positive());
                 if node.expr.as_reference().is_some() {
-                    self.by_sources(node, question)
+                    self.by_producers(node, property)
                         .or_else(|why| counted().map_err(|_: String| why))
                 } else {
                     self.counted_is_positive(node).or_else(|_| counted())
                 }
             }
-            _ => self.by_sources(node, question),
+            _ => self.by_producers(node, property),
         }
     }
 
@@ -167,12 +109,12 @@ impl<'p> Deriver<'_, 'p> {
             Some(("compact", [list])) if let ExprKind::Tuple(items) = &list.unwrapped().kind => {
                 any(items
                     .iter()
-                    .map(|item| self.answer(&node.child(item), &Question::NotNullOrEmpty)))
+                    .map(|item| self.derive(&node.child(item), &Property::NotNullOrEmpty)))
             }
             Some(("concat" | "setunion" | "merge", lists)) => {
-                any(lists.iter().map(|list| self.answer(&node.child(list), &Question::NotEmpty)))
+                any(lists.iter().map(|list| self.derive(&node.child(list), &Property::NotEmpty)))
             }
-            _ => self.by_sources(node, &Question::NotEmpty),
+            _ => self.by_producers(node, &Property::NotEmpty),
         }
     }
 
@@ -180,53 +122,50 @@ impl<'p> Deriver<'_, 'p> {
         self.is_home(node) && input_path(node).is_some()
     }
 
-    pub(super) fn presence_of_result(
+    pub(super) fn presence_of_computed(
         &self,
-        outcome: &Computed<'p>,
-        question: &Question,
+        computed: &Computed<'p>,
+        property: &Property,
     ) -> Derived {
-        let name = outcome.name();
-        match question {
-            Question::Itself => Err(unknowable_named(&name, question)),
-            _ if outcome.is_always_set() => Ok(Term::new(true)),
-            Question::NotNull if outcome.size().is_some() => Ok(Term::new(true)),
-            Question::NotEmpty if outcome.size().is_some() => {
-                Ok(self.length_of_result(outcome)?.is_positive())
+        let name = computed.name();
+        match (property, computed.is_set()) {
+            (Property::Itself, _) => Err(unknowable_named(&name, property)),
+            (_, IsSet::Certain) => Ok(make::bool(true)),
+            (Property::NotNull, _) if computed.size().is_some() => Ok(make::bool(true)),
+            (Property::NotEmpty, _) if computed.size().is_some() => {
+                Ok(self.length_of_computed(computed)?.is_positive())
             }
-            // A list may well be empty, and a data source is often read to learn whether something exists.
-            _ if outcome.block.kind() == "data"
-                || (*question == Question::NotEmpty && name.ends_with('s')) =>
-            {
-                Err(unknowable_named(&name, question))
+            // A list may well be empty.
+            (_, IsSet::Assumed(risk)) if *property != Property::NotEmpty || !name.ends_with('s') => {
+                Ok(make::bool(true).at_risk(risk))
             }
-            _ => Ok(Term::new(true)
-                .at_risk(format!("It takes `{name}` to be always set, which tffix cannot check."))),
+            _ => Err(unknowable_named(&name, property)),
         }
     }
 
-    /// The answer for the first element of the first of `lists` that has any, or else for `fallback`.
+    /// The property for the first element of the first of `lists` that has any, or else for `fallback`.
     fn first_element(
         &self,
         lists: &[BoundExpr<'p>],
         fallback: Option<Value>,
-        question: &Question,
+        property: &Property,
     ) -> Derived {
         let (list, rest) = lists.split_first().ok_or_else(String::new)?;
         let element = || match list.element("0") {
-            Some(first) => self.answer(&first, question),
-            None => self.of_elements(list, question),
+            Some(first) => self.derive(&first, property),
+            None => self.of_elements(list, property),
         };
         let otherwise = || match &fallback {
             Some(fallback) => {
-                let answer = question.of(fallback, &list.scope.plan.context);
-                answer.as_ref().and_then(literal).ok_or_else(|| unknowable(list, question))
+                let value = property.of(fallback, &list.scope.plan.context);
+                value.as_ref().and_then(make::literal).ok_or_else(|| unknowable(list, property))
             }
-            None => self.first_element(rest, None, question),
+            None => self.first_element(rest, None, property),
         };
         if rest.is_empty() && fallback.is_none() {
             return element();
         }
-        self.choice(&self.derived(list, &Question::Length)?.is_positive(), element, otherwise)
+        self.choice(&self.derive_without_input(list, &Property::Length)?.is_positive(), element, otherwise)
     }
 
     /// `try(...)`
@@ -234,31 +173,31 @@ impl<'p> Deriver<'_, 'p> {
         &self,
         node: &BoundExpr<'p>,
         arguments: &'p [Expr],
-        question: &Question,
+        property: &Property,
     ) -> Derived {
         match arguments {
-            _ if self.is_input(node) => Err(unknowable(node, question)),
-            [] => Err(unknowable(node, question)),
-            [last] => self.answer(&node.child(last), question),
+            _ if self.is_input(node) => Err(unknowable(node, property)),
+            [] => Err(unknowable(node, property)),
+            [last] => self.derive(&node.child(last), property),
             [first, rest @ ..] => {
                 let first = node.child(first.unwrapped());
-                let is_valid = self.is_valid(&first).ok_or_else(|| unknowable(node, question))?;
+                let is_valid = self.is_valid(&first).ok_or_else(|| unknowable(node, property))?;
                 self.choice(
                     &is_valid,
-                    || self.answer(&first, question),
-                    || self.first_valid(node, rest, question),
+                    || self.derive(&first, property),
+                    || self.first_valid(node, rest, property),
                 )
             }
         }
     }
 
     /// The condition on which `node` can be evaluated.
-    fn is_valid(&self, node: &BoundExpr<'p>) -> Option<Term> {
+    fn is_valid(&self, node: &BoundExpr<'p>) -> Option<Code> {
         match node.expr.as_plain_call() {
             Some(("coalesce", values)) => {
                 return any(values
                     .iter()
-                    .map(|value| self.answer(&node.child(value), &Question::NotNullOrEmpty)))
+                    .map(|value| self.derive(&node.child(value), &Property::NotNullOrEmpty)))
                 .ok();
             }
             Some((
@@ -267,63 +206,59 @@ impl<'p> Deriver<'_, 'p> {
             )) => return self.is_valid(&node.child(last.unwrapped())),
             Some(("element", [list, _])) => {
                 return Some(
-                    self.derived(&node.child(list), &Question::Length).ok()?.is_positive(),
+                    self.derive_without_input(&node.child(list), &Property::Length).ok()?.is_positive(),
                 );
             }
             _ => {}
         }
         if node.expr.as_reference().is_some_and(|(root, _)| node.binder(root).is_some()) {
             return match &self.flow.behind(node, &[])?[..] {
-                [Producer::Absent] => Some(Term::new(false)),
-                sources => sources
+                [Producer::Absent] => Some(make::bool(false)),
+                producers => producers
                     .iter()
-                    .all(|source| matches!(source, Producer::Written(_) | Producer::Computed(_)))
-                    .then(|| Term::new(true)),
+                    .all(|producer| matches!(producer, Producer::Written(_) | Producer::Computed(_)))
+                    .then(|| make::bool(true)),
             };
         }
         let Some(reference) = node.reference() else {
             return matches!(node.expr.kind, ExprKind::Null | ExprKind::String(_))
-                .then(|| Term::new(true));
+                .then(|| make::bool(true));
         };
         let index = reference.rest.first().and_then(|step| match &step.kind {
             StepKind::Index(index) => self.copied(&node.child(index)).ok(),
-            StepKind::LegacyIndex(index) => Some(Term::new(index)),
+            StepKind::LegacyIndex(index) => Some(make::count(*index as usize)),
             _ => None,
         });
         match (reference.referent, index) {
             (Referent::Block(block), Some(index)) if is_repeated(block) => {
                 if node.scope.repetition(block)?.0 == Meta::ForEach {
-                    let has_key = format!("contains(keys({}), {})", block.address(), index.code);
-                    return self.is_home(node).then(|| Term::new(has_key));
+                    let instances = make::reference(block);
+                    let has_key = code!("contains(keys(_instances), _index)", instances, index);
+                    return self.is_home(node).then_some(has_key);
                 }
                 let count = self.instances(node, block).ok()?;
-                let beyond = format!(
-                    "{} > {}",
-                    count.at_least(Tightness::Sum),
-                    index.at_least(Tightness::Sum)
-                );
                 Some(if index.as_count() == Some(0) {
                     count.is_positive()
                 } else {
-                    self.folded(Term::from_parts(beyond, [&count]))
+                    self.folded(code!("_count > _index", count, index))
                 })
             }
             (Referent::Block(block), None)
                 if self.splatted_block(node).is_some()
                     || !is_repeated(block) && reference.rest.len() == 1 =>
             {
-                Some(Term::new(true))
+                Some(make::bool(true))
             }
             (Referent::Local(_) | Referent::Variable(_), Some(index))
                 if index.as_count() == Some(0) && !self.is_input(node) =>
             {
                 Some(
-                    self.derived(&node.scope.definition(&reference, None)?, &Question::Length)
+                    self.derive_without_input(&node.scope.definition(&reference, None)?, &Property::Length)
                         .ok()?
                         .is_positive(),
                 )
             }
-            (_, _) if reference.rest.is_empty() => Some(Term::new(true)),
+            (_, _) if reference.rest.is_empty() => Some(make::bool(true)),
             _ => match node.definition().filter(|_| !self.is_input(node)) {
                 Some(_)
                     if !reference
@@ -331,10 +266,10 @@ impl<'p> Deriver<'_, 'p> {
                         .iter()
                         .any(|step| matches!(step.kind, StepKind::Index(_))) =>
                 {
-                    Some(Term::new(true))
+                    Some(make::bool(true))
                 }
                 _ => matches!(self.flow.behind(node, &[])?[..], [Producer::Absent])
-                    .then(|| Term::new(false)),
+                    .then(|| make::bool(false)),
             },
         }
     }
@@ -344,11 +279,11 @@ impl<'p> Deriver<'_, 'p> {
         &self,
         node: &BoundExpr<'p>,
         [map, key, default]: [&'p Expr; 3],
-        question: &Question,
+        property: &Property,
     ) -> Derived {
         let (map, default) = (node.child(map), node.child(default));
         let found = self.flow.within(&map, &[step_of(key)]).filter(|_| !self.is_input(node));
-        let otherwise = || self.answer(&default, question);
+        let otherwise = || self.derive(&default, property);
         let is_object = |node: &BoundExpr<'p>| {
             matches!(self.flow.resolved(node).expr.kind, ExprKind::Object(_))
         };
@@ -356,37 +291,33 @@ impl<'p> Deriver<'_, 'p> {
             || matches!(self.flow.behind(&map, &[]).as_deref(), Some([Producer::Written(only)]) if is_object(only));
         match (found.as_deref(), step_of(key)) {
             (Some([Producer::Absent]), _) if is_literal => otherwise(),
-            (Some([_]), PathStep::Key(_)) if is_literal => self.agreed(node, found, question),
-            (Some(sources), _) => {
-                let present = sources
+            (Some([_]), PathStep::Key(_)) if is_literal => self.agreed(node, found, property),
+            (Some(producers), _) => {
+                let present = producers
                     .iter()
-                    .filter(|source| !matches!(source, Producer::Absent))
+                    .filter(|producer| !matches!(producer, Producer::Absent))
                     .cloned()
                     .collect();
-                let element = self.agreed(node, Some(present), question)?;
-                let has_key = format!(
-                    "contains(keys({}), {})",
-                    self.copied(&map)?.code,
-                    self.copied(&node.child(key))?.code
-                );
-                Ok(Term::new(has_key).choose(&element, &otherwise()?))
+                let element = self.agreed(node, Some(present), property)?;
+                let (map, key) = (self.copied(&map)?, self.copied(&node.child(key))?);
+                Ok(code!("contains(keys(_map), _key)", map, key).choose(&element, &otherwise()?))
             }
-            (None, _) => Err(unknowable(node, question)),
+            (None, _) => Err(unknowable(node, property)),
         }
     }
 }
 
 fn reads_input(node: &BoundExpr<'_>) -> bool {
-    reached(node).iter().any(|reference| matches!(reference.referent, Referent::Variable(_)))
+    references_behind(node).iter().any(|reference| matches!(reference.referent, Referent::Variable(_)))
 }
 
 /// Whether any of these holds. One that always does makes up for those that cannot be derived.
-fn any(terms: impl Iterator<Item = Derived>) -> Derived {
-    let mut so_far = Ok(Term::new(false));
-    for term in terms {
-        match term {
-            Ok(term) if term.as_bool() == Some(true) => return Ok(term),
-            term => so_far = so_far.and_then(|so_far| Ok(so_far.or(&term?))),
+fn any(codes: impl Iterator<Item = Derived>) -> Derived {
+    let mut so_far = Ok(make::bool(false));
+    for code in codes {
+        match code {
+            Ok(code) if code.as_bool() == Some(true) => return Ok(code),
+            code => so_far = so_far.and_then(|so_far| Ok(so_far.or(&code?))),
         }
     }
     so_far
