@@ -1,19 +1,18 @@
 //! Proposes fixes, verifies each in memory, and repeats until nothing changes.
 
-mod draft;
-mod findings;
+mod candidate;
+mod choose;
+mod detect;
+mod edited_tree;
 mod outcome;
-mod proof;
+mod scenario;
 mod session;
-mod settle;
-mod subject;
-mod survey;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod tracker;
 mod twins;
 mod verify;
-mod work;
 
 pub use outcome::{Basis, Covered, Finding, Fix, Invocation, Move, Outcome};
 use rayon::prelude::*;
@@ -44,7 +43,7 @@ pub trait Observer: Sync {
         false
     }
 
-    /// Asked for each proved fix that the options allow.
+    /// Asked for each verified fix that the options allow.
     fn accepts(&self, _finding: &Finding, _fix: &Fix) -> bool {
         true
     }

@@ -64,7 +64,7 @@ pub struct Finding {
     pub message: String,
     /// From the expression to its cause.
     pub trace: Vec<TraceStep>,
-    /// What the verdict rests on, and why a codemod declined. Each is a sentence.
+    /// What the finding rests on, and why a codemod declined. Each is a sentence.
     pub notes: Vec<String>,
     /// The codemod whose kind of fault this is, whether or not it has a fix.
     pub codemod: Option<&'static str>,
@@ -156,7 +156,7 @@ impl Finding {
         };
         let is_same = identity(self) == identity(other);
         if is_same {
-            super::draft::add_new(&mut self.roots, &other.roots);
+            crate::rewrite::add_new(&mut self.roots, &other.roots);
         }
         is_same
     }

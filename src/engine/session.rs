@@ -5,97 +5,99 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::draft::{self, Draft, Offer};
-use super::findings::Ledger;
-use super::settle::{Bench, Settlement, Standing};
-use super::subject::Subjects;
-use super::survey::{Site, Survey};
-use super::work::Work;
+use super::candidate::{self, Answer, Candidate};
+use super::choose::VerifiedFixes;
+use super::detect::{FindingKey, ScenarioFindings};
+use super::edited_tree::EditedTree;
+use super::scenario::Scenarios;
+use super::tracker::FindingTracker;
+use super::verify::{ScenarioStatus, Verifier};
 use super::{Fix, Invocation, Observer, Options, Outcome, Risk};
 use crate::workspace::{Group, Tree};
 
 pub fn run(group: &Group, options: &Options, observer: &dyn Observer) -> Outcome {
-    let subjects = Subjects::of(group, options.preventive);
+    let scenarios = Scenarios::of(group, options.preventive);
     let tree = Arc::new(group.tree.clone());
-    let standing = |subject| Standing {
-        survey: Arc::new(Survey::of(subject, &tree, options)),
+    let status = |scenario| ScenarioStatus {
+        findings: Arc::new(ScenarioFindings::of(scenario, &tree, options)),
         deployed_at: Arc::default(),
     };
-    let standings: Vec<Standing> = subjects.all.par_iter().map(standing).collect();
+    let statuses: Vec<ScenarioStatus> = scenarios.all.par_iter().map(status).collect();
     let unfollowed: BTreeSet<_> =
-        standings.iter().flat_map(|standing| &standing.survey.unfollowed_calls).collect();
+        statuses.iter().flat_map(|status| &status.findings.unfollowed_calls).collect();
     let unfollowed_calls = unfollowed.len();
-    let mut surveyed = subjects.all.iter().zip(&standings);
-    let downloader = surveyed.find(|(_, standing)| !standing.survey.unfollowed_calls.is_empty());
+    let mut with_statuses = scenarios.all.iter().zip(&statuses);
+    let downloader = with_statuses.find(|(_, status)| !status.findings.unfollowed_calls.is_empty());
     let downloader = downloader.map(|(it, _)| Invocation::of(&it.deployment, &tree).program);
     let mut problems: Vec<_> =
-        standings.iter().filter_map(|standing| standing.survey.exceeded.clone()).collect();
+        statuses.iter().filter_map(|status| status.findings.exceeded.clone()).collect();
 
     let mut session = Session {
-        ledger: Ledger::new(&tree, &subjects, observer),
+        tracker: FindingTracker::new(&tree, &scenarios, observer),
         original: &tree,
-        work: Work::on(&tree),
-        subjects: &subjects,
+        edited_tree: EditedTree::on(&tree),
+        scenarios: &scenarios,
         options,
         observer,
-        standings,
+        statuses,
         holding_back: false,
-        unsafe_sites: BTreeSet::new(),
+        unsafe_findings: BTreeSet::new(),
     };
-    session.ledger.record(session.standings.iter().enumerate());
+    session.tracker.record(session.statuses.iter().enumerate());
     session.fix_all();
-    let accepted = session.work.clone();
+    let accepted = session.edited_tree.clone();
     // Unsafe fixes are worked out all the same, so that the report can show them.
     session.holding_back = true;
-    session.unsafe_sites.clear();
+    session.unsafe_findings.clear();
     session.fix_all();
 
     problems.extend(
-        subjects.all.iter().filter_map(|subject| subject.deployment.state_problem().cloned()),
+        scenarios.all.iter().filter_map(|scenario| scenario.deployment.state_problem().cloned()),
     );
-    let findings = session.ledger.into_findings(&session.standings, &accepted.tree);
+    let findings = session.tracker.into_findings(&session.statuses, &accepted.tree);
     Outcome { findings, changes: accepted.changes(), problems, unfollowed_calls, downloader }
 }
 
 struct Session<'a> {
-    subjects: &'a Subjects,
+    scenarios: &'a Scenarios,
     options: &'a Options,
     observer: &'a dyn Observer,
-    ledger: Ledger<'a>,
+    tracker: FindingTracker<'a>,
     original: &'a Tree,
-    work: Work,
-    standings: Vec<Standing>,
+    edited_tree: EditedTree,
+    statuses: Vec<ScenarioStatus>,
     /// No more fixes are being accepted.
     holding_back: bool,
-    /// Sites that wait until unsafe fixes are worked out.
-    unsafe_sites: BTreeSet<Site>,
+    /// Findings that wait until unsafe fixes are worked out.
+    unsafe_findings: BTreeSet<FindingKey>,
 }
 
-/// Sites whose first drafts reach the same subjects.
-type Cluster = Vec<(Site, Vec<Draft>)>;
+/// Findings whose first candidates reach the same scenarios.
+type Batch = Vec<(FindingKey, Vec<Candidate>)>;
 
-enum Verdict {
-    Settled(Settlement),
-    Rejected(Site, String),
+/// A finding for which no candidate passed verification.
+struct Rejection {
+    key: FindingKey,
+    /// A clause.
+    why: String,
 }
 
 impl Session<'_> {
     fn fix_all(&mut self) {
         loop {
-            let clusters = self.clusters();
-            if clusters.is_empty() {
+            let batches = self.batches();
+            if batches.is_empty() {
                 return;
             }
-            let bench = Bench {
+            let verifier = Verifier {
                 original: self.original,
-                tree: &self.work.tree,
-                subjects: self.subjects,
-                standings: &self.standings,
+                tree: &self.edited_tree.tree,
+                scenarios: self.scenarios,
+                statuses: &self.statuses,
                 options: self.options,
             };
-            let verdicts: Vec<Verdict> =
-                clusters.par_iter().map(|cluster| judge(&bench, cluster)).collect();
-            self.take(verdicts);
+            let results = batches.par_iter().map(|batch| verify_batch(&verifier, batch)).collect();
+            self.apply(results);
         }
     }
 
@@ -103,168 +105,167 @@ impl Session<'_> {
         !self.holding_back && !self.options.unsafe_fixes
     }
 
-    /// What to prove in this round. Clusters have no subject in common.
-    fn clusters(&mut self) -> Vec<Cluster> {
-        let mut offers: Vec<(Site, Offer)> = self.offers().into_iter().collect();
-        offers.retain(|(site, offer)| self.ledger.weigh(site, offer));
-        let is_plainly_unsafe = |draft: &Draft| {
-            let lacks_state = |&subject: &usize| {
-                let subject = &self.subjects.all[subject];
-                subject.is_real() && matches!(subject.state(self.original), Ok(None))
+    /// What to verify in this round. Batches have no scenario in common.
+    fn batches(&mut self) -> Vec<Batch> {
+        let mut answers: Vec<(FindingKey, Answer)> = self.answers().into_iter().collect();
+        answers.retain(|(key, answer)| self.tracker.record_answer(key, answer));
+        let is_plainly_unsafe = |candidate: &Candidate| {
+            let lacks_state = |&scenario: &usize| {
+                let scenario = &self.scenarios.all[scenario];
+                scenario.is_real() && matches!(scenario.state(self.original), Ok(None))
             };
-            draft.risks().next().is_some()
-                || (draft.needs_state() && draft.cures.iter().any(lacks_state))
+            candidate.risks().next().is_some()
+                || (candidate.needs_state() && candidate.repairs.iter().any(lacks_state))
         };
         if self.wants_only_safe() {
-            let held =
-                offers.extract_if(.., |(_, offer)| offer.drafts.iter().all(is_plainly_unsafe));
-            let held: Vec<Site> = held.map(|(site, _)| site).collect();
-            self.unsafe_sites.extend(held);
+            let held = answers
+                .extract_if(.., |(_, answer)| answer.candidates.iter().all(is_plainly_unsafe));
+            let held: Vec<FindingKey> = held.map(|(key, _)| key).collect();
+            self.unsafe_findings.extend(held);
         }
         let reviewing = self.observer.reviews_fixes() && !self.holding_back;
-        let (mut clusters, mut cluster_of): (Vec<Cluster>, BTreeMap<usize, usize>) =
-            Default::default();
-        for (site, offer) in offers {
-            let reached =
-                self.subjects.reaching(&self.work.tree, offer.drafts[0].proposal.changes.paths());
+        let (mut batches, mut batch_of): (Vec<Batch>, BTreeMap<usize, usize>) = Default::default();
+        for (key, answer) in answers {
+            let reached = self
+                .scenarios
+                .reaching(&self.edited_tree.tree, answer.candidates[0].proposal.changes.paths());
             let met: BTreeSet<usize> =
-                reached.iter().filter_map(|subject| cluster_of.get(subject).copied()).collect();
-            let is_closed = |&place: &usize| {
-                clusters[place].first().is_some_and(|(first, _)| first.latent != site.latent)
+                reached.iter().filter_map(|scenario| batch_of.get(scenario).copied()).collect();
+            let is_closed = |&position: &usize| {
+                batches[position].first().is_some_and(|(first, _)| first.latent != key.latent)
             };
             if !met.is_empty() && (reviewing || met.iter().any(is_closed)) {
                 continue;
             }
-            let place = met.first().copied().unwrap_or(clusters.len());
-            clusters.resize_with(clusters.len().max(place + 1), Vec::new);
+            let position = met.first().copied().unwrap_or(batches.len());
+            batches.resize_with(batches.len().max(position + 1), Vec::new);
             if met.len() > 1 {
-                let absorbed: Cluster = met
+                let absorbed: Batch = met
                     .iter()
                     .skip(1)
-                    .flat_map(|&other| std::mem::take(&mut clusters[other]))
+                    .flat_map(|&other| std::mem::take(&mut batches[other]))
                     .collect();
-                clusters[place].extend(absorbed);
-                cluster_of
+                batches[position].extend(absorbed);
+                batch_of
                     .values_mut()
                     .filter(|other| met.contains(other))
-                    .for_each(|other| *other = place);
+                    .for_each(|other| *other = position);
             }
-            cluster_of.extend(reached.into_iter().map(|subject| (subject, place)));
-            clusters[place].push((site, offer.drafts));
+            batch_of.extend(reached.into_iter().map(|scenario| (scenario, position)));
+            batches[position].push((key, answer.candidates));
         }
-        clusters.retain(|cluster| !cluster.is_empty());
-        clusters
+        batches.retain(|batch| !batch.is_empty());
+        batches
     }
 
-    fn offers(&self) -> BTreeMap<Site, Offer> {
-        let is_open = |site: &&Site| {
-            (self.options.preventive || !site.latent)
-                && self.ledger.is_open(site)
-                && !self.unsafe_sites.contains(site)
+    fn answers(&self) -> BTreeMap<FindingKey, Answer> {
+        let is_open = |key: &&FindingKey| {
+            (self.options.preventive || !key.latent)
+                && self.tracker.is_open(key)
+                && !self.unsafe_findings.contains(key)
         };
-        let open = |(subject, standing): (usize, &Standing)| {
-            let sites: BTreeSet<Site> =
-                standing.survey.sightings.keys().filter(is_open).cloned().collect();
-            (!sites.is_empty()).then_some((subject, sites))
+        let open = |(scenario, status): (usize, &ScenarioStatus)| {
+            let keys: BTreeSet<FindingKey> =
+                status.findings.diagnostics.keys().filter(is_open).cloned().collect();
+            (!keys.is_empty()).then_some((scenario, keys))
         };
-        let wanted = self.standings.iter().enumerate().filter_map(open).collect();
-        draft::offers(&self.work.tree, &self.subjects.all, &wanted, self.options)
+        let wanted = self.statuses.iter().enumerate().filter_map(open).collect();
+        candidate::ask_codemods(&self.edited_tree.tree, &self.scenarios.all, &wanted, self.options)
     }
 
-    fn take(&mut self, verdicts: Vec<Verdict>) {
+    fn apply(&mut self, results: Vec<Result<VerifiedFixes, Rejection>>) {
         let (mut changes, mut changed) = (Vec::new(), BTreeSet::new());
-        for verdict in verdicts {
-            match verdict {
-                Verdict::Rejected(site, why) => self.ledger.reject(&site, &why),
-                // Its later steps reached into another cluster, so its proof is out of date.
-                Verdict::Settled(settlement)
-                    if settlement.standings.keys().any(|subject| changed.contains(subject)) => {}
-                Verdict::Settled(mut settlement) => {
-                    if self.admits(&mut settlement) {
-                        changed.extend(settlement.standings.keys().copied());
-                        changes.append(&mut settlement.changes);
-                        self.adopt(settlement);
+        for result in results {
+            match result {
+                Err(Rejection { key, why }) => self.tracker.reject(&key, &why),
+                // Its later steps reached into another batch, so its verification is out of date.
+                Ok(verified)
+                    if verified.statuses.keys().any(|scenario| changed.contains(scenario)) => {}
+                Ok(mut verified) => {
+                    if self.accept(&mut verified) {
+                        changed.extend(verified.statuses.keys().copied());
+                        changes.append(&mut verified.changes);
+                        self.adopt(verified);
                     }
                 }
             }
         }
-        // Each file has been parsed in its proof.
-        if let Ok(work) = self.work.with_files(&changes) {
-            self.work = work;
+        // Each file has been parsed in its verification.
+        if let Ok(edited_tree) = self.edited_tree.with_files(&changes) {
+            self.edited_tree = edited_tree;
         }
     }
 
-    fn admits(&mut self, settlement: &mut Settlement) -> bool {
-        let risky: Vec<Site> = settlement
+    fn accept(&mut self, verified: &mut VerifiedFixes) -> bool {
+        let risky: Vec<FindingKey> = verified
             .fixes
             .iter()
             .filter(|(_, fix)| !fix.is_safe())
-            .map(|(site, _)| site.clone())
+            .map(|(key, _)| key.clone())
             .collect();
         if self.wants_only_safe() && !risky.is_empty() {
-            self.unsafe_sites.extend(risky);
+            self.unsafe_findings.extend(risky);
             return false;
         }
         if self.holding_back {
             let reason = "It builds on another fix that is held back.";
-            settlement
+            verified
                 .fixes
                 .iter_mut()
                 .filter(|(_, fix)| fix.is_safe())
                 .for_each(|(_, fix)| fix.risks.push(Risk::new(reason)));
             return true;
         }
-        let declined = |(site, fix): &(Site, Fix)| {
+        let declined = |(key, fix): &(FindingKey, Fix)| {
             self.observer.reviews_fixes()
                 && self
-                    .ledger
-                    .finding(site)
+                    .tracker
+                    .finding(key)
                     .is_some_and(|finding| !self.observer.accepts(finding, fix))
         };
-        if settlement.fixes.iter().any(declined) {
-            self.ledger.attach(std::mem::take(&mut settlement.fixes), &[]);
+        if verified.fixes.iter().any(declined) {
+            self.tracker.attach(std::mem::take(&mut verified.fixes), &[]);
             return false;
         }
-        settlement.fixes.iter_mut().for_each(|(_, fix)| fix.accepted = true);
+        verified.fixes.iter_mut().for_each(|(_, fix)| fix.accepted = true);
         true
     }
 
-    fn adopt(&mut self, settlement: Settlement) {
-        let mut cured = Vec::new();
-        for (&subject, standing) in &settlement.standings {
-            let before = std::mem::replace(&mut self.standings[subject], standing.clone());
+    fn adopt(&mut self, verified: VerifiedFixes) {
+        let mut repaired = Vec::new();
+        for (&scenario, status) in &verified.statuses {
+            let before = std::mem::replace(&mut self.statuses[scenario], status.clone());
             let gone = before
-                .survey
-                .sightings
+                .findings
+                .diagnostics
                 .keys()
-                .filter(|site| !standing.survey.sightings.contains_key(site));
-            cured.extend(gone.map(|site| (subject, site.clone())));
+                .filter(|key| !status.findings.diagnostics.contains_key(key));
+            repaired.extend(gone.map(|key| (scenario, key.clone())));
         }
-        self.ledger.attach(settlement.fixes, &cured);
-        self.ledger
-            .record(settlement.standings.iter().map(|(&subject, standing)| (subject, standing)));
+        self.tracker.attach(verified.fixes, &repaired);
+        self.tracker.record(verified.statuses.iter().map(|(&scenario, status)| (scenario, status)));
     }
 }
 
-fn judge(bench: &Bench<'_>, cluster: &Cluster) -> Verdict {
-    if let [(site, drafts)] = &cluster[..] {
-        return bench
-            .alone(site, drafts)
-            .map_or_else(|why| Verdict::Rejected(site.clone(), why), Verdict::Settled);
+fn verify_batch(verifier: &Verifier<'_>, batch: &Batch) -> Result<VerifiedFixes, Rejection> {
+    if let [(key, candidates)] = &batch[..] {
+        return verifier
+            .verify_alone(key, candidates)
+            .map_err(|why| Rejection { key: key.clone(), why });
     }
-    let mut firsts: Vec<(Site, Draft)> =
-        cluster.iter().map(|(site, drafts)| (site.clone(), drafts[0].clone())).collect();
+    let mut firsts: Vec<(FindingKey, Candidate)> =
+        batch.iter().map(|(key, candidates)| (key.clone(), candidates[0].clone())).collect();
     // What conflicts or needs another step waits for a later round. Halving finds what else is to blame.
     while firsts.len() > 1 {
-        match bench.together(&firsts) {
-            Ok(settlement) => return Verdict::Settled(settlement),
+        match verifier.verify_together(&firsts) {
+            Ok(verified) => return Ok(verified),
             Err(blamed) if blamed.is_empty() => firsts.truncate(firsts.len() / 2),
-            Err(blamed) => firsts.retain(|(site, _)| !blamed.contains(site)),
+            Err(blamed) => firsts.retain(|(key, _)| !blamed.contains(key)),
         }
     }
-    let place = firsts
+    let position = firsts
         .first()
-        .and_then(|(first, _)| cluster.iter().position(|(site, _)| site == first))
+        .and_then(|(first, _)| batch.iter().position(|(key, _)| key == first))
         .unwrap_or(0);
-    judge(bench, &cluster[place..=place].to_vec())
+    verify_batch(verifier, &batch[position..=position].to_vec())
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::survey::Site;
+use super::detect::FindingKey;
 use crate::eval::value::{Cause, Origin};
 use crate::eval::{
     BoundExpr, Fault, Plan, Reason, Scope, Stage, World, covers, is_synthetic_instance,
@@ -16,44 +16,44 @@ use crate::workspace::{Address, Deployment, ModuleId, Tree};
 const MOST_ROUNDS: usize = 100;
 const MOST_APPLIES: usize = 5;
 
-/// Answers for every site of one deployment.
-pub struct Planner<'a> {
+/// Answers for every finding of one deployment.
+pub struct TargetPlanner<'a> {
     tree: &'a Arc<Tree>,
     deployment: &'a Deployment,
     graph: Graph,
     /// The blocks that fail from empty state, by address without keys.
-    failing: BTreeMap<String, Place>,
-    by_site: BTreeMap<(ModuleId, String), Vec<String>>,
+    failing: BTreeMap<String, BlockPath>,
+    by_block: BTreeMap<(ModuleId, String), Vec<String>>,
 }
 
 /// The calls that lead to a block, and the block, each by its index in its module.
-type Place = Vec<usize>;
+type BlockPath = Vec<usize>;
 
-impl<'a> Planner<'a> {
+impl<'a> TargetPlanner<'a> {
     pub fn new(tree: &'a Arc<Tree>, deployment: &'a Deployment) -> Self {
-        let (mut failing, mut by_site) = (BTreeMap::new(), BTreeMap::<_, Vec<String>>::new());
+        let (mut failing, mut by_block) = (BTreeMap::new(), BTreeMap::<_, Vec<String>>::new());
         let plan = Plan::new(tree, deployment, World::default());
         plan.top().for_each_scope(&mut |scope| {
             for block in scope.module().declarations() {
                 plan.context.renew_allowance();
                 if scope.fault(block).is_some()
                     && failing
-                        .insert(scope.static_address(block), place_of(scope, block.index))
+                        .insert(scope.static_address(block), path_of(scope, block.index))
                         .is_none()
                 {
-                    by_site
+                    by_block
                         .entry((scope.module().id, block.address()))
                         .or_default()
                         .push(scope.static_address(block));
                 }
             }
         });
-        Self { tree, deployment, graph: Graph::of(tree, &deployment.root), failing, by_site }
+        Self { tree, deployment, graph: Graph::of(tree, &deployment.root), failing, by_block }
     }
 
     /// One list for each apply that must come first. Empty where no targets would do.
-    pub fn applies_before(&self, site: &Site) -> Vec<Vec<String>> {
-        let blocks = self.by_site.get(&(site.module, site.address.clone())).into_iter().flatten();
+    pub fn applies_before(&self, key: &FindingKey) -> Vec<Vec<String>> {
+        let blocks = self.by_block.get(&(key.module, key.address.clone())).into_iter().flatten();
         let mut applies = Vec::new();
         let found = self.unblock(
             &blocks.map(String::as_str).collect(),
@@ -102,7 +102,7 @@ impl<'a> Planner<'a> {
             let faults = blocks
                 .iter()
                 .filter_map(|block| self.failing.get(*block))
-                .flat_map(|place| faults_at(plan.top(), place));
+                .flat_map(|path| faults_at(plan.top(), path));
             let blockers = faults.map(|fault| blocker(&fault.node, &fault.origin, MOST_APPLIES));
             let blockers: BTreeSet<String> = blockers.collect::<Option<_>>()?;
             if blockers.is_subset(&targets) {
@@ -114,17 +114,17 @@ impl<'a> Planner<'a> {
     }
 }
 
-fn place_of(scope: Scope<'_>, index: usize) -> Place {
-    let mut place =
-        scope.caller().map_or_else(Vec::new, |caller| place_of(caller.scope, caller.call.index));
-    place.push(index);
-    place
+fn path_of(scope: Scope<'_>, index: usize) -> BlockPath {
+    let mut path =
+        scope.caller().map_or_else(Vec::new, |caller| path_of(caller.scope, caller.call.index));
+    path.push(index);
+    path
 }
 
-fn faults_at<'p>(scope: Scope<'p>, place: &[usize]) -> Vec<Fault<'p>> {
+fn faults_at<'p>(scope: Scope<'p>, path: &[usize]) -> Vec<Fault<'p>> {
     let block = |index: &usize| &scope.module().declarations()[*index];
     scope.plan.context.renew_allowance();
-    match place {
+    match path {
         [] => Vec::new(),
         [last] => scope.fault(block(last)).into_iter().collect(),
         [call, rest @ ..] => scope

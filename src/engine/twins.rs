@@ -36,10 +36,10 @@ pub fn with_twins(tree: &Tree, mut changes: Vec<FileChange>) -> Result<Vec<FileC
 fn carried_over(before: &str, after: &str, twin: &str) -> Option<String> {
     let [before, after, twin] =
         [before, after, twin].map(|it| Vec::from_iter(it.split_inclusive('\n')));
-    let mut places = vec![None; before.len()];
+    let mut positions = vec![None; before.len()];
     for op in TextDiff::from_slices(&before, &twin).ops() {
         if let DiffOp::Equal { old_index, new_index, len } = *op {
-            (0..len).for_each(|offset| places[old_index + offset] = Some(new_index + offset));
+            (0..len).for_each(|offset| positions[old_index + offset] = Some(new_index + offset));
         }
     }
     let (mut text, mut copied) = (String::new(), 0);
@@ -48,10 +48,11 @@ fn carried_over(before: &str, after: &str, twin: &str) -> Option<String> {
         .iter()
         .filter(|op| !matches!(op, DiffOp::Equal { .. }))
     {
-        let (old, place) = (op.old_range(), |line: usize| places.get(line).copied().flatten());
+        let (old, position) =
+            (op.old_range(), |line: usize| positions.get(line).copied().flatten());
         let start = match old.start.checked_sub(1) {
-            _ if !old.is_empty() => place(old.start)?,
-            Some(above) => place(above).map(|it| it + 1).or_else(|| place(old.start))?,
+            _ if !old.is_empty() => position(old.start)?,
+            Some(above) => position(above).map(|it| it + 1).or_else(|| position(old.start))?,
             None => 0,
         };
         if twin.get(start..start + old.len())? != &before[old.clone()] {

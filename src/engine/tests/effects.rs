@@ -1,4 +1,4 @@
-//! A draft may change only what it declares.
+//! A candidate may change only what it declares.
 
 use super::*;
 use crate::rewrite::{DroppedEdge, Rename};

@@ -1,4 +1,4 @@
-//! The engine, given a workspace and either the real codemods or a draft that is written out.
+//! The engine, given a workspace and either the real codemods or a candidate that is written out.
 
 mod deployments;
 mod effects;
@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::draft::Draft;
-use super::settle::{Bench, Standing};
-use super::subject::Subjects;
-use super::work::Work;
+use super::candidate::Candidate;
+use super::edited_tree::EditedTree;
+use super::scenario::Scenarios;
+use super::verify::{ScenarioStatus, Verifier};
 use super::{Fix, Options, Outcome, Unattended};
 use crate::codemod::CODEMODS;
 use crate::rewrite::{Effects, Proposal};
@@ -85,32 +85,39 @@ impl Run {
     }
 }
 
-/// A file, text in it, what takes its place, and what the draft declares.
+/// A file, text in it, what takes its place, and what the candidate declares.
 type Replacement<'a> = (&'a str, &'a str, &'a str, &'a dyn Fn(&Tree) -> Effects);
 
 const NO_EFFECTS: &dyn Fn(&Tree) -> Effects = &|_| Effects::default();
 
-/// Verifies one draft for each replacement, all together. Gives the risks of each.
+/// Verifies one candidate for each replacement, all together. Gives the risks of each.
 fn verify(files: &[(&str, &str)], replacements: &[Replacement<'_>]) -> Result<Vec<String>, String> {
     let fixture = Fixture::new(files);
     let group = fixture.load().groups.remove(0);
-    let (tree, subjects) = (Arc::new(group.tree.clone()), Subjects::of(&group, false));
-    let draft = |&(name, old, new, effects): &Replacement<'_>| {
+    let (tree, scenarios) = (Arc::new(group.tree.clone()), Scenarios::of(&group, false));
+    let candidate = |&(name, old, new, effects): &Replacement<'_>| {
         let path = fixture.dir.join(name);
         let file = tree.module(tree.modules_with_file(&path)[0]).file(&path).unwrap();
         let start = file.text.find(old).expect(old) as u32;
         let mut proposal = Proposal { effects: effects(&tree), ..Proposal::default() };
         proposal.changes.replace(file, Span::new(start, start + old.len() as u32), new);
-        Draft { codemod: "test", proposal, later_paths: Vec::new(), cures: [0].into(), doubt: None }
+        Candidate {
+            codemod: "test",
+            proposal,
+            later_paths: Vec::new(),
+            repairs: [0].into(),
+            doubt: None,
+        }
     };
-    let drafts: Vec<_> = replacements.iter().map(draft).collect();
+    let candidates: Vec<_> = replacements.iter().map(candidate).collect();
     let mut changes = crate::edit::ChangeSet::default();
-    drafts.iter().for_each(|draft| changes.merge(&draft.proposal.changes).unwrap());
-    let standing = Standing { survey: Arc::default(), deployed_at: Arc::default() };
-    let (standings, options) = (&vec![standing; subjects.all.len()], &Options::default());
-    let bench = Bench { original: &tree, tree: &tree, subjects: &subjects, standings, options };
-    let verified = bench.verify(&Work::on(&tree).with(&changes)?, &drafts)?;
+    candidates.iter().for_each(|candidate| changes.merge(&candidate.proposal.changes).unwrap());
+    let status = ScenarioStatus { findings: Arc::default(), deployed_at: Arc::default() };
+    let (statuses, options) = (&vec![status; scenarios.all.len()], &Options::default());
+    let verifier =
+        Verifier { original: &tree, tree: &tree, scenarios: &scenarios, statuses, options };
+    let verification = verifier.verify(&EditedTree::on(&tree).with(&changes)?, &candidates)?;
     let reasons =
         |risks: Vec<super::Risk>| Vec::from_iter(risks.into_iter().map(|it| it.reason)).join(" ");
-    Ok(verified.consequences.into_iter().map(|found| reasons(found.risks)).collect())
+    Ok(verification.consequences.into_iter().map(|found| reasons(found.risks)).collect())
 }

@@ -2,22 +2,22 @@
 //!
 //! tffix reads the folder, but Terraform fetches the version that the call names.
 
-use super::Trial;
-use super::reach::Reach;
+use super::impact::Impact;
+use super::scenario_check::ScenarioCheck;
 use crate::workspace::{Declaration, Module, ModuleId, SourceAddress, Target};
 
 /// Such a call may use nothing that its version lacks. Gives the risks that it does; an error is a clause.
 pub fn check_calls(
-    trial: &Trial<'_>,
-    reach: &Reach,
+    check: &ScenarioCheck<'_>,
+    impact: &Impact,
     edited: impl Iterator<Item = ModuleId>,
 ) -> Result<Vec<String>, String> {
     let mut risks = Vec::new();
-    let (before, after) = (trial.edit.before, trial.edit.after);
-    for caller in edited.filter(|&module| reach.has_module(module)) {
+    let (before, after) = (check.edit.before, check.edit.after);
+    for caller in edited.filter(|&module| impact.has_module(module)) {
         for call in after.module(caller).declarations_of("module") {
             let Some(source) = call.source().and_then(SourceAddress::parse) else { continue };
-            let target = after.target(trial.subject.root(), caller, &[call.name()]);
+            let target = after.target(check.scenario.root(), caller, &[call.name()]);
             let Target::Module(called) = target else { continue };
             let Some(old_call) = before.module(caller).declaration("module", &[call.name()]) else {
                 continue;

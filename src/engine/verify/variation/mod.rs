@@ -15,12 +15,12 @@ use std::rc::Rc;
 use rayon::prelude::*;
 
 use self::failures::failing;
-use self::inputs::{Inputs, Variables};
+use self::inputs::{InputValues, Variables};
 use super::Edit;
 use super::comparison::{Comparison, Purpose, compare_with};
-use super::reach::Reach;
-use crate::engine::draft::Draft;
-use crate::engine::subject::{Subject, Subjects};
+use super::impact::Impact;
+use crate::engine::candidate::Candidate;
+use crate::engine::scenario::{Scenario, Scenarios};
 use crate::eval::{Plan, Results, Scope, Stage, World};
 use crate::rewrite::{OldKeys, Rekey};
 use crate::workspace::{Address, BlockId, Deployment, ModuleId, Tree};
@@ -52,24 +52,24 @@ impl Variation {
         self.0.values().any(|varied| varied.moved.contains(block))
     }
 
-    /// The first difference in a module that `draft` edits.
-    pub fn difference(&self, draft: &Draft, tree: &Tree) -> Option<&str> {
-        draft
+    /// The first difference in a module that `candidate` edits.
+    pub fn difference(&self, candidate: &Candidate, tree: &Tree) -> Option<&str> {
+        candidate
             .modules(tree)
             .into_iter()
             .find_map(|module| self.0.get(&module)?.difference.as_deref())
     }
 
-    /// The changes of keys that `draft` makes for whoever calls or plans a module that it edits.
+    /// The changes of keys that `candidate` makes for whoever calls or plans a module that it edits.
     pub fn rekeyed_for_callers<'a>(
         &self,
-        draft: &'a Draft,
+        candidate: &'a Candidate,
         tree: &Tree,
     ) -> Vec<(ModuleId, &'a Rekey)> {
         let mut found = Vec::new();
-        for module in draft.modules(tree) {
+        for module in candidate.modules(tree) {
             let rekeyed = self.0.get(&module).map(|varied| &varied.rekeyed);
-            let rekeys = draft.proposal.effects.rekeys.iter();
+            let rekeys = candidate.proposal.effects.rekeys.iter();
             let rekeys =
                 rekeys.filter(|it| rekeyed.is_none_or(|blocks| blocks.contains(&it.block)));
             found.extend(rekeys.map(|rekey| (module, rekey)));
@@ -78,25 +78,28 @@ impl Variation {
     }
 }
 
-/// Each of `edited` starts from the inputs that the first subject to reach it gives it.
-pub fn vary(edit: &Edit<'_>, edited: &BTreeSet<ModuleId>, subjects: &Subjects) -> Variation {
-    let mut by_subject = BTreeMap::<usize, BTreeSet<ModuleId>>::new();
+/// Each of `edited` starts from the inputs that the first scenario to reach it gives it.
+pub fn vary(edit: &Edit<'_>, edited: &BTreeSet<ModuleId>, scenarios: &Scenarios) -> Variation {
+    let mut by_scenario = BTreeMap::<usize, BTreeSet<ModuleId>>::new();
     for &module in edited {
-        if let Some(&first) = subjects.reaching_modules(edit.before, [module]).first() {
-            by_subject.entry(first).or_default().insert(module);
+        if let Some(&first) = scenarios.reaching_modules(edit.before, [module]).first() {
+            by_scenario.entry(first).or_default().insert(module);
         }
     }
-    let each = |(&index, modules)| vary_from(edit, &subjects.all[index], modules);
-    Variation(by_subject.par_iter().flat_map_iter(each).collect())
+    let each = |(&index, modules)| vary_from(edit, &scenarios.all[index], modules);
+    Variation(by_scenario.par_iter().flat_map_iter(each).collect())
 }
 
 fn vary_from(
     edit: &Edit<'_>,
-    subject: &Subject,
+    scenario: &Scenario,
     modules: &BTreeSet<ModuleId>,
 ) -> Vec<(ModuleId, Varied)> {
-    let today =
-        Plan::new(edit.before, &subject.deployment, simulation(&Inputs::new(), Results::Distinct));
+    let today = Plan::new(
+        edit.before,
+        &scenario.deployment,
+        simulation(&InputValues::new(), Results::Distinct),
+    );
     let mut instances = BTreeMap::new();
     today.top().for_each_scope(&mut |scope| {
         if modules.contains(&scope.module().id) {
@@ -104,30 +107,35 @@ fn vary_from(
         }
     });
     let vary = |&id: &ModuleId| {
-        let deployment = match id == subject.root().module {
-            true => subject.deployment.clone(),
-            false => Deployment::of_module(edit.before.module(id), subject.root().version),
+        let deployment = match id == scenario.root().module {
+            true => scenario.deployment.clone(),
+            false => Deployment::of_module(edit.before.module(id), scenario.root().version),
         };
         let alone =
-            Plan::new(edit.before, &deployment, simulation(&Inputs::new(), Results::Distinct));
-        let reach = Reach::of(edit, &deployment.root);
-        let mut attempts =
-            Attempts { edit, deployment, reach, varied: Varied::default(), seen: BTreeSet::new() };
-        attempts.run(instances.get(&id).copied().unwrap_or(alone.top()));
-        (id, attempts.finish())
+            Plan::new(edit.before, &deployment, simulation(&InputValues::new(), Results::Distinct));
+        let impact = Impact::of(edit, &deployment.root);
+        let mut run = VariationRun {
+            edit,
+            deployment,
+            impact,
+            varied: Varied::default(),
+            seen: BTreeSet::new(),
+        };
+        run.run(instances.get(&id).copied().unwrap_or(alone.top()));
+        (id, run.finish())
     };
     modules.iter().map(vary).collect()
 }
 
-fn simulation(inputs: &Inputs, results: Results) -> World {
+fn simulation(inputs: &InputValues, results: Results) -> World {
     let overrides = Rc::new(inputs.clone());
     World { overrides, results, ..World::at(Stage::SimulatedApply { reversed: false }) }
 }
 
-struct Attempts<'a> {
+struct VariationRun<'a> {
     edit: &'a Edit<'a>,
     deployment: Deployment,
-    reach: Reach,
+    impact: Impact,
     varied: Varied,
     /// The addresses, without keys, of the declared blocks that had an instance.
     seen: BTreeSet<String>,
@@ -135,7 +143,7 @@ struct Attempts<'a> {
 
 /// Inputs that others are made from. Placeholders can fail where real values would not, so only
 /// further failures count.
-struct Start {
+struct StartingPoint {
     before: Plan,
     failing_before: OnceCell<BTreeSet<String>>,
     failing_after: BTreeSet<String>,
@@ -145,16 +153,16 @@ struct Start {
     successors: BTreeMap<String, Address>,
 }
 
-impl Attempts<'_> {
+impl VariationRun<'_> {
     fn run(&mut self, today: Scope<'_>) {
         let (id, Edit { before, after, .. }) = (today.module().id, self.edit);
-        let relevant = relevant::variables(before.module(id), after.module(id), &self.reach);
+        let relevant = relevant::variables(before.module(id), after.module(id), &self.impact);
         let variables = Variables::new(today, &relevant);
         let mut first = None;
         for inputs in variables.starting_points() {
             let Some(start) = self.start(&inputs, first.as_ref()) else { continue };
             let mut others = variables.others(&inputs);
-            let work = start.before.context.work_done() + 5 * self.reach.size();
+            let work = start.before.context.work_done() + 5 * self.impact.size();
             others.truncate((WORK / work.max(1)).clamp(FEWEST_TRIES, MOST_TRIES));
             self.vary_results(&start, &inputs);
             for (name, other) in others {
@@ -162,34 +170,43 @@ impl Attempts<'_> {
                 let has_grown = other.value.size() > inputs[name].size();
                 inputs.insert(name.clone(), other.value);
                 let change = format!("When {}", other.change);
-                self.attempt(
+                self.compare_in(
                     &start,
                     simulation(&inputs, Results::Distinct),
                     &change,
                     !other.renames,
                 );
                 if has_grown && !self.edit.effects.rekeys.is_empty() {
-                    self.attempt(&start, simulation(&inputs, Results::Repeated), REPEATED, false);
+                    self.compare_in(
+                        &start,
+                        simulation(&inputs, Results::Repeated),
+                        REPEATED,
+                        false,
+                    );
                 }
             }
             first.get_or_insert(start);
         }
     }
 
-    fn vary_results(&mut self, start: &Start, inputs: &Inputs) {
-        self.attempt(start, simulation(inputs, Results::Repeated), REPEATED, false);
+    fn vary_results(&mut self, start: &StartingPoint, inputs: &InputValues) {
+        self.compare_in(start, simulation(inputs, Results::Repeated), REPEATED, false);
         let change = "When a provider leaves an attribute empty";
-        self.attempt(start, simulation(inputs, Results::Empty), change, false);
+        self.compare_in(start, simulation(inputs, Results::Empty), change, false);
     }
 
     /// Inputs besides today's are themselves tried against `today`. Nothing if the old code fails.
-    fn start(&mut self, inputs: &Inputs, today: Option<&Start>) -> Option<Start> {
+    fn start(
+        &mut self,
+        inputs: &InputValues,
+        today: Option<&StartingPoint>,
+    ) -> Option<StartingPoint> {
         let world = simulation(inputs, Results::Distinct);
         if let Some(today) = today {
-            self.attempt(today, world.clone(), "When its empty and false inputs are set", false);
+            self.compare_in(today, world.clone(), "When its empty and false inputs are set", false);
         }
         let before = Plan::new(self.edit.before, &self.deployment, world);
-        let compared = compare_with(&before, self.edit, &self.reach, Purpose::Variation);
+        let compared = compare_with(&before, self.edit, &self.impact, Purpose::Variation);
         let (comparison, after) = match compared {
             Ok(compared) => compared,
             Err(why) => {
@@ -205,8 +222,8 @@ impl Attempts<'_> {
         let unverified = comparison.unverified_before;
         let successors =
             comparison.pairs.into_iter().map(|pair| (pair.deployed_at, pair.to)).collect();
-        let failing_after = failing(&after, &|address| self.reach.includes(address));
-        let start = Start {
+        let failing_after = failing(&after, &|address| self.impact.includes(address));
+        let start = StartingPoint {
             before,
             failing_before: OnceCell::new(),
             failing_after,
@@ -216,16 +233,22 @@ impl Attempts<'_> {
         today.is_none_or(|today| today.works(&start.before)).then_some(start)
     }
 
-    fn attempt(&mut self, start: &Start, world: World, change: &str, keeps_successors: bool) {
+    fn compare_in(
+        &mut self,
+        start: &StartingPoint,
+        world: World,
+        change: &str,
+        keeps_successors: bool,
+    ) {
         if self.varied.difference.is_some() {
             return;
         }
         let before = Plan::new(self.edit.before, &self.deployment, world);
-        let compared = compare_with(&before, self.edit, &self.reach, Purpose::Variation);
+        let compared = compare_with(&before, self.edit, &self.impact, Purpose::Variation);
         let difference = match &compared {
             Err(why) => Some(why.clone()),
             Ok((comparison, after)) => {
-                let failing = failing(after, &|address| self.reach.includes(address));
+                let failing = failing(after, &|address| self.impact.includes(address));
                 // Where the old code's instances cannot be told, a placeholder may hide its error.
                 let is_clear = comparison.unverified_before <= start.unverified;
                 let failure = failing.difference(&start.failing_after).next().filter(|_| is_clear);
@@ -241,7 +264,7 @@ impl Attempts<'_> {
     }
 
     /// An instance that the old code keeps through the change of inputs, and the new code replaces.
-    fn shifted(&self, start: &Start, comparison: &Comparison) -> Option<String> {
+    fn shifted(&self, start: &StartingPoint, comparison: &Comparison) -> Option<String> {
         let mut pairs = comparison.pairs.iter().filter(|pair| {
             let rekey = self.edit.effects.rekey(&pair.block);
             pair.to.is_managed() && rekey.is_none_or(|it| it.old_keys != OldKeys::Static)
@@ -266,7 +289,8 @@ impl Attempts<'_> {
     fn finish(mut self) -> Varied {
         self.varied.rekeyed.clone_from(&self.varied.moved);
         for Rekey { block, .. } in &self.edit.effects.rekeys {
-            let mut addresses = self.reach.addresses_of(block).filter(|it| self.reach.includes(it));
+            let mut addresses =
+                self.impact.addresses_of(block).filter(|it| self.impact.includes(it));
             if addresses.any(|it| self.varied.difference.is_some() || !self.seen.contains(it)) {
                 self.varied.rekeyed.insert(block.clone());
             }
@@ -277,7 +301,7 @@ impl Attempts<'_> {
 
 const REPEATED: &str = "When two objects share an attribute that is not known to be unique";
 
-impl Start {
+impl StartingPoint {
     /// Whether the old code works in `plan`, as far as it does here.
     fn works(&self, plan: &Plan) -> bool {
         let known = self.failing_before.get_or_init(|| failing(&self.before, &|_| true));

@@ -5,19 +5,22 @@ use std::sync::Arc;
 
 use regex::Regex;
 
+use super::chain::DeclaredInstance;
 use super::comparison::Comparison;
-use super::moves::Mover;
-use super::reach::Reach;
-use super::{Compared, Declared, Edit, Proof, Trial, Variation, fit};
-use crate::engine::draft::add_new;
-use crate::engine::subject::{Subject, Subjects};
+use super::impact::Impact;
+use super::moves::MoveBuilder;
+use super::scenario_check::{Compared, Conclusion, ScenarioCheck};
+use super::variation::Variation;
+use super::{Edit, state_match};
+use crate::engine::scenario::{Scenario, Scenarios};
 use crate::engine::{Basis, Covered, Move};
 use crate::eval::value::Value;
 use crate::eval::{Inputs, Plan, World};
+use crate::rewrite::add_new;
 use crate::rewrite::{OldKeys, Risk};
 use crate::workspace::{BlockId, Deployment, DeploymentId, ModuleId, State, Tree};
 
-/// What one draft means for deployed instances.
+/// What one candidate means for deployed instances.
 #[derive(Clone, Default)]
 pub struct Consequences {
     pub risks: Vec<Risk>,
@@ -46,67 +49,68 @@ impl Consequences {
 
 type Deployed<'a> = Option<(&'a Arc<State>, &'a Comparison)>;
 
-/// The moves and the risks of each draft in the trial's deployment.
+/// The moves and the risks of each candidate in the check's deployment.
 pub fn cover(
-    trial: &Trial<'_>,
+    check: &ScenarioCheck<'_>,
     compared: &Compared,
     variation: &Variation,
-) -> Result<Proof, String> {
-    let (edit, Compared { reach, simulated, deployed }) = (trial.edit, compared);
+) -> Result<Conclusion, String> {
+    let (edit, Compared { impact, simulated, deployed }) = (check.edit, compared);
     let deployed: Deployed<'_> = deployed.as_ref().map(|(state, comparison)| (state, comparison));
-    let mut proof = Proof {
-        consequences: vec![Consequences::default(); edit.drafts.len()],
+    let mut conclusion = Conclusion {
+        consequences: vec![Consequences::default(); edit.candidates.len()],
         declared: Vec::new(),
-        deployed_at: Arc::clone(deployed.map_or(trial.deployed_at, |(_, it)| &it.deployed_at)),
+        deployed_at: Arc::clone(deployed.map_or(check.deployed_at, |(_, it)| &it.deployed_at)),
     };
     let moves = simulated.moves().chain(deployed.into_iter().flat_map(|(_, it)| it.moves()));
     let moving: BTreeSet<_> = moves.map(|pair| &pair.block).collect();
-    // By draft: the blocks whose keys change here, with today's inputs or with others.
+    // By candidate: the blocks whose keys change here, with today's inputs or with others.
     let mut affected = BTreeMap::<(usize, OldKeys), BTreeSet<&BlockId>>::new();
     for block in moving.into_iter().filter(|block| block.address.is_managed()) {
         for owner in edit.rekeying(block)? {
             affected.entry(owner).or_default().insert(block);
         }
     }
-    for (place, draft) in edit.drafts.iter().enumerate() {
-        for (module, rekey) in variation.rekeyed_for_callers(draft, edit.before) {
-            if rekey.block.address.is_managed() && reach.has_module(module) {
-                affected.entry((place, rekey.old_keys)).or_default().insert(&rekey.block);
+    for (position, candidate) in edit.candidates.iter().enumerate() {
+        for (module, rekey) in variation.rekeyed_for_callers(candidate, edit.before) {
+            if rekey.block.address.is_managed() && impact.has_module(module) {
+                affected.entry((position, rekey.old_keys)).or_default().insert(&rekey.block);
             }
         }
     }
-    if !trial.subject.is_real() {
-        return Ok(proof);
+    if !check.scenario.is_real() {
+        return Ok(conclusion);
     }
-    for ((place, old_keys), blocks) in affected {
-        let found = &mut proof.consequences[place];
-        let mut cover = Cover { trial, reach, blocks, place, found, declared: &mut proof.declared };
+    for ((position, old_keys), blocks) in affected {
+        let found = &mut conclusion.consequences[position];
+        let mut cover =
+            Coverage { check, impact, blocks, position, found, declared: &mut conclusion.declared };
         match old_keys {
             OldKeys::Static => cover.by_source(simulated, deployed)?,
             OldKeys::ApplyTime | OldKeys::Rendered => cover.by_state(deployed)?,
         }
     }
-    Ok(proof)
+    Ok(conclusion)
 }
 
-/// One draft in one deployment.
-struct Cover<'a> {
-    trial: &'a Trial<'a>,
-    reach: &'a Reach,
+/// One candidate in one deployment.
+struct Coverage<'a> {
+    check: &'a ScenarioCheck<'a>,
+    impact: &'a Impact,
     blocks: BTreeSet<&'a BlockId>,
-    /// That of the draft.
-    place: usize,
+    /// That of the candidate.
+    position: usize,
     found: &'a mut Consequences,
-    declared: &'a mut Vec<Declared>,
+    declared: &'a mut Vec<DeclaredInstance>,
 }
 
-impl Cover<'_> {
+impl Coverage<'_> {
     fn by_state(&mut self, deployed: Deployed<'_>) -> Result<(), String> {
-        let deployment = &self.trial.subject.deployment;
+        let deployment = &self.check.scenario.deployment;
         self.check_all_known();
         let Some((state, comparison)) = deployed else {
             let reason = "Instance keys change, and the old ones exist only in state: without `moved` blocks, deployed instances are destroyed and created again.";
-            let is_listed = self.trial.subject.siblings().is_some_and(|it| it.are_listed);
+            let is_listed = self.check.scenario.siblings().is_some_and(|it| it.are_listed);
             self.found.risk(reason, Some(if is_listed { "--pull-state" } else { "--state FILE" }));
             if deployment.has_given_state() {
                 let reason = "The given state has no values, as `show -json` prints in any folder without a state. If nothing is deployed, list the deployment with `new = true`.";
@@ -121,25 +125,25 @@ impl Cover<'_> {
     }
 
     fn by_source(&mut self, simulated: &Comparison, deployed: Deployed<'_>) -> Result<(), String> {
-        let Trial { subject, original, .. } = self.trial;
-        let deployment = &subject.deployment;
+        let ScenarioCheck { scenario, original, .. } = self.check;
+        let deployment = &scenario.deployment;
         self.add_moves(deployment, simulated, None)?;
         if self.rests_on_inputs(&deployment.without_inputs()) {
             self.check_all_known();
-            let is_listed = subject.siblings().is_some_and(|it| it.are_listed);
+            let is_listed = scenario.siblings().is_some_and(|it| it.are_listed);
             if deployed.is_none() && !is_listed && self.rests_on_inputs(deployment) {
                 let reason = "The keys come from the default of an input. If `-var` or `TF_VAR_` sets it otherwise, the `moved` blocks are wrong.";
                 self.found.risk(reason, Some("--state FILE"));
             }
             // They are only guesses, but their moves cost nothing.
-            let unlisted = subject.siblings().and_then(|it| it.unlisted(original));
+            let unlisted = scenario.siblings().and_then(|it| it.unlisted(original));
             let guesses = unlisted.iter().flat_map(|it| &it.guesses);
             for (id, file) in guesses.filter_map(|id| Some((id, id.var_files.first()?))) {
                 let name = file.strip_prefix(&id.root).unwrap_or(file).display();
                 let guess = deployment.planned_as(id, original);
                 let guess = guess
                     .map_err(|_| format!("`{name}`, which may set other keys, cannot be read"))?;
-                let found = self.trial.simulate(&guess, self.reach, false);
+                let found = self.check.simulate(&guess, self.impact, false);
                 self.add_moves(
                     &guess,
                     &found.map_err(|why| format!("with `{name}`, {why}"))?,
@@ -165,7 +169,12 @@ impl Cover<'_> {
         if let Some(block) = unverified.filter(|_| state.is_none()) {
             return Err(format!("tffix cannot tell the keys of `{}`", block.address));
         }
-        let mover = Mover::new(self.trial, deployment, &self.trial.edit.drafts[self.place], state);
+        let builder = MoveBuilder::new(
+            self.check,
+            deployment,
+            &self.check.edit.candidates[self.position],
+            state,
+        );
         for pair in comparison.pairs.iter().filter(|pair| self.blocks.contains(&pair.block)) {
             self.declared.push((deployment.root.module, pair.to.clone()));
             if state.is_none()
@@ -175,28 +184,28 @@ impl Cover<'_> {
                 return Err(format!("the keys of `{block}` depend on an input that has no value"));
             }
             if pair.from != pair.to && state.is_none_or(|it| it.has_any_at(&pair.deployed_at)) {
-                mover.add(pair, self.found)?;
+                builder.add(pair, self.found)?;
             }
         }
         Ok(())
     }
 
     fn check_state(&mut self, state: &Arc<State>, comparison: &Comparison) {
-        let risks = fit::risks(self.trial, self.reach, &self.blocks, state, comparison);
+        let risks = state_match::risks(self.check, self.impact, &self.blocks, state, comparison);
         add_new(&mut self.found.risks, &risks);
         let is_new = state.path.as_os_str().is_empty();
         self.rests_on(if is_new { Basis::New } else { Basis::State(state.path.clone()) });
     }
 
     fn rests_on(&mut self, basis: Basis) {
-        let id = self.trial.subject.deployment.id.clone();
+        let id = self.check.scenario.deployment.id.clone();
         add_new(&mut self.found.deployments, &[Covered { id, basis }]);
     }
 
     /// The root has no deployment, and no input, that tffix does not know of.
     fn check_all_known(&mut self) {
-        let Trial { subject, original, .. } = self.trial;
-        if let Some(unlisted) = subject.siblings().and_then(|it| it.unlisted(original)) {
+        let ScenarioCheck { scenario, original, .. } = self.check;
+        if let Some(unlisted) = scenario.siblings().and_then(|it| it.unlisted(original)) {
             let reason = format!(
                 "A root may have deployments that the `moved` blocks do not cover: {}.",
                 unlisted.reason
@@ -204,7 +213,7 @@ impl Cover<'_> {
             self.found.risk(reason, unlisted.needs_only_workspaces.then_some("--pull-state"));
             add_new(&mut self.found.unlisted, &unlisted.guesses);
         }
-        if subject.root().has_extra_arguments() {
+        if scenario.root().has_extra_arguments() {
             let reason = "A Terragrunt unit may pass values besides its `inputs`, which tffix does not read.";
             self.found.risk(reason, None);
         }
@@ -213,13 +222,13 @@ impl Cover<'_> {
     /// Whether the instances of the blocks rest on anything that `deployment` gives no value.
     fn rests_on_inputs(&self, deployment: &Deployment) -> bool {
         let world = World::with_inputs(Inputs::Overridable);
-        let plan = Plan::new(self.trial.edit.after, deployment, world);
+        let plan = Plan::new(self.check.edit.after, deployment, world);
         let mut is_open = false;
         plan.top().for_each_scope(&mut |scope| {
             for block in scope.module().declarations() {
                 let address = scope.static_address(block);
                 let holds = |id: &&BlockId| {
-                    self.reach.addresses_of(id).any(|inner| crate::eval::covers(&address, inner))
+                    self.impact.addresses_of(id).any(|inner| crate::eval::covers(&address, inner))
                 };
                 is_open |= self.blocks.iter().any(holds) && !scope.expansion(block).is_exact();
             }
@@ -228,18 +237,18 @@ impl Cover<'_> {
     }
 }
 
-/// What uses the old addresses of a draft's blocks and is no deployment: callers elsewhere, and tests.
-pub fn unseen_users(
+/// What uses the old addresses of a candidate's blocks and is no deployment: callers elsewhere, and tests.
+pub fn outside_users(
     edit: &Edit<'_>,
-    place: usize,
+    position: usize,
     variation: &Variation,
-    subjects: &Subjects,
+    scenarios: &Scenarios,
 ) -> Vec<Risk> {
-    let (tree, draft) = (edit.before, &edit.drafts[place]);
+    let (tree, candidate) = (edit.before, &edit.candidates[position]);
     let mut risks = Vec::new();
-    let renames = draft.proposal.effects.renames.iter();
+    let renames = candidate.proposal.effects.renames.iter();
     let mut named: BTreeSet<_> = renames.map(|rename| &rename.from).collect();
-    for (module, rekey) in variation.rekeyed_for_callers(draft, tree) {
+    for (module, rekey) in variation.rekeyed_for_callers(candidate, tree) {
         named.insert(&rekey.block);
         if !rekey.block.address.is_managed() {
             continue;
@@ -252,9 +261,9 @@ pub fn unseen_users(
                 )],
             );
         }
-        let reaching = subjects.reaching_modules(tree, [module]).into_iter();
-        let roots = reaching.map(|index| &subjects.all[index]).filter(|it| it.is_real());
-        if tree.module(module).is_library_by(roots.map(Subject::root)) {
+        let reaching = scenarios.reaching_modules(tree, [module]).into_iter();
+        let roots = reaching.map(|index| &scenarios.all[index]).filter(|it| it.is_real());
+        if tree.module(module).is_library_by(roots.map(Scenario::root)) {
             add_new(
                 &mut risks,
                 &[Risk::new(
@@ -293,9 +302,9 @@ fn tests_naming(tree: &Tree, blocks: &BTreeSet<&BlockId>) -> Option<Risk> {
 }
 
 /// Two deployments of one module have no object in common.
-pub fn same_states<'a>(subjects: impl Iterator<Item = &'a Subject>, tree: &Tree) -> Option<Risk> {
+pub fn same_states<'a>(scenarios: impl Iterator<Item = &'a Scenario>, tree: &Tree) -> Option<Risk> {
     let mut seen = BTreeSet::<(ModuleId, u64)>::new();
-    let mut states = subjects.filter_map(|it| Some((it.root().module, it.state(tree).ok()??)));
+    let mut states = scenarios.filter_map(|it| Some((it.root().module, it.state(tree).ok()??)));
     let reason = "Two deployments have the same state, so one of them is not covered.";
     states
         .any(|(module, state)| {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use super::Trial;
 use super::comparison::Comparison;
-use super::reach::Reach;
+use super::impact::Impact;
+use super::scenario_check::ScenarioCheck;
 use crate::eval::value::Value;
 use crate::eval::{Inputs, Plan, Scope, Stage, World};
 use crate::rewrite::Risk;
@@ -15,25 +15,25 @@ use crate::workspace::{Address, BlockId, Declaration, State};
 
 /// What speaks against trusting the moves of `blocks` that `comparison` found with `state`.
 pub fn risks(
-    trial: &Trial<'_>,
-    reach: &Reach,
+    check: &ScenarioCheck<'_>,
+    impact: &Impact,
     blocks: &BTreeSet<&BlockId>,
     state: &Arc<State>,
     comparison: &Comparison,
 ) -> Vec<Risk> {
     let paired: BTreeSet<&str> = comparison.pairs.iter().map(|pair| &*pair.deployed_at).collect();
     let (mut unpaired, mut holds_any, mut undeclared) = (BTreeSet::new(), false, None);
-    let root = trial.subject.root();
+    let root = check.scenario.root();
     for address in state.instances.values().map(|it| &it.address).filter(|it| it.is_managed()) {
-        if !trial.original.may_declare(root, address) {
+        if !check.original.may_declare(root, address) {
             undeclared.get_or_insert_with(|| address.without_keys());
         }
         for (depth, (module, block)) in
-            trial.original.blocks_along(root, address).iter().enumerate()
+            check.original.blocks_along(root, address).iter().enumerate()
         {
             let (id, instance) =
                 (BlockId::of(module, block), Address(address.0[..=depth].to_vec()));
-            if blocks.contains(&id) && reach.includes(&instance.without_keys().to_string()) {
+            if blocks.contains(&id) && impact.includes(&instance.without_keys().to_string()) {
                 holds_any = true;
                 unpaired.extend((!paired.contains(&*instance.to_string())).then_some(id));
             }
@@ -58,7 +58,7 @@ pub fn risks(
         risks.push(Risk::new(format!("The state has nothing to move, and has `{other}`, which the configuration lacks. It may be another root's.")));
     }
     if risks.is_empty() {
-        risks.extend(other_input(trial, reach, blocks, state).map(|argument| Risk {
+        risks.extend(other_input(check, impact, blocks, state).map(|argument| Risk {
             reason: format!("The state was applied with other inputs, by its value of `{argument}`, so the `moved` blocks may name the wrong keys."),
             resolved_by_flag: Some("--var-file FILE".to_owned()),
         }));
@@ -68,17 +68,17 @@ pub fn risks(
 
 /// An argument, of `blocks` or upstream of them, to which the inputs give another value than the state.
 fn other_input(
-    trial: &Trial<'_>,
-    reach: &Reach,
+    check: &ScenarioCheck<'_>,
+    impact: &Impact,
     blocks: &BTreeSet<&BlockId>,
     state: &Arc<State>,
 ) -> Option<String> {
-    let upstream = reach.awaited_by(blocks.iter().flat_map(|block| reach.addresses_of(block)));
-    let deployment = &trial.subject.deployment;
+    let upstream = impact.awaited_by(blocks.iter().flat_map(|block| impact.addresses_of(block)));
+    let deployment = &check.scenario.deployment;
     let stage = Stage::Deployed(Arc::clone(state));
-    let world = World { deployed_at: Arc::clone(trial.deployed_at), ..World::at(stage) };
+    let world = World { deployed_at: Arc::clone(check.deployed_at), ..World::at(stage) };
     let without = World { inputs: Inputs::Overridable, ..world.clone() };
-    let without = Plan::new(trial.edit.before, &deployment.without_inputs(), without);
+    let without = Plan::new(check.edit.before, &deployment.without_inputs(), without);
     // Any other argument differs because the code was edited, which changes no key.
     let mut from_inputs = BTreeSet::new();
     for_each_resource(&without, &upstream, &mut |scope, block| {
@@ -91,7 +91,7 @@ fn other_input(
     });
     let mut found = None;
     for_each_resource(
-        &Plan::new(trial.edit.before, deployment, world),
+        &Plan::new(check.edit.before, deployment, world),
         &upstream,
         &mut |scope, block| {
             for instance in &scope.expansion(block).instances {

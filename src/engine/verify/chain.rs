@@ -9,12 +9,12 @@ use crate::edit::moved_block;
 use crate::workspace::{Address, ModuleId};
 
 /// An instance that a deployment of a module has after the edit.
-pub type Declared = (ModuleId, Address);
+pub type DeclaredInstance = (ModuleId, Address);
 
 /// Each move is a root's module, `from` and `to`. An error is a clause.
 pub fn check_chains<'a>(
     moves: impl Iterator<Item = (ModuleId, &'a Address, &'a Address)>,
-    declared: &[Declared],
+    declared: &[DeclaredInstance],
 ) -> Result<(), String> {
     let declared: BTreeSet<_> =
         declared.iter().map(|(module, address)| (*module, address)).collect();
@@ -34,11 +34,11 @@ pub fn check_chains<'a>(
 
 /// The code of the blocks for `moves`, which are each `from` and `to`.
 pub fn moved_blocks<'a>(moves: impl Iterator<Item = (&'a Address, &'a Address)>) -> Vec<String> {
-    let (mut chains, mut places) = (Vec::<Vec<&Address>>::new(), BTreeMap::new());
+    let (mut chains, mut positions) = (Vec::<Vec<&Address>>::new(), BTreeMap::new());
     for (from, to) in moves {
-        let place = *places.entry(to).or_insert(chains.len());
-        chains.resize_with(chains.len().max(place + 1), || vec![to]);
-        let chain = &mut chains[place];
+        let position = *positions.entry(to).or_insert(chains.len());
+        chains.resize_with(chains.len().max(position + 1), || vec![to]);
+        let chain = &mut chains[position];
         if !chain.contains(&from) {
             chain.insert(chain.len() - 1, from);
         }

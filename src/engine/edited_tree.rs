@@ -9,9 +9,9 @@ use crate::edit::{ChangeSet, FileChange};
 use crate::workspace::Tree;
 
 #[derive(Clone)]
-pub struct Work {
+pub struct EditedTree {
     pub tree: Arc<Tree>,
-    /// Each edited file as it was when the work began, and as it is.
+    /// Each edited file as it was before the first edit, and as it is.
     edited: BTreeMap<PathBuf, (Option<Arc<str>>, Arc<str>)>,
 }
 
@@ -20,7 +20,7 @@ pub fn file_changes(tree: &Tree, changes: &ChangeSet) -> Result<Vec<FileChange>,
     with_twins(tree, changes.apply().map_err(|_| "its edits overlap")?)
 }
 
-impl Work {
+impl EditedTree {
     pub fn on(tree: &Arc<Tree>) -> Self {
         Self { tree: Arc::clone(tree), edited: BTreeMap::new() }
     }
@@ -46,7 +46,7 @@ impl Work {
         Ok(Self { tree: Arc::new(tree), edited })
     }
 
-    pub fn is_same(&self, other: &Work) -> bool {
+    pub fn is_same(&self, other: &EditedTree) -> bool {
         self.edited == other.edited
     }
 

@@ -13,12 +13,12 @@ use crate::workspace::Declaration;
 /// How many of the nearest variables each is tried with.
 const MOST_OVERLAPS: usize = 6;
 
-pub type Inputs = BTreeMap<SmolStr, Value>;
+pub type InputValues = BTreeMap<SmolStr, Value>;
 
 /// The variables to vary, nearest to the edit first.
 pub struct Variables {
     /// Of every variable, varied or not.
-    given: Inputs,
+    given: InputValues,
     varied: Vec<Variable>,
 }
 
@@ -33,23 +33,23 @@ struct Variable {
 impl Variables {
     pub fn new(today: Scope<'_>, declarations: &[&Declaration]) -> Self {
         let value = |name: &str| Some((SmolStr::new(name), today.variable(&name.into()).ok()?));
-        let given: Inputs =
+        let given: InputValues =
             today.module().declarations_of("variable").filter_map(|it| value(it.name())).collect();
         let varied =
             declarations.iter().filter(|it| given.contains_key(it.name())).map(|it| Variable {
                 name: SmolStr::new(it.name()),
                 path: it.address(),
                 ty: today.variable_type(it),
-                words: relevant::words_for(today, it.name()),
+                words: relevant::compared_strings(today, it.name()),
             });
         Self { varied: varied.collect(), given }
     }
 
     /// Today's inputs, then the same with all that is empty or false switched on.
-    pub fn starting_points(&self) -> impl Iterator<Item = Inputs> {
+    pub fn starting_points(&self) -> impl Iterator<Item = InputValues> {
         let mut switched_on = self.given.clone();
         for Variable { name, path, ty, .. } in &self.varied {
-            // What is null by default may be there to stand in for another input.
+            // What is null by default may be there to replace another input.
             if !self.given[name].is_null() {
                 switched_on.insert(name.clone(), filled(path, &self.given[name], ty));
             }
@@ -59,11 +59,11 @@ impl Variables {
         [self.given.clone()].into_iter().chain(is_other.then_some(switched_on))
     }
 
-    /// Each variable has a turn before any has a second, as only the first few may be tried.
-    pub fn others(&self, inputs: &Inputs) -> Vec<(&SmolStr, OtherValue)> {
+    /// Each variable gets one value before any gets a second, as only the first few may be tried.
+    pub fn others(&self, inputs: &InputValues) -> Vec<(&SmolStr, OtherValue)> {
         let mut ranked = Vec::new();
-        for (place, Variable { name, path, ty, words }) in self.varied.iter().enumerate() {
-            let nearer = self.varied[..place].iter().take(MOST_OVERLAPS);
+        for (position, Variable { name, path, ty, words }) in self.varied.iter().enumerate() {
+            let nearer = self.varied[..position].iter().take(MOST_OVERLAPS);
             let shared = nearer.filter_map(|other| {
                 overlapping(path, &inputs[name], (&other.path, &inputs[&other.name]))
             });

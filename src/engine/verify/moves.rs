@@ -3,8 +3,9 @@
 use base64::Engine;
 
 use super::comparison::Pair;
-use super::{Consequences, Trial};
-use crate::engine::draft::Draft;
+use super::coverage::Consequences;
+use super::scenario_check::ScenarioCheck;
+use crate::engine::candidate::Candidate;
 use crate::engine::{Invocation, Move};
 use crate::workspace::{Address, Deployment, InstanceKey, Module, SourceAddress, State, Version};
 
@@ -12,32 +13,32 @@ const MOVED_BLOCKS: Version = Version::new(1, 1, 0);
 /// Before this, a `moved` block could not name an object inside a remote module.
 const MOVES_INTO_PACKAGES: Version = Version::new(1, 3, 0);
 
-/// Moves the instances of one deployment, for one draft.
-pub struct Mover<'a> {
-    trial: &'a Trial<'a>,
-    draft: &'a Draft,
+/// Moves the instances of one deployment, for one candidate.
+pub struct MoveBuilder<'a> {
+    check: &'a ScenarioCheck<'a>,
+    candidate: &'a Candidate,
     state: Option<&'a State>,
     invocation: Invocation,
 }
 
-impl<'a> Mover<'a> {
+impl<'a> MoveBuilder<'a> {
     pub fn new(
-        trial: &'a Trial<'a>,
+        check: &'a ScenarioCheck<'a>,
         deployment: &Deployment,
-        draft: &'a Draft,
+        candidate: &'a Candidate,
         state: Option<&'a State>,
     ) -> Self {
-        Self { trial, draft, state, invocation: Invocation::of(deployment, trial.edit.before) }
+        Self { check, candidate, state, invocation: Invocation::of(deployment, check.edit.before) }
     }
 
     pub fn add(&self, pair: &Pair, found: &mut Consequences) -> Result<(), String> {
-        let (tree, root) = (self.trial.edit.after, self.trial.subject.root());
+        let (tree, root) = (self.check.edit.after, self.check.scenario.root());
         let along = tree.blocks_along(root, &pair.to);
         let calls = &along[..along.len().min(pair.to.0.len() - 1)];
         let remote =
             calls.iter().position(|(_, it)| it.source().and_then(SourceAddress::parse).is_some());
         if let Some(depth) = remote
-            && along[depth + 1..].iter().any(|(module, _)| self.draft.edits(module.id, tree))
+            && along[depth + 1..].iter().any(|(module, _)| self.candidate.edits(module.id, tree))
         {
             found.risk(format!(
                 "`{}` gets the new keys only with a new version of its source, and the `moved` blocks must land with that.",
@@ -65,7 +66,7 @@ impl<'a> Mover<'a> {
             let program = self.invocation.program.name();
             found.risk(format!("{obstacle}, so instances must be moved with `{program} state mv` before the next apply."), None);
             found.secret_moves.push(entry);
-        } else if contradicts_existing_move(self.trial.edit.before.module(root.module), &entry) {
+        } else if contradicts_existing_move(self.check.edit.before.module(root.module), &entry) {
             let block = pair.to.without_keys();
             return Err(format!("a `moved` block already names an instance of `{block}`"));
         } else {

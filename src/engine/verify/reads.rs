@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::Trial;
-use super::reach::Reach;
+use super::impact::Impact;
+use super::scenario_check::ScenarioCheck;
 use crate::codemod::doubt_about_early_read;
 use crate::eval::{Plan, Source};
 use crate::workspace::BlockId;
 
 /// Merged calls wait for each other's inputs, which can put off a read.
-pub fn check_none_deferred(trial: &Trial<'_>) -> Result<(), String> {
-    let [before, after] = [trial.edit.before, trial.edit.after].map(|tree| {
+pub fn check_none_deferred(check: &ScenarioCheck<'_>) -> Result<(), String> {
+    let [before, after] = [check.edit.before, check.edit.after].map(|tree| {
         let mut counts = BTreeMap::<BlockId, usize>::new();
-        for_each_source(&trial.subject.plan(tree), &|_| true, &mut |source| {
+        for_each_source(&check.scenario.plan(tree), &|_| true, &mut |source| {
             let id = BlockId::of(source.scope.module(), source.block);
             *counts.entry(id).or_default() += usize::from(source.deferral().is_some());
         });
@@ -26,14 +26,14 @@ pub fn check_none_deferred(trial: &Trial<'_>) -> Result<(), String> {
     }
 }
 
-/// What speaks against each read that the edit brings forward to the plan and no draft declares.
-pub fn doubts_about_early_reads(trial: &Trial<'_>, reach: &Reach) -> Vec<String> {
-    let is_reached = |address: &str| reach.includes(address);
-    let before = trial.subject.plan(trial.edit.before);
+/// What speaks against each read that the edit brings forward to the plan and no candidate declares.
+pub fn doubts_about_early_reads(check: &ScenarioCheck<'_>, impact: &Impact) -> Vec<String> {
+    let is_reached = |address: &str| impact.includes(address);
+    let before = check.scenario.plan(check.edit.before);
     let mut was_deferred = BTreeMap::<String, bool>::new();
     for_each_source(&before, &is_reached, &mut |source| {
         let id = BlockId::of(source.scope.module(), source.block);
-        if !trial.edit.effects.early_reads.contains(&id) {
+        if !check.edit.effects.early_reads.contains(&id) {
             let address = source.scope.static_address(source.block);
             *was_deferred.entry(address).or_insert(true) &= source.deferral().is_some();
         }
@@ -41,7 +41,7 @@ pub fn doubts_about_early_reads(trial: &Trial<'_>, reach: &Reach) -> Vec<String>
     was_deferred.retain(|_, deferred| *deferred);
     let mut doubts = Vec::new();
     if !was_deferred.is_empty() {
-        let after = trial.subject.plan(trial.edit.after);
+        let after = check.scenario.plan(check.edit.after);
         for_each_source(&after, &|address| was_deferred.contains_key(address), &mut |source| {
             if source.deferral().is_none() {
                 doubts.extend(doubt_about_early_read(&before, &source).unwrap_or_else(Some));

@@ -12,12 +12,12 @@ use crate::workspace::{BlockId, Declaration, InstanceKey};
 
 /// A block in a module instance.
 #[derive(Clone, Copy)]
-pub struct Side<'p> {
+pub struct ScopedBlock<'p> {
     pub scope: Scope<'p>,
     pub block: &'p Declaration,
 }
 
-impl Side<'_> {
+impl ScopedBlock<'_> {
     pub fn id(self) -> BlockId {
         BlockId::of(self.scope.module(), self.block)
     }
@@ -36,45 +36,46 @@ impl Side<'_> {
     }
 }
 
-/// For each old instance, the place of its successor.
+/// For each old instance, the position of its successor.
 pub type Pairs = Vec<Option<usize>>;
-type Signature<'a> = &'a dyn Fn(Side<'_>, &Instance) -> Option<u64>;
-type Instances<'a, 'p> = (Side<'p>, &'a [Instance]);
+type Signature<'a> = &'a dyn Fn(ScopedBlock<'_>, &Instance) -> Option<u64>;
+type Instances<'a, 'p> = (ScopedBlock<'p>, &'a [Instance]);
 
-fn places_by_key(instances: &[Instance]) -> FxHashMap<&InstanceKey, usize> {
-    instances.iter().enumerate().map(|(place, instance)| (&instance.key, place)).collect()
+fn positions_by_key(instances: &[Instance]) -> FxHashMap<&InstanceKey, usize> {
+    instances.iter().enumerate().map(|(position, instance)| (&instance.key, position)).collect()
 }
 
 /// By `new_keys`, an expression of the old module that lists them in the order of the old instances.
-pub fn by_list(old: Side<'_>, new_keys: &str, successors: &[Instance]) -> Option<Pairs> {
+pub fn by_list(old: ScopedBlock<'_>, new_keys: &str, successors: &[Instance]) -> Option<Pairs> {
     let keys =
         evaluate(&parse_expression(new_keys).ok()?, &old.scope, &Bindings::default()).ok()?;
-    let places = places_by_key(successors);
-    let place = |key: &Value| places.get(&InstanceKey::Name(key.as_str()?.into())).copied();
-    Some(keys.items().filter(|keys| keys.len() == successors.len())?.iter().map(place).collect())
+    let positions = positions_by_key(successors);
+    let position = |key: &Value| positions.get(&InstanceKey::Name(key.as_str()?.into())).copied();
+    Some(keys.items().filter(|keys| keys.len() == successors.len())?.iter().map(position).collect())
 }
 
 /// The successor is the one with the same key or, failing that, the only one with the same
 /// `each.value`, with the same arguments, or left over. With `any_alike`, it need not be the only one.
 pub fn by_contents(old: Instances<'_, '_>, new: Instances<'_, '_>, any_alike: bool) -> Pairs {
-    let places = places_by_key(new.1);
-    let mut pairs: Pairs = old.1.iter().map(|it| places.get(&it.key).copied()).collect();
+    let positions = positions_by_key(new.1);
+    let mut pairs: Pairs = old.1.iter().map(|it| positions.get(&it.key).copied()).collect();
     let signatures: [Signature<'_>; 3] = [
         &|_, instance| instance.each_value()?.fingerprint(),
-        &|side, instance| side.fingerprint(instance),
+        &|scoped, instance| scoped.fingerprint(instance),
         &|_, _| Some(0),
     ];
     for (rank, signature) in signatures.into_iter().enumerate() {
         let taken: BTreeSet<usize> = pairs.iter().flatten().copied().collect();
         let mut alike: FxHashMap<u64, (Vec<usize>, Vec<usize>)> = FxHashMap::default();
-        for (place, instance) in old.1.iter().enumerate().filter(|(at, _)| pairs[*at].is_none()) {
+        for (position, instance) in old.1.iter().enumerate().filter(|(at, _)| pairs[*at].is_none())
+        {
             if let Some(found) = signature(old.0, instance) {
-                alike.entry(found).or_default().0.push(place);
+                alike.entry(found).or_default().0.push(position);
             }
         }
-        for (place, instance) in new.1.iter().enumerate().filter(|(at, _)| !taken.contains(at)) {
+        for (position, instance) in new.1.iter().enumerate().filter(|(at, _)| !taken.contains(at)) {
             if let Some(found) = signature(new.0, instance) {
-                alike.entry(found).or_default().1.push(place);
+                alike.entry(found).or_default().1.push(position);
             }
         }
         for (olds, news) in alike.into_values() {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use smol_str::SmolStr;
 
-use crate::engine::proof::reach::Reach;
+use crate::engine::verify::impact::Impact;
 use crate::eval::{Reference, Referent, Scope, references_of};
 use crate::semantic::all_arguments;
 use crate::syntax::{BinaryOperator, Expr, ExprKind, StepKind};
@@ -13,7 +13,11 @@ use crate::workspace::{Argument, BlockAddress, Declaration, Module};
 const MOST_KEYS: usize = 8;
 
 /// Those that the edited code reads come first, then those behind them.
-pub fn variables<'a>(before: &'a Module, after: &'a Module, reach: &Reach) -> Vec<&'a Declaration> {
+pub fn variables<'a>(
+    before: &'a Module,
+    after: &'a Module,
+    impact: &Impact,
+) -> Vec<&'a Declaration> {
     let (mut waiting, mut later) = (VecDeque::new(), Vec::new());
     for (module, other) in [(after, before), (before, after)] {
         let read = |argument: Argument<'a>| {
@@ -26,7 +30,7 @@ pub fn variables<'a>(before: &'a Module, after: &'a Module, reach: &Reach) -> Ve
             waiting.extend(
                 if is_call { block.arguments() } else { edited }.into_iter().flat_map(read),
             );
-            if reach.includes(&block.address()) {
+            if impact.includes(&block.address()) {
                 later.extend(repetition(block).flat_map(read));
             }
         }
@@ -76,12 +80,12 @@ fn edited_arguments<'a>(block: &'a Declaration, other: &Module) -> Vec<Argument<
     if other.file(&block.file.path).is_some_and(|file| std::sync::Arc::ptr_eq(file, &block.file)) {
         return Vec::new();
     }
-    let namesake = match block.kind() {
+    let same_named = match block.kind() {
         "locals" => None,
         "variable" | "output" => other.declaration(block.kind(), &[block.name()]),
         _ => BlockAddress::of(block).find_in(other),
     };
-    let others = namesake.map(all_arguments).unwrap_or_default();
+    let others = same_named.map(all_arguments).unwrap_or_default();
     let mut arguments = all_arguments(block);
     arguments.retain(|argument| {
         let local = other.local(argument.name()).filter(|_| block.kind() == "locals");
@@ -95,7 +99,7 @@ fn edited_arguments<'a>(block: &'a Declaration, other: &Module) -> Vec<Argument<
 }
 
 /// The strings that the module compares the variable `name` with, and the keys that it picks from by it.
-pub fn words_for(scope: Scope<'_>, name: &str) -> Vec<SmolStr> {
+pub fn compared_strings(scope: Scope<'_>, name: &str) -> Vec<SmolStr> {
     let (module, mut words) = (scope.module(), BTreeSet::new());
     let is_variable =
         |it: &Reference<'_>| matches!(it.referent, Referent::Variable(read) if read == name);

@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::pairing::{self, Side};
-use super::reach::Reach;
+use super::impact::Impact;
+use super::pairing::{self, ScopedBlock};
 use super::{DeployedAt, Edit};
 use crate::eval::value::Value;
 use crate::eval::{Instance, Plan, Scope, Stage, World, is_ordering_marker};
@@ -21,7 +21,7 @@ const MOST_PASSES: usize = 20;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     /// Its pairs may become `moved` blocks.
-    Proof,
+    CurrentInputs,
     /// It only looks for a difference, in a module that may have callers.
     Variation,
 }
@@ -60,17 +60,17 @@ pub fn compare(
     edit: &Edit<'_>,
     deployment: &Deployment,
     world: World,
-    reach: &Reach,
+    impact: &Impact,
     purpose: Purpose,
 ) -> Result<Comparison, String> {
-    compare_with(&Plan::new(edit.before, deployment, world), edit, reach, purpose).map(|it| it.0)
+    compare_with(&Plan::new(edit.before, deployment, world), edit, impact, purpose).map(|it| it.0)
 }
 
 /// The same for a plan of the old tree. It also gives that of the new one.
 pub fn compare_with(
     before: &Plan,
     edit: &Edit<'_>,
-    reach: &Reach,
+    impact: &Impact,
     purpose: Purpose,
 ) -> Result<(Comparison, Plan), String> {
     let mut deployed_at = Arc::clone(&before.world.deployed_at);
@@ -78,7 +78,7 @@ pub fn compare_with(
         let world = World { deployed_at: Arc::clone(&deployed_at), ..before.world.clone() };
         let after = Plan::new(edit.after, &before.deployment, world);
         let (found, learned, difference) = Default::default();
-        let mut pass = Pass { effects: edit.effects, reach, purpose, found, learned, difference };
+        let mut pass = Pass { effects: edit.effects, impact, purpose, found, learned, difference };
         pass.scopes(before.top(), after.top());
         if pass.learned.is_empty() {
             let found = Comparison { deployed_at, ..pass.found };
@@ -91,7 +91,7 @@ pub fn compare_with(
 
 struct Pass<'a> {
     effects: &'a Effects,
-    reach: &'a Reach,
+    impact: &'a Impact,
     purpose: Purpose,
     found: Comparison,
     learned: FxHashMap<String, String>,
@@ -104,9 +104,10 @@ impl Pass<'_> {
         self.learned.is_empty()
     }
 
-    fn differs(&mut self, side: Side<'_>, how: &str) {
-        self.difference
-            .get_or_insert_with(|| format!("`{}` {how}", side.scope.static_address(side.block)));
+    fn differs(&mut self, scoped: ScopedBlock<'_>, how: &str) {
+        self.difference.get_or_insert_with(|| {
+            format!("`{}` {how}", scoped.scope.static_address(scoped.block))
+        });
     }
 
     fn scopes(&mut self, before: Scope<'_>, after: Scope<'_>) {
@@ -117,7 +118,7 @@ impl Pass<'_> {
         {
             before.plan.context.renew_allowance();
             after.plan.context.renew_allowance();
-            let old = Side { scope: before, block };
+            let old = ScopedBlock { scope: before, block };
             let rename = self.effects.renames.iter().find(|rename| rename.from == old.id());
             let successor = match (block.kind(), rename) {
                 (_, Some(rename)) => rename.to.find_in(new_module),
@@ -126,12 +127,12 @@ impl Pass<'_> {
                     .declarations_of("import")
                     .find(|other| other.address() == block.address()),
                 ("resource" | "data" | "ephemeral" | "module" | "output", _) => {
-                    namesake(after, block)
+                    same_named(after, block)
                 }
                 _ => continue,
             };
-            match successor.map(|block| Side { scope: after, block }) {
-                Some(_) if !self.reach.includes(&before.static_address(block)) => {}
+            match successor.map(|block| ScopedBlock { scope: after, block }) {
+                Some(_) if !self.impact.includes(&before.static_address(block)) => {}
                 Some(new) if block.kind() == "output" => self.outputs(old, new),
                 Some(new) => self.blocks(old, new, rename.map(|rename| &rename.key)),
                 None if block.kind() == "data" => {}
@@ -139,7 +140,7 @@ impl Pass<'_> {
             }
         }
         let shows_in_plan = |block: &&Declaration| match block.kind() {
-            "output" => after.caller().is_none() && self.purpose == Purpose::Proof,
+            "output" => after.caller().is_none() && self.purpose == Purpose::CurrentInputs,
             "module" => !self.effects.renames.iter().any(|rename| {
                 let id = BlockId::of(new_module, block);
                 rename.from.module == id.module && rename.to == id.address
@@ -147,12 +148,12 @@ impl Pass<'_> {
             kind => kind == "resource",
         };
         let mut shown = new_module.declarations().iter().filter(shows_in_plan);
-        if let Some(block) = shown.find(|block| namesake(before, block).is_none()) {
-            self.differs(Side { scope: after, block }, "would be new");
+        if let Some(block) = shown.find(|block| same_named(before, block).is_none()) {
+            self.differs(ScopedBlock { scope: after, block }, "would be new");
         }
     }
 
-    fn outputs(&mut self, old: Side<'_>, new: Side<'_>) {
+    fn outputs(&mut self, old: ScopedBlock<'_>, new: ScopedBlock<'_>) {
         if self.is_last()
             && let Ok(before) = old.scope.output(old.block)
             && !new.scope.output(new.block).is_ok_and(|after| before.same_as(&after))
@@ -161,7 +162,12 @@ impl Pass<'_> {
         }
     }
 
-    fn blocks(&mut self, old: Side<'_>, new: Side<'_>, renamed_to: Option<&InstanceKey>) {
+    fn blocks(
+        &mut self,
+        old: ScopedBlock<'_>,
+        new: ScopedBlock<'_>,
+        renamed_to: Option<&InstanceKey>,
+    ) {
         let (before, after) = (old.scope.expansion(old.block), new.scope.expansion(new.block));
         let is_varied = self.purpose == Purpose::Variation;
         let is_lenient = is_varied || matches!(old.scope.plan.world.stage, Stage::Deployed(_));
@@ -185,26 +191,29 @@ impl Pass<'_> {
             }
             None => return self.differs(old, "would have other instances"),
         };
-        let moves = |(instance, place): (&Instance, &Option<usize>)| {
-            place.is_some_and(|place| news[place].key != instance.key)
+        let moves = |(instance, position): (&Instance, &Option<usize>)| {
+            position.is_some_and(|position| news[position].key != instance.key)
         };
         let is_rekeyed =
             renamed_to.is_none() && (rekey.is_some() || olds.iter().zip(&pairs).any(moves));
         let children = (old.block.kind() == "module")
             .then(|| (old.scope.children(old.block), new.scope.children(new.block)));
-        for (place, (instance, paired)) in olds.iter().zip(pairs).enumerate() {
-            let Some(new_place) = paired else {
+        for (position, (instance, paired)) in olds.iter().zip(pairs).enumerate() {
+            let Some(new_position) = paired else {
                 self.differs(old, "would have other instances");
                 continue;
             };
-            let successor = &news[new_place];
+            let successor = &news[new_position];
             if is_rekeyed {
                 self.found.pairs.push(Pair::of((old, instance), (new, successor)));
             }
             if self.learn((old, instance), (new, successor)) {
                 continue;
             }
-            match children.as_ref().and_then(|(old, new)| old.get(place).zip(new.get(new_place))) {
+            match children
+                .as_ref()
+                .and_then(|(old, new)| old.get(position).zip(new.get(new_position)))
+            {
                 Some((&before, &after)) => self.scopes(before, after),
                 None if self.is_last() => self.instances((old, instance), (new, successor)),
                 None => {}
@@ -215,8 +224,8 @@ impl Pass<'_> {
     /// Gives `successor` the results of `instance`, and says whether it lacked them.
     fn learn(
         &mut self,
-        (old, instance): (Side<'_>, &Instance),
-        (new, successor): (Side<'_>, &Instance),
+        (old, instance): (ScopedBlock<'_>, &Instance),
+        (new, successor): (ScopedBlock<'_>, &Instance),
     ) -> bool {
         let deployed_at = old.scope.deployed_instance_address(old.block, &instance.key);
         let is_news = deployed_at != new.scope.deployed_instance_address(new.block, &successor.key);
@@ -230,8 +239,8 @@ impl Pass<'_> {
     /// To read the same thing twice does no harm.
     fn reads(
         &mut self,
-        (old, olds): (Side<'_>, &[Instance]),
-        (new, news): (Side<'_>, &[Instance]),
+        (old, olds): (ScopedBlock<'_>, &[Instance]),
+        (new, news): (ScopedBlock<'_>, &[Instance]),
     ) {
         let by_arguments: FxHashMap<_, _> =
             olds.iter().map(|it| (old.fingerprint(it), it)).collect();
@@ -245,11 +254,11 @@ impl Pass<'_> {
 
     fn instances(
         &mut self,
-        (old, instance): (Side<'_>, &Instance),
-        (new, successor): (Side<'_>, &Instance),
+        (old, instance): (ScopedBlock<'_>, &Instance),
+        (new, successor): (ScopedBlock<'_>, &Instance),
     ) {
         let (mut before, mut after) = (old.configuration(instance), new.configuration(successor));
-        // Of a module that tffix cannot see, only the arguments that a draft answers for may differ.
+        // Of a module that tffix cannot see, only the arguments that a candidate answers for may differ.
         let id = old.id();
         for edge in self.effects.dropped_edges.iter().filter(|edge| edge.call == id) {
             before.remove(edge.input);
@@ -270,24 +279,27 @@ impl Pass<'_> {
     }
 
     /// Notes a block, and all that is inside it, as beyond what this world shows.
-    fn unverified(&mut self, side: Side<'_>) {
-        self.found.unverified.push(side.id());
-        if side.block.kind() == "module"
-            && matches!(side.scope.target(side.block), Target::Module(_))
-            && let Some(&scope) = side.scope.children(side.block).first()
+    fn unverified(&mut self, scoped: ScopedBlock<'_>) {
+        self.found.unverified.push(scoped.id());
+        if scoped.block.kind() == "module"
+            && matches!(scoped.scope.target(scoped.block), Target::Module(_))
+            && let Some(&scope) = scoped.scope.children(scoped.block).first()
         {
             let blocks = scope
                 .module()
                 .declarations()
                 .iter()
                 .filter(|block| matches!(block.kind(), "resource" | "module"));
-            blocks.for_each(|block| self.unverified(Side { scope, block }));
+            blocks.for_each(|block| self.unverified(ScopedBlock { scope, block }));
         }
     }
 }
 
 impl Pair {
-    fn of((old, instance): (Side<'_>, &Instance), (new, successor): (Side<'_>, &Instance)) -> Self {
+    fn of(
+        (old, instance): (ScopedBlock<'_>, &Instance),
+        (new, successor): (ScopedBlock<'_>, &Instance),
+    ) -> Self {
         let is_secret = |instance: &Instance| {
             let key = instance.bindings.get("each").and_then(|each| each.entries()?.get("key"));
             key.is_some_and(Value::holds_secret)
@@ -304,7 +316,7 @@ impl Pair {
     }
 }
 
-fn namesake<'p>(scope: Scope<'p>, block: &Declaration) -> Option<&'p Declaration> {
+fn same_named<'p>(scope: Scope<'p>, block: &Declaration) -> Option<&'p Declaration> {
     let labels: Vec<&str> = block.block().labels.iter().map(|label| label.as_str()).collect();
     scope.module().declaration(block.kind(), &labels)
 }

@@ -7,41 +7,40 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::subject::{Subject, Subjects};
-use super::survey::{Site, Wrong, for_each_wrong, rests_on};
+use super::detect::{DiagnosticSource, FindingKey, describe_assumption, for_each_finding};
+use super::scenario::{Scenario, Scenarios};
 use super::{Options, Risk};
 use crate::codemod::{CODEMODS, named};
 use crate::eval::value::Cause;
 use crate::eval::{Fault, Inputs};
-pub use crate::rewrite::add_new;
-use crate::rewrite::{Attempt, Decline, OldKeys, Proposal};
+use crate::rewrite::{Attempt, Decline, OldKeys, Proposal, add_new};
 use crate::workspace::{ModuleId, Tree};
 
-/// What the codemods have to say about one site.
+/// What the codemods have to say about one finding.
 #[derive(Default)]
-pub struct Offer {
+pub struct Answer {
     /// Best first.
-    pub drafts: Vec<Draft>,
+    pub candidates: Vec<Candidate>,
     /// The first codemod whose kind of fault it is.
     pub codemod: Option<&'static str>,
-    /// Why there is no draft, for some root or for all.
+    /// Why there is no candidate, for some root or for all.
     pub notes: Vec<String>,
 }
 
-/// A fix that has not been proved.
+/// A fix that has not been verified.
 #[derive(Clone)]
-pub struct Draft {
+pub struct Candidate {
     pub codemod: &'static str,
     pub proposal: Proposal,
     /// The files that its further steps edit.
     pub later_paths: Vec<PathBuf>,
-    /// The subjects that it is to cure.
-    pub cures: BTreeSet<usize>,
-    /// Why the plan might not fail at all. Nothing if it does for some subject.
+    /// The scenarios that it is to repair.
+    pub repairs: BTreeSet<usize>,
+    /// Why the plan might not fail at all. Nothing if it does for some scenario.
     pub doubt: Option<Risk>,
 }
 
-impl Draft {
+impl Candidate {
     pub fn risks(&self) -> impl Iterator<Item = &Risk> {
         self.doubt.iter().chain(&self.proposal.risks)
     }
@@ -60,9 +59,9 @@ impl Draft {
     }
 
     /// Whether it declares new keys for a plan that somebody runs.
-    pub fn rekeys_real_plan(&self, subjects: &Subjects) -> bool {
+    pub fn rekeys_real_plan(&self, scenarios: &Scenarios) -> bool {
         !self.proposal.effects.rekeys.is_empty()
-            && self.cures.iter().any(|&it| subjects.all[it].is_real())
+            && self.repairs.iter().any(|&it| scenarios.all[it].is_real())
     }
 
     /// The modules that it edits.
@@ -81,101 +80,105 @@ impl Draft {
     }
 
     /// Adds all of `other` but its edits.
-    pub fn absorb(&mut self, other: &Draft) {
+    pub fn absorb(&mut self, other: &Candidate) {
         add_new(&mut self.proposal.risks, &other.proposal.risks);
         self.proposal.effects.add(&other.proposal.effects);
-        self.cures.extend(&other.cures);
+        self.repairs.extend(&other.repairs);
         self.doubt = self.doubt.take().filter(|_| other.doubt.is_some());
     }
 }
 
-/// An offer for each site that is wanted of a subject and is still wrong in it.
-pub fn offers(
+/// An answer for each finding that is wanted of a scenario, if the scenario still has it.
+pub fn ask_codemods(
     tree: &Arc<Tree>,
-    subjects: &[Subject],
-    wanted: &BTreeMap<usize, BTreeSet<Site>>,
+    scenarios: &[Scenario],
+    wanted: &BTreeMap<usize, BTreeSet<FindingKey>>,
     options: &Options,
-) -> BTreeMap<Site, Offer> {
-    let each = |(&index, sites): (&usize, &BTreeSet<Site>)| {
-        offers_in(tree, &subjects[index], index, sites, options)
+) -> BTreeMap<FindingKey, Answer> {
+    let each = |(&index, keys): (&usize, &BTreeSet<FindingKey>)| {
+        ask_in(tree, &scenarios[index], index, keys, options)
     };
-    let mut by_site: BTreeMap<Site, Vec<Offer>> = BTreeMap::new();
-    for (site, offer) in wanted.par_iter().map(each).collect::<Vec<_>>().into_iter().flatten() {
-        by_site.entry(site).or_default().push(offer);
+    let mut by_key: BTreeMap<FindingKey, Vec<Answer>> = BTreeMap::new();
+    for (key, answer) in wanted.par_iter().map(each).collect::<Vec<_>>().into_iter().flatten() {
+        by_key.entry(key).or_default().push(answer);
     }
-    // A refactor cures no failure, so one root's reason against it outweighs the others.
-    let whole = |(site, roots): (Site, Vec<Offer>)| {
-        let is_refactor = site.detector.and_then(named).is_some_and(|codemod| codemod.opt_in);
-        (site, if is_refactor { unanimous(roots) } else { joined(roots) })
+    // A refactor repairs no failure, so one root's reason against it outweighs the others.
+    let whole = |(key, roots): (FindingKey, Vec<Answer>)| {
+        let is_refactor = key.detector.and_then(named).is_some_and(|codemod| codemod.opt_in);
+        (key, if is_refactor { unanimous(roots) } else { joined(roots) })
     };
-    by_site.into_iter().map(whole).collect()
+    by_key.into_iter().map(whole).collect()
 }
 
-fn offers_in(
+fn ask_in(
     tree: &Arc<Tree>,
-    subject: &Subject,
+    scenario: &Scenario,
     index: usize,
-    sites: &BTreeSet<Site>,
+    keys: &BTreeSet<FindingKey>,
     options: &Options,
-) -> Vec<(Site, Offer)> {
-    let plan = subject.plan(tree);
+) -> Vec<(FindingKey, Answer)> {
+    let plan = scenario.plan(tree);
     let mut asked = FxHashSet::default();
-    let mut by_site: BTreeMap<Site, Vec<Offer>> = BTreeMap::new();
-    for_each_wrong(subject, &plan, options, Some(sites), &mut |site, wrong| {
-        if !sites.contains(&site) {
+    let mut by_key: BTreeMap<FindingKey, Vec<Answer>> = BTreeMap::new();
+    for_each_finding(scenario, &plan, options, Some(keys), &mut |key, source| {
+        if !keys.contains(&key) {
             return;
         }
-        let mut offer = Offer::default();
-        match wrong {
-            Wrong::Detected(codemod, scope, block, _) => {
+        let mut answer = Answer::default();
+        match source {
+            DiagnosticSource::Inspection(codemod, scope, block, _) => {
                 let attempt = codemod
                     .inspection
                     .as_ref()
                     .map_or(Err(Decline::NotApplicable), |found| (found.propose)(scope, block));
-                offer.add(codemod.name, attempt, index, None, tree);
+                answer.add(codemod.name, attempt, index, None, tree);
             }
-            Wrong::Fault(fault) if asked.insert((site.clone(), fault.scope().call_path())) => {
-                let doubt = doubt_of(&fault).filter(|_| subject.inputs == Inputs::Given);
+            DiagnosticSource::Fault(fault)
+                if asked.insert((key.clone(), fault.scope().call_path())) =>
+            {
+                let doubt = doubt_of(&fault).filter(|_| scenario.inputs == Inputs::Given);
                 for codemod in
                     CODEMODS.iter().filter(|codemod| options.codemods.contains(&codemod.name))
                 {
                     let attempt = codemod.repair.map_or(Err(Decline::NotApplicable), |repair| {
                         repair(&fault, options.settings)
                     });
-                    offer.add(codemod.name, attempt, index, doubt.as_ref(), tree);
+                    answer.add(codemod.name, attempt, index, doubt.as_ref(), tree);
                 }
             }
-            Wrong::Fault(_) => return,
+            DiagnosticSource::Fault(_) => return,
         }
-        offer.drafts.sort_by_key(|draft| (!draft.proposal.risks.is_empty(), draft.needs_state()));
-        by_site.entry(site).or_default().push(offer);
+        answer.candidates.sort_by_key(|candidate| {
+            (!candidate.proposal.risks.is_empty(), candidate.needs_state())
+        });
+        by_key.entry(key).or_default().push(answer);
     });
     // One call left failing fails the plan, so within a root it is every call or none.
-    by_site.into_iter().map(|(site, calls)| (site, unanimous(calls))).collect()
+    by_key.into_iter().map(|(key, calls)| (key, unanimous(calls))).collect()
 }
 
-/// The offers joined, with no draft unless each has one.
-fn unanimous(offers: Vec<Offer>) -> Offer {
-    let complete = offers.iter().all(|offer| !offer.drafts.is_empty());
-    let offer = joined(offers);
-    if complete { offer } else { Offer { drafts: Vec::new(), ..offer } }
+/// The answers joined, with no candidate unless each has one.
+fn unanimous(answers: Vec<Answer>) -> Answer {
+    let complete = answers.iter().all(|answer| !answer.candidates.is_empty());
+    let answer = joined(answers);
+    if complete { answer } else { Answer { candidates: Vec::new(), ..answer } }
 }
 
 fn doubt_of(fault: &Fault<'_>) -> Option<Risk> {
     let doubt = fault.doubt.as_ref()?;
     let is_variable = doubt.origin.cause == Cause::Input && doubt.origin.name.starts_with("var.");
     Some(Risk {
-        reason: rests_on(doubt),
+        reason: describe_assumption(doubt),
         resolved_by_flag: is_variable.then(|| "--var-file FILE".to_owned()),
     })
 }
 
-impl Offer {
+impl Answer {
     fn add(
         &mut self,
         codemod: &'static str,
         attempt: Attempt,
-        subject: usize,
+        scenario: usize,
         doubt: Option<&Risk>,
         tree: &Tree,
     ) {
@@ -191,11 +194,11 @@ impl Offer {
         for proposal in proposals.into_iter().filter(|proposal| !proposal.changes.is_empty()) {
             match why_not_writable(tree, &proposal.changes) {
                 Some(why) => add_new(&mut self.notes, &[why]),
-                None => self.drafts.push(Draft {
+                None => self.candidates.push(Candidate {
                     codemod,
                     proposal,
                     later_paths: Vec::new(),
-                    cures: [subject].into(),
+                    repairs: [scenario].into(),
                     doubt: doubt.cloned(),
                 }),
             }
@@ -215,25 +218,26 @@ pub fn why_not_writable(tree: &Tree, changes: &crate::edit::ChangeSet) -> Option
     })
 }
 
-/// The first drafts of all as one, then the second ones, and so on. A draft that conflicts with
+/// The first candidates of all as one, then the second ones, and so on. A candidate that conflicts with
 /// the others is left to a later step, which sees what they wrote.
-fn joined(offers: Vec<Offer>) -> Offer {
+fn joined(answers: Vec<Answer>) -> Answer {
     let mut all =
-        Offer { codemod: offers.iter().find_map(|offer| offer.codemod), ..Offer::default() };
-    for offer in offers.iter().filter(|offer| offer.drafts.is_empty()) {
-        add_new(&mut all.notes, &offer.notes);
+        Answer { codemod: answers.iter().find_map(|answer| answer.codemod), ..Answer::default() };
+    for answer in answers.iter().filter(|answer| answer.candidates.is_empty()) {
+        add_new(&mut all.notes, &answer.notes);
     }
-    for rank in 0..offers.iter().map(|offer| offer.drafts.len()).max().unwrap_or(0) {
-        let mut ranked =
-            offers.iter().filter_map(|offer| offer.drafts.get(rank).or(offer.drafts.first()));
-        let Some(mut draft) = ranked.next().cloned() else { continue };
+    for rank in 0..answers.iter().map(|answer| answer.candidates.len()).max().unwrap_or(0) {
+        let mut ranked = answers
+            .iter()
+            .filter_map(|answer| answer.candidates.get(rank).or(answer.candidates.first()));
+        let Some(mut candidate) = ranked.next().cloned() else { continue };
         for other in ranked {
-            match draft.proposal.changes.merge(&other.proposal.changes) {
-                Ok(()) => draft.absorb(other),
-                Err(_) => draft.cures.extend(&other.cures),
+            match candidate.proposal.changes.merge(&other.proposal.changes) {
+                Ok(()) => candidate.absorb(other),
+                Err(_) => candidate.repairs.extend(&other.repairs),
             }
         }
-        all.drafts.push(draft);
+        all.candidates.push(candidate);
     }
     all
 }

@@ -1,4 +1,4 @@
-//! How far an edit reaches in the graph, and whether it has cost any ordering.
+//! What an edit affects in the dependency graph, and whether it has cost any ordering.
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -10,15 +10,15 @@ use super::Edit;
 use crate::semantic::Graph;
 use crate::workspace::{BlockId, ModuleId, Root};
 
-pub struct Reach {
+pub struct Impact {
     before: Closure,
     after: Closure,
     /// The address that each managed resource of `before` has afterwards.
     successors: Vec<String>,
 }
 
-impl Reach {
-    /// The edges that drafts declare dropped are put back, so that only other losses show.
+impl Impact {
+    /// The edges that candidates declare dropped are put back, so that only other losses show.
     pub fn of(edit: &Edit<'_>, root: &Root) -> Self {
         let (before, mut after) = (Graph::of(edit.before, root), Graph::of(edit.after, root));
         edit.effects
@@ -122,7 +122,7 @@ struct Closure {
 
 #[derive(Clone)]
 enum Visit {
-    Unseen,
+    Unvisited,
     Open,
     Done(Arc<Upstream>),
 }
@@ -145,7 +145,7 @@ impl Closure {
                 .into_iter()
                 .for_each(|&node| bits_of.entry(node).or_default().push(bit));
         }
-        let visits = vec![Visit::Unseen; graph.waits_for.len()];
+        let visits = vec![Visit::Unvisited; graph.waits_for.len()];
         let mut closure = Self { graph, bits_of, visits, has_cycle: false };
         (0..closure.visits.len()).for_each(|node| drop(closure.visit(node)));
         closure
@@ -165,14 +165,14 @@ impl Closure {
                 self.has_cycle = true;
                 return None;
             }
-            Visit::Unseen => self.visits[node] = Visit::Open,
+            Visit::Unvisited => self.visits[node] = Visit::Open,
         }
         let mut resources = Vec::from_iter(
             self.bits_of.get(&node).into_iter().flatten().map(|bit| (bit / 64, 1 << (bit % 64))),
         );
         let mut code = self.graph.code[node];
-        for place in 0..self.graph.waits_for[node].len() {
-            let Some(upstream) = self.visit(self.graph.waits_for[node][place]) else { continue };
+        for position in 0..self.graph.waits_for[node].len() {
+            let Some(upstream) = self.visit(self.graph.waits_for[node][position]) else { continue };
             resources.extend(&upstream.resources);
             code = BuildHasherDefault::<DefaultHasher>::new().hash_one((code, upstream.code));
         }

@@ -216,7 +216,7 @@ impl Others<'_> {
 fn part_type(ty: &Type, key: &str) -> Type {
     let part = match ty {
         Type::Object(fields) => fields.get(key),
-        Type::Tuple(items) => key.parse().ok().and_then(|place: usize| items.get(place)),
+        Type::Tuple(items) => key.parse().ok().and_then(|position: usize| items.get(position)),
         _ => ty.element(),
     };
     part.cloned().unwrap_or(Type::Any)

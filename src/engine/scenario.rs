@@ -10,13 +10,13 @@ use crate::eval::{Inputs, Plan, World};
 use crate::problem::Problem;
 use crate::workspace::{Deployment, Deployments, Group, ModuleId, Root, State, Tree, Version};
 
-pub struct Subject {
+pub struct Scenario {
     pub deployment: Deployment,
     pub inputs: Inputs,
     siblings: Option<Arc<Deployments>>,
 }
 
-impl Subject {
+impl Scenario {
     /// Whether anyone plans it. The others find latent faults.
     pub fn is_real(&self) -> bool {
         self.inputs == Inputs::Given
@@ -41,22 +41,22 @@ impl Subject {
     }
 }
 
-pub struct Subjects {
+pub struct Scenarios {
     /// The real ones first.
-    pub all: Vec<Subject>,
+    pub all: Vec<Scenario>,
     modules_by_root: FxHashMap<PathBuf, ModuleId>,
     /// Those whose findings may be fixed, by their top module.
     active: FxHashMap<ModuleId, Vec<usize>>,
 }
 
-impl Subjects {
+impl Scenarios {
     pub fn of(group: &Group, preventive: bool) -> Self {
         let mut all = Vec::new();
         let mut own_roots: FxHashMap<&Path, &Deployment> = FxHashMap::default();
         for deployments in &group.deployments {
             own_roots.insert(&deployments.root.dir, &deployments.all[0]);
             let siblings = Arc::new(deployments.clone());
-            all.extend(deployments.all.iter().map(|deployment| Subject {
+            all.extend(deployments.all.iter().map(|deployment| Scenario {
                 deployment: deployment.clone(),
                 inputs: Inputs::Given,
                 siblings: Some(Arc::clone(&siblings)),
@@ -80,13 +80,13 @@ impl Subjects {
                     (Deployment::of_module(module, version), Inputs::Hypothetical)
                 }
             };
-            all.push(Subject { deployment, inputs, siblings: None });
+            all.push(Scenario { deployment, inputs, siblings: None });
         }
         let mut active: FxHashMap<ModuleId, Vec<usize>> = FxHashMap::default();
-        for (index, subject) in
-            all.iter().enumerate().filter(|(_, subject)| preventive || subject.is_real())
+        for (index, scenario) in
+            all.iter().enumerate().filter(|(_, scenario)| preventive || scenario.is_real())
         {
-            active.entry(subject.root().module).or_default().push(index);
+            active.entry(scenario.root().module).or_default().push(index);
         }
         let modules_by_root = group.roots().map(|root| (root.dir.clone(), root.module)).collect();
         Self { all, modules_by_root, active }
@@ -97,7 +97,7 @@ impl Subjects {
         self.modules_by_root.get(dir).copied()
     }
 
-    /// The subjects whose plans an edit of `paths` can change.
+    /// The scenarios whose plans an edit of `paths` can change.
     pub fn reaching<'a>(
         &self,
         tree: &Tree,

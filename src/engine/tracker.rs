@@ -1,0 +1,254 @@
+//! Tracks each finding through the rounds: where it was seen, and its fix or why it has none.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+
+use super::candidate::Answer;
+use super::detect::{FindingKey, ScenarioDiagnostic};
+use super::scenario::Scenarios;
+use super::targets::TargetPlanner;
+use super::verify::ScenarioStatus;
+use super::{Finding, Fix, Invocation, Level, Observer};
+use crate::rewrite::add_new;
+use crate::workspace::Tree;
+
+const MOST_OBSTACLES: usize = 3;
+const NO_REWRITE: &str = "No enabled codemod can tell from the source what the instances will be, so they must come from an earlier apply.";
+
+pub struct FindingTracker<'a> {
+    /// As it was read.
+    tree: Arc<Tree>,
+    scenarios: &'a Scenarios,
+    observer: &'a dyn Observer,
+    entries: BTreeMap<FindingKey, Entry>,
+    next_fix_id: usize,
+}
+
+struct Entry {
+    finding: Finding,
+    /// The scenarios that it was first seen in, the one that it is described by first.
+    seen_in: Vec<usize>,
+    /// Whether the user wants it, once the observer has been asked.
+    wanted: Option<bool>,
+    closed: bool,
+    /// Why a root has no fix.
+    obstacles: Vec<String>,
+}
+
+impl<'a> FindingTracker<'a> {
+    pub fn new(tree: &Arc<Tree>, scenarios: &'a Scenarios, observer: &'a dyn Observer) -> Self {
+        Self {
+            tree: Arc::clone(tree),
+            scenarios,
+            observer,
+            entries: BTreeMap::new(),
+            next_fix_id: 0,
+        }
+    }
+
+    /// Adds the findings that are new, and concern the paths that the user named.
+    pub fn record<'s>(&mut self, statuses: impl Iterator<Item = (usize, &'s ScenarioStatus)>) {
+        let mut new: BTreeMap<&FindingKey, Vec<(usize, &ScenarioDiagnostic)>> = BTreeMap::new();
+        for (scenario, status) in statuses {
+            let diagnostics = status
+                .findings
+                .diagnostics
+                .iter()
+                .filter(|(key, _)| !self.entries.contains_key(key));
+            for (key, found) in diagnostics.filter(|(key, found)| self.is_requested(key, found)) {
+                new.entry(key).or_default().push((scenario, found));
+            }
+        }
+        for (key, mut diagnostics) in new {
+            diagnostics.sort_by_key(|(_, found)| std::cmp::Reverse(found.diagnostic.level));
+            let seen_in: Vec<usize> = diagnostics.iter().map(|(scenario, _)| *scenario).collect();
+            let finding = self.describe(key, diagnostics[0].1, &seen_in);
+            self.entries.insert(
+                key.clone(),
+                Entry { finding, seen_in, wanted: None, closed: false, obstacles: Vec::new() },
+            );
+        }
+    }
+
+    /// A fault counts where it is written and, unless it is latent, wherever its cause is.
+    fn is_requested(&self, key: &FindingKey, found: &ScenarioDiagnostic) -> bool {
+        let causes =
+            found.diagnostic.trace.iter().map(|step| &step.location).filter(|_| !key.latent);
+        std::iter::once(&found.diagnostic.location)
+            .chain(causes)
+            .any(|place| self.tree.is_requested(&place.file.path))
+    }
+
+    fn describe(&self, key: &FindingKey, found: &ScenarioDiagnostic, seen_in: &[usize]) -> Finding {
+        let diagnostic = &found.diagnostic;
+        let roots: BTreeSet<_> = seen_in
+            .iter()
+            .map(|&scenario| self.scenarios.all[scenario].root().dir.clone())
+            .collect();
+        Finding {
+            level: diagnostic.level,
+            location: diagnostic.location.clone(),
+            address: found.address.clone(),
+            roots: roots.into_iter().collect(),
+            message: diagnostic.message.clone(),
+            trace: diagnostic.trace.clone(),
+            notes: diagnostic.notes.clone(),
+            codemod: key.detector,
+            fix: None,
+            targets: Vec::new(),
+            invocation: Invocation::default(),
+        }
+    }
+
+    pub fn finding(&self, key: &FindingKey) -> Option<&Finding> {
+        Some(&self.entries.get(key)?.finding)
+    }
+
+    pub fn is_open(&self, key: &FindingKey) -> bool {
+        self.entries.get(key).is_some_and(|entry| !entry.closed)
+    }
+
+    /// Whether `offer` is worth verifying. If not, the finding is closed.
+    pub fn record_answer(&mut self, key: &FindingKey, answer: &Answer) -> bool {
+        let Some(entry) = self.entries.get_mut(key) else { return false };
+        entry.finding.codemod =
+            answer.candidates.first().map(|candidate| candidate.codemod).or(answer.codemod);
+        entry.obstacles.clone_from(&answer.notes);
+        entry.closed = !entry.is_wanted(self.observer) || answer.candidates.is_empty();
+        !entry.closed
+    }
+
+    pub fn reject(&mut self, key: &FindingKey, why: &str) {
+        if let Some(entry) = self.entries.get_mut(key) {
+            let codemod = entry.finding.codemod.unwrap_or("a");
+            entry.obstacles.push(format!("The `{codemod}` fix is not offered, because {why}."));
+            entry.closed = true;
+        }
+    }
+
+    /// Gives each finding its fix, and each that was `cured` along the way a fix that reaches its root.
+    pub fn attach(&mut self, mut fixes: Vec<(FindingKey, Fix)>, repaired: &[(usize, FindingKey)]) {
+        let first_id = self.next_fix_id;
+        self.next_fix_id += fixes.len();
+        for (key, fix) in &mut fixes {
+            fix.id += first_id;
+            if let Some(entry) = self.entries.get_mut(key) {
+                entry.set_fix(fix);
+            }
+        }
+        let repaired_set: BTreeSet<(usize, &FindingKey)> =
+            repaired.iter().map(|(scenario, key)| (*scenario, key)).collect();
+        for (scenario, key) in repaired {
+            let Some(entry) = self.entries.get_mut(key).filter(|entry| entry.awaits_fix()) else {
+                continue;
+            };
+            let root = &self.scenarios.all[*scenario].root().dir;
+            let nearest = fixes.iter().rev().max_by_key(|(other, fix)| {
+                (other.module == key.module, fix.roots.contains(root), !fix.is_safe())
+            });
+            // A finding that other roots still have stays open for a fix of its own.
+            if let Some((_, fix)) = nearest
+                .filter(|_| entry.seen_in.iter().all(|seen| repaired_set.contains(&(*seen, key))))
+            {
+                entry.set_fix(fix);
+            }
+        }
+    }
+
+    /// `standings` are those after every fix, and `accepted` the tree that will be written.
+    pub fn into_findings(
+        mut self,
+        statuses: &[ScenarioStatus],
+        accepted: &Arc<Tree>,
+    ) -> Vec<Finding> {
+        let real: BTreeMap<_, _> = (self.entries.iter().filter(|(key, _)| !key.latent))
+            .map(|(key, entry)| {
+                ((key.module, key.address.clone()), entry.finding.fix.as_ref().map(|fix| fix.id))
+            })
+            .collect();
+        // What fails today is not latent as well, unless the latent case took a fix of its own.
+        self.entries.retain(|key, entry| match real.get(&(key.module, key.address.clone())) {
+            Some(id) if key.latent => {
+                entry.finding.fix.as_ref().is_some_and(|fix| Some(fix.id) != *id)
+            }
+            _ => true,
+        });
+        self.entries.retain(|_, entry| entry.is_wanted(self.observer));
+        let planners: Vec<OnceLock<TargetPlanner<'_>>> =
+            self.scenarios.all.iter().map(|_| OnceLock::new()).collect();
+        let planner = |scenario: usize| {
+            planners[scenario].get_or_init(|| {
+                TargetPlanner::new(accepted, &self.scenarios.all[scenario].deployment)
+            })
+        };
+        let unfixed = |key: &FindingKey, entry: &Entry, mut finding: Finding, scenario: usize| {
+            let (shown, more) = entry.obstacles.split_at(entry.obstacles.len().min(MOST_OBSTACLES));
+            add_new(&mut finding.notes, shown);
+            finding.notes.extend(
+                (!more.is_empty())
+                    .then(|| format!("Further reasons, from other calls: {}.", more.len())),
+            );
+            if finding.level >= Level::Warning && key.detector.is_none() {
+                finding.notes.extend(entry.obstacles.is_empty().then(|| NO_REWRITE.to_owned()));
+                finding.targets = planner(scenario).applies_before(key);
+                finding.invocation =
+                    Invocation::of(&self.scenarios.all[scenario].deployment, accepted);
+                // The targets are for the root that comes first.
+                finding.roots.sort_by_key(|dir| *dir != self.scenarios.all[scenario].root().dir);
+            }
+            finding
+        };
+        let finish = |(key, entry): (&FindingKey, &Entry)| {
+            let still_seen = |&scenario: &usize| {
+                Some((scenario, statuses[scenario].findings.diagnostics.get(key)?))
+            };
+            let failing: Vec<(usize, &ScenarioDiagnostic)> =
+                entry.seen_in.iter().filter_map(still_seen).collect();
+            let mut finding = entry.finding.clone();
+            let is_repaired_in_part =
+                finding.fix.is_some() && (1..entry.seen_in.len()).contains(&failing.len());
+            if !is_repaired_in_part {
+                return vec![if finding.fix.is_some() {
+                    finding
+                } else {
+                    unfixed(key, entry, finding, entry.seen_in[0])
+                }];
+            }
+            let seen_in: Vec<usize> = failing.iter().map(|(scenario, _)| *scenario).collect();
+            let rest = Finding {
+                location: finding.location.clone(),
+                codemod: finding.codemod,
+                ..self.describe(key, failing[0].1, &seen_in)
+            };
+            let repaired = entry.seen_in.iter().filter(|scenario| !seen_in.contains(scenario));
+            let repaired: BTreeSet<_> =
+                repaired.map(|&it| &self.scenarios.all[it].root().dir).collect();
+            finding.roots.retain(|root| repaired.contains(root));
+            vec![finding, unfixed(key, entry, rest, seen_in[0])]
+        };
+        self.entries
+            .par_iter()
+            .flat_map_iter(finish)
+            .filter(|finding| !finding.roots.is_empty())
+            .collect()
+    }
+}
+
+impl Entry {
+    fn is_wanted(&mut self, observer: &dyn Observer) -> bool {
+        *self.wanted.get_or_insert_with(|| observer.wants(&self.finding))
+    }
+
+    /// A refactor that was declined stays so, even once the blocks that it resembled are gone.
+    fn awaits_fix(&self) -> bool {
+        self.finding.fix.is_none() && !(self.closed && self.finding.level == Level::Note)
+    }
+
+    fn set_fix(&mut self, fix: &Fix) {
+        self.finding.codemod = Some(fix.codemod);
+        self.finding.fix = Some(fix.clone());
+        self.closed = true;
+    }
+}

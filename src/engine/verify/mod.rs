@@ -1,0 +1,184 @@
+//! Checks that an edit changes nothing but what its candidates declare, in every scenario that it reaches.
+//!
+//! A [`ScenarioCheck`] checks one scenario. [`variation`] checks each edited module with other inputs, and
+//! [`chain`] that the moves of several deployments fit in one file.
+
+mod chain;
+mod comparison;
+mod coverage;
+mod impact;
+mod moves;
+mod pairing;
+mod reads;
+mod remote;
+mod scenario_check;
+mod state_match;
+mod variation;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+pub use self::chain::moved_blocks;
+pub use self::coverage::Consequences;
+use self::scenario_check::{Compared, ScenarioCheck};
+use super::candidate::Candidate;
+use super::detect::ScenarioFindings;
+use super::edited_tree::EditedTree;
+use super::scenario::Scenarios;
+use super::{Move, Options};
+use crate::rewrite::{Effects, OldKeys, Rekey, Risk, add_new};
+use crate::workspace::{BlockId, Tree};
+
+/// One version of the tree, and what is known of each scenario in it.
+pub struct Verifier<'a> {
+    /// As it was read.
+    pub original: &'a Tree,
+    pub tree: &'a Arc<Tree>,
+    pub scenarios: &'a Scenarios,
+    pub statuses: &'a [ScenarioStatus],
+    pub options: &'a Options,
+}
+
+#[derive(Clone)]
+pub struct ScenarioStatus {
+    pub findings: Arc<ScenarioFindings>,
+    pub deployed_at: DeployedAt,
+}
+
+/// For each instance that fixes have moved, by its address now: its address in state.
+pub type DeployedAt = Arc<FxHashMap<String, String>>;
+
+/// Two versions of a tree, and what made the second out of the first.
+struct Edit<'a> {
+    before: &'a Arc<Tree>,
+    after: &'a Arc<Tree>,
+    candidates: &'a [Candidate],
+    /// Those of all the candidates.
+    effects: &'a Effects,
+}
+
+pub struct Verification {
+    /// For each candidate.
+    pub consequences: Vec<Consequences>,
+    /// The candidates that other inputs tell apart from the old code.
+    pub differing: Vec<usize>,
+    /// By scenario.
+    pub deployed_at: BTreeMap<usize, DeployedAt>,
+}
+
+impl Verifier<'_> {
+    /// `edited_tree` is the tree with `candidates` applied. An error is a clause that says what would go wrong.
+    pub fn verify(
+        &self,
+        edited_tree: &EditedTree,
+        candidates: &[Candidate],
+    ) -> Result<Verification, String> {
+        let mut verification =
+            self.verify_between(self.tree, &edited_tree.tree, edited_tree, candidates)?;
+        let Some((before, after)) =
+            self.tree.without_tofu_files().zip(edited_tree.tree.without_tofu_files())
+        else {
+            return Ok(verification);
+        };
+        let by_terraform =
+            self.verify_between(&Arc::new(before), &Arc::new(after), edited_tree, candidates);
+        let by_terraform =
+            by_terraform.map_err(|why| format!("without the `.tofu` files, {why}"))?;
+        for (found, other) in verification.consequences.iter_mut().zip(by_terraform.consequences) {
+            if (&found.moves, &found.secret_moves) != (&other.moves, &other.secret_moves) {
+                return Err("Terraform and OpenTofu would need different `moved` blocks".to_owned());
+            }
+            add_new(&mut found.risks, &other.risks);
+        }
+        add_new(&mut verification.differing, &by_terraform.differing);
+        Ok(verification)
+    }
+
+    fn verify_between(
+        &self,
+        before: &Arc<Tree>,
+        after: &Arc<Tree>,
+        edited_tree: &EditedTree,
+        candidates: &[Candidate],
+    ) -> Result<Verification, String> {
+        let mut effects = Effects::default();
+        candidates.iter().for_each(|candidate| effects.add(&candidate.proposal.effects));
+        let edit = &Edit { before, after, candidates, effects: &effects };
+        let edited: BTreeSet<_> =
+            edited_tree.paths().flat_map(|it| self.tree.modules_with_file(it)).collect();
+        let check = |index: usize| {
+            let (scenario, deployed_at) =
+                (&self.scenarios.all[index], &self.statuses[index].deployed_at);
+            ScenarioCheck { edit, scenario, original: self.original, deployed_at }
+        };
+        let reached = self.scenarios.reaching_modules(before, edited.iter().copied());
+        let compared: Vec<_> =
+            reached.into_par_iter().map(|it| Ok((it, check(it).compare()?))).collect();
+        // In order, so that the same error is always the first.
+        let compared: Vec<_> = compared.into_iter().collect::<Result<_, String>>()?;
+        let variation = &variation::vary(edit, &edited, self.scenarios);
+        let conclude = |(index, compared): &(usize, Compared)| {
+            Ok((*index, check(*index).conclude(compared, variation)?))
+        };
+        let conclusions: Vec<Result<_, String>> = compared.par_iter().map(conclude).collect();
+
+        let mut all = vec![Consequences::default(); candidates.len()];
+        let mut covered = vec![Vec::new(); candidates.len()];
+        let (mut declared, mut deployed_at) = (Vec::new(), BTreeMap::new());
+        for conclusion in conclusions {
+            let (index, mut conclusion) = conclusion?;
+            for (position, found) in conclusion.consequences.into_iter().enumerate() {
+                covered[position]
+                    .extend((!found.deployments.is_empty()).then_some(&self.scenarios.all[index]));
+                all[position].append(found);
+            }
+            declared.append(&mut conclusion.declared);
+            deployed_at.insert(index, conclusion.deployed_at);
+        }
+        let ends = |entry: &'_ Move| self.scenarios.module_of(&entry.invocation.deployment.root);
+        let moves = all.iter().flat_map(|found| &found.moves);
+        chain::check_chains(moves.filter_map(|it| Some((ends(it)?, &it.from, &it.to))), &declared)?;
+
+        let mut differing = Vec::new();
+        for (position, (found, covered)) in all.iter_mut().zip(covered).enumerate() {
+            found.risks.extend(coverage::same_states(covered.into_iter(), self.original));
+            add_new(
+                &mut found.risks,
+                &coverage::outside_users(edit, position, variation, self.scenarios),
+            );
+            let (candidate, rekeys) =
+                (&candidates[position], &candidates[position].proposal.effects.rekeys);
+            let was_followed = |Rekey { block, .. }: &Rekey| {
+                variation.has_move_of(block) || compared.iter().any(|(_, it)| it.has_move_of(block))
+            };
+            if candidate.rekeys_real_plan(self.scenarios) && !rekeys.iter().any(was_followed) {
+                let reason = "tffix cannot evaluate the instances, so it has not compared the new ones with the old.";
+                found.risks.push(Risk::new(reason));
+            }
+            if let Some(difference) = variation.difference(candidate, before) {
+                found.risks.push(Risk::new(difference));
+                differing.push(position);
+            }
+        }
+        Ok(Verification { consequences: all, differing, deployed_at })
+    }
+}
+
+impl Edit<'_> {
+    /// Each candidate that gives `block` other keys, and what the old ones are. An error if none does.
+    fn rekeying(&self, block: &BlockId) -> Result<Vec<(usize, OldKeys)>, String> {
+        let declared = |(position, candidate): (usize, &Candidate)| {
+            Some((position, candidate.proposal.effects.rekey(block)?.old_keys))
+        };
+        let found: Vec<_> = self.candidates.iter().enumerate().filter_map(declared).collect();
+        match (self.candidates, self.effects.rekeys.first()) {
+            _ if !found.is_empty() => Ok(found),
+            // Keys that follow from those of a block that the only candidate named.
+            ([_], Some(named)) => Ok(vec![(0, named.old_keys)]),
+            _ => Err(format!("`{}` would get other keys", block.address)),
+        }
+    }
+}

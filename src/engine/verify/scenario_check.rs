@@ -1,0 +1,158 @@
+//! Checks an edit in one scenario, with today's inputs.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::chain::DeclaredInstance;
+use super::comparison::{Comparison, Purpose, compare};
+use super::coverage::{self, Consequences};
+use super::impact::Impact;
+use super::variation::Variation;
+use super::{DeployedAt, Edit, reads, remote};
+use crate::engine::candidate::Candidate;
+use crate::engine::scenario::Scenario;
+use crate::eval::{Plan, Scope, Stage, World, is_ordering_marker};
+use crate::workspace::{BlockId, Deployment, InstanceKey, State, Tree};
+
+pub struct ScenarioCheck<'a> {
+    pub edit: &'a Edit<'a>,
+    pub scenario: &'a Scenario,
+    /// The tree before any fix, which the states go with.
+    pub original: &'a Tree,
+    pub deployed_at: &'a DeployedAt,
+}
+
+pub struct Conclusion {
+    /// For each candidate.
+    pub consequences: Vec<Consequences>,
+    pub declared: Vec<DeclaredInstance>,
+    pub deployed_at: DeployedAt,
+}
+
+/// What a check saw of the instances before and after.
+pub struct Compared {
+    pub impact: Impact,
+    pub simulated: Comparison,
+    pub deployed: Option<(Arc<State>, Comparison)>,
+}
+
+impl Compared {
+    /// Whether an instance of `block` was followed to a new key.
+    pub fn has_move_of(&self, block: &BlockId) -> bool {
+        let mut all = self.deployed.iter().map(|(_, it)| it).chain([&self.simulated]);
+        all.any(|comparison| comparison.moves().any(|pair| pair.block == *block))
+    }
+}
+
+impl ScenarioCheck<'_> {
+    /// With today's inputs. An error is a clause that says what would go wrong.
+    pub fn compare(&self) -> Result<Compared, String> {
+        let (edit, deployment) = (self.edit, &self.scenario.deployment);
+        let impact = Impact::of(edit, &deployment.root);
+        impact.check()?;
+        if !edit.effects.renames.is_empty() {
+            reads::check_none_deferred(self)?;
+        }
+        let simulated = self.simulate(deployment, &impact, false)?;
+        // Code that depends on the order of the old keys may be right for one order by chance.
+        if simulated.moves().next().is_some() {
+            self.simulate(deployment, &impact, true)?;
+        }
+        if simulated.moves().next().is_some() || !simulated.unverified.is_empty() {
+            self.check_known_keys(&impact)?;
+        }
+        let state =
+            self.scenario.state(self.original).map_err(|_| "the root's state cannot be used")?;
+        let deployed = state.map(|state| {
+            let stage = Stage::Deployed(Arc::clone(state));
+            let world = World { deployed_at: Arc::clone(self.deployed_at), ..World::at(stage) };
+            let comparison = compare(edit, deployment, world, &impact, Purpose::CurrentInputs);
+            comparison.map(|comparison| (Arc::clone(state), comparison))
+        });
+        let deployed =
+            deployed.transpose().map_err(|why| format!("with the given state, {why}"))?;
+        Ok(Compared { deployed, impact, simulated })
+    }
+
+    /// What it all means for each candidate. An error is a clause.
+    pub fn conclude(
+        &self,
+        compared: &Compared,
+        variation: &Variation,
+    ) -> Result<Conclusion, String> {
+        let mut conclusion = coverage::cover(self, compared, variation)?;
+        let mut reasons = remote::check_calls(self, &compared.impact, variation.edited())?;
+        if self.scenario.is_real() {
+            reasons.extend(reads::doubts_about_early_reads(self, &compared.impact));
+        }
+        for reason in reasons {
+            // Only by itself does a candidate show that such a risk is its own.
+            let [only] = &mut conclusion.consequences[..] else { return Err(reason) };
+            only.risk(reason, None);
+        }
+        Ok(conclusion)
+    }
+
+    pub fn simulate(
+        &self,
+        deployment: &Deployment,
+        impact: &Impact,
+        reversed: bool,
+    ) -> Result<Comparison, String> {
+        let world = World::at(Stage::SimulatedApply { reversed });
+        compare(self.edit, deployment, world, impact, Purpose::CurrentInputs)
+    }
+
+    /// A caller that plans today keeps its addresses, unless a candidate says otherwise of that block.
+    fn check_known_keys(&self, impact: &Impact) -> Result<(), String> {
+        let Edit { before, after, candidates, .. } = self.edit;
+        if candidates.iter().all(Candidate::moves_known_keys) {
+            return Ok(());
+        }
+        let [before, after] = [before, after].map(|tree| {
+            let mut known = BTreeMap::new();
+            let plan = Plan::new(tree, &self.scenario.deployment, World::default());
+            add_known_keys(plan.top(), impact, &mut known);
+            known
+        });
+        let differs = |(address, keys): &(&String, &Vec<InstanceKey>)| {
+            after.get(*address).is_some_and(|now| now != *keys)
+        };
+        match before.iter().find(differs) {
+            Some((address, _)) => {
+                Err(format!("`{address}`, which plans today, would get other keys"))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn add_known_keys(
+    scope: Scope<'_>,
+    impact: &Impact,
+    known: &mut BTreeMap<String, Vec<InstanceKey>>,
+) {
+    let stored = scope
+        .module()
+        .declarations()
+        .iter()
+        .filter(|block| matches!(block.kind(), "resource" | "module"));
+    let stored = stored.filter(|block| !is_ordering_marker(scope.module(), block));
+    for block in stored.filter(|block| impact.includes(&scope.static_address(block))) {
+        scope.plan.context.renew_allowance();
+        let expansion = scope.expansion(block);
+        if !expansion.is_exact() {
+            continue;
+        }
+        known.insert(
+            scope.address(block),
+            expansion.instances.iter().map(|instance| instance.key.clone()).collect(),
+        );
+        if block.kind() == "module" {
+            scope
+                .children(block)
+                .into_iter()
+                .for_each(|child| add_known_keys(child, impact, known));
+        }
+    }
+}
