@@ -12,9 +12,9 @@ use super::impact::Impact;
 use super::pairing::{self, ScopedBlock};
 use super::{DeployedAt, Edit};
 use crate::eval::value::Value;
-use crate::eval::{Instance, Plan, Scope, Stage, World, is_ordering_marker};
+use crate::eval::{Instance, Plan, Scope, Stage, World};
 use crate::rewrite::Effects;
-use crate::workspace::{Address, BlockId, Declaration, Deployment, InstanceKey, Target};
+use crate::workspace::{Address, BlockId, Declaration, Deployment, InstanceKey, Module, Target};
 
 const MOST_PASSES: usize = 20;
 
@@ -113,9 +113,8 @@ impl Pass<'_> {
     fn scopes(&mut self, before: Scope<'_>, after: Scope<'_>) {
         let (old_module, new_module) = (before.module(), after.module());
         let mut providers = new_module.declarations_of("provider");
-        for block in
-            old_module.declarations().iter().filter(|it| !is_ordering_marker(old_module, it))
-        {
+        let (effects, blocks) = (self.effects, old_module.declarations().iter());
+        for block in blocks.filter(|it| !carries_dropped_edge(effects, old_module, it)) {
             before.plan.context.renew_allowance();
             after.plan.context.renew_allowance();
             let old = ScopedBlock { scope: before, block };
@@ -314,6 +313,15 @@ impl Pair {
             secret: is_secret(instance) || is_secret(successor) || callers.any(|it| is_secret(&it)),
         }
     }
+}
+
+/// Whether `block` is the empty resource by which a published module waits for an input that a
+/// candidate declares. It has an instance only once that input is passed.
+pub fn carries_dropped_edge(effects: &Effects, module: &Module, block: &Declaration) -> bool {
+    let is_named = |input| block.block().labels.iter().eq(["null_resource", input]);
+    module.downloaded
+        && block.kind() == "resource"
+        && effects.dropped_edges.iter().any(|edge| is_named(edge.input))
 }
 
 fn same_named<'p>(scope: Scope<'p>, block: &Declaration) -> Option<&'p Declaration> {

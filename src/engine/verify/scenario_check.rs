@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::chain::DeclaredInstance;
-use super::comparison::{Comparison, Purpose, compare};
+use super::comparison::{Comparison, Purpose, carries_dropped_edge, compare};
 use super::coverage::{self, Consequences};
 use super::impact::Impact;
 use super::variation::Variation;
 use super::{DeployedAt, Edit, reads, remote};
 use crate::engine::candidate::Candidate;
 use crate::engine::scenario::Scenario;
-use crate::eval::{Plan, Scope, Stage, World, is_ordering_marker};
+use crate::eval::{Plan, Scope, Stage, World};
+use crate::rewrite::Effects;
 use crate::workspace::{BlockId, Deployment, InstanceKey, State, Tree};
 
 pub struct ScenarioCheck<'a> {
@@ -105,14 +106,14 @@ impl ScenarioCheck<'_> {
 
     /// A caller that plans today keeps its addresses, unless a candidate says otherwise of that block.
     fn check_known_keys(&self, impact: &Impact) -> Result<(), String> {
-        let Edit { before, after, candidates, .. } = self.edit;
+        let Edit { before, after, candidates, effects } = self.edit;
         if candidates.iter().all(Candidate::moves_known_keys) {
             return Ok(());
         }
         let [before, after] = [before, after].map(|tree| {
             let mut known = BTreeMap::new();
             let plan = Plan::new(tree, &self.scenario.deployment, World::default());
-            add_known_keys(plan.top(), impact, &mut known);
+            add_known_keys(plan.top(), effects, impact, &mut known);
             known
         });
         let differs = |(address, keys): &(&String, &Vec<InstanceKey>)| {
@@ -129,6 +130,7 @@ impl ScenarioCheck<'_> {
 
 fn add_known_keys(
     scope: Scope<'_>,
+    effects: &Effects,
     impact: &Impact,
     known: &mut BTreeMap<String, Vec<InstanceKey>>,
 ) {
@@ -137,7 +139,7 @@ fn add_known_keys(
         .declarations()
         .iter()
         .filter(|block| matches!(block.kind(), "resource" | "module"));
-    let stored = stored.filter(|block| !is_ordering_marker(scope.module(), block));
+    let stored = stored.filter(|block| !carries_dropped_edge(effects, scope.module(), block));
     for block in stored.filter(|block| impact.includes(&scope.static_address(block))) {
         scope.plan.context.renew_allowance();
         let expansion = scope.expansion(block);
@@ -152,7 +154,7 @@ fn add_known_keys(
             scope
                 .children(block)
                 .into_iter()
-                .for_each(|child| add_known_keys(child, impact, known));
+                .for_each(|child| add_known_keys(child, effects, impact, known));
         }
     }
 }
