@@ -16,11 +16,11 @@ use super::settings::Settings;
 use super::{FOUND, TROUBLE, streams, write};
 use crate::engine::Level;
 use crate::report::{self, Action, Report, counted, relative};
-use crate::workspace::Workspace;
+use crate::workspace::{Host, Workspace};
 
-pub fn run(args: &RunArgs) -> Result<ExitCode> {
+pub fn run(args: &RunArgs, host: Host) -> Result<ExitCode> {
     streams::choose_color(args.color);
-    let settings = settings(args)?;
+    let settings = settings(args, host)?;
     // Freeing every tree just before the process ends would only cost time.
     let mut analysis = ManuallyDrop::new(analyze(&settings, args.interactive)?);
     let checks = args.check || args.fail_on.is_some();
@@ -60,9 +60,9 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
     })
 }
 
-fn settings(args: &RunArgs) -> Result<Settings> {
+fn settings(args: &RunArgs, host: Host) -> Result<Settings> {
     let current = std::env::current_dir().context("cannot find the current folder")?;
-    let mut settings = Settings::resolve(&args.fixes, &args.paths, &current)?;
+    let mut settings = Settings::resolve(&args.fixes, &args.paths, &current, host)?;
     settings.changed_since = args.changed_since.clone();
     settings.fail_on = args.fail_on.map_or(settings.fail_on, Level::from);
     if args.write_baseline.is_some() {

@@ -27,7 +27,8 @@ use anyhow::{Context, Result};
 use clap::Parser;
 
 use args::{Cli, Command};
-use settings::Settings;
+
+use crate::workspace::Host;
 
 /// Evaluation recurses as deep as the input's chains of references. Unused stack costs nothing.
 const STACK_SIZE: usize = 256 << 20;
@@ -49,9 +50,10 @@ pub fn run() -> ExitCode {
 }
 
 fn execute(cli: Cli) -> Result<ExitCode> {
+    let host = Host { now: jiff::Timestamp::now() };
     let text = match cli.command {
-        None => return fix::run(&cli.run),
-        Some(Command::Pr(args)) => return pr::run(&args),
+        None => return fix::run(&cli.run, host),
+        Some(Command::Pr(args)) => return pr::run(&args, host),
         Some(Command::List) => manuals::list(),
         Some(Command::Explain { name }) => name.manual.to_owned(),
         Some(Command::Completions { shell }) => manuals::completions(shell)?,

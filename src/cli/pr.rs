@@ -8,16 +8,18 @@ use anyhow::{Context, Result, ensure};
 use super::args::{FixArgs, PrArgs};
 use super::config::Config;
 use super::paths::common_ancestor;
-use super::{Settings, TROUBLE, analysis, states, streams};
+use super::settings::Settings;
+use super::{TROUBLE, analysis, states, streams};
 use crate::bot::{self, Checkout};
 use crate::engine::Unattended;
 use crate::report::relative;
-use crate::workspace::{StateOwner, Workspace};
+use crate::workspace::{Host, StateOwner, Workspace};
 
-pub fn run(args: &PrArgs) -> Result<ExitCode> {
+pub fn run(args: &PrArgs, host: Host) -> Result<ExitCode> {
     let here = std::env::current_dir().and_then(|dir| dir.canonicalize());
     let here = here.context("cannot find the current folder")?;
-    let report = bot::run(&args.bot, &here, |checkout, only| analyse(args, &here, checkout, only))?;
+    let report =
+        bot::run(&args.bot, &here, |checkout, only| analyse(args, &here, host, checkout, only))?;
     streams::print(&report.preview)?;
     Ok(if report.is_complete { ExitCode::SUCCESS } else { ExitCode::from(TROUBLE) })
 }
@@ -25,10 +27,11 @@ pub fn run(args: &PrArgs) -> Result<ExitCode> {
 fn analyse(
     args: &PrArgs,
     here: &Path,
+    host: Host,
     checkout: &Checkout,
     only: Option<&'static str>,
 ) -> Result<bot::Analysis> {
-    let mut settings = settings(args, here, checkout)?;
+    let mut settings = settings(args, here, host, checkout)?;
     if let Some(codemod) = only {
         let reads_stdin = settings.states.iter().any(|state| state.file.is_none());
         ensure!(!reads_stdin, "grouping by codemod reads the state again: give --state a file");
@@ -48,7 +51,7 @@ fn analyse(
 }
 
 /// Code and settings are the base branch's. A file that it lacks is the user's own, as state is.
-fn settings(args: &PrArgs, here: &Path, checkout: &Checkout) -> Result<Settings> {
+fn settings(args: &PrArgs, here: &Path, host: Host, checkout: &Checkout) -> Result<Settings> {
     let on_base = |path: &Path| {
         let path = here.join(path);
         let mirrored = checkout.mirror(&path.canonicalize().unwrap_or(path.clone()));
@@ -81,7 +84,7 @@ fn settings(args: &PrArgs, here: &Path, checkout: &Checkout) -> Result<Settings>
         }
     }
     fixes.state.clear();
-    let mut settings = Settings::resolve(&fixes, &paths, &base)?;
+    let mut settings = Settings::resolve(&fixes, &paths, &base, host)?;
 
     let mut given = states::sources(&args.fixes.state, here, &Default::default(), here)?;
     for state in &mut given {

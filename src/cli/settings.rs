@@ -12,7 +12,7 @@ use super::states::{self, StateSource};
 use crate::codemod::{CODEMODS, Codemod};
 use crate::engine::Level;
 use crate::report::relative;
-use crate::workspace::Request;
+use crate::workspace::{Host, Request};
 
 /// Every path is absolute.
 pub struct Settings {
@@ -35,7 +35,7 @@ pub struct Settings {
 impl Settings {
     /// Relative paths, in `args` too, start at `base`; no `paths` means `base` itself.
     /// Flags replace what the file sets, except that `skip` and `exclude` add to it.
-    pub fn resolve(args: &FixArgs, paths: &[PathBuf], base: &Path) -> Result<Self> {
+    pub fn resolve(args: &FixArgs, paths: &[PathBuf], base: &Path, host: Host) -> Result<Self> {
         let base = base.canonicalize().with_context(|| base.display().to_string())?;
         let mut paths = all_existing(paths, &base, &base)?;
         if paths.is_empty() {
@@ -86,6 +86,7 @@ impl Settings {
                 deployments,
                 terraform_version,
                 checkout_and_clone: None,
+                host,
             },
             config_file,
             codemods: chosen_codemods(args, &config),

@@ -125,7 +125,7 @@ impl Plan {
         let root = &deployment.root;
         let working_dir = tree.module(root.module).dir.clone();
         Self {
-            context: Context::new(root.version, working_dir, world.simulation()),
+            context: Context::new(root.version, working_dir, tree.host(), world.simulation()),
             frames: RefCell::new(vec![Rc::new(Frame::new(root.module))]),
             exceeded: RefCell::default(),
             tree: Arc::clone(tree),

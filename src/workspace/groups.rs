@@ -11,7 +11,7 @@ use super::reader::Reader;
 use super::roots::FoundRoot;
 use super::selection::Selection;
 use super::tree::{Links, Tree};
-use super::{Deployments, Group, Listed, ModuleId, Root, Target, Version};
+use super::{Deployments, Group, ModuleId, Request, Root, Target, Version};
 use crate::problem::Problem;
 
 /// The groups that touch the `requested` folders, in the order of their first root. Adds their
@@ -20,7 +20,7 @@ use crate::problem::Problem;
 pub(super) fn split(
     mut graph: Graph,
     found_roots: Vec<FoundRoot>,
-    (listed, reader): (&[Listed], &Reader),
+    (request, reader): (&Request, &Reader),
     mut unreadable: Vec<(PathBuf, usize)>,
     requested: &FxHashSet<PathBuf>,
     selection: &Arc<Selection>,
@@ -51,7 +51,10 @@ pub(super) fn split(
     let mut is_relevant: Vec<_> = leaders.iter().map(|leader| wanted.contains(leader)).collect();
     let mut roots = FxHashMap::<usize, Vec<_>>::default();
     let mut listed_by_root = FxHashMap::<&Path, Vec<_>>::default();
-    listed.iter().for_each(|it| listed_by_root.entry(&it.id.root).or_default().push(it));
+    request
+        .deployments
+        .iter()
+        .for_each(|it| listed_by_root.entry(&it.id.root).or_default().push(it));
     for (found, downloads) in found_roots.into_iter().zip(downloads) {
         let FoundRoot { dir, folder, root } = found;
         let Target::Module(module) = targets[folder] else { continue };
@@ -107,7 +110,7 @@ pub(super) fn split(
             let mut users = FxHashMap::<ModuleId, usize>::default();
             deployments.iter().for_each(|it| *users.entry(it.root.module).or_default() += 1);
             deployments.iter_mut().for_each(|it| it.shares_module = users[&it.root.module] > 1);
-            Some(Group { deployments, tree: Tree::new(modules, selection) })
+            Some(Group { deployments, tree: Tree::new(modules, selection, request.host) })
         })
         .collect();
     groups.sort_by(|left, right| left.deployments[0].root.dir.cmp(&right.deployments[0].root.dir));

@@ -59,11 +59,10 @@ impl Workspace {
         units.retain(|unit| unit.files.is_ok());
         let roots = roots::find(request, &graph, &candidates, &units, &reader);
         let selection = Arc::new(selection);
-        let listed = (&request.deployments[..], &reader);
         let groups = groups::split(
             graph,
             roots,
-            listed,
+            (request, &reader),
             unreadable,
             &found.requested,
             &selection,

@@ -11,6 +11,7 @@ mod folder;
 mod generated;
 mod graph;
 mod groups;
+mod host;
 mod library;
 mod load;
 mod locator;
@@ -39,6 +40,7 @@ pub use deployment::{
 };
 #[cfg(test)]
 pub use fixture::Fixture;
+pub use host::Host;
 pub use module::{Module, ModuleId, Target};
 pub use root::{Program, Root};
 pub use source_address::{SourceAddress, SourceKind};
@@ -64,6 +66,7 @@ pub struct Request {
     pub terraform_version: Option<Version>,
     /// Where the bot works in a checkout: its top, and that of the user's clone.
     pub checkout_and_clone: Option<(PathBuf, PathBuf)>,
+    pub host: Host,
 }
 
 pub struct Workspace {

@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 use super::downloads::Downloads;
 use super::file_name::{ConfigName, holds_inputs};
 use super::selection::Selection;
-use super::{Address, Declaration, Module, ModuleId, Root, Target, Version, generated};
+use super::{Address, Declaration, Host, Module, ModuleId, Root, Target, Version, generated};
 use crate::problem::Problem;
 use crate::syntax::{Dialect, SourceFile};
 
@@ -34,6 +34,7 @@ struct Shared {
     by_link: FxHashMap<PathBuf, Vec<ModuleId>>,
     with_twins: Vec<ModuleId>,
     selection: Arc<Selection>,
+    host: Host,
 }
 
 /// How a module is joined to the others.
@@ -73,13 +74,18 @@ impl Entry {
 
 impl Tree {
     /// `modules` is in the order of their ids.
-    pub(super) fn new(modules: Vec<(Module, Links)>, selection: &Arc<Selection>) -> Self {
+    pub(super) fn new(
+        modules: Vec<(Module, Links)>,
+        selection: &Arc<Selection>,
+        host: Host,
+    ) -> Self {
         let mut shared = Shared {
             links: Vec::with_capacity(modules.len()),
             by_dir: FxHashMap::default(),
             by_link: FxHashMap::default(),
             with_twins: Vec::new(),
             selection: Arc::clone(selection),
+            host,
         };
         let mut entries = Vec::with_capacity(modules.len());
         for (module, mut links) in modules {
@@ -95,6 +101,10 @@ impl Tree {
         }
         let chunks = entries.chunks(CHUNK).map(|chunk| Arc::new(chunk.to_vec())).collect();
         Tree { chunks: Arc::new(chunks), shared: Arc::new(shared) }
+    }
+
+    pub fn host(&self) -> Host {
+        self.shared.host
     }
 
     fn entry(&self, id: ModuleId) -> &Entry {

@@ -72,3 +72,15 @@ fn a_closed_pipe_is_not_an_error() {
         assert_eq!(command.status().unwrap().code(), Some(status), "{args:?}");
     }
 }
+
+#[test]
+fn a_plan_is_made_at_the_time_of_the_run() {
+    let status_if = |comparison: &str| {
+        let hour_ago = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(1);
+        let is_later = format!("timecmp(plantimestamp(), \"{hour_ago:.0}\") {comparison} 0");
+        let count = format!("{is_later} ? random_integer.size.result : 0");
+        let tree = one_file(&UNFIXABLE.replace("random_integer.size.result", &count));
+        tree.tffix(&["--check"]).status
+    };
+    assert_eq!([status_if(">"), status_if("<")], [Some(1), Some(0)]);
+}

@@ -1,4 +1,4 @@
-//! What every expression of one plan shares: the version, and the limits on its work.
+//! What every expression of one plan shares: the version, the host, and the limits on its work.
 
 use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use crate::eval::value::{Error, Result, Value};
-use crate::workspace::Version;
+use crate::workspace::{Host, Version};
 
 /// A unit of work is about that of building one value.
 const WORK_PER_ALLOWANCE: usize = 4_000_000;
@@ -25,6 +25,7 @@ pub struct Context {
     pub version: Version,
     /// The folder that relative paths start from.
     pub working_dir: PathBuf,
+    pub host: Host,
     /// Set in a simulated apply, where nothing is apply-time: whether placeholders are reversed.
     pub simulation: Option<bool>,
     work: Cell<usize>,
@@ -35,10 +36,16 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(version: Version, working_dir: PathBuf, simulation: Option<bool>) -> Self {
+    pub fn new(
+        version: Version,
+        working_dir: PathBuf,
+        host: Host,
+        simulation: Option<bool>,
+    ) -> Self {
         Self {
             version,
             working_dir,
+            host,
             simulation,
             work: Cell::new(0),
             allowed_work: Cell::new(WORK_PER_ALLOWANCE),

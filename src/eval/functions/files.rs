@@ -1,7 +1,6 @@
 //! Functions of paths, files and templates. A file that cannot be read here may well be there when
 //! the plan runs, so that is no error.
 
-use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use globset::GlobBuilder;
@@ -84,11 +83,12 @@ fn located(arguments: &Arguments) -> Result<PathBuf> {
 fn read(arguments: &Arguments) -> Result<Option<Vec<u8>>> {
     let path = located(arguments)?;
     arguments.context.spend(WORK_PER_VISIT)?;
-    let metadata = fs::metadata(&path).ok().filter(|it| it.is_file() && it.len() <= LARGEST_FILE);
-    let Some(length) = metadata.map(|metadata| metadata.len()) else { return Ok(None) };
-    arguments.context.spend(length as usize / 64)?;
-    // A file of the kernel's claims to be empty, and may never end.
-    Ok(if length == 0 { Some(Vec::new()) } else { fs::read(path).ok() })
+    let host = &arguments.context.host;
+    let Some(size) = host.file_size(&path).filter(|it| *it <= LARGEST_FILE) else {
+        return Ok(None);
+    };
+    arguments.context.spend(size as usize / 64)?;
+    Ok(host.read(&path))
 }
 
 fn file(arguments: &Arguments) -> Result<Value> {
@@ -109,7 +109,7 @@ fn is_portable(arguments: &Arguments) -> Result<bool> {
 
 fn fileexists(arguments: &Arguments) -> Result<Value> {
     arguments.context.spend(WORK_PER_VISIT)?;
-    let exists = located(arguments)?.is_file();
+    let exists = arguments.context.host.file_size(&located(arguments)?).is_some();
     if exists || is_portable(arguments)? { Ok(Value::bool(exists)) } else { unread(arguments) }
 }
 
@@ -118,22 +118,21 @@ fn fileset(arguments: &Arguments) -> Result<Value> {
     // Only the folder that the pattern starts with is searched.
     let literal = &pattern[..pattern.find(['*', '?', '[', '{', '\\']).unwrap_or(pattern.len())];
     let (prefix, pattern) = pattern.split_at(literal.rfind('/').map_or(0, |at| at + 1));
-    let folder = located(arguments)?.join(prefix);
+    let (host, folder) = (&arguments.context.host, located(arguments)?.join(prefix));
     let glob = GlobBuilder::new(pattern).literal_separator(true).empty_alternates(true).build();
-    let Some(glob) = glob.ok().filter(|_| folder.is_dir() && !arguments[1].holds_placeholder())
+    let Some(glob) =
+        glob.ok().filter(|_| host.has_folder(&folder) && !arguments[1].holds_placeholder())
     else {
         return unread(arguments);
     };
     arguments.context.spend(10 * WORK_PER_VISIT)?;
     let matcher = glob.compile_matcher();
     let depth = (!pattern.contains("**")).then(|| pattern.split('/').count());
-    let mut walk = ignore::WalkBuilder::new(&folder);
     let mut names = Vec::new();
-    for entry in walk.standard_filters(false).follow_links(true).max_depth(depth).build().flatten()
-    {
+    for (path, is_file) in host.walk(&folder, depth) {
         arguments.context.spend(WORK_PER_VISIT)?;
-        let name = entry.path().strip_prefix(&folder).unwrap_or(entry.path());
-        if entry.file_type().is_some_and(|it| it.is_file()) && matcher.is_match(name) {
+        let name = path.strip_prefix(&folder).unwrap_or(&path);
+        if is_file && matcher.is_match(name) {
             names.push(path_value(&cleaned(&Path::new(prefix).join(name))));
         }
     }

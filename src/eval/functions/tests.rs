@@ -14,7 +14,8 @@ const ARGUMENTS: &str = r#"[
 /// Calls each function with every choice of up to three arguments.
 fn for_each_result(other: Value, simulation: Option<bool>, check: impl Fn(&str, &[Value], &Value)) {
     let folder = tempfile::tempdir().unwrap();
-    let context = || Context::new(Version::CURRENT, folder.path().into(), simulation);
+    let context =
+        || Context::new(Version::CURRENT, folder.path().into(), Default::default(), simulation);
     let any = Value::unknown(Type::Any, &Origin::unplaced(Cause::Input, "any"));
     let names = Value::object([("any".into(), any), ("other".into(), other)].into());
     let choices = evaluate_with(&parse_expression(ARGUMENTS).unwrap(), &names, &context()).unwrap();

@@ -1,7 +1,5 @@
 //! Functions of time, and those that give something new each time.
 
-use std::sync::LazyLock;
-
 use jiff::civil::DateTime;
 use jiff::{SignedDuration, Timestamp};
 use smol_str::format_smolstr;
@@ -23,11 +21,9 @@ pub const FUNCTIONS: &[Function] = &[
 
 /// That of a plan made now. A simulated apply gets a placeholder, so that no fix is built on it.
 fn plantimestamp(arguments: &Arguments) -> Result<Value> {
-    static NOW: LazyLock<String> =
-        LazyLock::new(|| Timestamp::now().strftime("%FT%TZ").to_string());
     match arguments.context.simulation {
         Some(_) => changing(arguments, Cause::Unread),
-        None => Ok(Value::string(NOW.as_str())),
+        None => Ok(Value::string(arguments.context.host.now.strftime("%FT%TZ").to_string())),
     }
 }
 
@@ -48,7 +44,7 @@ struct Time<'a> {
     local: DateTime,
     /// `Z` or `+01:00`.
     zone: &'a str,
-    instant: jiff::Timestamp,
+    instant: Timestamp,
 }
 
 impl<'a> Time<'a> {

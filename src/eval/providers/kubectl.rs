@@ -156,7 +156,11 @@ mod tests {
 
     fn keys_of(content: &str) -> Vec<SmolStr> {
         let arguments = Attributes::from([("content".into(), Value::string(content))]);
-        manifest_keys(&arguments, &Context::new(Version::CURRENT, "/".into(), None)).unwrap()
+        manifest_keys(
+            &arguments,
+            &Context::new(Version::CURRENT, "/".into(), Default::default(), None),
+        )
+        .unwrap()
     }
 
     #[test]

@@ -11,7 +11,7 @@ use crate::workspace::Version;
 const OLD: Version = Version::new(1, 5, 7);
 
 fn context(version: Version, simulation: Option<bool>) -> Context {
-    Context::new(version, env!("CARGO_MANIFEST_DIR").into(), simulation)
+    Context::new(version, env!("CARGO_MANIFEST_DIR").into(), Default::default(), simulation)
 }
 
 fn evaluated(text: &str, names: &[(&str, Value)], context: &Context) -> Result<Value> {
