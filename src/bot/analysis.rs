@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::config::Config;
+use super::digest::digest;
 use super::marker::Marker;
-use super::{Config, digest};
 use crate::engine::{Finding, Level, Outcome};
 use crate::problem::Problem;
 use crate::report::relative;

@@ -2,12 +2,16 @@
 
 use anyhow::{Context, Result};
 
+use super::analysis::Analysis;
+use super::dashboard::dashboard;
+use super::fatal::Fatal;
 use super::forge::{Forge, Pull};
 use super::git::Checkout;
+use super::log::{log, warn};
 use super::marker::{DashboardMarker, Found, Marker, Stored};
-use super::plan::{Action, Existing, Step};
+use super::plan::{Action, Done, Existing, Step};
+use super::preview::status;
 use super::proposal::Proposal;
-use super::{Analysis, Fatal, log, text, warn};
 
 pub struct Writer<'a> {
     pub forge: &'a Forge,
@@ -15,9 +19,6 @@ pub struct Writer<'a> {
     pub existing: &'a Existing,
     pub analysis: &'a Analysis,
 }
-
-/// A step, and its pull request if it has one now.
-pub type Done<'a> = (&'a Step<'a>, Option<Pull>);
 
 impl Writer<'_> {
     /// Whether every step succeeded. One that fails does not stop the others, unless they would
@@ -30,7 +31,7 @@ impl Writer<'_> {
                     let pull = opened.or(step.pull.cloned());
                     let url = pull.as_ref().and_then(|pull| pull.issue.url.as_ref());
                     let url = url.map(|url| format!(" {url}")).unwrap_or_default();
-                    log(format_args!("{}: {}{url}", step.branch, text::status(&step.action)));
+                    log(format_args!("{}: {}{url}", step.branch, status(&step.action)));
                     pull
                 }
                 Err(error) if error.is::<Fatal>() => return Err(error),
@@ -102,7 +103,7 @@ impl Writer<'_> {
     fn dashboard(&self, done: &[Done<'_>]) -> Result<()> {
         let base = self.checkout.base.clone();
         let marker = DashboardMarker { base, prefix: self.analysis.config.branch_prefix.0.clone() };
-        let (body, is_empty) = text::dashboard(&marker, done, self.analysis, self.forge);
+        let (body, is_empty) = dashboard(&marker, done, self.analysis, self.forge);
         // Anyone can open an issue with a marker, and tokens in CI cannot ask who they are.
         let earlier = self.existing.pulls.iter().filter(|known| known.marker().is_some());
         let pulls = earlier.map(|known| &known.pull).chain(done.iter().flat_map(|(_, pull)| pull));

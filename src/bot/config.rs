@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+use crate::report::capitalise;
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Config {
@@ -92,7 +94,7 @@ pub struct Template(String);
 
 impl Template {
     pub fn fill(&self, summary: &str) -> String {
-        let capitalised = super::text::capitalise(summary);
+        let capitalised = capitalise(summary);
         let parts = self.0.split("{summary}").map(|part| part.replace("{Summary}", &capitalised));
         parts.collect::<Vec<_>>().join(summary)
     }

@@ -6,50 +6,50 @@ mod address;
 mod analysis;
 mod apply;
 mod config;
+mod dashboard;
+mod digest;
+mod environment;
+mod fatal;
 mod forge;
 mod git;
 mod group;
+mod log;
+mod markdown;
 mod marker;
 mod plan;
+mod preview;
 mod proposal;
+mod pull_text;
 #[cfg(test)]
 mod samples;
-mod text;
 
-use std::fmt;
-use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use sha2::{Digest, Sha256};
 
 pub use analysis::{Analysis, Scope};
 pub use config::Config;
 use config::Grouping;
-use forge::{Forge, Kind, Pull, Repository, Site};
+use environment::environment;
+use forge::{Forge, Pull, Repository, Site, SiteArguments};
 pub use git::Checkout;
 use git::UserClone;
+use log::{log, warn};
 use plan::Existing;
+use preview::preview;
 use proposal::Proposal;
 
 use crate::engine::Level;
-use crate::report::{counted, describe_problem, printable};
+use crate::report::{counted, describe_problem};
 
 #[derive(clap::Args, Default)]
 pub struct Arguments {
     /// Print the branches, titles, bodies and diffs, and write nothing. Needs no token
     #[arg(long)]
     dry_run: bool,
-    /// The kind of forge [default: told from the remote `origin`]
-    #[arg(long, value_enum)]
-    forge: Option<Kind>,
-    /// The address of its API [default: from `origin`]
-    #[arg(long, value_name = "URL")]
-    api_url: Option<String>,
-    /// The repository on the forge [default: from `origin`]
-    #[arg(long, value_name = "OWNER/NAME")]
-    repo: Option<String>,
+    #[command(flatten)]
+    site: SiteArguments,
     /// The branch to fix [default: the repository's default branch]
     #[arg(long, value_name = "BRANCH")]
     base: Option<String>,
@@ -123,13 +123,13 @@ pub fn run(
             report.is_complete &=
                 apply::Writer { forge, checkout, existing, analysis }.apply(&steps)?;
         }
-        None => report.preview = steps.iter().map(|step| text::preview(step, &checkout)).collect(),
+        None => report.preview = steps.iter().map(|step| preview(step, &checkout)).collect(),
     }
     Ok(report)
 }
 
 fn connect(arguments: &Arguments, clone: &UserClone) -> Result<(Forge, Repository, Vec<Pull>)> {
-    let site = Site::find(arguments, clone.origin().as_ref(), &environment)?;
+    let site = Site::find(&arguments.site, clone.origin().as_ref(), &environment)?;
     let forge = Forge::new(site, Duration::from_secs(arguments.timeout.into()))?;
     let (repository, pulls) = forge.read()?;
     Ok((forge, repository, pulls))
@@ -177,38 +177,4 @@ fn summarise(analysis: &Analysis, base: &str, is_idle: bool) {
     if is_idle {
         log(format_args!("no pull request to open for {base}"));
     }
-}
-
-/// An error that every later step would meet too, such as a missing permission.
-#[derive(Debug)]
-struct Fatal(String);
-
-impl fmt::Display for Fatal {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Fatal {}
-
-/// Stored in markers, seals and branch names, so it never changes.
-fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
-    let add = |hasher: Sha256, part: &[u8]| hasher.chain_update(part).chain_update([0]);
-    let hash = parts.into_iter().fold(Sha256::new(), |hasher, part| add(hasher, part.as_ref()));
-    hash.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-/// CI sets a variable to nothing when the secret behind it is missing.
-fn environment(name: &str) -> Option<String> {
-    let value = std::env::var(name).ok()?;
-    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-fn log(line: impl fmt::Display) {
-    // A closed log must not stop a run halfway.
-    let _ = writeln!(std::io::stderr(), "{}", printable(&line.to_string()));
-}
-
-fn warn(line: impl fmt::Display) {
-    log(format_args!("warning: {line}"));
 }

@@ -2,11 +2,13 @@
 
 use similar::{ChangeTag, TextDiff};
 
+use super::analysis::Analysis;
 use super::config::Grouping;
+use super::digest::digest;
 use super::forge::Description;
 use super::group::Group;
 use super::marker::{Marker, Stored};
-use super::{Analysis, digest, text};
+use super::pull_text::{commit_message, pull_body};
 use crate::edit::FileChange;
 use crate::engine::Level;
 
@@ -51,9 +53,9 @@ impl Proposal {
             inputs: analysis.inputs_digest(),
             ..Marker::default()
         };
-        let message = text::commit_message(group, &roots, analysis);
+        let message = commit_message(group, &roots, analysis);
         let room = super::forge::BODY_LIMIT - marker.line().len();
-        let body = text::pull_body(group, &changes, analysis, room);
+        let body = pull_body(group, &changes, analysis, room);
         Self { branch, roots, marker, message, changes, body }
     }
 

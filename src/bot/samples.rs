@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::analysis::{Analysis, Scope};
+use super::config::Config;
 use super::proposal::Proposal;
-use super::{Analysis, Config, Scope};
 use crate::edit::FileChange;
 use crate::engine::{Finding, Fix, Level, Outcome};
 use crate::syntax::{Dialect, Location, SourceFile, Span};

@@ -22,7 +22,9 @@ pub use deployments::{deployment_table, describe_deployment, shell_word};
 pub use diagnostics::{diagnostics, problems, proposal};
 pub use github::github;
 pub use json::json;
-pub use names::{block_address, counted, describe_problem, enclosing_block, level_name, relative};
+pub use names::{
+    block_address, capitalise, counted, describe_problem, enclosing_block, level_name, relative,
+};
 pub use patch::{patch, readable_patch};
 pub use sarif::sarif;
 pub use summary::summary;

@@ -84,6 +84,11 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{ending}")
 }
 
+pub fn capitalise(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
 /// The commands that get a plan past a finding with no fix, in order.
 pub fn target_commands(finding: &Finding, base: &Path) -> Vec<String> {
     let (invocation, id) = (&finding.invocation, &finding.invocation.deployment);

@@ -4,7 +4,9 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use ureq::http::Method;
 
-use super::{Forge, Kind, Pull, encode};
+use super::api::{Forge, encode};
+use super::reply::Pull;
+use super::site::Kind;
 
 impl Forge {
     /// Adds to the labels that `pull` has. Missing ones are created.

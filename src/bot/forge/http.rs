@@ -11,7 +11,9 @@ use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 use super::retry::{self, header};
 use super::site::{Kind, Site};
 use crate::bot::address::{Address, redact};
-use crate::bot::{Fatal, log};
+use crate::bot::environment::environment;
+use crate::bot::fatal::Fatal;
+use crate::bot::log::log;
 
 /// A hundred pull requests with the longest bodies that GitLab allows.
 const LARGEST_REPLY: u64 = 128 << 20;
@@ -230,7 +232,7 @@ fn next_query(
 
 /// A company's own certificate authority is named as it is for curl and OpenSSL.
 fn trusted_roots() -> Result<RootCerts> {
-    let Some(path) = crate::bot::environment("SSL_CERT_FILE") else { return Ok(RootCerts::WebPki) };
+    let Some(path) = environment("SSL_CERT_FILE") else { return Ok(RootCerts::WebPki) };
     let context = || format!("cannot read SSL_CERT_FILE, {path}");
     let mut certificates = Vec::new();
     for item in parse_pem(&fs::read(&path).with_context(context)?) {

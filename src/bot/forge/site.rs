@@ -2,8 +2,20 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::bot::Arguments;
 use crate::bot::address::Address;
+
+#[derive(clap::Args, Default)]
+pub struct SiteArguments {
+    /// The kind of forge [default: told from the remote `origin`]
+    #[arg(long, value_enum)]
+    forge: Option<Kind>,
+    /// The address of its API [default: from `origin`]
+    #[arg(long, value_name = "URL")]
+    api_url: Option<String>,
+    /// The repository on the forge [default: from `origin`]
+    #[arg(long, value_name = "OWNER/NAME")]
+    repo: Option<String>,
+}
 
 pub struct Site {
     pub kind: Kind,
@@ -33,7 +45,7 @@ pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 impl Site {
     pub fn find(
-        arguments: &Arguments,
+        arguments: &SiteArguments,
         origin: Option<&Address>,
         environment: Environment<'_>,
     ) -> Result<Self> {
@@ -178,7 +190,8 @@ mod tests {
     use super::*;
 
     fn find(origin: &str, forge: Option<Kind>, api_url: Option<&str>) -> Result<Site> {
-        let arguments = Arguments { forge, api_url: api_url.map(Into::into), ..Default::default() };
+        let arguments =
+            SiteArguments { forge, api_url: api_url.map(Into::into), ..Default::default() };
         let environment = |name: &str| (name == "TFFIX_TOKEN").then(|| "secret".to_owned());
         Site::find(&arguments, Address::parse(origin).as_ref(), &environment)
     }

@@ -5,9 +5,9 @@ use std::fs;
 
 use anyhow::{Context, Result};
 
-use super::Checkout;
+use super::checkout::Checkout;
 use crate::bot::config::Author;
-use crate::bot::digest;
+use crate::bot::digest::digest;
 use crate::edit::FileChange;
 
 /// The trailer that proves a commit is as the bot made it. Stored: a new recipe needs a new `v`.

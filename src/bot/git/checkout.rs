@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use super::{Git, Remote, UserClone};
+use super::command::Git;
+use super::remote::{Remote, UserClone};
 
 /// Whatever the user's or the system's configuration says.
 const SETTINGS: [(&str, &str); 9] = [

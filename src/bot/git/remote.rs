@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::Git;
-use crate::bot::Fatal;
+use super::command::Git;
 use crate::bot::address::{Address, Login};
+use crate::bot::fatal::Fatal;
 use crate::bot::forge::{Kind, Site, with_backoff};
 
 /// Git asks it for the login once the server demands one, and only for that server.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::Analysis;
+use super::analysis::Analysis;
 use super::forge::Pull;
 use super::git::Branch;
 use super::marker::{Found, Marker, Stored};
@@ -31,6 +31,9 @@ pub struct Step<'a> {
     pub pull: Option<&'a Pull>,
     pub action: Action<'a>,
 }
+
+/// A step, and its pull request if it has one now.
+pub type Done<'a> = (&'a Step<'a>, Option<Pull>);
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Action<'a> {

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::capitalise;
+use super::analysis::Analysis;
+use super::config::Grouping;
+use super::group::Group;
 use super::markdown::{Document, code, inert, prose};
-use crate::bot::Analysis;
-use crate::bot::config::Grouping;
-use crate::bot::group::Group;
 use crate::edit::FileChange;
 use crate::engine::{Finding, Fix, Level, Move, Risk};
-use crate::report::{deployment_table, describe_deployment};
+use crate::report::{capitalise, deployment_table, describe_deployment};
 use crate::syntax::Location;
 
 /// Items in a list, so that a long one leaves room for the sections after it.

@@ -1,13 +1,6 @@
-//! Everything that the bot writes for people.
+//! The steps of a plan in words, for `--dry-run` and the log.
 
-mod dashboard;
-mod markdown;
-mod pull;
-
-pub use dashboard::dashboard;
-pub use pull::{commit_message, pull_body};
-
-use super::Checkout;
+use super::git::Checkout;
 use super::plan::{Action, Step};
 use crate::report::{patch, printable};
 
@@ -40,9 +33,4 @@ pub fn status(action: &Action<'_>) -> String {
         Action::Close { reason, .. } => format!("closed because {reason}"),
         Action::DeleteBranch => "deleted".into(),
     }
-}
-
-pub fn capitalise(text: &str) -> String {
-    let mut characters = text.chars();
-    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }

@@ -1,11 +1,10 @@
 //! The body of the dashboard issue. It names no line, so that unrelated edits do not change it.
 
+use super::analysis::Analysis;
+use super::forge::{BODY_LIMIT, Forge};
 use super::markdown::{Document, code, prose};
-use crate::bot::Analysis;
-use crate::bot::apply::Done;
-use crate::bot::forge::{BODY_LIMIT, Forge};
-use crate::bot::marker::{DashboardMarker, Stored};
-use crate::bot::plan::Action;
+use super::marker::{DashboardMarker, Stored};
+use super::plan::{Action, Done};
 use crate::engine::{Finding, Level};
 
 const MOST: usize = 50;

@@ -1,0 +1,228 @@
+//! The requests for pull requests and issues, in the dialect of each forge.
+
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, ensure};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+use ureq::http::Method;
+
+use super::http::{Client, status_of};
+use super::reply::{Issue, Pull, Repository};
+use super::retry::with_backoff;
+use super::site::{Kind, Site};
+
+/// In bytes. GitHub allows 65,536 characters, and the others more. The rest is room for the note
+/// that closing a pull request adds.
+pub const BODY_LIMIT: usize = 65_000;
+
+pub struct Forge {
+    pub(super) client: Client,
+    /// The path of the repository within the API.
+    pub(super) path: String,
+}
+
+/// What a pull request says.
+pub struct Description {
+    pub title: String,
+    pub body: String,
+    pub is_draft: bool,
+}
+
+impl Forge {
+    pub fn new(site: Site, timeout: Duration) -> Result<Self> {
+        let name = encode(&site.repository);
+        let path = match site.kind {
+            Kind::Gitlab => format!("projects/{name}"),
+            _ => format!("repos/{}", name.replace("%2F", "/")),
+        };
+        Ok(Self { client: Client::new(site, timeout)?, path })
+    }
+
+    pub fn site(&self) -> &Site {
+        &self.client.site
+    }
+
+    /// The repository and its pull requests.
+    pub fn read(&self) -> Result<(Repository, Vec<Pull>)> {
+        // For a moment after its first push, Gitea takes a repository for empty and has no list.
+        let is_missing = |error: &anyhow::Error| status_of(error) == Some(404);
+        let may_pass = |error: &_| self.site().kind == Kind::Gitea && is_missing(error);
+        match with_backoff(|| Ok((self.repository()?, self.pulls()?)), may_pass) {
+            Err(error) if is_missing(&error) => {
+                Err(error.context("the repository is empty, or its pull requests are switched off"))
+            }
+            read => read,
+        }
+    }
+
+    fn repository(&self) -> Result<Repository> {
+        let Site { repository, token, .. } = self.site();
+        match self.client.call(Method::GET, &self.path, None) {
+            Err(error) if status_of(&error) == Some(404) => Err(anyhow!(
+                "there is no repository {repository} that the token in {} may see ({error})",
+                token.variable
+            )),
+            reply => Ok(Repository::read(&reply?)),
+        }
+    }
+
+    /// Every pull request from a branch of the repository itself, newest first.
+    fn pulls(&self) -> Result<Vec<Pull>> {
+        let replies = self.own_pulls("state=all")?;
+        let mut pulls = replies.iter().map(Pull::read).collect::<Result<Vec<_>>>()?;
+        pulls.sort_by_key(|pull| std::cmp::Reverse(pull.issue.number));
+        // One opened during the listing pushes another on to the next page too.
+        pulls.dedup_by_key(|pull| pull.issue.number);
+        Ok(pulls)
+    }
+
+    pub fn open_pull(&self, branch: &str, base: &str, description: &Description) -> Result<Pull> {
+        let create = |title: String, extra: Value| {
+            let mut fields = extra;
+            let (head_key, base_key) =
+                self.by_kind(("head", "base"), ("source_branch", "target_branch"));
+            fields[head_key] = branch.into();
+            fields[base_key] = base.into();
+            fields["title"] = title.into();
+            fields[self.body_key()] = description.body.as_str().into();
+            let is_it = |reply: &Value| {
+                Pull::read(reply).is_ok_and(|pull| pull.branch == branch && pull.issue.is_open)
+            };
+            let find = || Ok(self.own_pulls(self.open_filter())?.into_iter().find(is_it));
+            Pull::read(&self.client.create(&self.pulls_path(), &fields, find)?)
+        };
+        let extra = match self.site().kind {
+            Kind::Github => json!({"draft": description.is_draft}),
+            Kind::Gitlab => json!({"remove_source_branch": true}),
+            Kind::Gitea => json!({}),
+        };
+        match create(self.title(description, true), extra) {
+            // On some of GitHub's plans a private repository has no drafts.
+            Err(error) if status_of(&error) == Some(422) && error.to_string().contains("Draft") => {
+                create(self.title(description, false), json!({}))
+            }
+            created => created,
+        }
+    }
+
+    pub fn update_pull(&self, pull: &Pull, description: &Description) -> Result<()> {
+        let has_flag = self.site().kind == Kind::Github
+            && (pull.is_draft == description.is_draft
+                || self.set_draft(pull, description.is_draft).is_ok());
+        let title = self.title(description, has_flag);
+        self.edit(&self.pull_path(pull), json!({"title": title, self.body_key(): description.body}))
+    }
+
+    /// Replaces the body and closes in one request, so that no run dies between the two.
+    pub fn close_pull(&self, pull: &Pull, body: &str) -> Result<()> {
+        let (key, closed) = self.by_kind(("state", "closed"), ("state_event", "close"));
+        self.edit(&self.pull_path(pull), json!({self.body_key(): body, key: closed}))
+    }
+
+    pub fn comment(&self, pull: &Pull, text: &str) -> Result<()> {
+        let path = self.by_kind(
+            format!("{}/comments", self.issue_path(&pull.issue)),
+            format!("{}/notes", self.pull_path(pull)),
+        );
+        let find = || Ok(self.client.list(&path, "", |comment| comment["body"] == text)?.pop());
+        self.client.create(&path, &json!({"body": text}), find).map(drop)
+    }
+
+    /// The open or the closed issues that `wanted` accepts, oldest first.
+    pub fn issues(&self, open: bool, wanted: impl Fn(&Issue) -> bool) -> Result<Vec<Issue>> {
+        let replies = self.list_issues(open, wanted)?;
+        let mut issues = replies.iter().map(Issue::read).collect::<Result<Vec<_>>>()?;
+        issues.sort_by_key(|issue| issue.number);
+        Ok(issues)
+    }
+
+    pub fn open_issue(&self, title: &str, body: &str) -> Result<Issue> {
+        let fields = json!({"title": title, self.body_key(): body});
+        let find = || Ok(self.list_issues(true, |issue| issue.body.trim() == body.trim())?.pop());
+        Issue::read(&self.client.create(&format!("{}/issues", self.path), &fields, find)?)
+    }
+
+    pub fn update_issue(&self, issue: &Issue, body: &str) -> Result<()> {
+        self.edit(&self.issue_path(issue), json!({self.body_key(): body}))
+    }
+
+    /// How Markdown on this forge links to `pull`.
+    pub fn reference(&self, pull: &Pull) -> String {
+        format!("{}{}", self.by_kind('#', '!'), pull.issue.number)
+    }
+
+    /// Gitea's list ignores a filter by branch, so the callers choose.
+    fn own_pulls(&self, filter: &str) -> Result<Vec<Value>> {
+        let is_own = |pull: &Value| !super::reply::is_from_fork(pull, &self.site().repository);
+        self.client.list(&self.pulls_path(), filter, is_own)
+    }
+
+    fn list_issues(&self, open: bool, wanted: impl Fn(&Issue) -> bool) -> Result<Vec<Value>> {
+        let state = if open { self.open_filter() } else { "state=closed" };
+        let kind = if self.site().kind == Kind::Gitea { "&type=issues" } else { "" };
+        self.client.list(&format!("{}/issues", self.path), &format!("{state}{kind}"), |reply| {
+            reply["pull_request"].is_null() && Issue::read(reply).is_ok_and(|issue| wanted(&issue))
+        })
+    }
+
+    /// GitLab and Gitea know a draft by its title. GitHub has a flag, where `has_flag` works.
+    fn title(&self, description: &Description, has_flag: bool) -> String {
+        let prefix = match self.site().kind {
+            _ if !description.is_draft => "",
+            Kind::Github if has_flag => "",
+            Kind::Github | Kind::Gitlab => "Draft: ",
+            Kind::Gitea => "WIP: ",
+        };
+        format!("{prefix}{}", description.title)
+    }
+
+    /// GitHub's REST API cannot change the flag.
+    fn set_draft(&self, pull: &Pull, is_draft: bool) -> Result<()> {
+        let mutation =
+            if is_draft { "convertPullRequestToDraft" } else { "markPullRequestReadyForReview" };
+        let query = format!(
+            "mutation($id: ID!) {{ {mutation}(input: {{pullRequestId: $id}}) {{ clientMutationId }} }}"
+        );
+        let path =
+            if self.site().api.path.ends_with("api/v3") { "/api/graphql" } else { "graphql" };
+        let request = json!({"query": query, "variables": {"id": pull.node}});
+        let reply = self.client.call(Method::POST, path, Some(&request))?;
+        ensure!(reply["errors"].is_null(), "GitHub refused {mutation}");
+        Ok(())
+    }
+
+    pub(super) fn edit(&self, path: &str, fields: Value) -> Result<()> {
+        self.client.call(self.by_kind(Method::PATCH, Method::PUT), path, Some(&fields)).map(drop)
+    }
+
+    fn pulls_path(&self) -> String {
+        format!("{}/{}", self.path, self.by_kind("pulls", "merge_requests"))
+    }
+
+    pub(super) fn pull_path(&self, pull: &Pull) -> String {
+        format!("{}/{}", self.pulls_path(), pull.issue.number)
+    }
+
+    pub(super) fn issue_path(&self, issue: &Issue) -> String {
+        format!("{}/issues/{}", self.path, issue.number)
+    }
+
+    fn body_key(&self) -> &'static str {
+        self.by_kind("body", "description")
+    }
+
+    fn open_filter(&self) -> &'static str {
+        self.by_kind("state=open", "state=opened")
+    }
+
+    /// Gitea's API follows GitHub's.
+    fn by_kind<T>(&self, github_or_gitea: T, gitlab: T) -> T {
+        if self.site().kind == Kind::Gitlab { gitlab } else { github_or_gitea }
+    }
+}
+
+pub(super) fn encode(text: &str) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+    utf8_percent_encode(text, RESERVED).to_string()
+}

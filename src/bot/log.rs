@@ -1,0 +1,15 @@
+//! What a run says on standard error.
+
+use std::fmt;
+use std::io::Write;
+
+use crate::report::printable;
+
+pub fn log(line: impl fmt::Display) {
+    // A closed log must not stop a run halfway.
+    let _ = writeln!(std::io::stderr(), "{}", printable(&line.to_string()));
+}
+
+pub fn warn(line: impl fmt::Display) {
+    log(format_args!("warning: {line}"));
+}
