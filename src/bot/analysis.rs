@@ -14,7 +14,7 @@ pub struct Analysis {
     /// The top of the checkout.
     pub root: PathBuf,
     pub config: Config,
-    pub scope: Scope,
+    pub flags: RunFlags,
     pub outcome: Outcome,
     /// The roots for which every file could be read.
     pub sound_roots: Vec<PathBuf>,
@@ -22,7 +22,7 @@ pub struct Analysis {
 
 /// What the command line asked for.
 #[derive(Default)]
-pub struct Scope {
+pub struct RunFlags {
     /// The `tffix.toml` in use, or where a new one would be found.
     pub config_file: PathBuf,
     /// Absolute, in the checkout.
@@ -38,13 +38,13 @@ impl Analysis {
     pub fn new(
         root: &Path,
         config: Config,
-        scope: Scope,
+        flags: RunFlags,
         outcome: Outcome,
         workspace: &Workspace,
     ) -> Self {
         let groups = workspace.groups.iter().filter(|group| is_sound(group, &outcome.problems));
         let sound_roots = groups.flat_map(Group::roots).map(|it| it.dir.clone()).collect();
-        Self { root: root.to_owned(), config, scope, outcome, sound_roots }
+        Self { root: root.to_owned(), config, flags, outcome, sound_roots }
     }
 
     /// `path` as the repository knows it. No temporary folder may reach the forge.
@@ -62,7 +62,7 @@ impl Analysis {
     }
 
     pub fn inputs_digest(&self) -> String {
-        let inputs = &self.scope.inputs;
+        let inputs = &self.flags.inputs;
         if inputs.is_empty() { String::new() } else { digest(inputs) }
     }
 
@@ -71,7 +71,7 @@ impl Analysis {
         if self.is_in_doubt(marker) {
             return Some("a file that it may depend on could not be read");
         }
-        let Scope { paths, codemods, unsafe_fixes, preventive, .. } = &self.scope;
+        let RunFlags { paths, codemods, unsafe_fixes, preventive, .. } = &self.flags;
         let is_requested =
             |file: &str| paths.iter().any(|path| self.root.join(file).starts_with(path));
         let is_held_back = || self.unfixed(marker).any(|finding| finding.fix.is_some());

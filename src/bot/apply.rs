@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 
 use super::analysis::Analysis;
 use super::dashboard::dashboard;
+use super::desired_pull::DesiredPull;
 use super::fatal::Fatal;
 use super::forge::{Forge, Pull};
 use super::git::Checkout;
@@ -11,7 +12,6 @@ use super::log::{log, warn};
 use super::marker::{DashboardMarker, Found, Marker, Stored};
 use super::plan::{Action, Done, Existing, Step};
 use super::preview::status;
-use super::proposal::Proposal;
 
 pub struct Writer<'a> {
     pub forge: &'a Forge,
@@ -53,24 +53,24 @@ impl Writer<'_> {
     fn take(&self, step: &Step<'_>) -> Result<Option<Pull>> {
         let config = &self.analysis.config;
         let seen = self.existing.branches.get(step.branch);
-        let proposal = || step.proposal.context("the step has no proposal");
+        let desired = || step.desired.context("the step has nothing to open");
         let pull = || step.pull.context("the step has no pull request");
         if let Action::Open { push: true } | Action::Update { push: true } = step.action {
-            let Proposal { changes, message, .. } = proposal()?;
+            let DesiredPull { changes, message, .. } = desired()?;
             let commit = self.checkout.commit(changes, message, &config.commit_author)?;
             self.checkout.push(step.branch, Some(&commit), seen)?;
         }
         match step.action {
             Action::Open { .. } => {
                 let unassigned = !config.labels.is_empty() || !config.reviewers.is_empty();
-                let description = proposal()?.description(unassigned);
+                let description = desired()?.description(unassigned);
                 let pull = self.forge.open_pull(step.branch, &self.checkout.base, &description)?;
                 if unassigned {
-                    self.describe(&pull, proposal()?)?;
+                    self.describe(&pull, desired()?)?;
                 }
                 return Ok(Some(pull));
             }
-            Action::Update { .. } | Action::Assign => self.describe(pull()?, proposal()?)?,
+            Action::Update { .. } | Action::Assign => self.describe(pull()?, desired()?)?,
             Action::Close { marker, reason } => {
                 let (pull, note) = (pull()?, format!("Closed by tffix because {reason}."));
                 let marker = Marker { withdrawn: true, ..marker.clone() };
@@ -90,13 +90,13 @@ impl Writer<'_> {
     }
 
     /// Labels and reviewers are set once, so that people may remove them.
-    fn describe(&self, pull: &Pull, proposal: &Proposal) -> Result<()> {
+    fn describe(&self, pull: &Pull, desired: &DesiredPull) -> Result<()> {
         let config = &self.analysis.config;
         if matches!(Marker::find(&pull.issue.body), Found::Current(marker) if marker.unassigned) {
             optional("add the labels", self.forge.add_labels(pull, &config.labels));
             optional("request the reviews", self.forge.request_reviews(pull, &config.reviewers));
         }
-        self.forge.update_pull(pull, &proposal.description(false))
+        self.forge.update_pull(pull, &desired.description(false))
     }
 
     /// Whoever closes the dashboard has switched it off until they reopen it.

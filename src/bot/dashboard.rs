@@ -20,9 +20,9 @@ pub fn dashboard(
     for (step, pull) in done {
         let reference = pull.as_ref().map(|pull| format!(" {}", forge.reference(pull)));
         let mut line = code(step.branch) + &reference.unwrap_or_default();
-        if let Some(proposal) = step.proposal {
-            let verdict = if proposal.marker.is_unsafe { "unsafe" } else { "safe" };
-            line += &format!(": {} ({verdict})", prose(&proposal.title()));
+        if let Some(desired) = step.desired {
+            let safety = if desired.marker.is_unsafe { "unsafe" } else { "safe" };
+            line += &format!(": {} ({safety})", prose(&desired.title()));
         }
         if let Action::Leave(reason) = step.action {
             line += &format!(", left alone because {reason}");
@@ -72,8 +72,8 @@ pub fn dashboard(
         "Each `count` and `for_each` on {base} that cannot be determined until apply. `tffix pr` \
          rewrites this issue for as long as it is open."
     ));
-    if !analysis.scope.paths.contains(&analysis.root) {
-        let paths = analysis.scope.paths.iter().map(|path| code(&analysis.name(path)));
+    if !analysis.flags.paths.contains(&analysis.root) {
+        let paths = analysis.flags.paths.iter().map(|path| code(&analysis.name(path)));
         body.list("The last run looked only at:", paths, MOST);
     }
     if is_empty {

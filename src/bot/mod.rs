@@ -7,18 +7,18 @@ mod analysis;
 mod apply;
 mod config;
 mod dashboard;
+mod desired_pull;
 mod digest;
 mod environment;
 mod fatal;
+mod fix_set;
 mod forge;
 mod git;
-mod group;
 mod log;
 mod markdown;
 mod marker;
 mod plan;
 mod preview;
-mod proposal;
 mod pull_text;
 #[cfg(test)]
 mod samples;
@@ -28,9 +28,10 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 
-pub use analysis::{Analysis, Scope};
+pub use analysis::{Analysis, RunFlags};
 pub use config::Config;
 use config::Grouping;
+use desired_pull::DesiredPull;
 use environment::environment;
 use forge::{Forge, Pull, Repository, Site, SiteArguments};
 pub use git::Checkout;
@@ -38,7 +39,6 @@ use git::UserClone;
 use log::{log, warn};
 use plan::Existing;
 use preview::preview;
-use proposal::Proposal;
 
 use crate::engine::Level;
 use crate::report::{counted, describe_problem};
@@ -103,16 +103,16 @@ pub fn run(
     }
 
     let changes_by = |codemod| Ok(analyse(&checkout, Some(codemod))?.outcome.changes);
-    let groups = group::split(&analysis.outcome, analysis.config.group_by, changes_by)?;
+    let fix_sets = fix_set::split(&analysis.outcome, analysis.config.group_by, changes_by)?;
     let default = repository.default_branch.as_ref().or(checkout.default_branch.as_ref());
     let side_base = default.filter(|it| **it != checkout.base).map(|_| checkout.base.as_str());
-    let proposals: Vec<_> =
-        groups.iter().map(|it| Proposal::new(it, &analysis, side_base)).collect();
+    let desired_pulls: Vec<_> =
+        fix_sets.iter().map(|it| DesiredPull::new(it, &analysis, side_base)).collect();
     let prefix = &analysis.config.branch_prefix.0;
     let existing = Existing::new(pulls, checkout.branches(prefix)?, &checkout.base, prefix);
     let is_current =
-        |branch: &_, proposal: &Proposal| checkout.would_make(branch, &proposal.changes);
-    let steps = plan::decide(&proposals, &existing, &analysis, is_current)?;
+        |branch: &_, desired: &DesiredPull| checkout.would_make(branch, &desired.changes);
+    let steps = plan::decide(&desired_pulls, &existing, &analysis, is_current)?;
     summarise(&analysis, &checkout.base, steps.is_empty());
 
     let mut report =

@@ -8,12 +8,12 @@ use crate::report::{patch, printable};
 pub fn preview(step: &Step<'_>, checkout: &Checkout) -> String {
     let (branch, base, status) = (step.branch, &checkout.base, status(&step.action));
     let mut text = format!("Branch: {branch} (into {base})\nWould be: {status}\n");
-    if let Some(proposal) = step.proposal {
-        let description = proposal.description(false);
+    if let Some(desired) = step.desired {
+        let description = desired.description(false);
         let draft = if description.is_draft { "yes" } else { "no" };
         text += &format!("Title: {}\nDraft: {draft}\n\n{}\n", description.title, description.body);
         // A body has the whole diff, unless it was cut.
-        let diff = patch(&proposal.changes, &checkout.root).replace("\r\n", "\n");
+        let diff = patch(&desired.changes, &checkout.root).replace("\r\n", "\n");
         if !description.body.contains(&diff) {
             text += &format!("\n{diff}");
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::analysis::Analysis;
 use super::config::Grouping;
-use super::group::Group;
+use super::fix_set::FixSet;
 use super::markdown::{Document, code, inert, prose};
 use crate::edit::FileChange;
 use crate::engine::{Finding, Fix, Level, Move, Risk};
@@ -14,15 +14,15 @@ use crate::syntax::Location;
 /// Items in a list, so that a long one leaves room for the sections after it.
 const MOST: usize = 25;
 
-pub fn commit_message(group: &Group<'_>, roots: &[String], analysis: &Analysis) -> String {
-    let codemods = group.codemods().into_iter().collect::<Vec<_>>().join(" and ");
+pub fn commit_message(fix_set: &FixSet<'_>, roots: &[String], analysis: &Analysis) -> String {
+    let codemods = fix_set.codemods().into_iter().collect::<Vec<_>>().join(" and ");
     let place = match roots {
         [root] if root == "." => String::new(),
         [root] => format!(" in {root}"),
         [first, second] => format!(" in {first} and {second}"),
         _ => format!(" in {} roots", roots.len()),
     };
-    let summary = if group.findings().all(|finding| finding.level == Level::Note) {
+    let summary = if fix_set.findings().all(|finding| finding.level == Level::Note) {
         format!("apply {codemods}{place}")
     } else if analysis.config.group_by == Grouping::Codemod {
         format!("make instances known at plan time with {codemods}")
@@ -30,13 +30,13 @@ pub fn commit_message(group: &Group<'_>, roots: &[String], analysis: &Analysis) 
         format!("make instances known at plan time{place}")
     };
     let line = |fix: &Fix| format!("- {}", inert(&analysis.relative(&capitalise(&fix.summary))));
-    let lines: Vec<_> = group.fixes().take(MOST).map(line).collect();
+    let lines: Vec<_> = fix_set.fixes().take(MOST).map(line).collect();
     format!("{}\n\n{}", analysis.config.commit_message.fill(&inert(&summary)), lines.join("\n"))
 }
 
 /// The most important comes first, because a body longer than `limit` loses its end.
 pub fn pull_body(
-    group: &Group<'_>,
+    fix_set: &FixSet<'_>,
     changes: &[FileChange],
     analysis: &Analysis,
     limit: usize,
@@ -46,7 +46,7 @@ pub fn pull_body(
     let say = |text: &str| prose(&analysis.relative(text));
     let mut body = Document::new(limit - FOOTER.len());
 
-    let risks = risks(group, say);
+    let risks = risks(fix_set, say);
     body.paragraph("## Safety");
     if risks.is_empty() {
         body.paragraph(
@@ -59,23 +59,23 @@ pub fn pull_body(
         MOST,
     );
 
-    let covered = group.fixes().flat_map(|fix| &fix.deployments);
+    let covered = fix_set.fixes().flat_map(|fix| &fix.deployments);
     let covered = covered.map(|it| code(&describe_deployment(it, &|path| analysis.name(path))));
     body.list(
         "Addresses change, so this rests on these being all the deployments:",
         BTreeSet::from_iter(covered),
         MOST,
     );
-    let unlisted: BTreeSet<_> = group.fixes().flat_map(|fix| &fix.unlisted).collect();
-    if let Some(home) = analysis.scope.config_file.parent().filter(|_| !unlisted.is_empty()) {
-        let file = code(&analysis.name(&analysis.scope.config_file));
+    let unlisted: BTreeSet<_> = fix_set.fixes().flat_map(|fix| &fix.unlisted).collect();
+    if let Some(home) = analysis.flags.config_file.parent().filter(|_| !unlisted.is_empty()) {
+        let file = code(&analysis.name(&analysis.flags.config_file));
         body.paragraph(&format!("There may be others. List them in {file}; these are guesses:"));
         let tables: Vec<_> =
             unlisted.iter().take(MOST).map(|id| deployment_table(id, home)).collect();
         body.fenced("toml", &tables.join("\n"));
     }
 
-    let moves: Vec<_> = group.fixes().flat_map(|fix| &fix.moves).collect();
+    let moves: Vec<_> = fix_set.fixes().flat_map(|fix| &fix.moves).collect();
     body.paragraph("## What to expect from the plan");
     body.paragraph(match (risks.is_empty(), moves.is_empty()) {
         (true, true) => "Against existing state: no changes.",
@@ -87,14 +87,14 @@ pub fn pull_body(
              anything**: an instance whose key changes needs a `moved` block."
         }
     });
-    if group.findings().any(|finding| finding.level >= Level::Warning) {
+    if fix_set.findings().any(|finding| finding.level >= Level::Warning) {
         body.paragraph("From empty state: the errors below are gone.");
     }
-    let roots = group.roots();
+    let roots = fix_set.roots();
     let remains = |finding: &&Finding| {
         finding.level >= Level::Warning
             && finding.roots.iter().any(|root| roots.contains(root.as_path()))
-            && !group.findings().any(|own| std::ptr::eq(own, *finding))
+            && !fix_set.findings().any(|own| std::ptr::eq(own, *finding))
     };
     let remaining = analysis.outcome.findings.iter().filter(remains);
     body.list(
@@ -107,11 +107,11 @@ pub fn pull_body(
 
     body.list(
         "## What would fail, and why",
-        group.findings().map(|it| failure(it, analysis)),
+        fix_set.findings().map(|it| failure(it, analysis)),
         MOST,
     );
     let change = |fix: &Fix| format!("{} ({})", say(&capitalise(&fix.summary)), code(fix.codemod));
-    body.list("## What changed", group.fixes().map(change), MOST);
+    body.list("## What changed", fix_set.fixes().map(change), MOST);
     let moved = |Move { from, to, .. }: &&Move| {
         format!("{} moves to {}", code(&from.to_string()), code(&to.to_string()))
     };
@@ -126,13 +126,13 @@ pub fn pull_body(
     body.finish() + FOOTER
 }
 
-fn risks(group: &Group<'_>, say: impl Fn(&str) -> String) -> BTreeSet<String> {
+fn risks(fix_set: &FixSet<'_>, say: impl Fn(&str) -> String) -> BTreeSet<String> {
     let describe = |Risk { reason, resolved_by_flag }: &Risk| match resolved_by_flag {
         Some(flag) => format!("{} With {} tffix can check it.", say(reason), code(flag)),
         None => say(reason),
     };
-    let mut risks: BTreeSet<_> = group.fixes().flat_map(|fix| &fix.risks).map(describe).collect();
-    if group.fixes().any(|fix| !fix.secret_moves.is_empty()) {
+    let mut risks: BTreeSet<_> = fix_set.fixes().flat_map(|fix| &fix.risks).map(describe).collect();
+    if fix_set.fixes().any(|fix| !fix.secret_moves.is_empty()) {
         risks.insert(
             "Some moves cannot be `moved` blocks, as with secret keys, so they are not in this branch. Run `tffix` \
              with `--state` on the base branch to get them in a private file."
@@ -146,14 +146,14 @@ fn failure(finding: &Finding, analysis: &Analysis) -> String {
     let say = |text: &str| prose(&analysis.relative(text));
     let place =
         |at: &Location| code(&format!("{}:{}", analysis.name(&at.file.path), at.position().0));
-    let verdict = match finding.level {
+    let severity = match finding.level {
         Level::Error => "fails a plan from empty state",
         Level::Warning => "probably fails a plan from empty state",
         Level::Latent => "plans today, but is one edit from failing",
         Level::Note => "does not fail",
     };
     let (address, at) = (code(&finding.address), place(&finding.location));
-    let mut lines = vec![format!("{address} at {at} {verdict}: {}", say(&finding.message))];
+    let mut lines = vec![format!("{address} at {at} {severity}: {}", say(&finding.message))];
     lines.extend(
         finding
             .trace
@@ -166,7 +166,7 @@ fn failure(finding: &Finding, analysis: &Analysis) -> String {
 
 #[cfg(test)]
 mod tests {
-    use crate::bot::samples::{analysis, finding, proposals};
+    use crate::bot::samples::{analysis, desired_pulls, finding};
     use crate::engine::{Finding, Move};
     use crate::workspace::Address;
 
@@ -176,10 +176,10 @@ mod tests {
         let [from, to] = ["x.y[\"hunter2\"]", "x.y[\"a\"]"].map(|it| Address::parse(it).unwrap());
         let secret = Move { invocation: Default::default(), from, to };
         finding.fix.as_mut().unwrap().secret_moves.push(secret);
-        let proposal = proposals(&analysis([finding])).remove(0);
-        let description = proposal.description(false);
+        let desired = desired_pulls(&analysis([finding])).remove(0);
+        let description = desired.description(false);
         assert!(description.is_draft && description.body.contains("secret keys"));
-        assert!(!description.body.contains("hunter2") && !proposal.message.contains("hunter2"));
+        assert!(!description.body.contains("hunter2") && !desired.message.contains("hunter2"));
     }
 
     #[test]
@@ -187,7 +187,7 @@ mod tests {
         let in_root = |address, root| finding(address, "static-keys", &[root], &["a/main.tf"]);
         let unfixed = |address, root| Finding { fix: None, ..in_root(address, root) };
         let analysis = analysis([in_root("fixed", "a"), unfixed("left", "a"), unfixed("far", "b")]);
-        let body = proposals(&analysis)[0].description(false).body;
+        let body = desired_pulls(&analysis)[0].description(false).body;
         assert!(body.contains("not fixed here:\n\n- `left`\n\n"), "{body}");
     }
 
@@ -198,9 +198,9 @@ mod tests {
             roots.map(|root| finding("a", "static-keys", &[&root], &[&format!("{root}/main.tf")]));
         let mut analysis = analysis(findings);
         analysis.config.group_by = crate::bot::config::Grouping::All;
-        let proposal = proposals(&analysis).remove(0);
-        let body = proposal.description(true).body;
-        assert!(proposal.marker.partial && body.len() < 65_100, "{}", body.len());
+        let desired = desired_pulls(&analysis).remove(0);
+        let body = desired.description(true).body;
+        assert!(desired.marker.partial && body.len() < 65_100, "{}", body.len());
         for part in ["**Safe.**", "## What changed", "and 2975 more", "Cut to fit", "Close it"] {
             assert!(body.contains(part), "{part}");
         }

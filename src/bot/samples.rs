@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::analysis::{Analysis, Scope};
+use super::analysis::{Analysis, RunFlags};
 use super::config::Config;
-use super::proposal::Proposal;
+use super::desired_pull::DesiredPull;
 use crate::edit::FileChange;
 use crate::engine::{Finding, Fix, Level, Outcome};
 use crate::syntax::{Dialect, Location, SourceFile, Span};
@@ -53,19 +53,19 @@ pub fn outcome(findings: impl IntoIterator<Item = Finding>) -> Outcome {
 
 pub fn analysis(findings: impl IntoIterator<Item = Finding>) -> Analysis {
     let codemods = vec!["static-keys", "explicit-count"];
-    let scope = Scope { paths: vec!["/r".into()], codemods, ..Scope::default() };
+    let flags = RunFlags { paths: vec!["/r".into()], codemods, ..RunFlags::default() };
     let outcome = outcome(findings);
     Analysis {
         root: "/r".into(),
         config: Config::default(),
-        scope,
+        flags,
         outcome,
         sound_roots: Vec::new(),
     }
 }
 
-pub fn proposals(analysis: &Analysis) -> Vec<Proposal> {
-    let groups =
-        super::group::split(&analysis.outcome, analysis.config.group_by, |_| unreachable!());
-    groups.unwrap().iter().map(|group| Proposal::new(group, analysis, None)).collect()
+pub fn desired_pulls(analysis: &Analysis) -> Vec<DesiredPull> {
+    let fix_sets =
+        super::fix_set::split(&analysis.outcome, analysis.config.group_by, |_| unreachable!());
+    fix_sets.unwrap().iter().map(|fix_set| DesiredPull::new(fix_set, analysis, None)).collect()
 }

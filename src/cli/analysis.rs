@@ -1,4 +1,4 @@
-//! From settings to an outcome, less the findings that the user has set aside.
+//! From a `RunConfig` to an outcome, less the findings that the user has set aside.
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::baseline::Baseline;
 use super::changed::Changed;
 use super::ignores::Ignores;
-use super::settings::Settings;
+use super::run_config::RunConfig;
 use super::{pull, states};
 use crate::engine::{self, Finding, Fix, Level, Observer, Options, Outcome, Unattended};
 use crate::problem::Problem;
@@ -24,36 +24,40 @@ pub struct Analysis {
     pub file_count: usize,
 }
 
-/// Finds and proves the fixes. It writes nothing, and does not use the process's current folder.
+/// Finds and verifies the fixes. It writes nothing, and does not use the process's current folder.
 /// An unusable state, var file or baseline is an error, as every fix could be wrong without it.
 pub fn analyze_workspace(
     workspace: &mut Workspace,
-    settings: &Settings,
+    run_config: &RunConfig,
     observer: &dyn Observer,
 ) -> Result<Analysis> {
-    let base = &settings.base;
+    let base = &run_config.base;
     let is_var_file = |path: &Path| {
-        let listed = settings.request.deployments.iter().flat_map(|it| &it.id.var_files);
-        settings.request.var_files.iter().chain(listed).any(|file| file == path)
+        let listed = run_config.request.deployments.iter().flat_map(|it| &it.id.var_files);
+        run_config.request.var_files.iter().chain(listed).any(|file| file == path)
     };
     refuse(&workspace.problems, is_var_file, base)?;
     let options = Options {
         settings: Default::default(),
-        codemods: settings.codemods.clone(),
-        unsafe_fixes: settings.unsafe_fixes,
-        preventive: settings.preventive,
+        codemods: run_config.codemods.clone(),
+        unsafe_fixes: run_config.unsafe_fixes,
+        preventive: run_config.preventive,
     };
-    states::read(&settings.states, workspace, base)?;
-    let changed = |revision| Changed::since(revision, &settings.request.paths[0]);
+    states::read(&run_config.states, workspace, base)?;
+    let changed = |revision| Changed::since(revision, &run_config.request.paths[0]);
     let mut filter = Filter {
         ignores: Ignores::find(workspace),
-        baseline: settings.baseline.as_ref().map(|path| Baseline::read(path, base)).transpose()?,
-        changed: settings.changed_since.as_deref().map(changed).transpose()?,
-        shows_latent: settings.shows_latent(),
+        baseline: run_config
+            .baseline
+            .as_ref()
+            .map(|path| Baseline::read(path, base))
+            .transpose()?,
+        changed: run_config.changed_since.as_deref().map(changed).transpose()?,
+        shows_latent: run_config.shows_latent(),
         tally: Mutex::default(),
         observer: &Unattended,
     };
-    if settings.pull_state {
+    if run_config.pull_state {
         // Only a run without them shows which states are needed.
         let unaided = engine::run(workspace, &options, &filter);
         pull::pull_needed(workspace, &unaided);
@@ -63,7 +67,7 @@ pub fn analyze_workspace(
 
     let outcome = engine::run(workspace, &options, &filter);
     Ok(Analysis {
-        unused_ignores: filter.ignores.unused(&settings.codemods, &outcome.problems),
+        unused_ignores: filter.ignores.unused(&run_config.codemods, &outcome.problems),
         set_aside: filter.tally.into_inner().map(|it| it.counts).unwrap_or_default(),
         file_count: workspace.file_count,
         outcome,

@@ -12,7 +12,7 @@ use super::baseline::Baseline;
 use super::paths::repository_of;
 use super::progress::Progress;
 use super::review::Review;
-use super::settings::Settings;
+use super::run_config::RunConfig;
 use super::{FOUND, TROUBLE, streams, write};
 use crate::engine::Level;
 use crate::report::{self, Action, Report, counted, relative};
@@ -20,16 +20,16 @@ use crate::workspace::{Host, Workspace};
 
 pub fn run(args: &RunArgs, host: Host) -> Result<ExitCode> {
     streams::choose_color(args.color);
-    let settings = settings(args, host)?;
+    let run_config = run_config(args, host)?;
     // Freeing every tree just before the process ends would only cost time.
-    let mut analysis = ManuallyDrop::new(analyze(&settings, args.interactive)?);
+    let mut analysis = ManuallyDrop::new(analyze(&run_config, args.interactive)?);
     let checks = args.check || args.fail_on.is_some();
     let action = if args.dry_run {
         Action::Preview
     } else if checks || args.write_baseline.is_some() {
         Action::Check
     } else {
-        Action::Write(write::write(&mut analysis.outcome, &settings.request.paths)?)
+        Action::Write(write::write(&mut analysis.outcome, &run_config.request.paths)?)
     };
 
     let report = Report {
@@ -37,15 +37,15 @@ pub fn run(args: &RunArgs, host: Host) -> Result<ExitCode> {
         unused_ignores: &analysis.unused_ignores,
         set_aside: analysis.set_aside,
         file_count: analysis.file_count,
-        base: &settings.base,
-        config_file: &settings.config_file,
+        base: &run_config.base,
+        config_file: &run_config.config_file,
         action,
-        unsafe_fixes: settings.unsafe_fixes,
-        shows_latent: settings.shows_latent(),
+        unsafe_fixes: run_config.unsafe_fixes,
+        shows_latent: run_config.shows_latent(),
         reviewed: args.interactive,
     };
     match &args.write_baseline {
-        Some(path) => record_baseline(&settings.base.join(path), &report, &settings)?,
+        Some(path) => record_baseline(&run_config.base.join(path), &report, &run_config)?,
         None => print(&report, args.format)?,
     }
 
@@ -53,39 +53,39 @@ pub fn run(args: &RunArgs, host: Host) -> Result<ExitCode> {
     let worst = report.findings().map(|finding| finding.level).chain(unused).max();
     Ok(if !analysis.outcome.problems.is_empty() {
         ExitCode::from(TROUBLE)
-    } else if checks && worst >= Some(settings.fail_on) {
+    } else if checks && worst >= Some(run_config.fail_on) {
         ExitCode::from(FOUND)
     } else {
         ExitCode::SUCCESS
     })
 }
 
-fn settings(args: &RunArgs, host: Host) -> Result<Settings> {
+fn run_config(args: &RunArgs, host: Host) -> Result<RunConfig> {
     let current = std::env::current_dir().context("cannot find the current folder")?;
-    let mut settings = Settings::resolve(&args.fixes, &args.paths, &current, host)?;
-    settings.changed_since = args.changed_since.clone();
-    settings.fail_on = args.fail_on.map_or(settings.fail_on, Level::from);
+    let mut run_config = RunConfig::resolve(&args.fixes, &args.paths, &current, host)?;
+    run_config.changed_since = args.changed_since.clone();
+    run_config.fail_on = args.fail_on.map_or(run_config.fail_on, Level::from);
     if args.write_baseline.is_some() {
-        settings.baseline = None;
+        run_config.baseline = None;
     }
-    let reads_stdin = settings.states.iter().any(|state| state.file.is_none());
+    let reads_stdin = run_config.states.iter().any(|state| state.file.is_none());
     ensure!(
         !(args.interactive && reads_stdin),
         "--interactive and --state - both need standard input"
     );
-    Ok(settings)
+    Ok(run_config)
 }
 
-fn analyze(settings: &Settings, interactive: bool) -> Result<Analysis> {
-    let load = || ManuallyDrop::new(Workspace::load(&settings.request));
+fn analyze(run_config: &RunConfig, interactive: bool) -> Result<Analysis> {
+    let load = || ManuallyDrop::new(Workspace::load(&run_config.request));
     if interactive {
         let mut workspace = Progress::during(|_| load());
-        return analyze_workspace(&mut workspace, settings, &Review::new(&settings.base));
+        return analyze_workspace(&mut workspace, run_config, &Review::new(&run_config.base));
     }
     Progress::during(|progress| {
         let mut workspace = load();
         progress.start_checking(workspace.groups.len());
-        analyze_workspace(&mut workspace, settings, progress)
+        analyze_workspace(&mut workspace, run_config, progress)
     })
 }
 
@@ -119,11 +119,11 @@ fn preview(report: &Report) -> String {
     report::patch(changes, if from_top { top } else { base })
 }
 
-fn record_baseline(path: &Path, report: &Report, settings: &Settings) -> Result<()> {
+fn record_baseline(path: &Path, report: &Report, run_config: &RunConfig) -> Result<()> {
     let findings: Vec<_> = report.findings().collect();
     let problems = &report.outcome.problems;
     let examined = |module: &Path| {
-        settings.request.paths.iter().any(|path| module.starts_with(path))
+        run_config.request.paths.iter().any(|path| module.starts_with(path))
             && !problems.iter().any(|problem| problem.path.parent() == Some(module))
     };
     Baseline::record(path, &findings, examined, report.base)?;

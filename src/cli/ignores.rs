@@ -18,11 +18,11 @@ const MARKER: &str = "tffix:ignore";
 
 pub struct Ignores {
     /// Each file's comments, by what they cover.
-    files: FxHashMap<PathBuf, FxHashMap<Scope, Vec<Ignore>>>,
+    files: FxHashMap<PathBuf, FxHashMap<Extent, Vec<Ignore>>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Scope {
+enum Extent {
     File,
     /// By its place among the file's blocks.
     Block(usize),
@@ -73,9 +73,9 @@ impl Ignores {
         });
         let mut covered = false;
         for place in std::iter::once(&finding.location).chain(calls) {
-            let Some(scopes) = self.files.get(&place.file.path) else { continue };
-            let around = [Some(Scope::File), enclosing_block(place).map(Scope::Block)];
-            for ignore in around.iter().flatten().filter_map(|it| scopes.get(it)).flatten() {
+            let Some(extents) = self.files.get(&place.file.path) else { continue };
+            let around = [Some(Extent::File), enclosing_block(place).map(Extent::Block)];
+            for ignore in around.iter().flatten().filter_map(|it| extents.get(it)).flatten() {
                 let names = |name: &String| finding.codemod == Some(name.as_str());
                 if ignore.codemods.is_empty() || ignore.codemods.iter().any(names) {
                     ignore.used.store(true, Ordering::Relaxed);
@@ -88,7 +88,7 @@ impl Ignores {
 
     /// The comments that covered nothing, though their codemods ran and their modules were read.
     pub fn unused(&self, running: &[&str], problems: &[Problem]) -> Vec<UnusedIgnore> {
-        let ignores = self.files.values().flat_map(|scopes| scopes.values()).flatten();
+        let ignores = self.files.values().flat_map(|extents| extents.values()).flatten();
         let mut unused: Vec<_> = ignores
             .filter_map(|ignore| {
                 let message = ignore.complaint(running, problems)?;
@@ -117,18 +117,18 @@ impl Ignore {
 fn ignores_in(
     file: &Arc<SourceFile>,
     neighbours: Option<Arc<[PathBuf]>>,
-) -> FxHashMap<Scope, Vec<Ignore>> {
-    let mut scopes = FxHashMap::<_, Vec<_>>::default();
+) -> FxHashMap<Extent, Vec<Ignore>> {
+    let mut extents = FxHashMap::<_, Vec<_>>::default();
     for span in syntax::comments(&file.text) {
         let Some((whole_file, codemods)) = directive(file.slice(span)) else { continue };
-        let scope =
-            if whole_file { Scope::File } else { scope(&file.text, &file.body.blocks, span) };
+        let extent =
+            if whole_file { Extent::File } else { extent(&file.text, &file.body.blocks, span) };
         let comment = Location::new(file, span);
         let ignore =
             Ignore { comment, codemods, neighbours: neighbours.clone(), used: false.into() };
-        scopes.entry(scope).or_default().push(ignore);
+        extents.entry(extent).or_default().push(ignore);
     }
-    scopes
+    extents
 }
 
 /// Whether the comment is `tffix:ignore-file`, and the codemods that it names.
@@ -154,14 +154,14 @@ fn directive(comment: &str) -> Option<(bool, Vec<String>)> {
 
 /// The block that the comment is in or on the last line of, or else the next one. A comment at the
 /// top of the file that a blank line parts from the first block is about the file.
-fn scope(text: &str, blocks: &[Block], comment: Span) -> Scope {
+fn extent(text: &str, blocks: &[Block], comment: Span) -> Extent {
     let next = blocks.partition_point(|block| block.span.start < comment.start);
     let Some(previous) = next.checked_sub(1) else {
         let first = blocks.first().map_or(text.len(), |block| block.span.start as usize);
         let mut between = text[comment.end as usize..first].split_inclusive('\n').skip(1);
         let is_apart = between.any(|line| line.ends_with('\n') && line.trim().is_empty());
-        return if is_apart { Scope::File } else { Scope::Block(0) };
+        return if is_apart { Extent::File } else { Extent::Block(0) };
     };
     let gap = text.get(blocks[previous].span.end as usize..comment.start as usize);
-    Scope::Block(if gap.is_some_and(|gap| gap.contains('\n')) { next } else { previous })
+    Extent::Block(if gap.is_some_and(|gap| gap.contains('\n')) { next } else { previous })
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use super::args::{FixArgs, PrArgs};
 use super::config::Config;
 use super::paths::common_ancestor;
-use super::settings::Settings;
+use super::run_config::RunConfig;
 use super::{TROUBLE, analysis, states, streams};
 use crate::bot::{self, Checkout};
 use crate::engine::Unattended;
@@ -31,27 +31,27 @@ fn analyse(
     checkout: &Checkout,
     only: Option<&'static str>,
 ) -> Result<bot::Analysis> {
-    let mut settings = settings(args, here, host, checkout)?;
+    let mut run_config = run_config(args, here, host, checkout)?;
     if let Some(codemod) = only {
-        let reads_stdin = settings.states.iter().any(|state| state.file.is_none());
+        let reads_stdin = run_config.states.iter().any(|state| state.file.is_none());
         ensure!(!reads_stdin, "grouping by codemod reads the state again: give --state a file");
-        settings.codemods = vec![codemod];
+        run_config.codemods = vec![codemod];
     }
-    let mut workspace = Workspace::load(&settings.request);
-    let outcome = analysis::analyze_workspace(&mut workspace, &settings, &Unattended)?.outcome;
-    let scope = bot::Scope {
-        inputs: inputs(&args.fixes, &settings, &checkout.root),
-        config_file: settings.config_file,
-        paths: settings.request.paths,
-        codemods: settings.codemods,
-        unsafe_fixes: settings.unsafe_fixes,
-        preventive: settings.preventive,
+    let mut workspace = Workspace::load(&run_config.request);
+    let outcome = analysis::analyze_workspace(&mut workspace, &run_config, &Unattended)?.outcome;
+    let flags = bot::RunFlags {
+        inputs: inputs(&args.fixes, &run_config, &checkout.root),
+        config_file: run_config.config_file,
+        paths: run_config.request.paths,
+        codemods: run_config.codemods,
+        unsafe_fixes: run_config.unsafe_fixes,
+        preventive: run_config.preventive,
     };
-    Ok(bot::Analysis::new(&checkout.root, settings.bot, scope, outcome, &workspace))
+    Ok(bot::Analysis::new(&checkout.root, run_config.bot, flags, outcome, &workspace))
 }
 
-/// Code and settings are the base branch's. A file that it lacks is the user's own, as state is.
-fn settings(args: &PrArgs, here: &Path, host: Host, checkout: &Checkout) -> Result<Settings> {
+/// Code and `tffix.toml` are the base branch's. A file that it lacks is the user's own, as state is.
+fn run_config(args: &PrArgs, here: &Path, host: Host, checkout: &Checkout) -> Result<RunConfig> {
     let on_base = |path: &Path| {
         let path = here.join(path);
         let mirrored = checkout.mirror(&path.canonicalize().unwrap_or(path.clone()));
@@ -84,7 +84,7 @@ fn settings(args: &PrArgs, here: &Path, host: Host, checkout: &Checkout) -> Resu
         }
     }
     fixes.state.clear();
-    let mut settings = Settings::resolve(&fixes, &paths, &base, host)?;
+    let mut run_config = RunConfig::resolve(&fixes, &paths, &base, host)?;
 
     let mut given = states::sources(&args.fixes.state, here, &Default::default(), here)?;
     for state in &mut given {
@@ -95,23 +95,23 @@ fn settings(args: &PrArgs, here: &Path, host: Host, checkout: &Checkout) -> Resu
     let replaces = |flag: &StateOwner, it: &StateOwner| {
         matches!(it, StateOwner::Root(_)) && (*flag == StateOwner::Unnamed || flag == it)
     };
-    settings.states.retain(|it| !given.iter().any(|flag| replaces(&flag.owner, &it.owner)));
+    run_config.states.retain(|it| !given.iter().any(|flag| replaces(&flag.owner, &it.owner)));
     let clone = checkout.original(&checkout.root);
-    settings.request.checkout_and_clone = clone.map(|clone| (checkout.root.clone(), clone));
-    for file in settings.states.iter_mut().filter_map(|state| state.file.as_mut()) {
+    run_config.request.checkout_and_clone = clone.map(|clone| (checkout.root.clone(), clone));
+    for file in run_config.states.iter_mut().filter_map(|state| state.file.as_mut()) {
         if let Some(own) = checkout.original(file).filter(|own| own.exists()) {
             *file = own;
         }
     }
-    settings.states.extend(given);
-    Ok(settings)
+    run_config.states.extend(given);
+    Ok(run_config)
 }
 
 /// Folders are left out of file names, as they differ from one CI job to the next.
-fn inputs(args: &FixArgs, settings: &Settings, top: &Path) -> Vec<String> {
+fn inputs(args: &FixArgs, run_config: &RunConfig, top: &Path) -> Vec<String> {
     let file = |path: &PathBuf| format!("file {}", path.file_name().unwrap_or_default().display());
     let files = args.var_file.iter().chain(&args.baseline).chain(&args.config).map(file);
-    let states = settings.states.iter().filter(|state| !state.configured);
+    let states = run_config.states.iter().filter(|state| !state.configured);
     let states = states
         .map(|it| format!("state {}", relative(it.owner.root().map_or(top, |root| root), top)));
     let excludes = args.exclude.iter().map(|pattern| format!("exclude {pattern}"));

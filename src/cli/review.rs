@@ -32,7 +32,7 @@ impl Observer for Review<'_> {
             return answer;
         }
         let palette = streams::stderr_palette();
-        streams::tell(&report::proposal(finding, fix, self.base, palette));
+        streams::tell(&report::fix_for_review(finding, fix, self.base, palette));
         loop {
             streams::tell(&format!("{} ", palette.paint(Palette::STRONG, QUESTION)));
             let mut line = String::new();

@@ -16,7 +16,7 @@ use crate::workspace::{Address, Deployment, ModuleId, Tree};
 const MOST_ROUNDS: usize = 100;
 const MOST_APPLIES: usize = 5;
 
-/// Answers for every finding of one deployment.
+/// Finds the targets for every finding of one deployment.
 pub struct TargetPlanner<'a> {
     tree: &'a Arc<Tree>,
     deployment: &'a Deployment,

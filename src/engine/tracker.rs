@@ -110,7 +110,7 @@ impl<'a> FindingTracker<'a> {
         self.entries.get(key).is_some_and(|entry| !entry.closed)
     }
 
-    /// Whether `offer` is worth verifying. If not, the finding is closed.
+    /// Whether `answer` is worth verifying. If not, the finding is closed.
     pub fn record_answer(&mut self, key: &FindingKey, answer: &Answer) -> bool {
         let Some(entry) = self.entries.get_mut(key) else { return false };
         entry.finding.codemod =
@@ -128,7 +128,7 @@ impl<'a> FindingTracker<'a> {
         }
     }
 
-    /// Gives each finding its fix, and each that was `cured` along the way a fix that reaches its root.
+    /// Gives each finding its fix, and each that was `repaired` along the way a fix that reaches its root.
     pub fn attach(&mut self, mut fixes: Vec<(FindingKey, Fix)>, repaired: &[(usize, FindingKey)]) {
         let first_id = self.next_fix_id;
         self.next_fix_id += fixes.len();

@@ -53,7 +53,7 @@ pub fn diagnostics(report: &Report, palette: Palette) -> String {
 }
 
 /// A finding and its fix, for the user to decide on.
-pub fn proposal(finding: &Finding, fix: &Fix, base: &Path, palette: Palette) -> String {
+pub fn fix_for_review(finding: &Finding, fix: &Fix, base: &Path, palette: Palette) -> String {
     Printer { base, palette }.with_fix(finding, fix, FixStatus::Available, true)
 }
 

@@ -19,7 +19,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 pub use deployments::{deployment_table, describe_deployment, shell_word};
-pub use diagnostics::{diagnostics, problems, proposal};
+pub use diagnostics::{diagnostics, fix_for_review, problems};
 pub use github::github;
 pub use json::json;
 pub use names::{

@@ -8,7 +8,7 @@ use super::downloads::Download;
 use super::folder::Folder;
 use crate::problem::Problem;
 
-pub(super) struct Graph {
+pub(super) struct FolderGraph {
     pub folders: Vec<Folder>,
     /// For each folder, where each of its sources leads: nowhere, if that would close a cycle.
     pub calls: Vec<Vec<(SmolStr, Option<usize>)>>,
@@ -21,10 +21,10 @@ pub(super) struct DownloadEdge {
     pub called: usize,
 }
 
-impl Graph {
+impl FolderGraph {
     /// `folders` is sorted by path. Each that closes a cycle gains a problem, but keeps its module.
     pub fn new(folders: Vec<Folder>) -> Self {
-        let mut graph = Graph { folders, calls: Vec::new() };
+        let mut graph = FolderGraph { folders, calls: Vec::new() };
         let resolve = |folder: &Folder| {
             folder.calls.iter().map(|(source, dir)| (source.clone(), graph.find(dir))).collect()
         };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::Graph;
+use super::graph::FolderGraph;
 use super::reader::Reader;
 use super::roots::FoundRoot;
 use super::selection::Selection;
@@ -18,7 +18,7 @@ use crate::problem::Problem;
 /// problems, and those of the requested folders. Each of `unreadable` is a folder that is not
 /// read, and one that it seems to call.
 pub(super) fn split(
-    mut graph: Graph,
+    mut graph: FolderGraph,
     found_roots: Vec<FoundRoot>,
     (request, reader): (&Request, &Reader),
     mut unreadable: Vec<(PathBuf, usize)>,
@@ -118,7 +118,7 @@ pub(super) fn split(
 }
 
 fn wanted_leaders(
-    graph: &Graph,
+    graph: &FolderGraph,
     roots: &[FoundRoot],
     leaders: &[usize],
     requested: &FxHashSet<PathBuf>,
@@ -132,7 +132,7 @@ fn wanted_leaders(
     folders.map(|(index, _)| index).chain(units).map(|folder| leaders[folder]).collect()
 }
 
-fn local_links(graph: &Graph, targets: &[Target]) -> Vec<Links> {
+fn local_links(graph: &FolderGraph, targets: &[Target]) -> Vec<Links> {
     let mut links: Vec<_> = targets.iter().map(|_| Links::default()).collect();
     for (caller, calls) in graph.calls.iter().enumerate() {
         let Target::Module(id) = targets[caller] else { continue };
@@ -147,7 +147,7 @@ fn local_links(graph: &Graph, targets: &[Target]) -> Vec<Links> {
     links
 }
 
-fn joined_by_calls_and_files(graph: &Graph) -> DisjointSets {
+fn joined_by_calls_and_files(graph: &FolderGraph) -> DisjointSets {
     let mut sets = DisjointSets((0..graph.folders.len()).collect());
     let mut owners = FxHashMap::<&Path, usize>::default();
     for (index, folder) in graph.folders.iter().enumerate() {

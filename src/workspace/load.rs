@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::folder::Folder;
-use super::graph::Graph;
+use super::graph::FolderGraph;
 use super::locator::Locator;
 use super::reader::Reader;
 use super::selection::Selection;
@@ -32,7 +32,7 @@ impl Workspace {
 
         let unit_dirs = units.iter().flat_map(|unit| unit.module_dir.iter().chain([&unit.dir]));
         let dirs = candidates.iter().chain(unit_dirs).cloned().collect();
-        let graph = Graph::new(folder::read_all(dirs, &reader, &locator));
+        let graph = FolderGraph::new(folder::read_all(dirs, &reader, &locator));
         for folder in &graph.folders {
             folder
                 .entries
@@ -75,7 +75,7 @@ impl Workspace {
 }
 
 /// Each is a folder that could not be read, and one that it seems to call.
-fn unreadable_calls(graph: &Graph, units: &[Unit]) -> Vec<(PathBuf, usize)> {
+fn unreadable_calls(graph: &FolderGraph, units: &[Unit]) -> Vec<(PathBuf, usize)> {
     let folders = (0..graph.folders.len()).filter(|&folder| !graph.has_module(folder));
     let by_modules = folders.flat_map(|folder| {
         graph.called_by(folder).map(move |called| (graph.folders[folder].dir.clone(), called))

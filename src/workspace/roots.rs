@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file_name::ConfigName;
-use super::graph::Graph;
+use super::graph::FolderGraph;
 use super::reader::{Reader, read_text};
 use super::terragrunt::Unit;
 use super::{Module, Request, Root, Version};
@@ -26,7 +26,7 @@ pub(super) struct FoundRoot {
 /// Those among the `candidates` and `units`, sorted by folder.
 pub(super) fn find(
     request: &Request,
-    graph: &Graph,
+    graph: &FolderGraph,
     candidates: &FxHashSet<PathBuf>,
     units: &[Unit],
     reader: &Reader,
@@ -121,8 +121,9 @@ fn pinned_versions<'a>(
 ) -> FxHashMap<&'a Path, Option<Version>> {
     let mut pinned = FxHashMap::<&Path, Option<Version>>::default();
     for dir in dirs {
-        let unseen: Vec<_> = dir.ancestors().take_while(|dir| !pinned.contains_key(dir)).collect();
-        for dir in unseen.into_iter().rev() {
+        let unvisited: Vec<_> =
+            dir.ancestors().take_while(|dir| !pinned.contains_key(dir)).collect();
+        for dir in unvisited.into_iter().rev() {
             // A file that says `latest` or the like hides those above it, and pins nothing.
             let read = |name| {
                 let text = read_text(&dir.join(name)).ok()?;

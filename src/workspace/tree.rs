@@ -223,7 +223,7 @@ impl Tree {
     }
 
     /// The folders that are excluded or cannot be read, and seem to reach `module`, directly or through others.
-    /// No proof covers them. Sorted.
+    /// No verification covers them. Sorted.
     pub fn unreadable_callers(&self, module: ModuleId) -> &[PathBuf] {
         &self.links(module).unreadable_callers
     }

@@ -186,7 +186,7 @@ impl Forge {
         );
         let path =
             if self.site().api.path.ends_with("api/v3") { "/api/graphql" } else { "graphql" };
-        let request = json!({"query": query, "variables": {"id": pull.node}});
+        let request = json!({"query": query, "variables": {"id": pull.node_id}});
         let reply = self.client.call(Method::POST, path, Some(&request))?;
         ensure!(reply["errors"].is_null(), "GitHub refused {mutation}");
         Ok(())

@@ -29,7 +29,7 @@ pub struct Pull {
     pub head_commit: Option<String>,
     pub base: Option<String>,
     /// GitHub's name for it in GraphQL.
-    pub node: Option<String>,
+    pub node_id: Option<String>,
 }
 
 impl Repository {
@@ -69,7 +69,7 @@ impl Pull {
             branch: branch.unwrap_or_default(),
             head_commit: text(reply, &["/sha", "/head/sha"]),
             base: text(reply, &["/target_branch", "/base/ref"]),
-            node: text(reply, &["/node_id"]),
+            node_id: text(reply, &["/node_id"]),
         })
     }
 

@@ -1,14 +1,14 @@
-//! Decides what to do from what is proposed and what the forge has. No I/O.
+//! Decides what to do from what is desired and what the forge has. No I/O.
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 
 use super::analysis::Analysis;
+use super::desired_pull::DesiredPull;
 use super::forge::Pull;
 use super::git::Branch;
 use super::marker::{Found, Marker, Stored};
-use super::proposal::Proposal;
 
 /// The bot's part of the forge.
 #[derive(Default)]
@@ -27,7 +27,7 @@ pub struct Known {
 
 pub struct Step<'a> {
     pub branch: &'a str,
-    pub proposal: Option<&'a Proposal>,
+    pub desired: Option<&'a DesiredPull>,
     pub pull: Option<&'a Pull>,
     pub action: Action<'a>,
 }
@@ -62,29 +62,29 @@ pub enum Action<'a> {
 const EDITED: &str = "its branch has someone else's commit";
 const NEWER: &str = "a newer tffix manages it";
 
-/// Closes first, to make room. `is_current` tells whether a branch still makes a proposal's change.
+/// Closes first, to make room. `is_current` tells whether a branch still makes the desired change.
 pub fn decide<'a>(
-    proposals: &'a [Proposal],
+    desired_pulls: &'a [DesiredPull],
     existing: &'a Existing,
     analysis: &Analysis,
-    is_current: impl Fn(&Branch, &Proposal) -> Result<bool>,
+    is_current: impl Fn(&Branch, &DesiredPull) -> Result<bool>,
 ) -> Result<Vec<Step<'a>>> {
     let mut unclaimed: Vec<_> = existing.pulls.iter().filter(|it| it.pull.issue.is_open).collect();
     let mut claim = |matches: &dyn Fn(&Known) -> bool| {
         let index = unclaimed.iter().position(|known| matches(known))?;
         Some(unclaimed.remove(index))
     };
-    let by_branch = |proposal: &Proposal| claim(&|known| known.pull.branch == proposal.branch);
-    let claims: Vec<_> = proposals.iter().map(by_branch).collect();
+    let by_branch = |desired: &DesiredPull| claim(&|known| known.pull.branch == desired.branch);
+    let claims: Vec<_> = desired_pulls.iter().map(by_branch).collect();
     let mut proposed = Vec::new();
-    for (proposal, claimed) in proposals.iter().zip(claims) {
-        let is_same_work = |known: &Known| known.marker().is_some_and(|it| overlaps(it, proposal));
+    for (desired, claimed) in desired_pulls.iter().zip(claims) {
+        let is_same_work = |known: &Known| known.marker().is_some_and(|it| overlaps(it, desired));
         proposed.push(match claimed.or_else(|| claim(&is_same_work)) {
-            Some(known) => existing.follow_up(known, proposal, analysis, &is_current)?,
-            None => existing.start(proposal, &is_current)?,
+            Some(known) => existing.follow_up(known, desired, analysis, &is_current)?,
+            None => existing.start(desired, &is_current)?,
         });
     }
-    let retire = |known| existing.retire(known, proposals, analysis);
+    let retire = |known| existing.retire(known, desired_pulls, analysis);
     let mut steps: Vec<_> = unclaimed.into_iter().filter_map(retire).chain(proposed).collect();
     let leftovers: Vec<_> = existing.leftovers(&steps).collect();
     steps.extend(leftovers);
@@ -107,27 +107,26 @@ impl Existing {
         Self { pulls: pulls.into_iter().map(know).collect(), retargeted, branches }
     }
 
-    /// For a proposal with an open pull request.
+    /// For a desired pull request that is open.
     fn follow_up<'a>(
         &self,
         known: &'a Known,
-        proposal: &'a Proposal,
+        desired: &'a DesiredPull,
         analysis: &Analysis,
-        is_current: impl Fn(&Branch, &Proposal) -> Result<bool>,
+        is_current: impl Fn(&Branch, &DesiredPull) -> Result<bool>,
     ) -> Result<Step<'a>> {
-        let step = |action| Ok(Step { proposal: Some(proposal), ..known.step(action) });
+        let step = |action| Ok(Step { desired: Some(desired), ..known.step(action) });
         let is_same = |marker: &&Marker| {
-            marker.fingerprint == proposal.marker.fingerprint
-                && marker.roots == proposal.marker.roots
+            marker.fingerprint == desired.marker.fingerprint && marker.roots == desired.marker.roots
         };
         let other_fix = known.marker().filter(|marker| !is_same(marker));
         let blind_spot = || other_fix.and_then(|marker| analysis.blind_spot(marker));
         if let Some(reason) = self.why_not_ours(known).or_else(blind_spot) {
             return step(Action::Leave(reason));
         }
-        let push = self.needs_push(&known.pull.branch, proposal, is_current)?;
+        let push = self.needs_push(&known.pull.branch, desired, is_current)?;
         let says_so =
-            |marker: &&Marker| marker.is_unsafe == proposal.marker.is_unsafe && !marker.withdrawn;
+            |marker: &&Marker| marker.is_unsafe == desired.marker.is_unsafe && !marker.withdrawn;
         step(match known.marker().filter(is_same).filter(says_so) {
             Some(marker) if !push && marker.unassigned => Action::Assign,
             Some(_) if !push => Action::Keep,
@@ -135,19 +134,19 @@ impl Existing {
         })
     }
 
-    /// For a proposal without one.
+    /// For one that is not.
     fn start<'a>(
         &'a self,
-        proposal: &'a Proposal,
-        is_current: impl Fn(&Branch, &Proposal) -> Result<bool>,
+        desired: &'a DesiredPull,
+        is_current: impl Fn(&Branch, &DesiredPull) -> Result<bool>,
     ) -> Result<Step<'a>> {
-        let name = &proposal.branch;
+        let name = &desired.branch;
         let step = |action, known: Option<&'a Known>| {
             let pull = known.map(|known| &known.pull);
-            Ok(Step { branch: name, proposal: Some(proposal), pull, action })
+            Ok(Step { branch: name, desired: Some(desired), pull, action })
         };
         let is_same = |known: &&Known| {
-            known.marker().is_some_and(|it| it.fingerprint == proposal.marker.fingerprint)
+            known.marker().is_some_and(|it| it.fingerprint == desired.marker.fingerprint)
         };
         if let Some(known) = self.pulls.iter().find(is_same).filter(|known| known.is_declined()) {
             return step(Action::Declined, Some(known));
@@ -167,7 +166,7 @@ impl Existing {
         if branch.is_some_and(|branch| !branch.is_untouched) && !is_merged {
             return step(Action::Leave(EDITED), None);
         }
-        let push = is_merged || self.needs_push(name, proposal, is_current)?;
+        let push = is_merged || self.needs_push(name, desired, is_current)?;
         // Whoever closed it cleared the body too, but the branch still tells which fix it was.
         if !push && is_head_of_last && last.is_some_and(|known| known.marker == Found::Nothing) {
             return step(Action::Declined, last);
@@ -175,11 +174,11 @@ impl Existing {
         step(Action::Open { push }, None)
     }
 
-    /// For an open pull request without a proposal. Without a marker it is not the bot's.
+    /// For an open pull request that is no longer desired. Without a marker it is not the bot's.
     fn retire<'a>(
         &self,
         known: &'a Known,
-        proposals: &[Proposal],
+        desired_pulls: &[DesiredPull],
         analysis: &Analysis,
     ) -> Option<Step<'a>> {
         let Some(marker) = known.marker() else {
@@ -193,7 +192,7 @@ impl Existing {
             return Some(known.step(Action::Leave(reason)));
         }
         let still_fails = analysis.unfixed(marker).next().is_some();
-        let reason = if proposals.iter().any(|proposal| overlaps(marker, proposal)) {
+        let reason = if desired_pulls.iter().any(|desired| overlaps(marker, desired)) {
             "its fixes now belong to another pull request"
         } else if still_fails {
             "the base branch has changed and tffix no longer offers this fix; run `tffix --dry-run` \
@@ -224,10 +223,10 @@ impl Existing {
     fn needs_push(
         &self,
         name: &str,
-        proposal: &Proposal,
-        is_current: impl Fn(&Branch, &Proposal) -> Result<bool>,
+        desired: &DesiredPull,
+        is_current: impl Fn(&Branch, &DesiredPull) -> Result<bool>,
     ) -> Result<bool> {
-        self.branches.get(name).map_or(Ok(true), |branch| Ok(!is_current(branch, proposal)?))
+        self.branches.get(name).map_or(Ok(true), |branch| Ok(!is_current(branch, desired)?))
     }
 
     fn last_on(&self, branch: &str) -> Option<&Known> {
@@ -246,7 +245,7 @@ impl Known {
     }
 
     fn step<'a>(&'a self, action: Action<'a>) -> Step<'a> {
-        Step { branch: &self.pull.branch, proposal: None, pull: Some(&self.pull), action }
+        Step { branch: &self.pull.branch, desired: None, pull: Some(&self.pull), action }
     }
 }
 
@@ -258,12 +257,12 @@ impl Step<'_> {
     }
 }
 
-/// Whether `proposal` does some of the work that `marker` stands for.
-fn overlaps(marker: &Marker, proposal: &Proposal) -> bool {
+/// Whether `desired` does some of the work that `marker` stands for.
+fn overlaps(marker: &Marker, desired: &DesiredPull) -> bool {
     let shares = |ours: &[String], theirs: &[String]| ours.iter().any(|it| theirs.contains(it));
-    shares(&marker.files, &proposal.marker.files)
-        || (shares(&marker.roots, &proposal.roots)
-            && shares(&marker.codemods, &proposal.marker.codemods))
+    shares(&marker.files, &desired.marker.files)
+        || (shares(&marker.roots, &desired.roots)
+            && shares(&marker.codemods, &desired.marker.codemods))
 }
 
 /// Safe fixes get the room first.
@@ -273,7 +272,7 @@ fn limit(steps: &mut [Step<'_>], analysis: &Analysis) {
     let room = config.max_open.saturating_sub(open).min(config.max_new);
     let mut new: Vec<_> =
         steps.iter_mut().filter(|it| matches!(it.action, Action::Open { .. })).collect();
-    new.sort_by_key(|step| step.proposal.is_some_and(|proposal| proposal.marker.is_unsafe));
+    new.sort_by_key(|step| step.desired.is_some_and(|desired| desired.marker.is_unsafe));
     for step in new.into_iter().skip(room) {
         step.action = Action::Wait;
     }

@@ -1,6 +1,6 @@
 use super::*;
 use crate::bot::forge::Issue;
-use crate::bot::samples::{analysis, finding, proposals};
+use crate::bot::samples::{analysis, desired_pulls, finding};
 use crate::engine::{Finding, Risk};
 use crate::problem::Problem;
 
@@ -8,28 +8,28 @@ fn in_root(root: &str) -> Finding {
     finding("a", "static-keys", &[root], &[&format!("{root}/main.tf")])
 }
 
-/// The forge once each of the proposals has been opened.
+/// The forge once each of the desired pull requests has been opened.
 fn opened(analysis: &Analysis) -> Existing {
     let (mut pulls, mut branches) = (Vec::new(), BTreeMap::new());
-    for proposal in proposals(analysis) {
+    for desired in desired_pulls(analysis) {
         let issue =
-            Issue { body: proposal.description(false).body, is_open: true, ..Issue::default() };
-        let commit = proposal.marker.fingerprint;
+            Issue { body: desired.description(false).body, is_open: true, ..Issue::default() };
+        let commit = desired.marker.fingerprint;
         let head_commit = Some(commit.clone());
-        pulls.push(Pull { issue, branch: proposal.branch.clone(), head_commit, ..Pull::default() });
-        branches.insert(proposal.branch, Branch { commit, is_untouched: true });
+        pulls.push(Pull { issue, branch: desired.branch.clone(), head_commit, ..Pull::default() });
+        branches.insert(desired.branch, Branch { commit, is_untouched: true });
     }
     Existing::new(pulls, branches, "main", "tffix/")
 }
 
 fn actions(analysis: &Analysis, existing: &Existing) -> Vec<String> {
-    let proposals = proposals(analysis);
-    let is_current = |branch: &Branch, it: &Proposal| Ok(branch.commit == it.marker.fingerprint);
+    let desired_pulls = desired_pulls(analysis);
+    let is_current = |branch: &Branch, it: &DesiredPull| Ok(branch.commit == it.marker.fingerprint);
     let describe = |step: &Step<'_>| match step.action {
         Action::Close { reason, .. } => format!("{} Close {}", step.branch, &reason[..22]),
         _ => format!("{} {:?}", step.branch, step.action),
     };
-    decide(&proposals, existing, analysis, is_current).unwrap().iter().map(describe).collect()
+    decide(&desired_pulls, existing, analysis, is_current).unwrap().iter().map(describe).collect()
 }
 
 #[test]
@@ -83,11 +83,11 @@ fn a_narrower_run_neither_closes_nor_shrinks() {
     let other = finding("b", "explicit-count", &["a"], &["a/other.tf"]);
     let existing = opened(&analysis([in_root("a"), other]));
     for mut narrow in [analysis([in_root("a")]), analysis([])] {
-        narrow.scope.codemods = vec!["static-keys"];
+        narrow.flags.codemods = vec!["static-keys"];
         assert!(actions(&narrow, &existing)[0].contains("Leave(\"it needs a codemod"));
     }
     let mut narrow = analysis([]);
-    narrow.scope.inputs = vec!["--exclude a".into()];
+    narrow.flags.inputs = vec!["--exclude a".into()];
     assert!(actions(&narrow, &existing)[0].contains("Leave"));
     assert_eq!(actions(&analysis([]), &existing), ["tffix/a Close it is no longer needed"]);
 }

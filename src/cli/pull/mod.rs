@@ -2,15 +2,15 @@
 //!
 //! Nothing else in tffix runs Terraform. A state goes from its output to memory, and to no file.
 
+mod backend_client;
 mod backend_only;
-mod session;
 
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
-use self::session::Session;
+use self::backend_client::BackendClient;
 use crate::engine::Outcome;
 use crate::problem::Problem;
 use crate::workspace::{Backend, DeploymentId, Deployments, State, Tree, Workspace};
@@ -44,9 +44,9 @@ pub fn pull_needed(workspace: &mut Workspace, outcome: &Outcome) {
 fn pull_root(tree: &Tree, deployments: &Deployments) -> Result<Vec<(DeploymentId, State)>> {
     let (mut states, mut asked) = (Vec::new(), BTreeSet::new());
     for deployment in deployments.all.iter().filter(|it| asked.insert(&it.id.backend_config)) {
-        let session = Session::start(tree, deployment)?;
-        for workspace in session.workspaces()? {
-            let state = session.state(workspace.as_deref())?.filter(|it| !it.instances.is_empty());
+        let client = BackendClient::start(tree, deployment)?;
+        for workspace in client.workspaces()? {
+            let state = client.state(workspace.as_deref())?.filter(|it| !it.instances.is_empty());
             states.extend(
                 state.map(|state| (DeploymentId { workspace, ..deployment.id.clone() }, state)),
             );

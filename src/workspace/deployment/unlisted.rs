@@ -105,18 +105,18 @@ fn why_library(deployments: &Deployments, tree: &Tree) -> Option<String> {
 
 /// Where the root's modules read `terraform.workspace`, or may.
 fn workspace_use(tree: &Tree, root: &Root) -> Option<String> {
-    let (mut reads, mut unseen, mut searched) = (false, None, BTreeSet::new());
+    let (mut reads, mut remote_call, mut searched) = (false, None, BTreeSet::new());
     tree.for_each_call_path(root, &mut |path, module| {
         reads |= searched.insert(module.id) && module.files.iter().any(|it| reads_workspace(it));
         for call in module.declarations_of("module") {
             let target = tree.target(root, module.id, &[path, &[call.name()]].concat());
             if !matches!(target, Target::Module(_)) {
-                unseen.get_or_insert_with(|| call.address());
+                remote_call.get_or_insert_with(|| call.address());
             }
         }
     });
     let may_read = |call| format!("`{call}` is not downloaded and may read `terraform.workspace`");
-    reads.then(|| "it reads `terraform.workspace`".to_owned()).or(unseen.map(may_read))
+    reads.then(|| "it reads `terraform.workspace`".to_owned()).or(remote_call.map(may_read))
 }
 
 fn reads_workspace(file: &SourceFile) -> bool {

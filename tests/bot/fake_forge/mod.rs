@@ -16,7 +16,7 @@ use crate::project::{Host, Item, State};
 use crate::support::Sandbox;
 pub use store::{Entry, Store};
 
-const TOKEN: &str = "stand-in-5ecret-7oken";
+const TOKEN: &str = "fake-5ecret-7oken";
 
 pub struct FakeForge {
     pub url: String,

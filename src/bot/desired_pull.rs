@@ -1,12 +1,12 @@
-//! A group of fixes as a pull request: its branch, its commit and what it says.
+//! The pull request that a set of fixes calls for: its branch, its commit and what it says.
 
 use similar::{ChangeTag, TextDiff};
 
 use super::analysis::Analysis;
 use super::config::Grouping;
 use super::digest::digest;
+use super::fix_set::FixSet;
 use super::forge::Description;
-use super::group::Group;
 use super::marker::{Marker, Stored};
 use super::pull_text::{commit_message, pull_body};
 use crate::edit::FileChange;
@@ -15,8 +15,8 @@ use crate::engine::Level;
 /// In bytes, for each of a marker's lists.
 const LIST_LIMIT: usize = 4000;
 
-pub struct Proposal {
-    /// Its own branch. An open pull request keeps the one it has when the group's roots change.
+pub struct DesiredPull {
+    /// Its own branch. An open pull request keeps the one it has when its roots change.
     pub branch: String,
     /// Every root, however many the marker lists.
     pub roots: Vec<String>,
@@ -26,13 +26,13 @@ pub struct Proposal {
     body: String,
 }
 
-impl Proposal {
+impl DesiredPull {
     /// `side_base` is the base branch, unless that is the default one.
-    pub fn new(group: &Group<'_>, analysis: &Analysis, side_base: Option<&str>) -> Self {
+    pub fn new(fix_set: &FixSet<'_>, analysis: &Analysis, side_base: Option<&str>) -> Self {
         let config = &analysis.config;
-        let changes = group.changes(&analysis.outcome.changes);
-        let roots: Vec<_> = group.roots().into_iter().map(|root| analysis.name(root)).collect();
-        let codemods: Vec<_> = group.codemods().into_iter().map(str::to_owned).collect();
+        let changes = fix_set.changes(&analysis.outcome.changes);
+        let roots: Vec<_> = fix_set.roots().into_iter().map(|root| analysis.name(root)).collect();
+        let codemods: Vec<_> = fix_set.codemods().into_iter().map(str::to_owned).collect();
         let files: Vec<_> = changes.iter().map(|change| analysis.name(&change.path)).collect();
         let name = match config.group_by {
             Grouping::Root => slug(roots.first().map_or(".", |root| root)),
@@ -48,14 +48,14 @@ impl Proposal {
             partial: listed_roots.len() < roots.len() || listed_files.len() < files.len(),
             roots: listed_roots,
             files: listed_files,
-            is_unsafe: group.fixes().any(|fix| !fix.is_safe() || !fix.secret_moves.is_empty()),
-            preventive: group.findings().any(|finding| finding.level == Level::Latent),
+            is_unsafe: fix_set.fixes().any(|fix| !fix.is_safe() || !fix.secret_moves.is_empty()),
+            preventive: fix_set.findings().any(|finding| finding.level == Level::Latent),
             inputs: analysis.inputs_digest(),
             ..Marker::default()
         };
-        let message = commit_message(group, &roots, analysis);
+        let message = commit_message(fix_set, &roots, analysis);
         let room = super::forge::BODY_LIMIT - marker.line().len();
-        let body = pull_body(group, &changes, analysis, room);
+        let body = pull_body(fix_set, &changes, analysis, room);
         Self { branch, roots, marker, message, changes, body }
     }
 

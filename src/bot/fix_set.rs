@@ -1,4 +1,4 @@
-//! Splits the fixes into groups that can each be merged alone, in any order.
+//! Splits the fixes into sets that can each be merged alone, in any order.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
@@ -11,18 +11,18 @@ use crate::engine::{Finding, Fix, Outcome};
 
 /// Findings with accepted fixes, in the order of the outcome.
 #[derive(Default)]
-pub struct Group<'a>(Vec<(&'a Finding, &'a Fix)>);
+pub struct FixSet<'a>(Vec<(&'a Finding, &'a Fix)>);
 
 /// `changes_by` gives what one codemod changes when it runs alone.
 pub fn split<'a>(
     outcome: &'a Outcome,
     grouping: Grouping,
     mut changes_by: impl FnMut(&'static str) -> Result<Vec<FileChange>>,
-) -> Result<Vec<Group<'a>>> {
+) -> Result<Vec<FixSet<'a>>> {
     let fixed = outcome.findings.iter().filter_map(|finding| {
         finding.fix.as_ref().filter(|fix| fix.accepted).map(|fix| (finding, fix))
     });
-    let all = Group(fixed.collect());
+    let all = FixSet(fixed.collect());
     match grouping {
         _ if all.0.is_empty() => return Ok(Vec::new()),
         Grouping::All => return Ok(vec![all]),
@@ -30,9 +30,9 @@ pub fn split<'a>(
         Grouping::Codemod => {}
     }
     let mut alone = HashMap::new();
-    let mut by_codemods: BTreeMap<_, Group<'_>> = BTreeMap::new();
+    let mut by_codemods: BTreeMap<_, FixSet<'_>> = BTreeMap::new();
     for component in all.components() {
-        // Fixes were proved one on top of another. They part only if each codemod, run alone,
+        // Fixes were verified one on top of another. They part only if each codemod, run alone,
         // writes the same files.
         let mut parts = component.by_codemod();
         let mut can_part = parts.len() > 1
@@ -56,7 +56,7 @@ pub fn split<'a>(
     Ok(by_codemods.into_values().collect())
 }
 
-impl<'a> Group<'a> {
+impl<'a> FixSet<'a> {
     pub fn findings(&self) -> impl Iterator<Item = &'a Finding> {
         self.0.iter().map(|(finding, _)| *finding)
     }
@@ -75,7 +75,7 @@ impl<'a> Group<'a> {
         self.0.iter().flat_map(|(finding, fix)| roots(finding, fix)).collect()
     }
 
-    /// The part of `changes` that is this group's.
+    /// The part of `changes` that is this set's.
     pub fn changes(&self, changes: &[FileChange]) -> Vec<FileChange> {
         let files = self.files();
         changes.iter().filter(|change| files.contains(change.path.as_path())).cloned().collect()
@@ -132,9 +132,10 @@ mod tests {
     use super::*;
     use crate::bot::samples::{finding, outcome};
 
-    fn addresses(groups: &[Group<'_>]) -> Vec<String> {
-        let names = |group: &Group<'_>| group.findings().map(|it| it.address.clone()).collect();
-        groups.iter().map(names).collect()
+    fn addresses(fix_sets: &[FixSet<'_>]) -> Vec<String> {
+        let names =
+            |fix_set: &FixSet<'_>| fix_set.findings().map(|it| it.address.clone()).collect();
+        fix_sets.iter().map(names).collect()
     }
 
     #[test]

@@ -15,7 +15,7 @@ use crate::report::relative;
 use crate::workspace::{Host, Request};
 
 /// Every path is absolute.
-pub struct Settings {
+pub struct RunConfig {
     /// The folder that flags are relative to, and paths are shown from.
     pub base: PathBuf,
     /// The `tffix.toml` in use, or where a new one would be found.
@@ -32,7 +32,7 @@ pub struct Settings {
     pub bot: crate::bot::Config,
 }
 
-impl Settings {
+impl RunConfig {
     /// Relative paths, in `args` too, start at `base`; no `paths` means `base` itself.
     /// Flags replace what the file sets, except that `skip` and `exclude` add to it.
     pub fn resolve(args: &FixArgs, paths: &[PathBuf], base: &Path, host: Host) -> Result<Self> {

@@ -12,7 +12,7 @@ use super::backend_only::BackendOnly;
 use crate::report::printable;
 use crate::workspace::{Backend, DEFAULT_WORKSPACE, Deployment, Program, State, Tree};
 
-pub struct Session<'a> {
+pub struct BackendClient<'a> {
     deployment: &'a Deployment,
     backend: Backend<'a>,
     program: Program,
@@ -23,7 +23,7 @@ pub struct Session<'a> {
     stray_lock_file: Option<PathBuf>,
 }
 
-impl<'a> Session<'a> {
+impl<'a> BackendClient<'a> {
     pub fn start(tree: &'a Tree, deployment: &'a Deployment) -> Result<Self> {
         let (root, module) = (&*deployment.root, tree.module(deployment.root.module));
         let mut private = tempfile::Builder::new();
@@ -35,13 +35,13 @@ impl<'a> Session<'a> {
         let lock_file = root.dir.join(".terraform.lock.hcl");
         let stray_lock_file =
             (program == Program::Terragrunt && !lock_file.exists()).then_some(lock_file);
-        let mut session =
+        let mut client =
             Self { deployment, backend, program, scratch, inputs: Vec::new(), stray_lock_file };
         // Terragrunt initialises by itself.
         if program != Program::Terragrunt {
-            session.init(&BackendOnly::of(module, &session.backend))?;
+            client.init(&BackendOnly::of(module, &client.backend))?;
         }
-        Ok(session)
+        Ok(client)
     }
 
     fn init(&mut self, configuration: &BackendOnly) -> Result<()> {
@@ -140,7 +140,7 @@ impl<'a> Session<'a> {
     }
 }
 
-impl Drop for Session<'_> {
+impl Drop for BackendClient<'_> {
     fn drop(&mut self) {
         self.stray_lock_file.iter().for_each(|path| drop(fs::remove_file(path)));
     }
