@@ -11,7 +11,7 @@ use super::changed::Changed;
 use super::ignores::Ignores;
 use super::run_config::RunConfig;
 use super::{pull, states};
-use crate::engine::{self, Finding, Fix, Level, Observer, Options, Outcome, Unattended};
+use crate::engine::{self, Finding, Fix, Level, Observer, Outcome, Unattended};
 use crate::problem::Problem;
 use crate::report::{SetAside, UnusedIgnore, describe_problem};
 use crate::syntax::Span;
@@ -37,12 +37,7 @@ pub fn analyze_workspace(
         run_config.request.var_files.iter().chain(listed).any(|file| file == path)
     };
     refuse(&workspace.problems, is_var_file, base)?;
-    let options = Options {
-        settings: Default::default(),
-        codemods: run_config.codemods.clone(),
-        unsafe_fixes: run_config.unsafe_fixes,
-        preventive: run_config.preventive,
-    };
+    let options = run_config.engine_options();
     states::read(&run_config.states, workspace, base)?;
     let changed = |revision| Changed::since(revision, &run_config.request.paths[0]);
     let mut filter = Filter {

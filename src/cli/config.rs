@@ -21,6 +21,7 @@ pub struct Config {
     pub only: Vec<CodemodName>,
     pub skip: Vec<CodemodName>,
     pub preventive: bool,
+    pub guards: Option<bool>,
     pub exclude: Vec<String>,
     pub terraform_version: Option<VersionText>,
     pub var_files: Vec<PathBuf>,

@@ -10,8 +10,9 @@ use super::deployments;
 use super::paths::{all_existing, common_ancestor, existing};
 use super::states::{self, StateSource};
 use crate::codemod::{CODEMODS, Codemod};
-use crate::engine::Level;
+use crate::engine::{Level, Options};
 use crate::report::relative;
+use crate::rewrite::Settings;
 use crate::workspace::{Host, Request};
 
 /// Every path is absolute.
@@ -24,6 +25,7 @@ pub struct RunConfig {
     pub codemods: Vec<&'static str>,
     pub unsafe_fixes: bool,
     pub preventive: bool,
+    pub settings: Settings,
     pub states: Vec<StateSource>,
     pub pull_state: bool,
     pub baseline: Option<PathBuf>,
@@ -92,6 +94,7 @@ impl RunConfig {
             codemods: chosen_codemods(args, &config),
             unsafe_fixes: args.unsafe_fixes,
             preventive: args.preventive || config.preventive,
+            settings: Settings { guards: config.guards.unwrap_or(Settings::default().guards) },
             states,
             pull_state: args.pull_state,
             baseline: baseline.filter(|_| !args.no_baseline),
@@ -100,6 +103,15 @@ impl RunConfig {
             bot: config.bot,
             base,
         })
+    }
+
+    pub fn engine_options(&self) -> Options {
+        Options {
+            codemods: self.codemods.clone(),
+            unsafe_fixes: self.unsafe_fixes,
+            preventive: self.preventive,
+            settings: self.settings,
+        }
     }
 
     pub fn shows_latent(&self) -> bool {
@@ -139,7 +151,22 @@ fn rebased(pattern: &str, folder: &Path, top: &Path) -> String {
 
 #[cfg(test)]
 mod tests {
+    use clap::Parser;
+
     use super::*;
+    use crate::cli::args::Cli;
+    use crate::workspace::Fixture;
+
+    #[test]
+    fn guards_are_written_unless_the_file_says_otherwise() {
+        let guards = |config| {
+            let fixture = Fixture::new(&[("tffix.toml", config)]);
+            let args = Cli::parse_from(["tffix"]).run.fixes;
+            let resolved = RunConfig::resolve(&args, &[], &fixture.dir, Host::default());
+            resolved.unwrap().engine_options().settings.guards
+        };
+        assert_eq!(["", "guards = true", "guards = false"].map(guards), [true, true, false]);
+    }
 
     #[test]
     fn patterns_keep_their_meaning_from_a_higher_folder() {

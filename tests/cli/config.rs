@@ -49,6 +49,7 @@ fn a_mistake_gets_its_place_and_a_suggestion() {
         ("skip = ['static_keys']", "did you mean `static-keys`?"),
         ("colour = true", "expected one of `only`"),
         ("exclude = 'legacy'", "tffix.toml:1:11: "),
+        ("guards = 'no'", "tffix.toml:1:10: "),
         ("terraform-version = 'new'", "tffix.toml:1:21: "),
         ("[sources]\n'acme/net/aws' = 'gone'", "source `acme/net/aws`: gone: "),
     ];
