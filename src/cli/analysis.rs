@@ -56,6 +56,7 @@ pub fn analyze_workspace(
         // Only a run without them shows which states are needed.
         let unaided = engine::run(workspace, &options, &filter);
         pull::pull_needed(workspace, &unaided);
+        tracing::debug!("starting again, with the pulled states");
         filter.tally = Mutex::default();
     }
     filter.observer = observer;

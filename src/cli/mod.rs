@@ -8,6 +8,7 @@ mod config;
 mod deployments;
 mod fix;
 mod ignores;
+mod logging;
 mod manuals;
 mod paths;
 mod pr;
@@ -50,6 +51,7 @@ pub fn run() -> ExitCode {
 }
 
 fn execute(cli: Cli) -> Result<ExitCode> {
+    logging::start()?;
     let host = Host { now: jiff::Timestamp::now() };
     let text = match cli.command {
         None => return fix::run(&cli.run, host),

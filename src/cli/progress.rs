@@ -15,7 +15,12 @@ pub struct Progress(ProgressBar);
 impl Progress {
     /// Runs `work`, and clears the bar after it. Nothing is drawn unless stderr is a terminal.
     pub fn during<T>(work: impl FnOnce(&Progress) -> T) -> T {
-        Self::drawn_on(ProgressDrawTarget::stderr(), PATIENCE, work)
+        // A log would tear the bar.
+        let target = match tracing::enabled!(tracing::Level::DEBUG) {
+            true => ProgressDrawTarget::hidden(),
+            false => ProgressDrawTarget::stderr(),
+        };
+        Self::drawn_on(target, PATIENCE, work)
     }
 
     fn drawn_on<T>(

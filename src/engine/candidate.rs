@@ -1,6 +1,7 @@
 //! Asks the codemods for fixes, and joins what they propose for each caller and root.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::detect::{DiagnosticSource, FindingKey, describe_assumption, for_each_finding};
+use super::log::Log;
 use super::scenario::{Scenario, Scenarios};
 use super::{Options, Risk};
 use crate::codemod::{CODEMODS, named};
@@ -79,6 +81,10 @@ impl Candidate {
         self.modules(tree).contains(&module)
     }
 
+    pub fn log(&self, log: Log<'_>, result: impl Display) {
+        log.proposal(self.codemod, &self.proposal.summary, result);
+    }
+
     /// Adds all of `other` but its edits.
     pub fn absorb(&mut self, other: &Candidate) {
         add_new(&mut self.proposal.risks, &other.proposal.risks);
@@ -105,7 +111,9 @@ pub fn ask_codemods(
     // A refactor repairs no failure, so one root's reason against it outweighs the others.
     let whole = |(key, roots): (FindingKey, Vec<Answer>)| {
         let is_refactor = key.detector.and_then(named).is_some_and(|codemod| codemod.opt_in);
-        (key, if is_refactor { unanimous(roots) } else { joined(roots) })
+        let join = if is_refactor { unanimous } else { joined };
+        let answer = join(roots, Log::of(tree, &key));
+        (key, answer)
     };
     by_key.into_iter().map(whole).collect()
 }
@@ -124,14 +132,18 @@ fn ask_in(
         if !keys.contains(&key) {
             return;
         }
-        let mut answer = Answer::default();
+        let (mut answer, log) = (Answer::default(), Log::of(tree, &key));
+        let mut add = |codemod, attempt, doubt: Option<&Risk>| {
+            log.answer(codemod, &scenario.root().dir, &attempt);
+            answer.add(codemod, attempt, index, doubt, tree, log);
+        };
         match source {
             DiagnosticSource::Inspection(codemod, scope, block, _) => {
                 let attempt = codemod
                     .inspection
                     .as_ref()
                     .map_or(Err(Decline::NotApplicable), |found| (found.propose)(scope, block));
-                answer.add(codemod.name, attempt, index, None, tree);
+                add(codemod.name, attempt, None);
             }
             DiagnosticSource::Fault(fault)
                 if asked.insert((key.clone(), fault.scope().call_path())) =>
@@ -143,7 +155,7 @@ fn ask_in(
                     let attempt = codemod.repair.map_or(Err(Decline::NotApplicable), |repair| {
                         repair(&fault, options.settings)
                     });
-                    answer.add(codemod.name, attempt, index, doubt.as_ref(), tree);
+                    add(codemod.name, attempt, doubt.as_ref());
                 }
             }
             DiagnosticSource::Fault(_) => return,
@@ -154,14 +166,23 @@ fn ask_in(
         by_key.entry(key).or_default().push(answer);
     });
     // One call left failing fails the plan, so within a root it is every call or none.
-    by_key.into_iter().map(|(key, calls)| (key, unanimous(calls))).collect()
+    let whole = |(key, calls)| {
+        let answer = unanimous(calls, Log::of(tree, &key));
+        (key, answer)
+    };
+    by_key.into_iter().map(whole).collect()
 }
 
 /// The answers joined, with no candidate unless each has one.
-fn unanimous(answers: Vec<Answer>) -> Answer {
+fn unanimous(answers: Vec<Answer>, log: Log<'_>) -> Answer {
     let complete = answers.iter().all(|answer| !answer.candidates.is_empty());
-    let answer = joined(answers);
-    if complete { answer } else { Answer { candidates: Vec::new(), ..answer } }
+    let mut answer = joined(answers, log);
+    if !complete {
+        for candidate in answer.candidates.drain(..) {
+            candidate.log(log, "dropped: another call or root has no proposal");
+        }
+    }
+    answer
 }
 
 fn doubt_of(fault: &Fault<'_>) -> Option<Risk> {
@@ -181,6 +202,7 @@ impl Answer {
         scenario: usize,
         doubt: Option<&Risk>,
         tree: &Tree,
+        log: Log<'_>,
     ) {
         let proposals = match attempt {
             Err(Decline::NotApplicable) => return,
@@ -191,16 +213,17 @@ impl Answer {
             Ok(proposals) => proposals,
         };
         self.codemod.get_or_insert(codemod);
-        for proposal in proposals.into_iter().filter(|proposal| !proposal.changes.is_empty()) {
-            match why_not_writable(tree, &proposal.changes) {
-                Some(why) => add_new(&mut self.notes, &[why]),
-                None => self.candidates.push(Candidate {
-                    codemod,
-                    proposal,
-                    later_paths: Vec::new(),
-                    repairs: [scenario].into(),
-                    doubt: doubt.cloned(),
-                }),
+        for proposal in proposals {
+            let (repairs, doubt) = ([scenario].into(), doubt.cloned());
+            let candidate =
+                Candidate { codemod, proposal, later_paths: Vec::new(), repairs, doubt };
+            if candidate.proposal.changes.is_empty() {
+                candidate.log(log, "dropped: it edits nothing");
+            } else if let Some(why) = why_not_writable(tree, &candidate.proposal.changes) {
+                candidate.log(log, format_args!("dropped: not writable: {why}"));
+                add_new(&mut self.notes, &[why]);
+            } else {
+                self.candidates.push(candidate);
             }
         }
     }
@@ -220,7 +243,7 @@ pub fn why_not_writable(tree: &Tree, changes: &crate::edit::ChangeSet) -> Option
 
 /// The first candidates of all as one, then the second ones, and so on. A candidate that conflicts with
 /// the others is left to a later step, which sees what they wrote.
-fn joined(answers: Vec<Answer>) -> Answer {
+fn joined(answers: Vec<Answer>, log: Log<'_>) -> Answer {
     let mut all =
         Answer { codemod: answers.iter().find_map(|answer| answer.codemod), ..Answer::default() };
     for answer in answers.iter().filter(|answer| answer.candidates.is_empty()) {
@@ -234,7 +257,10 @@ fn joined(answers: Vec<Answer>) -> Answer {
         for other in ranked {
             match candidate.proposal.changes.merge(&other.proposal.changes) {
                 Ok(()) => candidate.absorb(other),
-                Err(_) => candidate.repairs.extend(&other.repairs),
+                Err(_) => {
+                    other.log(log, "postponed: it conflicts with that of another call or root");
+                    candidate.repairs.extend(&other.repairs);
+                }
             }
         }
         all.candidates.push(candidate);

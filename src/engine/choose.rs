@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::candidate::{self, Candidate, why_not_writable};
 use super::detect::{FindingKey, ScenarioFindings};
 use super::edited_tree::{EditedTree, file_changes};
+use super::log::{Log, reasons};
 use super::verify::{Consequences, ScenarioStatus, Verification, Verifier, moved_blocks};
 use super::{Fix, Level, Move, Risk};
 use crate::edit::{ChangeSet, FileChange};
@@ -17,6 +18,8 @@ use crate::workspace::Tree;
 /// The most steps that one fix may take, and the most candidates tried for it.
 const MOST_STEPS: usize = 6;
 const MOST_TRIES: usize = 24;
+
+const STILL_FAILS: &str = "the plan would still fail";
 
 /// Verified fixes, and the tree that they leave.
 pub struct VerifiedFixes {
@@ -28,76 +31,72 @@ pub struct VerifiedFixes {
     differs: bool,
 }
 
+/// Why candidates cannot be verified together.
+pub struct BatchFailure {
+    /// Empty where there is no telling which.
+    pub blamed: Vec<FindingKey>,
+    /// A clause.
+    pub why: String,
+}
+
+impl From<String> for BatchFailure {
+    fn from(why: String) -> Self {
+        Self { blamed: Vec::new(), why }
+    }
+}
+
 type FindingsByScenario = BTreeMap<usize, ScenarioFindings>;
 
 impl Verifier<'_> {
-    /// Verifies `candidates`, which do not conflict, with one evaluation of each scenario. On failure,
-    /// gives the findings that are to blame where it can tell.
+    /// Verifies `candidates` with one evaluation of each scenario.
     pub fn verify_together(
         &self,
         candidates: &[(FindingKey, Candidate)],
-    ) -> Result<VerifiedFixes, Vec<FindingKey>> {
+    ) -> Result<VerifiedFixes, BatchFailure> {
+        let blame = |blamed, why: &str| Err(BatchFailure { blamed, why: why.to_owned() });
         let mut merged = ChangeSet::default();
         let conflicting = candidates
             .iter()
             .filter(|(_, candidate)| merged.merge(&candidate.proposal.changes).is_err());
         let conflicting: Vec<FindingKey> = conflicting.map(|(key, _)| key.clone()).collect();
         if !conflicting.is_empty() {
-            return Err(conflicting);
+            return blame(conflicting, "the edits conflict");
         }
-        let edited_tree = EditedTree::on(self.tree).with(&merged).map_err(|_| Vec::new())?;
+        let edited_tree = EditedTree::on(self.tree).with(&merged)?;
         let findings_after = self.detect(&edited_tree);
         let unrepaired = candidates.iter().filter(|(key, candidate)| {
             !self.unrepaired(key, candidate, &findings_after).is_empty()
         });
         let unrepaired: Vec<FindingKey> = unrepaired.map(|(key, _)| key.clone()).collect();
         if !unrepaired.is_empty() || !self.new_failures(&findings_after).is_empty() {
-            return Err(unrepaired);
+            return blame(unrepaired, STILL_FAILS);
         }
         let plain: Vec<Candidate> =
             candidates.iter().map(|(_, candidate)| candidate.clone()).collect();
-        let (Verification { consequences, differing, .. }, statuses) = self
-            .verify_with_statuses(&edited_tree, &plain, findings_after)
-            .map_err(|_| Vec::new())?;
+        let (Verification { consequences, differing, .. }, statuses) =
+            self.verify_with_statuses(&edited_tree, &plain, findings_after)?;
         // Alone, each shows whether the difference is its own, and whether another candidate avoids it.
         if !differing.is_empty() {
-            let is_narrower = differing.len() < candidates.len();
-            return Err(differing
-                .iter()
-                .filter(|_| is_narrower)
-                .map(|&it| candidates[it].0.clone())
-                .collect());
+            let blamed = differing.iter().filter(|_| differing.len() < candidates.len());
+            let blamed = blamed.map(|&it| candidates[it].0.clone()).collect();
+            return blame(blamed, "the result differs for other inputs");
         }
-        let changes = self
-            .with_moves(&edited_tree, consequences.iter().flat_map(|found| &found.moves))
-            .map_err(|_| Vec::new())?
-            .changes();
+        let moves = consequences.iter().flat_map(|found| &found.moves);
+        let changes = self.with_moves(&edited_tree, moves)?.changes();
         let alone = |((key, candidate), consequences): (&(FindingKey, Candidate), Consequences)| {
             let mut changes = candidate.proposal.changes.clone();
-            changes
-                .merge(&self.moves_in(self.tree, &consequences.moves))
-                .map_err(|_| Vec::new())?;
-            Ok((
-                key.clone(),
-                self.fix(
-                    candidate,
-                    file_changes(self.tree, &changes).map_err(|_| Vec::new())?,
-                    consequences,
-                ),
-            ))
+            let moves = self.moves_in(self.tree, &consequences.moves);
+            changes.merge(&moves).map_err(|_| "its edits conflict with its `moved` blocks")?;
+            Ok((key.clone(), self.fix(candidate, file_changes(self.tree, &changes)?, consequences)))
         };
-        let mut fixes: Vec<_> = candidates
-            .par_iter()
-            .zip(consequences)
-            .map(alone)
-            .collect::<Result<_, Vec<FindingKey>>>()?;
+        let fixes = candidates.par_iter().zip(consequences).map(alone);
+        let mut fixes = fixes.collect::<Result<Vec<_>, String>>()?;
         number_fixes(&mut fixes);
         Ok(VerifiedFixes { fixes, changes, statuses, differs: false })
     }
 
     /// The first of `candidates` that can be verified, with whatever further steps it takes. One that
-    /// differs for other inputs is the last resort. An error is
-    /// why the first could not.
+    /// differs for other inputs is the last resort. An error is why the first could not.
     pub fn verify_alone(
         &self,
         key: &FindingKey,
@@ -122,8 +121,10 @@ impl Verifier<'_> {
         (steps, tries): (usize, &mut usize),
     ) -> Result<VerifiedFixes, String> {
         let (mut first_failure, mut fallback, mut tried) = (None, None, Vec::new());
+        let log = Log::of(self.tree, key);
         for candidate in candidates {
             if steps == 0 || *tries == 0 {
+                candidate.log(log, "dropped, with those after it: too many steps or tries");
                 break;
             }
             // Several rules may arrive at the same edit.
@@ -134,6 +135,7 @@ impl Verifier<'_> {
                     .iter()
                     .any(|(other, declared)| next_tree.is_same(other) && effects == *declared)
                 {
+                    candidate.log(log, "dropped: an earlier proposal made the same edit");
                     continue;
                 }
                 tried.push((next_tree.clone(), effects));
@@ -144,14 +146,24 @@ impl Verifier<'_> {
             match next_tree.and_then(|edited_tree| {
                 self.verify_or_continue(key, &edited_tree, whole, (steps - 1, tries))
             }) {
-                Ok(verified) if verified.differs => fallback = fallback.or(Some(verified)),
-                Ok(_) if fallback.is_some() && !candidate.proposal.risks.is_empty() => break,
+                Ok(verified) if verified.differs => {
+                    let why = reasons(&verified.fixes[0].1.risks);
+                    candidate
+                        .log(log, format_args!("last resort: it differs for other inputs: {why}"));
+                    fallback = fallback.or(Some(verified));
+                }
+                Ok(_) if fallback.is_some() && !candidate.proposal.risks.is_empty() => {
+                    candidate.log(log, "dropped: it is unsafe too, and the last resort came first");
+                    break;
+                }
                 Ok(verified) => return Ok(verified),
-                Err(why) => first_failure = first_failure.or(Some(why)),
+                Err(why) => {
+                    candidate.log(log, format_args!("dropped: failed verification: {why}"));
+                    first_failure = first_failure.or(Some(why));
+                }
             }
         }
-        fallback
-            .ok_or_else(|| first_failure.unwrap_or_else(|| "the plan would still fail".to_owned()))
+        fallback.ok_or_else(|| first_failure.unwrap_or_else(|| STILL_FAILS.to_owned()))
     }
 
     fn verify_or_continue(
@@ -165,6 +177,8 @@ impl Verifier<'_> {
         let mut open = self.unrepaired(key, &candidate, &findings_after);
         open.extend(self.new_failures(&findings_after));
         if let Some((_, next)) = open.first() {
+            let log = Log::of(self.tree, key);
+            candidate.log(log, format_args!("needs a further step: `{}` fails", next.address));
             let wanted = open
                 .iter()
                 .filter(|(_, key)| key == next)

@@ -4,6 +4,7 @@ mod candidate;
 mod choose;
 mod detect;
 mod edited_tree;
+mod log;
 mod outcome;
 mod scenario;
 mod session;

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::candidate::{self, Answer, Candidate};
-use super::choose::VerifiedFixes;
+use super::choose::{BatchFailure, VerifiedFixes};
 use super::detect::{FindingKey, ScenarioFindings};
 use super::edited_tree::EditedTree;
+use super::log::{Log, reasons};
 use super::scenario::Scenarios;
 use super::tracker::FindingTracker;
 use super::verify::{ScenarioStatus, Verifier};
@@ -120,8 +121,15 @@ impl Session<'_> {
         if self.wants_only_safe() {
             let held = answers
                 .extract_if(.., |(_, answer)| answer.candidates.iter().all(is_plainly_unsafe));
-            let held: Vec<FindingKey> = held.map(|(key, _)| key).collect();
-            self.unsafe_findings.extend(held);
+            for (key, answer) in Vec::from_iter(held) {
+                for candidate in &answer.candidates {
+                    let risk = candidate.risks().next();
+                    let why = risk.map_or("Its old keys exist only in state.", |risk| &risk.reason);
+                    let log = Log::of(self.original, &key);
+                    candidate.log(log, format_args!("postponed as unsafe: {why}"));
+                }
+                self.unsafe_findings.insert(key);
+            }
         }
         let reviewing = self.observer.reviews_fixes() && !self.holding_back;
         let (mut batches, mut batch_of): (Vec<Batch>, BTreeMap<usize, usize>) = Default::default();
@@ -180,7 +188,13 @@ impl Session<'_> {
                 Err(Rejection { key, why }) => self.tracker.reject(&key, &why),
                 // Its later steps reached into another batch, so its verification is out of date.
                 Ok(verified)
-                    if verified.statuses.keys().any(|scenario| changed.contains(scenario)) => {}
+                    if verified.statuses.keys().any(|scenario| changed.contains(scenario)) =>
+                {
+                    for (key, fix) in &verified.fixes {
+                        let result = "postponed: another fix has changed one of its roots";
+                        Log::of(self.original, key).proposal(fix.codemod, &fix.summary, result);
+                    }
+                }
                 Ok(mut verified) => {
                     if self.accept(&mut verified) {
                         changed.extend(verified.statuses.keys().copied());
@@ -197,14 +211,14 @@ impl Session<'_> {
     }
 
     fn accept(&mut self, verified: &mut VerifiedFixes) -> bool {
-        let risky: Vec<FindingKey> = verified
-            .fixes
-            .iter()
-            .filter(|(_, fix)| !fix.is_safe())
-            .map(|(key, _)| key.clone())
-            .collect();
-        if self.wants_only_safe() && !risky.is_empty() {
-            self.unsafe_findings.extend(risky);
+        let mut risky = verified.fixes.iter().filter(|(_, fix)| !fix.is_safe()).peekable();
+        if self.wants_only_safe() && risky.peek().is_some() {
+            for (key, fix) in risky {
+                let why = reasons(&fix.risks);
+                let log = Log::of(self.original, key);
+                log.proposal(fix.codemod, &fix.summary, format_args!("postponed as unsafe: {why}"));
+                self.unsafe_findings.insert(key.clone());
+            }
             return false;
         }
         if self.holding_back {
@@ -257,10 +271,17 @@ fn verify_batch(verifier: &Verifier<'_>, batch: &Batch) -> Result<VerifiedFixes,
         batch.iter().map(|(key, candidates)| (key.clone(), candidates[0].clone())).collect();
     // What conflicts or needs another step waits for a later round. Halving finds what else is to blame.
     while firsts.len() > 1 {
-        match verifier.verify_together(&firsts) {
+        let BatchFailure { blamed, why } = match verifier.verify_together(&firsts) {
             Ok(verified) => return Ok(verified),
-            Err(blamed) if blamed.is_empty() => firsts.truncate(firsts.len() / 2),
-            Err(blamed) => firsts.retain(|(key, _)| !blamed.contains(key)),
+            Err(failure) => failure,
+        };
+        let postponed = match blamed.is_empty() {
+            true => firsts.split_off(firsts.len() / 2),
+            false => firsts.extract_if(.., |(key, _)| blamed.contains(key)).collect(),
+        };
+        for (key, candidate) in &postponed {
+            let log = Log::of(verifier.tree, key);
+            candidate.log(log, format_args!("postponed: together with other fixes, {why}"));
         }
     }
     let position = firsts

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::candidate::Answer;
 use super::detect::{FindingKey, ScenarioDiagnostic};
+use super::log::{Log, reasons};
 use super::scenario::Scenarios;
 use super::targets::TargetPlanner;
 use super::verify::ScenarioStatus;
@@ -116,7 +117,12 @@ impl<'a> FindingTracker<'a> {
         entry.finding.codemod =
             answer.candidates.first().map(|candidate| candidate.codemod).or(answer.codemod);
         entry.obstacles.clone_from(&answer.notes);
-        entry.closed = !entry.is_wanted(self.observer) || answer.candidates.is_empty();
+        let is_wanted = entry.is_wanted(self.observer);
+        if !is_wanted {
+            Log::of(&self.tree, key)
+                .say("left out by an ignore comment, the baseline or --changed-since");
+        }
+        entry.closed = !is_wanted || answer.candidates.is_empty();
         !entry.closed
     }
 
@@ -134,6 +140,12 @@ impl<'a> FindingTracker<'a> {
         self.next_fix_id += fixes.len();
         for (key, fix) in &mut fixes {
             fix.id += first_id;
+            let result = match (fix.accepted, fix.is_safe()) {
+                (true, _) => "accepted".to_owned(),
+                (false, true) => "skipped in review".to_owned(),
+                (false, false) => format!("held back as unsafe: {}", reasons(&fix.risks)),
+            };
+            Log::of(&self.tree, key).proposal(fix.codemod, &fix.summary, result);
             if let Some(entry) = self.entries.get_mut(key) {
                 entry.set_fix(fix);
             }

@@ -21,6 +21,14 @@ fn the_token_is_in_no_argument_and_no_file() {
 }
 
 #[test]
+fn the_token_is_not_in_the_debug_log() {
+    let project = Project::two_roots(FakeForge::github());
+    let mut command = project.command(&["--unsafe-fixes"]);
+    let run = Run::of(command.env("TFFIX_LOG", "debug"), "").exits(0).reports("\": accepted\n");
+    assert!(!run.stderr.contains(project.host.token()));
+}
+
+#[test]
 fn each_forges_own_variable_serves() {
     for (host, variable) in
         [(FakeForge::github(), "GITHUB_TOKEN"), (FakeForge::gitlab(), "GITLAB_TOKEN")]

@@ -9,6 +9,7 @@ mod fixtures;
 mod formats;
 mod ignores;
 mod interactive;
+mod log;
 mod manuals;
 mod patch;
 mod readme;

@@ -77,6 +77,7 @@ fn a_secret_key_goes_only_to_a_private_script() {
             .args(args)
             .arg("--state")
             .arg(outside.path("state.json"))
+            .env("TFFIX_LOG", "debug")
             .env("TMPDIR", &outside.dir);
         let run = Run::of(command.arg("--unsafe-fixes"), "").exits(0);
         assert!(!format!("{run:?}").contains("hunter2"), "{run:?}");

@@ -4,7 +4,7 @@ use super::*;
 use crate::rewrite::{OldKeys, Rekey};
 use crate::workspace::{BlockAddress, BlockId};
 
-/// The risks of putting `new` in the position of the output `old`, where today's input hides the difference.
+/// The risks of putting `new` in place of the output `old`, where today's input hides the difference.
 fn risks(variable: &str, old: &str, new: &str) -> String {
     let code = format!("variable \"v\" {{\n{variable}\n}}\noutput \"o\" {{ value = {old} }}\n");
     verify(
