@@ -9,6 +9,7 @@ mod fixtures;
 mod formats;
 mod ignores;
 mod interactive;
+mod layers;
 mod log;
 mod manuals;
 mod patch;
