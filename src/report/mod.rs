@@ -19,10 +19,12 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 pub use deployments::{deployment_table, describe_deployment, shell_word};
-pub use diagnostics::{diagnostics, problems, proposal};
+pub use diagnostics::{diagnostics, fix_for_review, problems};
 pub use github::github;
 pub use json::json;
-pub use names::{block_address, counted, describe_problem, enclosing_block, level_name, relative};
+pub use names::{
+    block_address, capitalise, counted, describe_problem, enclosing_block, level_name, relative,
+};
 pub use patch::{patch, readable_patch};
 pub use sarif::sarif;
 pub use summary::summary;

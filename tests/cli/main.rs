@@ -9,6 +9,8 @@ mod fixtures;
 mod formats;
 mod ignores;
 mod interactive;
+mod layers;
+mod log;
 mod manuals;
 mod patch;
 mod readme;
