@@ -2,16 +2,13 @@
 
 use smol_str::SmolStr;
 
-use super::Fuel;
-use crate::eval::{BoundExpr, Reference, Referent, Scope, is_repeated, step_name};
+use super::fuel::Fuel;
+use super::path::joined;
+pub use super::path::{PathStep, step_of};
+use super::upstream::Upstream;
+use crate::eval::{BoundExpr, Referent, Scope, is_repeated};
 use crate::syntax::{ExprKind, ForClause, Step, StepKind};
 use crate::workspace::Declaration;
-
-#[derive(Clone, PartialEq)]
-pub enum PathStep {
-    Key(SmolStr),
-    AnyElement,
-}
 
 #[derive(Clone)]
 pub enum Producer<'p> {
@@ -84,11 +81,8 @@ impl<'p> Flow<'_, 'p> {
     /// What a reference, or a call that picks from its arguments, leads to; and then `path`.
     pub fn behind(&self, node: &BoundExpr<'p>, path: &[PathStep]) -> Producers<'p> {
         let node = node.unwrapped();
-        if let Some((root, steps)) = node.expr.as_reference() {
-            return self.behind_reference(&node, root, steps, path);
-        }
-        if let ExprKind::Traversal(base, steps) = &node.expr.kind {
-            return self.within(&node.child(base), &joined(steps, path)?);
+        if let Some((upstream, steps)) = Upstream::of(&node) {
+            return self.step(&node, upstream, joined(steps, path));
         }
         let (function, arguments) = node.expr.as_plain_call()?;
         let first = node.child(arguments.first()?);
@@ -145,43 +139,33 @@ impl<'p> Flow<'_, 'p> {
         }
     }
 
-    fn behind_reference(
+    /// Goes on at `path` within what `reader` starts from.
+    fn step(
         &self,
-        node: &BoundExpr<'p>,
-        root: &str,
-        steps: &'p [Step],
-        path: &[PathStep],
+        reader: &BoundExpr<'p>,
+        upstream: Upstream<'p>,
+        path: Option<Vec<PathStep>>,
     ) -> Producers<'p> {
-        let element_of = |collection: &BoundExpr<'p>, key: PathStep, steps| {
-            self.within(collection, &[vec![key], joined(steps, path)?].concat())
-        };
-        if let Some(clause) = node.binder(root) {
-            let iteration =
-                self.iteration.as_ref().filter(|(pinned, _)| std::ptr::eq(*pinned, clause));
-            let key = iteration.map_or(PathStep::AnyElement, |(_, key)| PathStep::Key(key.clone()));
-            return (clause.value_name == root)
-                .then(|| element_of(&node.child(&clause.collection), key, steps))?;
+        match upstream {
+            Upstream::Base(written) | Upstream::Local(_, written) => self.within(&written, &path?),
+            Upstream::Variable(_) if reader.scope == self.stop_at => {
+                Some(vec![Producer::Input(reader.clone())])
+            }
+            Upstream::Variable(name) => {
+                self.within(&passed_or_default(reader.scope, name)?, &path?)
+            }
+            Upstream::Element(collection) => {
+                let key = match &self.iteration {
+                    Some((clause, key)) if std::ptr::eq(&clause.collection, collection.expr) => {
+                        PathStep::Key(key.clone())
+                    }
+                    _ => PathStep::AnyElement,
+                };
+                self.within(&collection, &[vec![key], path?].concat())
+            }
+            Upstream::Block(block) => self.behind_block(reader, block, &path?),
+            Upstream::Key(_) | Upstream::Builtin(_) => None,
         }
-        let reference = Reference::parse(node.module(), node.expr)?;
-        let definition = match reference.referent {
-            Referent::Builtin("each", "value") => {
-                return element_of(
-                    &node.scope.repetition(node.declaration()?)?.1,
-                    PathStep::AnyElement,
-                    reference.rest,
-                );
-            }
-            Referent::Variable(_) if node.scope == self.stop_at => {
-                return Some(vec![Producer::Input(node.clone())]);
-            }
-            Referent::Variable(name) => passed_or_default(node.scope, name)?,
-            Referent::Local(_) => node.scope.definition(&reference, None)?,
-            Referent::Block(block) => {
-                return self.behind_block(node, block, &joined(reference.rest, path)?);
-            }
-            Referent::Builtin(..) | Referent::Undeclared => return None,
-        };
-        self.within(&definition, &joined(reference.rest, path)?)
     }
 
     /// Instances differ only in `each` and `count`, so one stands for them all.
@@ -203,12 +187,11 @@ impl<'p> Flow<'_, 'p> {
         let expansion = reader.scope.expansion(block);
         let place = named
             .and_then(|named| expansion.instances.iter().position(|other| other.key == named.key));
+        let place = place.unwrap_or(0);
+        let written = |name| Upstream::attributes(reader.scope, block, place, Some(name)).pop();
         if block.kind() == "module" {
-            let Some(&child) = reader.scope.children(block).get(place.unwrap_or(0)) else {
-                return computed;
-            };
-            let output = child.module().declaration("output", &[attribute])?;
-            return self.within(&child.node(output.argument("value")?), rest);
+            let is_in_sight = place < reader.scope.children(block).len();
+            return if is_in_sight { self.within(&written(attribute)?, rest) } else { computed };
         }
         let (argument, rest) =
             match (block.block().labels.first()?.as_str(), attribute.as_str(), rest) {
@@ -216,10 +199,7 @@ impl<'p> Flow<'_, 'p> {
                 ("random_shuffle", "result", [_]) => ("input", vec![PathStep::AnyElement]),
                 (_, attribute, _) => (attribute, rest.to_vec()),
             };
-        let Some(argument) = block.argument(argument) else { return computed };
-        let bindings =
-            expansion.instances.get(place.unwrap_or(0)).map(|instance| instance.bindings.clone());
-        self.within(&BoundExpr::new(reader.scope, argument, bindings.unwrap_or_default()), &rest)
+        written(argument).map_or(computed, |argument| self.within(&argument, &rest))
     }
 
     fn in_each(
@@ -270,35 +250,6 @@ pub fn passed_or_default<'p>(scope: Scope<'p>, name: &str) -> Option<BoundExpr<'
 pub fn is_sequence(node: &BoundExpr<'_>) -> bool {
     matches!(&node.expr.unwrapped().kind, ExprKind::Tuple(_) | ExprKind::For(_))
         || node.ty().is_sequence()
-}
-
-pub fn step_of(index: &crate::syntax::Expr) -> PathStep {
-    match &index.unwrapped().kind {
-        ExprKind::String(name) => PathStep::Key(name.clone()),
-        ExprKind::Number(place) => PathStep::Key(place.to_string().into()),
-        _ => PathStep::AnyElement,
-    }
-}
-
-/// The way through `steps` and then `path`. A splat takes its element from the start of `path`.
-fn joined(steps: &[Step], path: &[PathStep]) -> Option<Vec<PathStep>> {
-    let (mut keys, mut path, mut in_legacy_splat) = (Vec::new(), path, false);
-    let mut splats = 0;
-    for step in steps {
-        match &step.kind {
-            StepKind::Splat | StepKind::LegacySplat => {
-                in_legacy_splat = matches!(step.kind, StepKind::LegacySplat);
-                splats += 1;
-                keys.push(PathStep::AnyElement);
-            }
-            StepKind::Index(_) if std::mem::take(&mut in_legacy_splat) => splats -= 1,
-            StepKind::Index(index) => keys.push(step_of(index)),
-            StepKind::LegacyIndex(place) => keys.push(PathStep::Key(place.to_string().into())),
-            StepKind::Attribute(_) => keys.push(PathStep::Key(step_name(step)?.clone())),
-        }
-    }
-    path = path.get(splats..)?;
-    Some([&keys[..], path].concat())
 }
 
 fn without_absent(mut found: Vec<Producer<'_>>) -> Vec<Producer<'_>> {

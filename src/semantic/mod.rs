@@ -6,6 +6,10 @@ mod flow;
 mod fuel;
 mod functions;
 mod graph;
+mod path;
+mod static_type;
+mod type_inference;
+mod upstream;
 mod usages;
 mod versions;
 
@@ -15,5 +19,7 @@ pub use flow::*;
 pub use fuel::Fuel;
 pub use functions::Functions;
 pub use graph::Graph;
+pub use static_type::{Defaults, StaticType, TypeKind};
+pub use upstream::Upstream;
 pub use usages::*;
 pub use versions::may_use;

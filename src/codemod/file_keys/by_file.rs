@@ -4,40 +4,48 @@
 //! count a file's documents, whatever separators and comments lie between them.
 
 use super::reading::Reading;
-use crate::codemod::code::{branch, free_binding, value_of};
 use crate::eval::BoundExpr;
 use crate::eval::expression::call;
 use crate::eval::value::Value;
+use crate::rewrite::names::free_binding;
+use crate::rewrite::{Code, Kind, code, make};
 use crate::syntax::{ExprKind, TemplatePart, parse_template};
 
 const WILDCARDS: [char; 3] = ['*', '?', '['];
 
 /// The code of a list with a key for each document, in the provider's order. Nothing if the files
 /// do not tell how many documents they hold.
-pub fn keys(reading: &Reading<'_>) -> Option<String> {
+pub fn keys(reading: &Reading<'_>) -> Option<Code> {
     let pattern = reading.argument("pattern")?.unwrapped();
     let (folder, names) = split(&pattern)?;
-    let (name, index) = (free_binding("name", &[&folder]), free_binding("index", &[&folder]));
-    let path = match folder.strip_suffix('"').filter(|_| folder.starts_with('"')) {
-        Some("\".") => name.clone(),
-        Some(open) => format!("{open}/${{{name}}}\""),
-        None => format!("\"${{{folder}}}/${{{name}}}\""),
+    let [name, index] = ["name", "index"].map(|it| free_binding(it, &[&folder]));
+    let path = match folder.as_str() {
+        Some(".") => name.clone(),
+        _ => code!(r#""${_folder}/${_name}""#, folder, name),
     };
-    let mut files = format!("fileset({folder}, {names})");
+    let mut files = code!("fileset(_folder, _names)", folder, names);
     if !can_count(&pattern, &folder, &files) {
         return None;
     }
     if reading.meta().is_some() {
-        files = branch(&format!("length({}) > 0 ? {files} : []", reading.block.address()));
+        files = code!(
+            "length(_block) > 0 ? _files : []",
+            block = make::reference(reading.block),
+            files
+        );
     }
-    Some(format!(
-        "flatten([\nfor {name} in {files} : [\nfor {index}, _ in regexall(\"(?m)^kind:\", file({path})) :\n\
-         {index} == 0 ? {name} : \"${{{name}}}#${{{index} + 1}}\"\n]\n])"
+    Some(code!(
+        "flatten([\nfor _name in _files : [\nfor _index, _ in regexall(\"(?m)^kind:\", file(_path)) :\n\
+         _index == 0 ? _name : \"${_name}#${_index + 1}\"\n]\n])",
+        name,
+        files,
+        index,
+        path,
     ))
 }
 
 /// A pattern for Go's `filepath.Glob` as the two arguments of `fileset`.
-fn split(pattern: &BoundExpr<'_>) -> Option<(String, String)> {
+fn split(pattern: &BoundExpr<'_>) -> Option<(Code, Code)> {
     let whole = pattern.known_text();
     // Braces and `**` mean more to `fileset` than they do to the provider.
     if pattern.holds_apply_time()
@@ -45,37 +53,28 @@ fn split(pattern: &BoundExpr<'_>) -> Option<(String, String)> {
     {
         return None;
     }
-    let code = pattern.text();
-    if let Some(inner) = code.strip_prefix('"').and_then(|code| code.strip_suffix('"')) {
-        let literal_start = inner.rfind('}').map_or(0, |at| at + 1);
-        let wildcard =
-            inner[literal_start..].find(WILDCARDS).map_or(inner.len(), |at| literal_start + at);
-        match inner[literal_start..wildcard].rfind('/').map(|at| inner.split_at(literal_start + at))
-        {
-            Some(("", _)) => {}
-            Some((folder, names)) => {
-                return Some((unquoted(pattern, folder), format!("\"{}\"", &names[1..])));
-            }
-            None if literal_start == 0 => return Some(("\".\"".to_owned(), code.to_owned())),
-            None => {}
+    let code = Code::of(pattern);
+    let by_functions = (code!("dirname(_code)", code), code!("basename(_code)", code));
+    let (earlier, last) = match code.kind() {
+        Kind::String(only) => (&[][..], only),
+        Kind::Template(literals) if let [earlier @ .., last] = &literals[..] => (earlier, last),
+        _ => return Some(by_functions),
+    };
+    let wildcard = last.find(WILDCARDS).unwrap_or(last.len());
+    Some(match last[..wildcard].rfind('/') {
+        None if earlier.is_empty() => (make::string("."), code),
+        Some(slash) if slash > 0 || !earlier.is_empty() => {
+            let start = earlier.iter().zip(code.parts());
+            let start = start.flat_map(|(literal, part)| [make::string(literal), part.clone()]);
+            let folder = make::template(start.chain([make::string(&last[..slash])]));
+            (folder, make::string(&last[slash + 1..]))
         }
-    }
-    Some((format!("dirname({code})"), format!("basename({code})")))
+        _ => by_functions,
+    })
 }
 
-/// The start of a template as an expression: `path.module`, and not `"${path.module}"`.
-fn unquoted(pattern: &BoundExpr<'_>, start: &str) -> String {
-    if let ExprKind::Template(parts) = &pattern.expr.kind
-        && let Some(TemplatePart::Interpolation(first)) = parts.first()
-        && start == format!("${{{}}}", pattern.child(first).text())
-    {
-        return pattern.child(first).text().to_owned();
-    }
-    format!("\"{start}\"")
-}
-
-fn can_count(pattern: &BoundExpr<'_>, folder: &str, files: &str) -> bool {
-    let folder = value_of(pattern, folder);
+fn can_count(pattern: &BoundExpr<'_>, folder: &Code, files: &Code) -> bool {
+    let folder = folder.value_at(pattern);
     let Some(folder) =
         folder.as_ref().and_then(Value::as_str).filter(|folder| !folder.contains(WILDCARDS))
     else {
@@ -86,7 +85,7 @@ fn can_count(pattern: &BoundExpr<'_>, folder: &str, files: &str) -> bool {
         let text = call("file", vec![path], &pattern.scope.plan.context);
         text.is_ok_and(|text| text.as_str().is_some_and(has_fixed_documents))
     };
-    let files = value_of(pattern, files);
+    let files = files.value_at(pattern);
     files
         .as_ref()
         .and_then(Value::items)

@@ -1,8 +1,13 @@
 //! A reference to the documents of one of the kubectl provider's data sources.
 
+use std::sync::Arc;
+
+use crate::edit::LocalPlace;
 use crate::eval::value::Origin;
 use crate::eval::{BoundExpr, Meta, Provenance, Referent};
-use crate::semantic::usages_in;
+use crate::rewrite::names::identifier;
+use crate::rewrite::{Code, FixBuilder, make};
+use crate::semantic::{Usage, usages_in, usages_of_block};
 use crate::workspace::Declaration;
 
 /// The arguments that the documents are made from.
@@ -62,9 +67,35 @@ impl<'p> Reading<'p> {
     }
 
     /// The code that reads the attribute from the only instance.
-    pub fn code(&self) -> String {
-        let index = if self.meta().is_some() { "[0]" } else { "" };
-        format!("{}{index}.{}", self.block.address(), self.attribute)
+    pub fn code(&self) -> Code {
+        let block = make::reference(self.block);
+        let instance = if self.meta().is_some() { block.index(&make::count(0)) } else { block };
+        instance.attribute(self.attribute)
+    }
+
+    /// What a local about the data source is called: `NAME_ending`.
+    pub fn local_name(&self, ending: &str) -> String {
+        format!("{}_{ending}", identifier(self.block.name()))
+    }
+
+    /// That local, just before the first use that follows the data source, whichever is being fixed.
+    pub fn ensure_local(
+        &self,
+        fix: &mut FixBuilder,
+        ending: &str,
+        value: &Code,
+        comment: Option<&str>,
+    ) -> Code {
+        let (module, block) = (self.node.module(), self.block);
+        let follows = |usage: &Usage<'_>| {
+            usage.block.index > block.index && Arc::ptr_eq(&usage.block.file, &block.file)
+        };
+        let place = match usages_of_block(module, block).into_iter().find(follows) {
+            Some(usage) if usage.block.kind() == "locals" => LocalPlace::Before(usage.argument),
+            Some(usage) => LocalPlace::Above(usage.block),
+            None => LocalPlace::Above(block),
+        };
+        fix.ensure_local(module, place, &self.local_name(ending), value, comment)
     }
 
     /// An argument of the data source, in its first instance.

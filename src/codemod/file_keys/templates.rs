@@ -1,8 +1,9 @@
 //! Documents that are rendered with `templatefile`, and not by a provider.
 
-use crate::codemod::code::free_binding;
 use crate::eval::BoundExpr;
-use crate::syntax::{Expr, For};
+use crate::rewrite::names::free_binding;
+use crate::rewrite::{Code, code};
+use crate::syntax::{Expr, ExprKind, For, TemplatePart};
 
 const RENDERERS: [&str; 2] = ["templatefile", "file"];
 
@@ -17,7 +18,7 @@ pub fn renders_files(each: &For) -> bool {
     let path = call
         .filter(|call| RENDERERS.contains(&&*call.name))
         .and_then(|call| call.arguments.first());
-    path.is_some_and(|path| uses_name(path, &each.clause.value_name))
+    path.is_some_and(|path| uses_whole(path, &each.clause.value_name))
         && !each.condition.as_ref().is_some_and(|condition| has_call(condition, &["templatefile"]))
 }
 
@@ -32,34 +33,45 @@ pub fn split_template(expr: &Expr) -> Option<(&Expr, &Expr, &Expr)> {
 }
 
 pub fn splits_file(expr: &Expr, name: &str) -> bool {
-    split_template(expr).is_some_and(|(_, _, path)| uses_name(path, name))
+    split_template(expr).is_some_and(|(_, _, path)| uses_whole(path, name))
 }
 
-/// The results of a `split` as a map, numbered after `name`, which is template text. The file tells
-/// how many there are, and `zipmap` fails if rendering it changes that.
-pub fn pieces(split: &BoundExpr<'_>, name: &str) -> Option<String> {
+/// The results of a `split` as a map, numbered after `name`. The file tells how many there are, and
+/// `zipmap` fails if rendering it changes that.
+pub fn pieces(split: &BoundExpr<'_>, name: &Code) -> Option<Code> {
     let (separator, _, path) = split_template(split.expr)?;
-    let written =
-        format!("split({}, file({}))", split.child(separator).text(), split.child(path).text());
-    let index = free_binding("index", &[split.text()]);
-    Some(format!(
-        "{{\nfor {index}, _ in {written} :\n\"{name}#${{{index} + 1}}\" => zipmap(\nrange(length({written})),\n{},\n)[{index}]\n}}",
-        split.text()
+    let [separator, path] = [separator, path].map(|it| Code::of(&split.child(it)));
+    let (written, rendered) =
+        (code!("split(_separator, file(_path))", separator, path), Code::of(split));
+    let index = free_binding("index", &[&rendered]);
+    Some(code!(
+        "{\nfor _index, _ in _written :\n\"${_name}#${_index + 1}\" => _pieces[_index]\n}",
+        pieces = code!("zipmap(range(length(_written)), _rendered)", written, rendered).broken(),
+        index,
+        written,
+        name,
     ))
 }
 
-fn uses_name(expr: &Expr, name: &str) -> bool {
+/// Whether `expr` uses all of the `for` variable `name`, rather than an attribute of it.
+fn uses_whole(expr: &Expr, name: &str) -> bool {
     let mut found = false;
     expr.free_references(&mut |_, root, steps| found |= root == name && steps.is_empty());
     found
 }
 
 /// The name of the file that `item` renders.
-pub fn template_name(item: &BoundExpr<'_>) -> Option<String> {
-    let call = item.expr.as_call().filter(|call| RENDERERS.contains(&&*call.name))?;
-    let written = item.child(call.arguments.first()?).text().strip_suffix('"')?;
-    let name = written.rsplit(['/', '"']).next()?;
-    (!name.is_empty() && !name.contains(['}', '\\'])).then(|| name.to_owned())
+pub fn template_name(item: &Expr) -> Option<&str> {
+    let call = item.as_call().filter(|call| RENDERERS.contains(&&*call.name))?;
+    let name = match &call.arguments.first()?.unwrapped().kind {
+        ExprKind::String(path) => path.rsplit('/').next()?,
+        ExprKind::Template(parts) => match parts.last()? {
+            TemplatePart::Literal(end) => end.rsplit_once('/')?.1,
+            _ => return None,
+        },
+        _ => return None,
+    };
+    (!name.is_empty() && !name.contains('\\')).then_some(name)
 }
 
 pub fn has_call(expr: &Expr, names: &[&str]) -> bool {

@@ -3,6 +3,7 @@
 //! [`make`] builds new code, and [`written`] reads the user's. Both leave parentheses to
 //! [`precedence`], and line breaks to [`print`].
 
+mod interpolation;
 mod kind;
 mod layout;
 pub mod make;

@@ -5,18 +5,17 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use crate::eval::value::Value;
-use crate::eval::{BoundExpr, Fault, Referent, is_repeated};
+use crate::eval::{BoundExpr, Fault, is_repeated};
+use crate::rewrite::Code;
+use crate::semantic::{Fuel, Upstream};
 use crate::syntax::{BinaryOperator, Call, Expr, ExprKind, For, Step, StepKind};
 use crate::workspace::{Declaration, InstanceKey};
 
-const MOST_VISITS: usize = 5_000;
-const DEEPEST: usize = 400;
-
 /// The calls that keep the plan from knowing the keys. None is inside another.
-pub fn of<'p>(fault: &Fault<'p>) -> Vec<BoundExpr<'p>> {
+pub fn find_candidates<'p>(fault: &Fault<'p>) -> Vec<BoundExpr<'p>> {
     let is_set = fault.node.value().is_ok_and(|value| value.is_set());
-    let mut search = Search { found: Vec::new(), visits: 0, depth: 0 };
-    search.visit(&fault.node, if is_set { &[Part::Each] } else { &[] });
+    let mut search = Search { found: Vec::new(), fuel: &Fuel::default() };
+    search.visit(&fault.node, if is_set { &[Part::AnyElement] } else { &[] });
     let covers = |outer: &BoundExpr<'_>, inner: &BoundExpr<'_>| {
         Arc::ptr_eq(outer.file(), inner.file()) && outer.expr.span.contains(inner.expr.span)
     };
@@ -34,7 +33,7 @@ pub fn of<'p>(fault: &Fault<'p>) -> Vec<BoundExpr<'p>> {
 #[derive(Clone, PartialEq)]
 enum Part {
     Key(SmolStr),
-    Each,
+    AnyElement,
     /// All that is below.
     Everything,
     /// Only whether it is null.
@@ -43,23 +42,18 @@ enum Part {
     Existence,
 }
 
-struct Search<'p> {
+struct Search<'a, 'p> {
     found: Vec<BoundExpr<'p>>,
-    visits: usize,
-    depth: usize,
+    fuel: &'a Fuel,
 }
 
-impl<'p> Search<'p> {
+impl<'p> Search<'_, 'p> {
     fn visit(&mut self, node: &BoundExpr<'p>, needed: &[Part]) {
-        if self.visits >= MOST_VISITS || self.depth >= DEEPEST {
-            return;
-        }
-        self.visits += 1;
-        if let Some(value) = node.value().ok().filter(|value| lacks(node, value, needed)) {
-            self.depth += 1;
-            self.look_into(&node.unwrapped(), value.is_apply_time(), needed);
-            self.depth -= 1;
-        }
+        self.fuel.step(|| {
+            if let Some(value) = node.value().ok().filter(|value| lacks(node, value, needed)) {
+                self.look_into(&node.unwrapped(), value.is_apply_time(), needed);
+            }
+        });
     }
 
     fn visit_all(
@@ -79,7 +73,7 @@ impl<'p> Search<'p> {
                 self.attempts(node, call, needed)
             }
             ExprKind::Call(call) => self.call(node, call, wholly, needed),
-            ExprKind::For(each) => self.comprehension(node, each, wholly, needed),
+            ExprKind::For(each) => self.for_expression(node, each, wholly, needed),
             ExprKind::Object(items) if wholly => {
                 self.visit_all(node, items.iter().map(|item| &item.key), &[])
             }
@@ -142,17 +136,17 @@ impl<'p> Search<'p> {
     }
 
     fn call(&mut self, node: &BoundExpr<'p>, call: &'p Call, wholly: bool, needed: &[Part]) {
-        let in_elements = [&[Part::Each], below(needed)].concat();
+        let in_elements = [&[Part::AnyElement], below(needed)].concat();
         match (&*call.name, &call.arguments[..]) {
             ("lookup" | "element", [collection, key, default @ ..]) => {
                 let known = node.child(key).known_text().filter(|_| call.name == "lookup");
-                let key_part = known.map_or(Part::Each, |key| Part::Key(key.into()));
+                let key_part = known.map_or(Part::AnyElement, |key| Part::Key(key.into()));
                 self.visit(&node.child(key), &[]);
                 self.visit(&node.child(collection), &[&[key_part], needed].concat());
                 self.visit_all(node, default, needed);
             }
             ("one", arguments) => {
-                self.visit_all(node, arguments, &[&[Part::Each], needed].concat())
+                self.visit_all(node, arguments, &[&[Part::AnyElement], needed].concat())
             }
             ("length" | "keys", arguments) => self.visit_all(node, arguments, &[]),
             ("coalesce" | "coalescelist" | "nonsensitive" | "sensitive", arguments) => {
@@ -162,11 +156,11 @@ impl<'p> Search<'p> {
                 self.visit_all(node, arguments, needed)
             }
             ("merge" | "concat", arguments) if wholly && call.expands => {
-                self.visit_all(node, arguments, &[Part::Each])
+                self.visit_all(node, arguments, &[Part::AnyElement])
             }
             ("flatten", arguments) if wholly => {
                 for depth in 1..=3 {
-                    self.visit_all(node, arguments, &vec![Part::Each; depth]);
+                    self.visit_all(node, arguments, &vec![Part::AnyElement; depth]);
                 }
             }
             (_, arguments) if wholly => {
@@ -183,13 +177,13 @@ impl<'p> Search<'p> {
                 self.visit_all(node, arguments, &in_elements);
             }
             ("merge" | "concat" | "flatten", arguments) => {
-                self.visit_all(node, arguments, &[&[Part::Each], &in_elements[..]].concat());
+                self.visit_all(node, arguments, &[&[Part::AnyElement], &in_elements[..]].concat());
             }
             (_, arguments) => self.visit_all(node, arguments, &[Part::Everything]),
         }
     }
 
-    fn comprehension(
+    fn for_expression(
         &mut self,
         node: &BoundExpr<'p>,
         each: &'p For,
@@ -198,45 +192,31 @@ impl<'p> Search<'p> {
     ) {
         if !wholly {
             let grouped = if each.groups { below(below(needed)) } else { below(needed) };
-            return node.descend(&each.value).iter().for_each(|turn| self.visit(turn, grouped));
+            return node
+                .descend(&each.value)
+                .iter()
+                .for_each(|iteration| self.visit(iteration, grouped));
         }
         self.visit(&node.child(&each.clause.collection), &[]);
         for decider in each.condition.iter().chain(&each.key) {
-            node.descend(decider).iter().for_each(|turn| self.visit(turn, &[]));
+            node.descend(decider).iter().for_each(|iteration| self.visit(iteration, &[]));
         }
     }
 
     fn traversal(&mut self, node: &BoundExpr<'p>, needed: &[Part]) {
-        let Some(reference) = node.reference() else {
-            let (base, steps) = match &node.expr.kind {
-                ExprKind::Traversal(base, steps) => (&**base, &steps[..]),
-                _ => (node.expr, &[][..]),
-            };
-            let needed = self.through(node, steps, needed);
-            return match &base.kind {
-                ExprKind::Name(name) => {
-                    let collection = node.binder(name).map(|binder| &binder.collection);
-                    self.visit_all(node, collection, &[&[Part::Each], &needed[..]].concat());
-                }
-                _ => self.visit(&node.child(base), &needed),
-            };
-        };
-        let needed = self.through(node, reference.rest, needed);
-        match reference.referent {
-            Referent::Block(block) => self.block(node, block, &needed),
-            Referent::Builtin("each", "value") => {
-                if let Some((_, for_each)) =
-                    node.declaration().and_then(|block| node.scope.repetition(block))
-                {
-                    self.visit(&for_each, &[&[Part::Each], &needed[..]].concat());
-                }
+        let Some((upstream, steps)) = Upstream::of(node) else { return };
+        let needed = self.through(node, steps, needed);
+        match upstream {
+            Upstream::Base(written) | Upstream::Local(_, written) => self.visit(&written, &needed),
+            Upstream::Variable(name) => {
+                node.scope.passed(name).inspect(|passed| self.visit(passed, &needed));
             }
-            _ => {
-                _ = node
-                    .scope
-                    .definition(&reference, None)
-                    .inspect(|definition| self.visit(definition, &needed))
+            // The keys of a set are its elements.
+            Upstream::Element(collection) | Upstream::Key(collection) => {
+                self.visit(&collection, &[&[Part::AnyElement], &needed[..]].concat());
             }
+            Upstream::Block(block) => self.block(node, block, &needed),
+            Upstream::Builtin(_) => {}
         }
     }
 
@@ -254,12 +234,14 @@ impl<'p> Search<'p> {
                 StepKind::LegacyIndex(index) => Part::Key(index.to_string().into()),
                 StepKind::Index(index) => {
                     self.visit(&node.child(index), &[]);
-                    node.child(index).known_text().map_or(Part::Each, |key| Part::Key(key.into()))
+                    node.child(index)
+                        .known_text()
+                        .map_or(Part::AnyElement, |key| Part::Key(key.into()))
                 }
                 StepKind::Splat | StepKind::LegacySplat if needed.is_empty() => return parts,
                 StepKind::Splat | StepKind::LegacySplat => {
                     needed = below(needed);
-                    Part::Each
+                    Part::AnyElement
                 }
             });
         }
@@ -268,42 +250,27 @@ impl<'p> Search<'p> {
 
     /// Goes on in the outputs of a module call, or the arguments of a resource.
     fn block(&mut self, node: &BoundExpr<'p>, block: &'p Declaration, needed: &[Part]) {
-        let picks = |parts: &[Part], name: &str| !matches!(parts.first(), Some(Part::Key(key)) if key != name);
         let (of_instances, of_attributes) =
             if is_repeated(block) { (needed, below(needed)) } else { (&[][..], needed) };
-        let children =
-            if block.kind() == "module" { node.scope.children(block) } else { Vec::new() };
         for (place, instance) in node.scope.expansion(block).instances.iter().enumerate() {
-            let is_picked = match &instance.key {
-                InstanceKey::Index(index) => picks(of_instances, &index.to_string()),
-                InstanceKey::Name(name) => picks(of_instances, name),
-                InstanceKey::None => true,
+            let is_picked = match (first_key(of_instances), &instance.key) {
+                (Some(key), InstanceKey::Index(index)) => index.to_string() == key,
+                (Some(key), InstanceKey::Name(name)) => name == key,
+                _ => true,
             };
-            let definitions: Vec<BoundExpr<'p>> = match children.get(place) {
-                _ if !is_picked => continue,
-                Some(child) => {
-                    let outputs = child
-                        .module()
-                        .declarations_of("output")
-                        .filter(|output| picks(of_attributes, output.name()));
-                    outputs
-                        .filter_map(|output| Some(child.node(output.argument("value")?)))
-                        .collect()
-                }
-                None => {
-                    let arguments = block
-                        .arguments()
-                        .into_iter()
-                        .filter(|argument| picks(of_attributes, argument.name()));
-                    arguments
-                        .map(|argument| {
-                            BoundExpr::new(node.scope, argument, instance.bindings.clone())
-                        })
-                        .collect()
-                }
-            };
-            definitions.iter().for_each(|definition| self.visit(definition, below(of_attributes)));
+            if is_picked {
+                Upstream::attributes(node.scope, block, place, first_key(of_attributes))
+                    .iter()
+                    .for_each(|written| self.visit(written, below(of_attributes)));
+            }
         }
+    }
+}
+
+fn first_key(needed: &[Part]) -> Option<&str> {
+    match needed.first()? {
+        Part::Key(key) => Some(key),
+        _ => None,
     }
 }
 
@@ -327,7 +294,7 @@ fn lacks(node: &BoundExpr<'_>, value: &Value, needed: &[Part]) -> bool {
         [Part::Key(key), rest @ ..] => value
             .index(&Value::string(key.clone()), context)
             .is_ok_and(|element| lacks(node, &element, rest)),
-        [Part::Each, rest @ ..] => value.parts().any(|element| lacks(node, element, rest)),
+        [Part::AnyElement, rest @ ..] => value.parts().any(|element| lacks(node, element, rest)),
         _ => true,
     }
 }
@@ -340,6 +307,5 @@ fn is_read_from_known(attempt: &BoundExpr<'_>) -> bool {
     if matches!(&last.kind, StepKind::Index(key) if attempt.child(key).holds_apply_time()) {
         return false;
     }
-    let container = super::rewrite::text_before(&attempt, last);
-    crate::codemod::code::value_of(&attempt, container).is_some_and(|value| !value.is_apply_time())
+    Code::before_step(&attempt, last).value_at(&attempt).is_some_and(|value| !value.is_apply_time())
 }
