@@ -74,3 +74,6 @@ impl Functions {
         names.split(' ')
     }
 }
+
+#[cfg(test)]
+mod tests;
