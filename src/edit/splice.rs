@@ -97,7 +97,9 @@ impl Splicer<'_> {
             Form::SeparatedLines => self.lines(&pieces.join(",\n")),
             Form::BlocksAfter | Form::BlocksBefore => self.paragraph(&pieces.join("\n\n")),
             Form::Arguments => self.paragraph(&join_arguments(pieces)),
-            Form::Lifecycle => self.paragraph(&format!("lifecycle {{\n{}\n}}", pieces.join("\n\n"))),
+            Form::Lifecycle => {
+                self.paragraph(&format!("lifecycle {{\n{}\n}}", pieces.join("\n\n")))
+            }
             Form::Locals => self.paragraph(&format!("locals {{\n{}\n}}", join_arguments(pieces))),
             Form::Removal if self.seam == Seam::Plain && self.is_at_line_start() => {
                 self.seam = Seam::Removal;

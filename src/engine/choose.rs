@@ -13,7 +13,7 @@ use super::verify::{Consequences, ScenarioStatus, Verification, Verifier, moved_
 use super::{Fix, Level, Move, Risk};
 use crate::edit::{ChangeSet, FileChange};
 use crate::rewrite::add_new;
-use crate::workspace::Tree;
+use crate::workspace::{Module, Tree};
 
 /// The most steps that one fix may take, and the most candidates tried for it.
 const MOST_STEPS: usize = 6;
@@ -87,7 +87,8 @@ impl Verifier<'_> {
             let mut changes = candidate.proposal.changes.clone();
             let moves = self.moves_in(self.tree, &consequences.moves);
             changes.merge(&moves).map_err(|_| "its edits conflict with its `moved` blocks")?;
-            Ok((key.clone(), self.fix(candidate, file_changes(self.tree, &changes)?, consequences)))
+            let changes = file_changes(self.tree, &changes)?;
+            Ok((key.clone(), self.fix(candidate, &edited_tree.tree, changes, consequences)))
         };
         let fixes = candidates.par_iter().zip(consequences).map(alone);
         let mut fixes = fixes.collect::<Result<Vec<_>, String>>()?;
@@ -209,7 +210,10 @@ impl Verifier<'_> {
         let consequences = verification.consequences.pop().unwrap_or_default();
         let changes = self.with_moves(edited_tree, &consequences.moves)?.changes();
         Ok(VerifiedFixes {
-            fixes: vec![(key.clone(), self.fix(&candidate, changes.clone(), consequences))],
+            fixes: vec![(
+                key.clone(),
+                self.fix(&candidate, &edited_tree.tree, changes.clone(), consequences),
+            )],
             changes,
             statuses,
             differs: !verification.differing.is_empty(),
@@ -318,6 +322,7 @@ impl Verifier<'_> {
     fn fix(
         &self,
         candidate: &Candidate,
+        after: &Tree,
         changes: Vec<FileChange>,
         consequences: Consequences,
     ) -> Fix {
@@ -330,7 +335,13 @@ impl Verifier<'_> {
             .collect();
         let mut risks: Vec<Risk> = candidate.risks().cloned().collect();
         add_new(&mut risks, &consequences.risks);
+        let interface = |module: &Module| {
+            module.declarations_of("variable").chain(module.declarations_of("output")).count()
+        };
+        let edited = candidate.modules(self.tree).into_iter().map(|id| self.tree.module(id));
+        let grown = edited.filter(|module| interface(after.module(module.id)) > interface(module));
         Fix {
+            notes: grown.flat_map(|module| self.tree.to_regenerate(module)).collect(),
             id: 0,
             codemod: candidate.codemod,
             summary: candidate.proposal.summary.clone(),

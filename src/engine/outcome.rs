@@ -64,7 +64,7 @@ pub struct Finding {
     pub message: String,
     /// From the expression to its cause.
     pub trace: Vec<TraceStep>,
-    /// What the finding rests on, and why a codemod declined. Each is a sentence.
+    /// What the finding rests on, why a codemod declined, and what its fix leaves to do. Sentences.
     pub notes: Vec<String>,
     /// The codemod whose kind of fault this is, whether or not it has a fix.
     pub codemod: Option<&'static str>,
@@ -86,6 +86,8 @@ pub struct Fix {
     pub summary: String,
     /// Empty for a safe fix.
     pub risks: Vec<Risk>,
+    /// What else must be done with it, as sentences. Its findings show them.
+    pub notes: Vec<String>,
     /// Against the files as the fixes before it left them.
     pub changes: Vec<FileChange>,
     /// The folders of the roots that reach what it edits, sorted.

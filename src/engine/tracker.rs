@@ -261,6 +261,7 @@ impl Entry {
     fn set_fix(&mut self, fix: &Fix) {
         self.finding.codemod = Some(fix.codemod);
         self.finding.fix = Some(fix.clone());
+        add_new(&mut self.finding.notes, &fix.notes);
         self.closed = true;
     }
 }

@@ -2,10 +2,12 @@
 
 mod attributes;
 mod callers;
+mod evaluation;
 mod flow;
 mod fuel;
 mod functions;
 mod graph;
+mod mappings;
 mod path;
 mod static_type;
 mod type_inference;
@@ -15,10 +17,12 @@ mod versions;
 
 pub use attributes::IsSet;
 pub use callers::calls_reaching;
+pub use evaluation::always_evaluated;
 pub use flow::*;
 pub use fuel::Fuel;
 pub use functions::Functions;
 pub use graph::Graph;
+pub use mappings::is_needed_as_mapping;
 pub use static_type::{Defaults, StaticType, TypeKind};
 pub use upstream::Upstream;
 pub use usages::*;

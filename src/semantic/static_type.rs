@@ -55,6 +55,11 @@ impl StaticType {
         Self { kind, is_nullable: false, is_infallible: true }
     }
 
+    /// A map or an object, of which nothing more is known.
+    pub fn some_mapping() -> Self {
+        Self::present(TypeKind::Mapping(Rc::new(Self::ANY), Defaults::Of(Type::Any)))
+    }
+
     pub(super) fn of_type(ty: &Type) -> Self {
         let of = |ty: &Type| Rc::new(Self::of_type(ty));
         let kind = match ty {

@@ -21,7 +21,9 @@ pub fn is_guaranteed(module: &Module, version: Version) -> bool {
 pub fn every_caller_may_use(tree: &Tree, module: &Module, version: Version) -> bool {
     let is_pinned_below = |id| {
         let required = tree.module(id).required_version.as_ref();
-        required.and_then(|it| it.highest(Version::CURRENT)).is_some_and(|highest| highest < version)
+        required
+            .and_then(|it| it.highest(Version::CURRENT))
+            .is_some_and(|highest| highest < version)
     };
     may_use(module, version) && !tree.modules_above([module.id]).into_iter().any(is_pinned_below)
 }

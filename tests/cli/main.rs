@@ -16,6 +16,7 @@ mod patch;
 mod readme;
 mod report;
 mod state;
+mod stated;
 mod status;
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,4 +1,4 @@
-//! A wrong count or flag stops the apply with its guard's message, before anything is made from it.
+//! A wrong count or flag fails `--check`, and stops the apply where its guard has a place to run.
 
 use libtest_mimic::Trial;
 
@@ -14,6 +14,8 @@ struct Mistakes {
     module: &'static str,
     right: &'static str,
     wrong: &'static [&'static str],
+    /// One that leaves no instance for a precondition to run in.
+    leaves_none: Option<&'static str>,
     message: &'static str,
     /// What must not have been created.
     guarded: &'static str,
@@ -24,7 +26,8 @@ const COUNT: Mistakes = Mistakes {
     example: "policy-list-count",
     module: "user/versions.tf",
     right: "length(compact([var.audit_policy])) + 2",
-    wrong: &["3", "1", "0"],
+    wrong: &["3", "1"],
+    leaves_none: Some("0"),
     message: "policy_arns_count must equal the number of items in policy_arns.",
     guarded: "module.app_user.null_resource.attachment",
 };
@@ -34,7 +37,8 @@ const FLAG: Mistakes = Mistakes {
     example: "pool-attachment-product",
     module: "modules/fleet/versions.tf",
     right: "true",
-    wrong: &["false"],
+    wrong: &[],
+    leaves_none: Some("false"),
     message: "has_pool_id must say whether pool_id is set.",
     guarded: "module.schedulers.null_resource.pool_member",
 };
@@ -46,7 +50,8 @@ const INVERTED_FLAG: Mistakes = Mistakes {
     module: "cluster/versions.tf",
     right: "true",
     wrong: &["false"],
-    message: "has_security_group_id must say whether security_group_id is non-empty.",
+    leaves_none: None,
+    message: "has_security_group_id must say whether security_group_id is set.",
     guarded: "module.blue.random_id.group",
 };
 
@@ -54,11 +59,7 @@ pub fn trials() -> Vec<Trial> {
     let newer = [Tool::Terraform, Tool::Tofu];
     [
         with_each(&Tool::ALL, "guards::count", |tool| stops(tool, &COUNT, None)),
-        with_each(&Tool::ALL, "guards::flag", |tool| stops(tool, &FLAG, None)),
         with_each(&Tool::ALL, "guards::inverted_flag", |tool| stops(tool, &INVERTED_FLAG, None)),
-        with_each(&Tool::ALL, "guards::count_without_check_blocks", |tool| {
-            stops(tool, &Mistakes { wrong: &["3", "1"], ..COUNT }, Some(">= 0.13"));
-        }),
         with_each(&newer, "guards::count_by_validation", |tool| {
             stops(tool, &COUNT, Some(">= 1.9"))
         }),
@@ -80,8 +81,10 @@ fn stops(tool: Tool, mistakes: &Mistakes, required_version: Option<&str>) {
     project.tffix(&[]).exits(0);
     let (fixed, root) = (project.snapshot(), project.read("main.tf"));
     assert_eq!(root.matches(mistakes.right).count(), 1, "{root}");
-    for wrong in mistakes.wrong {
+    let validated = mistakes.leaves_none.filter(|_| required_version.is_some());
+    for wrong in mistakes.wrong.iter().chain(&validated) {
         project.write("main.tf", root.replace(mistakes.right, wrong));
+        project.tffix(&["--check"]).exits(1);
         project.apply(&[]).fails_with(mistakes.message);
         assert!(!project.ordering().contains_key(mistakes.guarded), "{wrong} created instances");
         project.reset(&fixed);

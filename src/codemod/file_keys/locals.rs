@@ -81,16 +81,16 @@ pub fn instances(fix: &mut FixBuilder, reading: &Reading<'_>, outline: &Outline)
 }
 
 const CHECKED: &str =
-    "The real documents as the outline lists them. tobool fails, rather than drop one it lacks.";
+    "The real documents as the outline lists them. It fails, rather than drop one, if they differ.";
 
 /// The elements of `real` that `listed` has, in a collection whose keys the plan knows.
 fn checked_copy(reading: &Reading<'_>, real: &Code, listed: &Code, key: &Code) -> Code {
-    let message = format!("{} and its outline have different documents", reading.block.name());
+    let none = if reading.attribute == "manifests" { code!("{}") } else { code!("[]") };
     let element = code!(
-        "(\nlength(_real) == length(_listed)\n? _real[_key]\n: tobool(_message)\n)",
-        message = make::string(&message),
+        "(\nlength(_real) == length(_listed)\n? _real\n: _none\n)[_key]",
         real,
         listed,
+        none,
         key,
     );
     match reading.attribute {
@@ -102,9 +102,11 @@ fn checked_copy(reading: &Reading<'_>, real: &Code, listed: &Code, key: &Code) -
 /// Whether `reading` is in one of these locals already, so that its shape is not what is missing.
 pub fn is_in_own_local(reading: &Reading<'_>) -> bool {
     let (node, real) = (&reading.node, Code::of(&reading.node));
+    let is_length = |code: &Code| code.arguments_of("length").is_some();
     let checks = |code: &Code| match (code.kind(), code.parts()) {
-        (Kind::Conditional, [_, _, failure]) => {
-            failure.arguments_of("tobool").is_some() && code.any(&|part| *part == real)
+        (Kind::Conditional, [test, ..]) => {
+            matches!(test.parts(), [left, right] if is_length(left) && is_length(right))
+                && code.any(&|part| *part == real)
         }
         _ => matches!(code.arguments_of("zipmap"), Some([_, values]) if *values == real),
     };

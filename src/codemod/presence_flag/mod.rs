@@ -42,8 +42,10 @@ fn recognise<'p>(node: &BoundExpr<'p>, is_counted: bool) -> Option<UnknownTest<'
 fn not_null_at_call(test: &PropertyTest<'_>, fuel: &Fuel, settings: Settings) -> Option<Proposal> {
     let mut deriver = Deriver::new(&test.subject, fuel, settings);
     deriver.flow.stop_at = test.subject.scope.plan.top();
-    let passed = passed_argument(&test.subject, &deriver.flow).filter(|_| test.property == Property::NotNull)?;
-    let is_set = deriver.at(&passed).derive_without_input(&passed, &Property::NotNullOrEmpty).ok()?;
+    let passed = passed_argument(&test.subject, &deriver.flow)
+        .filter(|_| test.property == Property::NotNull)?;
+    let is_set =
+        deriver.at(&passed).derive_without_input(&passed, &Property::NotNullOrEmpty).ok()?;
     let not_null = code!("coalesce(_value)", value = Code::of(&passed));
     replace_argument(&passed, &is_set.choose(&not_null, &make::null())).ok()
 }

@@ -9,9 +9,9 @@ use super::map_code::{braces_for_brackets, labelled, map_for, merge, prefixed, s
 use super::names;
 use super::names::collection_label;
 use crate::codemod::code::{branch, free_binding, operand};
-use crate::rewrite::plan_time::Property as Question;
 use crate::eval::BoundExpr;
 use crate::eval::value::{Type, Value};
+use crate::rewrite::plan_time::Property as Question;
 use crate::syntax::{Call, Expr, ExprKind, For, Step, StepKind};
 
 impl<'p> Keyer<'_, 'p> {

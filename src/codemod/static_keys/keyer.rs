@@ -4,12 +4,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::codemod::code::{free_binding, free_local, spliced};
-use crate::rewrite::plan_time::Property as Question;
 use crate::codemod::rekey::Family;
 use crate::codemod::wrap::{wrapped, wrapped_if_grown};
 use crate::edit::{ChangeSet, LocalPlace};
 use crate::eval::value::Origin;
 use crate::eval::{BoundExpr, Referent};
+use crate::rewrite::plan_time::Property as Question;
 use crate::rewrite::{OldKeys, Proposal, Risk, add_new};
 use crate::semantic::Usage;
 use crate::syntax::{Expr, ForClause, SourceFile, Span};
@@ -115,7 +115,8 @@ impl<'a, 'p> Keyer<'a, 'p> {
         if self.input_behind(node).is_some() {
             return Err(Refusal::NoRule);
         }
-        let code = crate::rewrite::plan_time::expression(node, question, Default::default()).map_err(|_| Refusal::NoRule)?;
+        let code = crate::rewrite::plan_time::expression(node, question, Default::default())
+            .map_err(|_| Refusal::NoRule)?;
         self.changes.merge(&code.needs().changes).map_err(|_| Refusal::NoRule)?;
         self.risks.append(&mut code.needs().risks);
         Ok(code.print())

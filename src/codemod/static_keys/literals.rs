@@ -6,9 +6,9 @@ use super::names;
 use super::names::instance_name;
 use super::stand_ins::Key;
 use crate::codemod::code::{branch, free_binding, operand};
-use crate::rewrite::plan_time::Property as Question;
 use crate::codemod::wrap::wrapped;
 use crate::eval::{BoundExpr, LONGEST_CHAIN, Reference, Referent, one_line};
+use crate::rewrite::plan_time::Property as Question;
 use crate::syntax::{Expr, ExprKind, TemplatePart, quote};
 
 impl<'p> Keyer<'_, 'p> {

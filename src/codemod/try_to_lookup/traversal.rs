@@ -2,7 +2,7 @@
 
 use crate::eval::BoundExpr;
 use crate::rewrite::Code;
-use crate::semantic::{Fuel, StaticType, TypeKind};
+use crate::semantic::{Fuel, StaticType, TypeKind, is_needed_as_mapping};
 use crate::syntax::Step;
 
 /// Any other expression is one with no steps.
@@ -30,7 +30,11 @@ impl<'p> Traversal<'p> {
     pub fn of(node: &BoundExpr<'p>, fuel: &Fuel) -> Self {
         let (mut ty, written) = StaticType::of_start(node, fuel);
         let (mut start_type, mut steps) = (ty.clone(), Vec::new());
-        for step in written {
+        for (place, step) in written.iter().enumerate() {
+            if matches!(ty.kind, TypeKind::Any) && is_needed_as_mapping(node, written.len() - place)
+            {
+                ty = StaticType::some_mapping();
+            }
             let is_certain =
                 StaticType { is_infallible: true, ..ty.clone() }.after(step).is_infallible
                     && !matches!(ty.kind, TypeKind::Literal(_));

@@ -106,7 +106,7 @@ fn a_twin_gets_the_edit_where_it_has_the_same_lines() {
         longer.outcome.changes.iter().find(|it| it.path.ends_with("m/main.tf")).unwrap().after();
     assert!(
         twin.starts_with("# Only for")
-            && twin.contains("count = local.has_id ? 1 : 0")
+            && twin.contains("count = coalesce(var.has_id, var.id != \"\") ? 1 : 0")
             && twin.ends_with("= 1 }\n")
     );
     assert!(

@@ -67,22 +67,64 @@ fn a_module_is_tried_apart_from_its_only_caller() {
     assert_eq!(risks, ["When `var.on` is false, `a.r` would have other instances."]);
 }
 
-#[test]
-fn keys_that_shift_when_an_element_goes_are_a_risk() {
-    let old = "toset([for it in a.source : it.id])";
+/// The risks of giving `a.user` the `for_each` `new` in place of `old`.
+fn rekeying_risks(old: &str, new: &str) -> String {
     let code = format!(
-        "variable \"names\" {{\ntype = set(string)\ndefault = [\"x\", \"y\"]\n}}\n\
-         resource \"a\" \"source\" {{ for_each = var.names }}\nresource \"a\" \"user\" {{ for_each = {old} }}"
+        r#"
+variable "names" {{
+  type    = set(string)
+  default = ["x", "y"]
+}}
+variable "picked" {{ default = ["x"] }}
+variable "label" {{ default = "l" }}
+resource "a" "one" {{}}
+resource "a" "source" {{ for_each = var.names }}
+resource "terraform_data" "zone" {{
+  for_each = toset(var.picked)
+  input    = each.key == "x" ? "north" : "south"
+}}
+resource "a" "user" {{ for_each = {old} }}
+"#
     );
     let declared = |tree: &Tree| {
         let address = BlockAddress::Resource("a".into(), "user".into());
         let block = BlockId { module: tree.modules().next().unwrap().id, address };
         Effects::rekeying(vec![Rekey { block, old_keys: OldKeys::ApplyTime, new_keys: None }])
     };
-    let risks =
-        |new| verify(&[("main.tf", &code)], &[("main.tf", old, new, &declared)]).unwrap().remove(0);
+    verify(&[("main.tf", &code)], &[("main.tf", old, new, &declared)]).unwrap().remove(0)
+}
+
+#[test]
+fn keys_that_shift_when_an_element_goes_are_a_risk() {
+    let risks = |new| rekeying_risks("toset([for it in a.source : it.id])", new);
     assert!(risks("{ for at, it in values(a.source) : at => it.id }").contains("be replaced"));
     assert!(!risks("{ for name, it in a.source : name => it.id }").contains("When"));
+}
+
+#[test]
+fn keys_that_shift_when_a_string_is_emptied_are_a_risk() {
+    let list = "compact([var.label, a.one.id])";
+    let new = format!("{{ for at in range(length(compact([var.label])) + 1) : at => {list}[at] }}");
+    let risks = rekeying_risks(&format!("toset({list})"), &new);
+    assert!(risks.contains("`var.label` is \"\"") && risks.contains("be replaced"), "{risks}");
+}
+
+#[test]
+fn a_key_must_not_follow_an_element_that_its_value_does_not() {
+    let risks = rekeying_risks(
+        "{ for id in [for name in var.picked : a.one.id] : id => id }",
+        "{ for name in var.picked : name => a.one.id }",
+    );
+    assert!(risks.contains("in place of its only one"), "{risks}");
+}
+
+#[test]
+fn two_new_elements_may_give_one_value() {
+    let risks = rekeying_risks(
+        "toset([for it in terraform_data.zone : it.output])",
+        "{ for name, it in terraform_data.zone : name => it.output }",
+    );
+    assert!(risks.contains("`var.picked` gains two elements"), "{risks}");
 }
 
 #[test]

@@ -77,7 +77,8 @@ impl<'p> Search<'_, 'p> {
 
     fn visit_override(&mut self, existing: ExistingOverride<'p>, is_counted: bool) {
         let counts = existing.test.property == Property::Length
-            || existing.test.property == Property::Itself && existing.test.subject.ty() == Type::Number;
+            || existing.test.property == Property::Itself
+                && existing.test.subject.ty() == Type::Number;
         let is_unstated = existing.stated.value().is_ok_and(|stated| stated.is_null());
         if is_unstated && existing.variable().is_some() && counts == self.kind.counts {
             self.found.push(Candidate::Unstated(existing));
@@ -115,7 +116,8 @@ impl<'p> Search<'_, 'p> {
                     return self.visit(&collection, is_counted);
                 }
                 // The values of a map decide nothing, but those of a list may be flattened or merged.
-                for part in each.condition.iter().chain([each.key.as_ref().unwrap_or(&each.value)]) {
+                for part in each.condition.iter().chain([each.key.as_ref().unwrap_or(&each.value)])
+                {
                     node.descend(part).iter().for_each(|it| self.visit(it, is_counted));
                 }
             }
@@ -128,7 +130,8 @@ impl<'p> Search<'_, 'p> {
             matches!(reference.referent, Referent::Local(_) | Referent::Variable(_))
         });
         let whole = whole.and_then(|reference| node.scope.definition(&reference, None));
-        let whole = whole.filter(|whole| ExistingOverride::of(whole).is_some() || is_unknown(whole));
+        let whole =
+            whole.filter(|whole| ExistingOverride::of(whole).is_some() || is_unknown(whole));
         if let Some(definition) = whole.or_else(|| node.definition()) {
             return self.visit(&definition, is_counted);
         }

@@ -50,7 +50,11 @@ impl<'p> Deriver<'_, 'p> {
             holes.push((span, copy.ok_or_else(out_of_reach)??));
         }
         let copy = Code::edited(&node, &holes);
-        if self.is_home(&node) || copy.width() <= LONGEST_COPY { Ok(copy) } else { Err(out_of_reach()) }
+        if self.is_home(&node) || copy.width() <= LONGEST_COPY {
+            Ok(copy)
+        } else {
+            Err(out_of_reach())
+        }
     }
 
     /// Whether `each`, `count` or a `for` variable means at `node` what it means where the code goes.
@@ -75,7 +79,9 @@ impl<'p> Deriver<'_, 'p> {
         let (kind, description) = match (property, output.name()) {
             _ if !derived.needs().inputs.is_empty() => return None,
             (Property::Itself, _) => return None,
-            (Property::Length, name) => (HelperKind::Count, format!("The number of items in {name}")),
+            (Property::Length, name) => {
+                (HelperKind::Count, format!("The number of items in {name}"))
+            }
             (_, name) => (HelperKind::Flag, format!("Whether {name} is set")),
         };
         self.copied(node).ok()?;

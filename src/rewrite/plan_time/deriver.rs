@@ -62,13 +62,13 @@ impl<'a, 'p> Deriver<'a, 'p> {
                 return self.choice(&of(&Property::NotNull)?, || of(&Property::NotEmpty), none);
             }
             let planned = planned(node, property);
-            if let Some(constant) = planned.as_ref().filter(|_| node.expr.is_constant()).and_then(make::literal)
+            if let Some(constant) =
+                planned.as_ref().filter(|_| node.expr.is_constant()).and_then(make::literal)
             {
                 return Ok(constant);
             }
             let is_known = planned.is_some_and(|value| !value.holds_apply_time());
-            let asked =
-                || Ok(self.folded(property.about(&self.shortest_copy(node, property)?)));
+            let asked = || Ok(self.folded(property.about(&self.shortest_copy(node, property)?)));
             // What a resource gives is known while it has no instances, and no longer.
             let is_best_asked = || match property {
                 Property::Length => {
@@ -227,8 +227,7 @@ fn null_as_empty<'p>(node: &BoundExpr<'p>, parts: &'p [Expr; 3]) -> Option<Bound
     let test = PropertyTest::presence(&node.child(&parts[0]))
         .filter(|test| test.property == Property::NotNull)?;
     let (value, none) = if test.negated { (&parts[2], &parts[1]) } else { (&parts[1], &parts[2]) };
-    (none.as_str() == Some("") && test.is_about(&node.child(value)))
-        .then_some(test.subject)
+    (none.as_str() == Some("") && test.is_about(&node.child(value))).then_some(test.subject)
 }
 
 /// The property as the plan has it for this caller.
@@ -304,9 +303,9 @@ pub fn input_path(node: &BoundExpr<'_>) -> Option<Vec<String>> {
         }
         Some(("tostring" | "trimspace" | "tolist" | "sort", [only])) => part(only),
         _ => match node.expr.unwrapped().as_reference()? {
-            ("var", steps) => Some(
-                steps.iter().filter_map(step_name).map(ToString::to_string).collect(),
-            ),
+            ("var", steps) => {
+                Some(steps.iter().filter_map(step_name).map(ToString::to_string).collect())
+            }
             _ => None,
         },
     }

@@ -125,7 +125,8 @@ impl<'p> Deriver<'_, 'p> {
     fn is_drawn_without_repeats(&self, list: &BoundExpr<'p>) -> bool {
         let producers = self.flow.behind(list, &[]);
         let Some([Producer::Computed(computed)]) = producers.as_deref() else { return false };
-        let argument = |name| computed.reader.scope.node(computed.block.argument(name)?).value().ok();
+        let argument =
+            |name| computed.reader.scope.node(computed.block.argument(name)?).value().ok();
         let is_fixed = |name| {
             let written = computed.block.argument(name).map(|it| computed.reader.scope.node(it));
             written.is_none_or(|it| {
@@ -165,9 +166,9 @@ impl<'p> Deriver<'_, 'p> {
             };
             let (Some(producers), Some(elements)) = (producers, elements) else { return false };
             if !self.takes_each_once(segment.node())
-                || !producers
-                    .iter()
-                    .all(|producer| self.identifies(producer, matches!(segment, Segment::Element(_))))
+                || !producers.iter().all(|producer| {
+                    self.identifies(producer, matches!(segment, Segment::Element(_)))
+                })
             {
                 return false;
             }
@@ -251,7 +252,8 @@ impl<'p> Deriver<'_, 'p> {
             _ => self.flow.behind(node, &[]),
         };
         let all_identify = |producers: Vec<Producer<'p>>| {
-            !producers.is_empty() && producers.iter().all(|producer| self.identifies(producer, is_alone))
+            !producers.is_empty()
+                && producers.iter().all(|producer| self.identifies(producer, is_alone))
         };
         self.flow.fuel.step(|| producers.is_some_and(all_identify)) == Some(true)
     }
@@ -263,11 +265,12 @@ impl<'p> Deriver<'_, 'p> {
         } else {
             list.unwrapped()
         };
-        let of_all = |parts: &'p [_], segments: &dyn Fn(BoundExpr<'p>) -> Option<Vec<Segment<'p>>>| {
-            let segments: Option<Vec<_>> =
-                parts.iter().map(|part| segments(resolved.child(part))).collect();
-            Some(segments?.into_iter().flatten().collect())
-        };
+        let of_all =
+            |parts: &'p [_], segments: &dyn Fn(BoundExpr<'p>) -> Option<Vec<Segment<'p>>>| {
+                let segments: Option<Vec<_>> =
+                    parts.iter().map(|part| segments(resolved.child(part))).collect();
+                Some(segments?.into_iter().flatten().collect())
+            };
         self.flow.fuel.step(|| match (&resolved.expr.kind, resolved.expr.as_plain_call()) {
             _ if is_set(list) => Some(vec![Segment::List(list.clone())]),
             (ExprKind::Tuple(items), _) => of_all(items, &|item| match item.ty() {

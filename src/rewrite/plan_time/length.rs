@@ -25,9 +25,7 @@ impl<'p> Deriver<'_, 'p> {
         match (&node.expr.kind, node.expr.as_plain_call()) {
             (ExprKind::Tuple(items), _) => Ok(make::count(items.len())),
             (ExprKind::For(each), _) => self.length_of_for(node, each),
-            (_, Some((function, [inner]))) if Functions::KeepLength.include(function) => {
-                of(inner)
-            }
+            (_, Some((function, [inner]))) if Functions::KeepLength.include(function) => of(inner),
             (_, Some(("formatlist", [_, list]))) => of(list),
             (_, Some(("concat", lists))) => Ok(make::sum(&all(lists)?)),
             (_, Some(("setproduct", lists))) => {
@@ -155,8 +153,9 @@ impl<'p> Deriver<'_, 'p> {
                     )
                 }
                 (_, Some(("flatten" | "tolist", [inner])))
-                    if let Some(segments) =
-                        self.segments(&list.child(inner), true).filter(|segments| segments.len() > 1) =>
+                    if let Some(segments) = self
+                        .segments(&list.child(inner), true)
+                        .filter(|segments| segments.len() > 1) =>
                 {
                     let count = |segment: &Segment<'p>| match segment {
                         Segment::Element(element) => {
@@ -191,9 +190,7 @@ impl<'p> Deriver<'_, 'p> {
             Some((first, rest)) => {
                 let ends_splat = matches!(first.kind, StepKind::LegacySplat)
                     && rest.iter().any(|step| matches!(step.kind, StepKind::Index(_)));
-                first.is_splat()
-                    && !ends_splat
-                    && block.argument("count").is_some()
+                first.is_splat() && !ends_splat && block.argument("count").is_some()
             }
         };
         is_all.then_some(block)

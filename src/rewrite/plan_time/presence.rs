@@ -1,6 +1,8 @@
 //! Whether a value is set, from the way that it is written.
 
-use super::deriver::{Derived, Deriver, input_path, references_behind, unknowable, unknowable_named};
+use super::deriver::{
+    Derived, Deriver, input_path, references_behind, unknowable, unknowable_named,
+};
 use super::property::Property;
 use crate::eval::value::Value;
 use crate::eval::{BoundExpr, Meta, Referent, is_repeated};
@@ -23,7 +25,9 @@ impl<'p> Deriver<'_, 'p> {
             (ExprKind::Template(parts), _) => {
                 let is_filled = |part: &'p TemplatePart| match part {
                     TemplatePart::Literal(text) => Ok(make::bool(is_text_of_its_own(text))),
-                    TemplatePart::Interpolation(expr) => self.derive_without_input(&node.child(expr), property),
+                    TemplatePart::Interpolation(expr) => {
+                        self.derive_without_input(&node.child(expr), property)
+                    }
                     _ => Err(unknowable(node, property)),
                 };
                 any(parts.iter().map(is_filled))
@@ -91,7 +95,8 @@ impl<'p> Deriver<'_, 'p> {
                 self.first_element(&lists, None, property)
             }
             _ if *property == Property::NotEmpty => {
-                let counted = || Ok(self.derive_without_input(node, &Property::Length)?.is_positive());
+                let counted =
+                    || Ok(self.derive_without_input(node, &Property::Length)?.is_positive());
                 if node.expr.as_reference().is_some() {
                     self.by_producers(node, property)
                         .or_else(|why| counted().map_err(|_: String| why))
@@ -136,7 +141,9 @@ impl<'p> Deriver<'_, 'p> {
                 Ok(self.length_of_computed(computed)?.is_positive())
             }
             // A list may well be empty.
-            (_, IsSet::Assumed(risk)) if *property != Property::NotEmpty || !name.ends_with('s') => {
+            (_, IsSet::Assumed(risk))
+                if *property != Property::NotEmpty || !name.ends_with('s') =>
+            {
                 Ok(make::bool(true).at_risk(risk))
             }
             _ => Err(unknowable_named(&name, property)),
@@ -165,7 +172,11 @@ impl<'p> Deriver<'_, 'p> {
         if rest.is_empty() && fallback.is_none() {
             return element();
         }
-        self.choice(&self.derive_without_input(list, &Property::Length)?.is_positive(), element, otherwise)
+        self.choice(
+            &self.derive_without_input(list, &Property::Length)?.is_positive(),
+            element,
+            otherwise,
+        )
     }
 
     /// `try(...)`
@@ -206,7 +217,9 @@ impl<'p> Deriver<'_, 'p> {
             )) => return self.is_valid(&node.child(last.unwrapped())),
             Some(("element", [list, _])) => {
                 return Some(
-                    self.derive_without_input(&node.child(list), &Property::Length).ok()?.is_positive(),
+                    self.derive_without_input(&node.child(list), &Property::Length)
+                        .ok()?
+                        .is_positive(),
                 );
             }
             _ => {}
@@ -216,7 +229,9 @@ impl<'p> Deriver<'_, 'p> {
                 [Producer::Absent] => Some(make::bool(false)),
                 producers => producers
                     .iter()
-                    .all(|producer| matches!(producer, Producer::Written(_) | Producer::Computed(_)))
+                    .all(|producer| {
+                        matches!(producer, Producer::Written(_) | Producer::Computed(_))
+                    })
                     .then(|| make::bool(true)),
             };
         }
@@ -253,9 +268,12 @@ impl<'p> Deriver<'_, 'p> {
                 if index.as_count() == Some(0) && !self.is_input(node) =>
             {
                 Some(
-                    self.derive_without_input(&node.scope.definition(&reference, None)?, &Property::Length)
-                        .ok()?
-                        .is_positive(),
+                    self.derive_without_input(
+                        &node.scope.definition(&reference, None)?,
+                        &Property::Length,
+                    )
+                    .ok()?
+                    .is_positive(),
                 )
             }
             (_, _) if reference.rest.is_empty() => Some(make::bool(true)),
@@ -308,7 +326,9 @@ impl<'p> Deriver<'_, 'p> {
 }
 
 fn reads_input(node: &BoundExpr<'_>) -> bool {
-    references_behind(node).iter().any(|reference| matches!(reference.referent, Referent::Variable(_)))
+    references_behind(node)
+        .iter()
+        .any(|reference| matches!(reference.referent, Referent::Variable(_)))
 }
 
 /// Whether any of these holds. One that always does makes up for those that cannot be derived.

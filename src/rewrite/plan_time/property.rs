@@ -6,6 +6,7 @@ use crate::eval::expression::{Context, call};
 use crate::eval::value::Value;
 use crate::eval::{BoundExpr, Referent};
 use crate::rewrite::code::{Code, code, make};
+use crate::semantic::{Fuel, StaticType, TypeKind};
 use crate::syntax::{BinaryOperator, Expr, ExprKind, UnaryOperator};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -95,8 +96,9 @@ impl<'p> PropertyTest<'p> {
     pub fn indexes(node: &BoundExpr<'p>) -> Option<Self> {
         let ExprKind::For(each) = &node.expr.kind else { return None };
         let mut deciding = [each.key.as_ref()?].into_iter().chain(&each.condition);
-        (each.clause.key_name.is_some() && !deciding.any(|it| it.uses_name(&each.clause.value_name)))
-            .then(|| Self::new(node, &each.clause.collection, Property::Length, false))
+        (each.clause.key_name.is_some()
+            && !deciding.any(|it| it.uses_name(&each.clause.value_name)))
+        .then(|| Self::new(node, &each.clause.collection, Property::Length, false))
     }
 
     /// `node` as a test of whether a value is set.
@@ -166,7 +168,9 @@ impl<'p> PropertyTest<'p> {
             ("signum", [length]) => {
                 Some(one_or_none(length.arguments_of("length")?.first()?, Property::NotEmpty))
             }
-            ("length", [list]) => Some(one_or_none(only_compacted(list)?, Property::NotNullOrEmpty)),
+            ("length", [list]) => {
+                Some(one_or_none(only_compacted(list)?, Property::NotNullOrEmpty))
+            }
             ("contains", [Expr { kind: ExprKind::Tuple(nones), .. }, subject]) => {
                 let has = |is_it: fn(&Expr) -> bool| nones.len() == 2 && nones.iter().any(is_it);
                 let is_test = has(|none| matches!(none.kind, ExprKind::Null))
@@ -192,16 +196,13 @@ impl<'p> PropertyTest<'p> {
                 (Property::IsNot(text.clone()), value, operator == Equal)
             }
             (ExprKind::Number(number), _) => {
-                let [subject] = value.arguments_of("length")? else { return None };
                 let negated = match (operator, *number) {
                     (Greater | NotEqual, 0.0) | (GreaterOrEqual, 1.0) => false,
                     (Equal | LessOrEqual, 0.0) | (Less, 1.0) => true,
                     _ => return None,
                 };
-                match only_compacted(subject) {
-                    Some(only) => (Property::NotNullOrEmpty, only, negated),
-                    None => (Property::NotEmpty, subject, negated),
-                }
+                let (property, subject) = measured(&node.child(value))?;
+                (property, subject, negated)
             }
             _ => return None,
         };
@@ -224,6 +225,23 @@ impl<'p> PropertyTest<'p> {
     }
 }
 
+/// What a length above zero says, and of what.
+fn measured<'p>(length: &BoundExpr<'p>) -> Option<(Property, &'p Expr)> {
+    match length.expr.as_plain_call()? {
+        ("length", [subject]) => Some(match only_compacted(subject) {
+            Some(only) => (Property::NotNullOrEmpty, only),
+            None => (Property::NotEmpty, subject),
+        }),
+        ("try", [inner, Expr { kind: ExprKind::Number(0.0), .. }]) => {
+            let [subject] = inner.arguments_of("length")? else { return None };
+            let ty = StaticType::of(&length.child(subject), &Fuel::default());
+            (ty.is_infallible && matches!(ty.kind, TypeKind::String))
+                .then_some((Property::NotNullOrEmpty, subject))
+        }
+        _ => None,
+    }
+}
+
 /// The `x` in `compact([x])`.
 fn only_compacted(list: &Expr) -> Option<&Expr> {
     match &list.arguments_of("compact")?.first()?.unwrapped().kind {
@@ -239,9 +257,13 @@ fn stands_for_none(text: &str, value: &BoundExpr<'_>) -> bool {
             let is_word_for_none = ["none", "null", "unset", "disabled", "false", "-"]
                 .contains(&&*text.to_lowercase());
             let variable = value.module().declaration("variable", &[name]);
-            variable.filter(|_| is_word_for_none).and_then(|it| Some(it.argument("default")?.value()))
+            variable
+                .filter(|_| is_word_for_none)
+                .and_then(|it| Some(it.argument("default")?.value()))
         }
-        _ => ["coalesce", "lookup", "try"].iter().find_map(|it| value.expr.arguments_of(it)?.last()),
+        _ => {
+            ["coalesce", "lookup", "try"].iter().find_map(|it| value.expr.arguments_of(it)?.last())
+        }
     };
     text.is_empty() || default.and_then(Expr::as_str) == Some(text)
 }

@@ -32,7 +32,9 @@ pub fn proposals(
     settings: Settings,
 ) -> Vec<Result<Proposal, Decline>> {
     let edits = |result: &Result<Proposal, Decline>| {
-        Some(Vec::from_iter(result.as_ref().ok()?.changes.apply().ok()?.iter().map(FileChange::after)))
+        Some(Vec::from_iter(
+            result.as_ref().ok()?.changes.apply().ok()?.iter().map(FileChange::after),
+        ))
     };
     let orderings = [Ordering::Implied, Ordering::DependsOn, Ordering::KeptTest];
     let mut results = Vec::from(orderings.map(|it| proposal(candidates, it, fuel, settings)));
@@ -95,7 +97,11 @@ fn proposal(
 }
 
 /// The code for the property that `test` asks for.
-fn property_of<'p>(test: &PropertyTest<'p>, ordering: Ordering, deriver: &Deriver<'_, 'p>) -> Derived {
+fn property_of<'p>(
+    test: &PropertyTest<'p>,
+    ordering: Ordering,
+    deriver: &Deriver<'_, 'p>,
+) -> Derived {
     let PropertyTest { subject, property, .. } = test;
     if *property == Property::NotEmpty
         && subject.ty() != Type::String
@@ -125,10 +131,14 @@ fn property_of<'p>(test: &PropertyTest<'p>, ordering: Ordering, deriver: &Derive
             Ok(code!("coalesce(_code, _test)", code, test = property.about(&Code::of(subject))))
         }
         Ok(code) => Ok(code),
-        Err(why) => match SimulationCheck::of(subject, property, subject.scope, deriver.flow.fuel) {
-            check if takes_inputs(subject.scope) && check.needs_caller() => value.stated_by_caller(),
-            check => Ok(value.stated_here(&value.simulated(&check, subject.scope).ok_or(why)?)),
-        },
+        Err(why) => {
+            match SimulationCheck::of(subject, property, subject.scope, deriver.flow.fuel) {
+                check if takes_inputs(subject.scope) && check.needs_caller() => {
+                    value.stated_by_caller()
+                }
+                check => Ok(value.stated_here(&value.simulated(&check, subject.scope).ok_or(why)?)),
+            }
+        }
     }
 }
 
@@ -171,12 +181,16 @@ fn is_stated(length: &Code) -> bool {
 /// Whether an element that is later added to the list would be left out with nothing to say so.
 fn may_go_stale(test: &PropertyTest<'_>, length: &Code) -> bool {
     let follows_block = match Reference::all_in(test.subject.module(), test.subject.expr)[..] {
-        [Reference { referent: Referent::Block(block), expr, .. }] if block.kind() == "resource" => {
+        [Reference { referent: Referent::Block(block), expr, .. }]
+            if block.kind() == "resource" =>
+        {
             let is_fixed = length.as_count().is_some()
                 && std::ptr::eq(expr, test.subject.expr)
                 && block.argument("input").is_none();
-            let is_reckoned = |part: &Code| matches!(part.kind(), Kind::Binary(_) | Kind::Conditional);
-            is_fixed || length.any(&|part| *part == make::reference(block)) && !length.any(&is_reckoned)
+            let is_reckoned =
+                |part: &Code| matches!(part.kind(), Kind::Binary(_) | Kind::Conditional);
+            is_fixed
+                || length.any(&|part| *part == make::reference(block)) && !length.any(&is_reckoned)
         }
         _ => false,
     };

@@ -8,7 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::deriver::planned;
 use super::property::{Property, PropertyTest};
 use super::stated::StatedValue;
-use crate::eval::{BoundExpr, Plan, Referent, Scope, Stage, World, is_repeated, is_synthetic_instance};
+use crate::eval::{
+    BoundExpr, Plan, Referent, Scope, Stage, World, is_repeated, is_synthetic_instance,
+};
 use crate::rewrite::code::{Code, code, make};
 use crate::semantic::{Flow, Fuel, Functions, PathStep, Producer, is_sequence};
 use crate::syntax::{BinaryOperator, Expr, ExprKind};
@@ -67,7 +69,10 @@ impl<'a, 'p> SimulationCheck<'a, 'p> {
             if matches!(expr.kind, ExprKind::Template(_)) {
                 templates.push(expr);
             }
-            parts.push((expr, in_string || templates.iter().any(|text| text.span.contains(expr.span))));
+            parts.push((
+                expr,
+                in_string || templates.iter().any(|text| text.span.contains(expr.span)),
+            ));
             true
         });
         for (expr, in_string) in parts {
@@ -87,9 +92,8 @@ impl<'a, 'p> SimulationCheck<'a, 'p> {
                     self.is_sound &= !is_apply_time(expr)
                 }
                 (ExprKind::Call(_), Some(("length", [text]))) if is_apply_time(text) => {
-                    self.is_sound &= iterations()
-                        .iter()
-                        .all(|iteration| is_sequence(&iteration.child(text)));
+                    self.is_sound &=
+                        iterations().iter().all(|iteration| is_sequence(&iteration.child(text)));
                 }
                 (
                     ExprKind::Binary(BinaryOperator::Equal | BinaryOperator::NotEqual, operands),
@@ -195,7 +199,8 @@ impl<'p> StatedValue<'_, 'p> {
             }
         };
         Some(match check.varies_with.as_ref().map(BoundExpr::text) {
-            Some(name) => code.at_risk(format!("What it states holds only for the value that `{name}` has now.")),
+            Some(name) => code
+                .at_risk(format!("What it states holds only for the value that `{name}` has now.")),
             None => code,
         })
     }

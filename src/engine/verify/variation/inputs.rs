@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use smol_str::SmolStr;
 
-use super::other_values::{OtherValue, filled, other_values, overlapping};
+use super::other_values::{OtherValue, filled, other_values, overlapping, without};
 use super::relevant;
 use crate::eval::Scope;
 use crate::eval::value::{Type, Value};
@@ -12,6 +12,7 @@ use crate::workspace::Declaration;
 
 /// How many of the nearest variables each is tried with.
 const MOST_OVERLAPS: usize = 6;
+const MOST_SWAPS: usize = 4;
 
 pub type InputValues = BTreeMap<SmolStr, Value>;
 
@@ -57,6 +58,18 @@ impl Variables {
         let is_other =
             self.given.iter().any(|(name, it)| it.fingerprint() != switched_on[name].fingerprint());
         [self.given.clone()].into_iter().chain(is_other.then_some(switched_on))
+    }
+
+    /// For each list of one string, its path and the inputs with another string in its place.
+    /// Code that needs exactly one element can neither gain nor lose one.
+    pub fn swaps(&self, inputs: &InputValues) -> impl Iterator<Item = (&str, InputValues)> {
+        let swapped = self.varied.iter().filter_map(|Variable { name, path, .. }| {
+            let [only] = inputs[name].items()? else { return None };
+            let only = only.as_str()?;
+            let others = inputs.iter().map(|(name, value)| (name.clone(), without(only, value)));
+            Some((path.as_str(), others.collect()))
+        });
+        swapped.take(MOST_SWAPS)
     }
 
     /// Each variable gets one value before any gets a second, as only the first few may be tried.

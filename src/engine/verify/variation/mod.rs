@@ -141,6 +141,15 @@ struct VariationRun<'a> {
     seen: BTreeSet<String>,
 }
 
+/// What a change of inputs may do to the new key of an instance whose old key stays.
+#[derive(Clone, Copy)]
+enum Keys {
+    Stay,
+    /// It may follow a name, but not become the key of another instance.
+    MayBeRenamed,
+    MayChange,
+}
+
 /// Inputs that others are made from. Placeholders can fail where real values would not, so only
 /// further failures count.
 struct StartingPoint {
@@ -158,7 +167,7 @@ impl VariationRun<'_> {
         let (id, Edit { before, after, .. }) = (today.module().id, self.edit);
         let relevant = relevant::variables(before.module(id), after.module(id), &self.impact);
         let variables = Variables::new(today, &relevant);
-        let mut first = None;
+        let (mut first, is_rekeyed) = (None, !self.edit.effects.rekeys.is_empty());
         for inputs in variables.starting_points() {
             let Some(start) = self.start(&inputs, first.as_ref()) else { continue };
             let mut others = variables.others(&inputs);
@@ -174,25 +183,34 @@ impl VariationRun<'_> {
                     &start,
                     simulation(&inputs, Results::Distinct),
                     &change,
-                    !other.renames,
+                    if other.renames { Keys::MayBeRenamed } else { Keys::Stay },
                 );
-                if has_grown && !self.edit.effects.rekeys.is_empty() {
+                if has_grown && is_rekeyed {
                     self.compare_in(
                         &start,
                         simulation(&inputs, Results::Repeated),
                         REPEATED,
-                        false,
+                        Keys::MayChange,
                     );
                 }
+            }
+            for (path, inputs) in variables.swaps(&inputs).filter(|_| is_rekeyed) {
+                let change = format!("When `{path}` has another element in place of its only one");
+                self.compare_in(
+                    &start,
+                    simulation(&inputs, Results::Distinct),
+                    &change,
+                    Keys::Stay,
+                );
             }
             first.get_or_insert(start);
         }
     }
 
     fn vary_results(&mut self, start: &StartingPoint, inputs: &InputValues) {
-        self.compare_in(start, simulation(inputs, Results::Repeated), REPEATED, false);
+        self.compare_in(start, simulation(inputs, Results::Repeated), REPEATED, Keys::MayChange);
         let change = "When a provider leaves an attribute empty";
-        self.compare_in(start, simulation(inputs, Results::Empty), change, false);
+        self.compare_in(start, simulation(inputs, Results::Empty), change, Keys::MayChange);
     }
 
     /// Inputs besides today's are themselves tried against `today`. Nothing if the old code fails.
@@ -203,7 +221,12 @@ impl VariationRun<'_> {
     ) -> Option<StartingPoint> {
         let world = simulation(inputs, Results::Distinct);
         if let Some(today) = today {
-            self.compare_in(today, world.clone(), "When its empty and false inputs are set", false);
+            self.compare_in(
+                today,
+                world.clone(),
+                "When its empty and false inputs are set",
+                Keys::MayChange,
+            );
         }
         let before = Plan::new(self.edit.before, &self.deployment, world);
         let compared = compare_with(&before, self.edit, &self.impact, Purpose::Variation);
@@ -233,13 +256,7 @@ impl VariationRun<'_> {
         today.is_none_or(|today| today.works(&start.before)).then_some(start)
     }
 
-    fn compare_in(
-        &mut self,
-        start: &StartingPoint,
-        world: World,
-        change: &str,
-        keeps_successors: bool,
-    ) {
+    fn compare_in(&mut self, start: &StartingPoint, world: World, change: &str, keys: Keys) {
         if self.varied.difference.is_some() {
             return;
         }
@@ -252,7 +269,7 @@ impl VariationRun<'_> {
                 // Where the old code's instances cannot be told, a placeholder may hide its error.
                 let is_clear = comparison.unverified_before <= start.unverified;
                 let failure = failing.difference(&start.failing_after).next().filter(|_| is_clear);
-                let shifted = || self.shifted(start, comparison).filter(|_| keeps_successors);
+                let shifted = || self.shifted(start, comparison, keys);
                 failure.map(|address| format!("`{address}` would fail")).or_else(shifted)
             }
         };
@@ -264,13 +281,24 @@ impl VariationRun<'_> {
     }
 
     /// An instance that the old code keeps through the change of inputs, and the new code replaces.
-    fn shifted(&self, start: &StartingPoint, comparison: &Comparison) -> Option<String> {
+    fn shifted(
+        &self,
+        start: &StartingPoint,
+        comparison: &Comparison,
+        keys: Keys,
+    ) -> Option<String> {
         let mut pairs = comparison.pairs.iter().filter(|pair| {
             let rekey = self.edit.effects.rekey(&pair.block);
             pair.to.is_managed() && rekey.is_none_or(|it| it.old_keys != OldKeys::Static)
         });
-        let pair = pairs
-            .find(|it| start.successors.get(&it.deployed_at).is_some_and(|to| *to != it.to))?;
+        let pair = pairs.find(|it| {
+            start.successors.get(&it.deployed_at).is_some_and(|to| *to != it.to)
+                && match keys {
+                    Keys::Stay => true,
+                    Keys::MayBeRenamed => start.successors.values().any(|other| *other == it.to),
+                    Keys::MayChange => false,
+                }
+        })?;
         Some(format!(
             "other instances of `{}` would get new keys and be replaced",
             pair.to.without_keys()

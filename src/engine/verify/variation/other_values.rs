@@ -55,6 +55,18 @@ pub fn overlapping(
     })
 }
 
+/// `value` with another string wherever it has `old`, as an element or as a key.
+pub fn without(old: &str, value: &Value) -> Value {
+    match value.entries().filter(|_| value.rest().is_none()) {
+        Some(entries) => {
+            let key = |key: &SmolStr| if key == old { earliest(old).into() } else { key.clone() };
+            Value::object(entries.iter().map(|(name, it)| (key(name), without(old, it))).collect())
+        }
+        None if value.as_str() == Some(old) => Value::string(earliest(old)),
+        None => rebuilt(value, |_, part| without(old, part)),
+    }
+}
+
 /// `value`, with all that is off, empty, null or unknown in it switched on.
 pub fn filled(path: &str, value: &Value, ty: &Type) -> Value {
     let is_off = value.is_null()
@@ -125,6 +137,10 @@ impl Others<'_> {
         if !matches!(ty, Type::Tuple(_)) {
             for (change, added) in self.additions(items.first(), &element) {
                 self.add(&change, with(&[&[added], items]), false);
+            }
+            if let Some(first) = items.first() {
+                let added = [unlike(first), unlike(&unlike(first))];
+                self.add("gains two elements", with(&[&added, items]), false);
             }
             if let [_, rest @ ..] = items {
                 self.add("loses an element", with(&[rest]), false);

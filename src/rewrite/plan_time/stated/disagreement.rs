@@ -7,10 +7,10 @@ use super::module_tests::overrides;
 use super::value::StatedValue;
 use crate::eval::value::Value;
 use crate::eval::{BoundExpr, HelperKind, Plan, Scope, Stage, World, one_line};
-use crate::rewrite::{Decline, Settings};
 use crate::rewrite::plan_time::deriver::{Deriver, planned};
 use crate::rewrite::plan_time::property::Property;
 use crate::rewrite::plan_time::simulation::SimulationCheck;
+use crate::rewrite::{Decline, Settings};
 use crate::semantic::Fuel;
 use crate::syntax::Location;
 use crate::workspace::Declaration;
@@ -28,7 +28,11 @@ struct Simulation(Plan);
 
 impl Disagreement {
     /// In what `block` states: a call by its arguments, a `locals` block by its values.
-    pub fn in_block<'p>(scope: Scope<'p>, block: &'p Declaration, kinds: &[HelperKind]) -> Option<Self> {
+    pub fn in_block<'p>(
+        scope: Scope<'p>,
+        block: &'p Declaration,
+        kinds: &[HelperKind],
+    ) -> Option<Self> {
         if !matches!(block.kind(), "module" | "locals") {
             return None;
         }
@@ -43,7 +47,8 @@ impl Disagreement {
         scopes.find_map(|scope| {
             let is_declared = |name: &str| {
                 let variable = scope.module().declaration("variable", &[name]);
-                !is_call || variable.is_some_and(|it| kinds.iter().any(|kind| kind.is_declared_as(it)))
+                !is_call
+                    || variable.is_some_and(|it| kinds.iter().any(|kind| kind.is_declared_as(it)))
             };
             names.iter().any(|name| is_declared(name)).then_some(())?;
             overrides(scope).iter().find_map(|existing| {
@@ -51,7 +56,11 @@ impl Disagreement {
                     variable if is_call => variable,
                     variable => existing.local().filter(|_| variable.is_none()),
                 };
-                Self::of(existing, name.filter(|name| names.contains(name) && is_declared(name))?, kinds)
+                Self::of(
+                    existing,
+                    name.filter(|name| names.contains(name) && is_declared(name))?,
+                    kinds,
+                )
             })
         })
     }
@@ -64,15 +73,19 @@ impl Disagreement {
     fn of(existing: &ExistingOverride<'_>, name: &str, kinds: &[HelperKind]) -> Option<Self> {
         let fuel = Fuel::default();
         let deriver = Deriver::new(&existing.test.subject, &fuel, Settings::default());
-        let value = StatedValue::of(&existing.test, &deriver).filter(|it| kinds.contains(&it.kind()))?;
+        let value =
+            StatedValue::of(&existing.test, &deriver).filter(|it| kinds.contains(&it.kind()))?;
         // `coalesce(var.node_count, length(var.subnets))` lets a caller choose another number.
         let stem = value.kind().stem_of(name)?;
         if !stem.contains(&value.stem()) && !name.starts_with("create_") {
             return None;
         }
-        let stated = existing.stated.value().ok().filter(|it| !it.is_null() && it.is_wholly_known())?;
+        let stated =
+            existing.stated.value().ok().filter(|it| !it.is_null() && it.is_wholly_known())?;
         let (actual, doubt) = value.actual(existing)?;
-        let flip = |it: &Value| it.as_bool().map_or(it.clone(), |it| Value::bool(it != existing.test.negated));
+        let flip = |it: &Value| {
+            it.as_bool().map_or(it.clone(), |it| Value::bool(it != existing.test.negated))
+        };
         let (key, stated, actual) = match (stated.entries(), actual.entries()) {
             (Some(flags), Some(actual)) => flags.iter().find_map(|(key, flag)| {
                 let actual = actual.get(key).filter(|it| differ(flag, it))?;
@@ -96,7 +109,10 @@ impl Disagreement {
 
 fn differ(stated: &Value, actual: &Value) -> bool {
     stated.as_bool().zip(actual.as_bool()).is_some_and(|(stated, actual)| stated != actual)
-        || stated.as_number().zip(actual.as_number()).is_some_and(|(stated, actual)| stated != actual)
+        || stated
+            .as_number()
+            .zip(actual.as_number())
+            .is_some_and(|(stated, actual)| stated != actual)
 }
 
 impl<'p> StatedValue<'_, 'p> {
@@ -113,9 +129,11 @@ impl<'p> StatedValue<'_, 'p> {
         let scope = self.subject.scope;
         read(scope).map(|value| (value, None)).or_else(|| self.derived_value()).or_else(|| {
             let top = scope.plan.top();
-            let check = SimulationCheck::of(&self.whole(), &self.property, top, self.deriver.flow.fuel);
+            let check =
+                SimulationCheck::of(&self.whole(), &self.property, top, self.deriver.flow.fuel);
             let world = World::at(Stage::SimulatedApply { reversed: false });
-            let simulate = || Simulation(Plan::new(&scope.plan.tree, &scope.plan.deployment, world.clone()));
+            let simulate =
+                || Simulation(Plan::new(&scope.plan.tree, &scope.plan.deployment, world.clone()));
             let simulation = check.is_sound().then(|| top.studied(simulate))?;
             Some((read(same_instance(scope, &simulation.0)?)?, None))
         })
@@ -140,6 +158,7 @@ impl<'p> StatedValue<'_, 'p> {
 fn same_instance<'s>(scope: Scope<'_>, plan: &'s Plan) -> Option<Scope<'s>> {
     let Some(caller) = scope.caller() else { return Some(plan.top()) };
     let outer = same_instance(caller.scope, plan)?;
-    let mut children = outer.children(&outer.module().declarations()[caller.call.index]).into_iter();
+    let mut children =
+        outer.children(&outer.module().declarations()[caller.call.index]).into_iter();
     children.find(|child| child.caller().is_some_and(|it| it.instance.key == caller.instance.key))
 }

@@ -55,8 +55,12 @@ impl<'p> ExistingOverride<'p> {
                 .then(|| PropertyTest::new(&actual, actual.expr, Property::Itself, false))
         })?;
         test.negated ^= flips;
-        (is_named || !stated.holds_apply_time())
-            .then(|| Self { node: node.clone(), stated, actual, test })
+        (is_named || !stated.holds_apply_time()).then(|| Self {
+            node: node.clone(),
+            stated,
+            actual,
+            test,
+        })
     }
 
     /// The variable that states it, if one does.

@@ -16,14 +16,20 @@ const VALIDATION_ACROSS_VARIABLES: Version = Version::new(1, 9, 0);
 
 impl<'p> StatedValue<'_, 'p> {
     /// Declares the helper input. It is checked against the first of `tests`, if they are given.
-    pub(super) fn declare(&self, naming: &Naming, tests: Option<&ModuleTests<'p>>, fix: &mut FixBuilder) {
+    pub(super) fn declare(
+        &self,
+        naming: &Naming,
+        tests: Option<&ModuleTests<'p>>,
+        fix: &mut FixBuilder,
+    ) {
         let (module, input) = (self.module(), self.helper_input(naming));
         let Some(tests) = tests.filter(|_| self.deriver.settings.guards) else {
             fix.ensure_input(module, &input);
             return;
         };
         // Every test of the module must lead to the same guard.
-        let first = tests.plain.first().map(|(_, it)| Self::new(&it.subject, &it.property, &self.deriver));
+        let first =
+            tests.plain.first().map(|(_, it)| Self::new(&it.subject, &it.property, &self.deriver));
         let (first, stated) = (first.as_ref().unwrap_or(self), make::var(&naming.variable));
         let rule = |kind, carrier| {
             let agrees = first.agrees_with(&stated, naming.negated, carrier);
@@ -59,7 +65,13 @@ impl<'p> StatedValue<'_, 'p> {
                 Some(_) => code!("coalesce(_stated, {})", stated),
                 None => stated.clone(),
             };
-            return code!("alltrue([for _key, _flag in _stated : _flag == _test])", key, flag, stated, test);
+            return code!(
+                "alltrue([for _key, _flag in _stated : _flag == _test])",
+                key,
+                flag,
+                stated,
+                test
+            );
         }
         let within = carrier.and_then(|it| it.argument("count"));
         let actual = null_safe(&self.subject, &self.property, within);

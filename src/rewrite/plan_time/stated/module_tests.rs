@@ -53,7 +53,8 @@ impl<'p> ModuleTests<'p> {
         let all = self.overrides.iter().map(|it| &it.test).chain(self.plain.iter().map(|it| &it.1));
         let mut distinct: Vec<PropertyTest<'p>> = Vec::new();
         for test in all {
-            if !distinct.iter().any(|it| it.property == test.property && it.is_about(&test.subject)) {
+            if !distinct.iter().any(|it| it.property == test.property && it.is_about(&test.subject))
+            {
                 distinct.push(test.clone());
             }
         }

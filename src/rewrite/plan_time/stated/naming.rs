@@ -26,7 +26,10 @@ impl Naming {
     }
 
     pub fn of_override(existing: &ExistingOverride<'_>) -> Option<Self> {
-        Some(Self { negated: existing.test.negated, ..Self::plain(existing.variable()?.to_owned()) })
+        Some(Self {
+            negated: existing.test.negated,
+            ..Self::plain(existing.variable()?.to_owned())
+        })
     }
 }
 
@@ -93,8 +96,11 @@ impl<'p> StatedValue<'_, 'p> {
         let (first, if_set) = (resources.first()?, *each.first()?);
         let variable = format!("create_{}", identifier(&label(first)));
         let is_free = module.declaration("variable", &[&variable]).is_none();
-        (is_free && each.iter().all(|it| *it == if_set))
-            .then(|| Naming { variable, negated: !if_set, creates: Some(first.address()) })
+        (is_free && each.iter().all(|it| *it == if_set)).then(|| Naming {
+            variable,
+            negated: !if_set,
+            creates: Some(first.address()),
+        })
     }
 
     /// Whether `node` gives instances, or holds, only if the value is set; false for only if it is not.
@@ -126,7 +132,9 @@ impl<'p> StatedValue<'_, 'p> {
         let whole = self.whole();
         let name = input_path(&whole).map_or_else(|| one_line(whole.text()), |path| path.join("."));
         match self.clause {
-            Some(_) => format!("{} of each item of {name}", self.attribute().unwrap_or("the value")),
+            Some(_) => {
+                format!("{} of each item of {name}", self.attribute().unwrap_or("the value"))
+            }
             None => name,
         }
     }
@@ -147,6 +155,9 @@ impl<'p> StatedValue<'_, 'p> {
         match &self.property {
             Property::Length => format!("the number of items in {label}"),
             Property::Itself => format!("the value of {label}"),
+            _ if self.subject.ty().is_sequence() || self.subject.ty().is_mapping() => {
+                format!("whether {label} has {} items", if negated { "no" } else { "any" })
+            }
             _ => format!("whether {label} is {}", if negated { "not set" } else { "set" }),
         }
     }
@@ -158,7 +169,9 @@ impl<'p> StatedValue<'_, 'p> {
         for reference in Reference::all_in(self.module(), whole.expr) {
             let name = match (reference.referent, reference.attribute()) {
                 (Referent::Variable(name) | Referent::Local(name), _) => name.to_string(),
-                (Referent::Block(block), Some(attribute)) => format!("{}_{attribute}", block.name()),
+                (Referent::Block(block), Some(attribute)) => {
+                    format!("{}_{attribute}", block.name())
+                }
                 (Referent::Block(block), None) => block.name().to_owned(),
                 _ => continue,
             };
@@ -175,7 +188,9 @@ impl<'p> StatedValue<'_, 'p> {
         identifier(&match (input_path(&whole), &names[..]) {
             (Some(path), _) => path.join("_"),
             (None, [only]) => format!("{sieve}{only}"),
-            (None, [_, _]) => names.join(if self.property == Property::Length { "_and_" } else { "_or_" }),
+            (None, [_, _]) => {
+                names.join(if self.property == Property::Length { "_and_" } else { "_or_" })
+            }
             (None, _) => block.map_or(whole.argument.name(), Declaration::name).to_owned(),
         })
     }

@@ -8,12 +8,17 @@ use crate::eval::value::Type;
 use crate::eval::{BoundExpr, Reference, Referent};
 use crate::rewrite::code::{Code, code, make};
 use crate::rewrite::plan_time::property::{Property, PropertyTest};
+use crate::semantic::always_evaluated;
 use crate::syntax::{BinaryOperator, Expr, ExprKind};
 use crate::workspace::{Argument, Declaration};
 
 /// `property` of `subject`, or 0 or false where that would fail on a null. It is to stand in a
 /// place that is evaluated only where the `count` or `for_each` `within` gives instances.
-pub fn null_safe(subject: &BoundExpr<'_>, property: &Property, within: Option<Argument<'_>>) -> Code {
+pub fn null_safe(
+    subject: &BoundExpr<'_>,
+    property: &Property,
+    within: Option<Argument<'_>>,
+) -> Code {
     let property = match property {
         Property::NotNullAndNotEmpty => &Property::NotEmpty,
         _ if is_always_evaluated(subject, counts(property), within) => {
@@ -53,7 +58,8 @@ pub fn null_safe(subject: &BoundExpr<'_>, property: &Property, within: Option<Ar
 /// `collection`, or an empty one where it may be null.
 pub fn iterable(collection: &BoundExpr<'_>) -> Code {
     let written = Code::of(collection);
-    let is_input = collection.reference().is_some_and(|it| matches!(it.referent, Referent::Variable(_)));
+    let is_input =
+        collection.reference().is_some_and(|it| matches!(it.referent, Referent::Variable(_)));
     if !is_input || is_always_evaluated(collection, false, None) {
         return written;
     }
@@ -87,7 +93,11 @@ fn counts(property: &Property) -> bool {
 }
 
 /// Whether the module evaluates `subject`, or its length, on no condition already.
-fn is_always_evaluated(subject: &BoundExpr<'_>, counts: bool, within: Option<Argument<'_>>) -> bool {
+fn is_always_evaluated(
+    subject: &BoundExpr<'_>,
+    counts: bool,
+    within: Option<Argument<'_>>,
+) -> bool {
     let wanted = Code::of(subject);
     let is_reached = |argument: Argument<'_>, has_instances: bool| {
         let is_subject = |expr: &Expr| {
@@ -106,26 +116,17 @@ fn is_always_evaluated(subject: &BoundExpr<'_>, counts: bool, within: Option<Arg
 
 /// With `has_instances`, `expr` is known to give something other than a literal 0.
 fn always_reaches(expr: &Expr, has_instances: bool, is_wanted: &dyn Fn(&Expr) -> bool) -> bool {
-    let any = |parts: &[Expr]| parts.iter().any(|part| always_reaches(part, false, is_wanted));
+    let all_hold = |parts: &[Expr]| parts.iter().any(|part| always_reaches(part, true, is_wanted));
     is_wanted(expr)
-        || match &expr.kind {
-            ExprKind::Wrapped(inner) => always_reaches(inner, has_instances, is_wanted),
-            ExprKind::Unary(_, inner) => always_reaches(inner, false, is_wanted),
+        || match &expr.unwrapped().kind {
             ExprKind::Conditional(parts)
                 if has_instances && matches!(parts[2].kind, ExprKind::Number(0.0)) =>
             {
-                parts[..2].iter().any(|part| always_reaches(part, true, is_wanted))
+                all_hold(&parts[..2])
             }
-            ExprKind::Conditional(parts) => any(&parts[..1]),
             ExprKind::Binary(BinaryOperator::And, operands) if has_instances => {
-                operands.iter().any(|operand| always_reaches(operand, true, is_wanted))
+                all_hold(&operands[..])
             }
-            ExprKind::Binary(BinaryOperator::And | BinaryOperator::Or, operands) => {
-                any(&operands[..1])
-            }
-            ExprKind::Binary(_, operands) => any(&operands[..]),
-            ExprKind::Call(call) => !matches!(&*call.name, "try" | "can") && any(&call.arguments),
-            ExprKind::For(each) => always_reaches(&each.clause.collection, false, is_wanted),
-            _ => false,
+            _ => always_evaluated(expr).into_iter().any(|it| always_reaches(it, false, is_wanted)),
         }
 }

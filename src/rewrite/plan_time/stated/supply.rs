@@ -29,28 +29,38 @@ impl<'a, 'p> StatedValue<'a, 'p> {
     /// The edits by which the helper input gets its value, as the needs of a null.
     pub(super) fn supplied(&self, naming: &Naming, tests: &ModuleTests<'p>) -> Derived {
         let others = tests.spellings().into_iter().filter(|test| {
-            !self.is_per_element() && (test.property != self.property || !test.is_about(&self.subject))
+            !self.is_per_element()
+                && (test.property != self.property || !test.is_about(&self.subject))
         });
         let others = others.map(|test| Self::new(&test.subject, &test.property, &self.deriver));
         let tests = Vec::from_iter([self.clone()].into_iter().chain(others));
-        self.supplied_to(self.subject.scope, &naming.variable, &Meaning { tests: &tests, negated: naming.negated })
+        self.supplied_to(
+            self.subject.scope,
+            &naming.variable,
+            &Meaning { tests: &tests, negated: naming.negated },
+        )
     }
 
     fn supplied_to(&self, scope: Scope<'p>, name: &str, meaning: &Meaning<'_, 'a, 'p>) -> Derived {
         let is_stated = scope.variable(&name.into()).is_ok_and(|stated| !stated.is_null());
-        let Some(Caller { scope: outer, call, instance }) = scope.caller().filter(|_| !is_stated) else {
+        let Some(Caller { scope: outer, call, instance }) = scope.caller().filter(|_| !is_stated)
+        else {
             return Ok(make::null());
         };
         if let Some(passed) = scope.passed(name) {
             return match passed.reference().map(|reference| reference.referent) {
-                Some(Referent::Variable(own)) if takes_inputs(outer) => self.supplied_to(outer, own, meaning),
+                Some(Referent::Variable(own)) if takes_inputs(outer) => {
+                    self.supplied_to(outer, own, meaning)
+                }
                 _ => Err(format!("`{}` passes `{name}` already, but as null.", call.address())),
             };
         }
-        let source = call.argument("source").ok_or_else(|| unknowable(&self.subject, &self.property))?;
+        let source =
+            call.argument("source").ok_or_else(|| unknowable(&self.subject, &self.property))?;
         let place = BoundExpr::new(outer, source, instance.bindings);
         let value = meaning.derived_at(&place).or_else(|why| {
-            let check = SimulationCheck::of(&self.whole(), &self.property, outer, self.deriver.flow.fuel);
+            let check =
+                SimulationCheck::of(&self.whole(), &self.property, outer, self.deriver.flow.fuel);
             if takes_inputs(outer) && check.needs_caller() {
                 return self.passed_through(outer, call, name, meaning);
             }
@@ -63,7 +73,12 @@ impl<'a, 'p> StatedValue<'a, 'p> {
             _ => None,
         });
         let mut fix = FixBuilder::default();
-        fix.pass_input(call, name, &value, &Vec::from_iter(inputs.chain(self.kind().stem_of(name))));
+        fix.pass_input(
+            call,
+            name,
+            &value,
+            &Vec::from_iter(inputs.chain(self.kind().stem_of(name))),
+        );
         Ok(fix.attached_to(&make::null()))
     }
 
@@ -103,9 +118,11 @@ impl<'a, 'p> StatedValue<'a, 'p> {
         let mut entries = Vec::new();
         for (key, element) in whole.value().ok().and_then(|it| it.elements()).ok_or_else(unknown)? {
             let bindings = self.subject.bindings.with(clause.value_name.clone(), element);
-            let bindings = clause.key_name.iter().fold(bindings, |all, it| all.with(it.clone(), key.clone()));
+            let bindings =
+                clause.key_name.iter().fold(bindings, |all, it| all.with(it.clone(), key.clone()));
             let subject = BoundExpr { bindings, ..self.subject.clone() };
-            let key = key.convert(&Type::String, &whole.scope.plan.context).map_err(|_| unknown())?;
+            let key =
+                key.convert(&Type::String, &whole.scope.plan.context).map_err(|_| unknown())?;
             let key = key.as_str().ok_or_else(unknown)?;
             let mut deriver = deriver.clone();
             deriver.flow.iteration = Some((clause, key.into()));
@@ -115,14 +132,20 @@ impl<'a, 'p> StatedValue<'a, 'p> {
             if is_planned(&subject, &self.property) {
                 // An element that is switched off today would fail once it is switched on.
                 let flag = deriver.by_producers(&subject, &self.property).ok().filter(|flag| {
-                    is_written_out && deriver.may_become_apply_time(&subject) && flag.needs().is_empty()
+                    is_written_out
+                        && deriver.may_become_apply_time(&subject)
+                        && flag.needs().is_empty()
                 });
                 entries.extend(flag.map(|flag| (make::string(key), flag)));
                 continue;
             }
             let flag = deriver.derive_without_input(&subject, &self.property)?;
-            let risk = format!("It names the elements of `{}` as they are with today's inputs.", whole.text());
-            entries.push((make::string(key), if is_written_out { flag } else { flag.at_risk(risk) }));
+            let risk = format!(
+                "It names the elements of `{}` as they are with today's inputs.",
+                whole.text()
+            );
+            entries
+                .push((make::string(key), if is_written_out { flag } else { flag.at_risk(risk) }));
         }
         Ok(if entries.len() > 3 { make::object(entries).broken() } else { make::object(entries) })
     }
@@ -130,13 +153,19 @@ impl<'a, 'p> StatedValue<'a, 'p> {
     /// For a collection that one `for` makes: the same `for`, with each element's flag as its value.
     fn flags_by_for(&self, written: &BoundExpr<'p>, deriver: &Deriver<'a, 'p>) -> Option<Code> {
         let ExprKind::For(each) = &written.expr.kind else { return None };
-        let element = written.first_unknown_iteration(&each.value).filter(|_| deriver.is_home(written))?;
+        let element =
+            written.first_unknown_iteration(&each.value).filter(|_| deriver.is_home(written))?;
         let flag = deriver.at(&element).derive_without_input(&self.subject, &self.property).ok()?;
         let source = written.child(&each.clause.collection);
         deriver.copied(written).ok().filter(|_| !each.groups && flag.needs().inputs.is_empty())?;
         let flags = Code::edited(written, &[(each.value.span, flag)]);
-        let keeps_indexes = each.condition.is_none() && matches!(source.ty(), Type::List(_) | Type::Tuple(_));
-        let index = each.clause.key_name.as_deref().map_or_else(|| free_binding("index", &[&flags]), make::name);
+        let keeps_indexes =
+            each.condition.is_none() && matches!(source.ty(), Type::List(_) | Type::Tuple(_));
+        let index = each
+            .clause
+            .key_name
+            .as_deref()
+            .map_or_else(|| free_binding("index", &[&flags]), make::name);
         Some(match (&each.key, flags.as_for()) {
             (Some(_), _) => flags,
             (None, Some(parts)) if keeps_indexes => {
@@ -156,10 +185,13 @@ impl<'a, 'p> StatedValue<'a, 'p> {
         meaning: &Meaning<'_, 'a, 'p>,
     ) -> Derived {
         let module = wrapper.module();
-        let is_shared = module.declarations_of("module").filter(|it| it.source() == call.source()).count() > 1;
+        let is_shared =
+            module.declarations_of("module").filter(|it| it.source() == call.source()).count() > 1;
         let base = match (HelperKind::Flag.stem_of(name), identifier(call.name())) {
             _ if !is_shared => name.to_owned(),
-            (Some(stem), call) => format!("{}{call}_{stem}", name.split_once(stem).map_or("", |it| it.0)),
+            (Some(stem), call) => {
+                format!("{}{call}_{stem}", name.split_once(stem).map_or("", |it| it.0))
+            }
             (None, call) => format!("{call}_{name}"),
         };
         let input = HelperInput {
@@ -180,11 +212,13 @@ impl<'a, 'p> StatedValue<'a, 'p> {
 
 impl<'p> Meaning<'_, '_, 'p> {
     fn derived_at(&self, place: &BoundExpr<'p>) -> Derived {
-        let passed_on = self.tests.iter().map(|test| test.passed_on_at(place).filter(|_| !self.negated));
+        let passed_on =
+            self.tests.iter().map(|test| test.passed_on_at(place).filter(|_| !self.negated));
         if let Some(code) = passed_on.collect::<Option<Vec<_>>>().and_then(|all| only_one(&all)) {
             return Ok(code);
         }
-        let each = self.tests.iter().map(|test| test.derived_at(place)).collect::<Result<_, _>>()?;
+        let each =
+            self.tests.iter().map(|test| test.derived_at(place)).collect::<Result<_, _>>()?;
         self.joined(each).ok_or_else(|| unknowable(&self.tests[0].subject, &self.tests[0].property))
     }
 
@@ -202,5 +236,6 @@ impl<'p> Meaning<'_, '_, 'p> {
 
 fn only_one(codes: &[Code]) -> Option<Code> {
     let first = codes.first().filter(|first| codes.iter().all(|code| code == *first))?;
-    Some(codes.iter().fold(first.clone(), |all, code| all.resting_on(code))).filter(|it| !it.needs().conflicts)
+    Some(codes.iter().fold(first.clone(), |all, code| all.resting_on(code)))
+        .filter(|it| !it.needs().conflicts)
 }

@@ -48,7 +48,8 @@ impl<'a, 'p> StatedValue<'a, 'p> {
 
     /// The edits by which the caller states what `existing` lets it.
     pub fn of_override(existing: &ExistingOverride<'p>, deriver: &Deriver<'a, 'p>) -> Derived {
-        let unknowable = || format!("`{}` cannot be stated at the call.", one_line(existing.actual.text()));
+        let unknowable =
+            || format!("`{}` cannot be stated at the call.", one_line(existing.actual.text()));
         let value = Self::of(&existing.test, deriver).ok_or_else(unknowable)?;
         let naming = Naming::of_override(existing).ok_or_else(unknowable)?;
         value.supplied(&naming, &value.module_tests())
@@ -126,12 +127,15 @@ impl<'a, 'p> StatedValue<'a, 'p> {
         let is_same = |it: &&ExistingOverride<'p>| {
             it.variable().is_none() && it.test.property == self.property && !it.test.negated
         };
-        if let Some(local) = tests.overrides.iter().filter(is_same).find_map(ExistingOverride::local) {
+        if let Some(local) =
+            tests.overrides.iter().filter(is_same).find_map(ExistingOverride::local)
+        {
             return make::local(local);
         }
         let (name, value) = (self.plain_name(), self.overridden(stated, false, false));
         let comment = "Stated here, as a plan cannot tell it from the value.";
-        let local = fix.ensure_local(self.module(), self.place(&tests), &name, &value, Some(comment));
+        let local =
+            fix.ensure_local(self.module(), self.place(&tests), &name, &value, Some(comment));
         self.guard_local(&local, &mut fix);
         fix.attached_to(&local)
     }
@@ -139,11 +143,17 @@ impl<'a, 'p> StatedValue<'a, 'p> {
     /// `stated`, or where that is null the old test.
     fn overridden(&self, stated: &Code, negated: bool, is_in_place: bool) -> Code {
         let actual = match is_in_place {
-            _ if self.is_per_element() => return make::call("merge", [self.actual_per_element(), stated.clone()]),
+            _ if self.is_per_element() => {
+                return make::call("merge", [self.actual_per_element(), stated.clone()]);
+            }
             true => self.property.about(&Code::of(&self.subject)),
             false => null_safe(&self.subject, &self.property, None),
         };
-        code!("coalesce(_stated, _actual)", stated, actual = if negated { actual.not() } else { actual })
+        code!(
+            "coalesce(_stated, _actual)",
+            stated,
+            actual = if negated { actual.not() } else { actual }
+        )
     }
 
     /// Whether the code goes where the subject is written, under the same conditions.
@@ -183,7 +193,8 @@ impl<'a, 'p> StatedValue<'a, 'p> {
     /// Before any caller fails, a maintainer takes an input that is plainly about another.
     fn check_worth_preventing(&self) -> Result<(), String> {
         let scope = self.subject.scope;
-        let is_ahead_of_need = scope.plan.world.inputs == Inputs::Hypothetical && scope.caller().is_none();
+        let is_ahead_of_need =
+            scope.plan.world.inputs == Inputs::Hypothetical && scope.caller().is_none();
         let (whole, flow) = (self.whole(), &self.deriver.flow);
         let compacted = flow.resolved(&whole);
         let inner = compacted.expr.as_plain_call().and_then(|(_, arguments)| match arguments {
