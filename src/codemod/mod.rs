@@ -7,14 +7,12 @@ mod file_keys;
 pub mod foresight;
 mod module_depends_on;
 mod module_for_each;
-mod refactor;
 pub mod rekey;
 mod static_keys;
 mod try_to_lookup;
 pub mod wrap;
 
 pub use definition::{Codemod, Diagnostic, Level};
-pub use module_depends_on::doubt_about_early_read;
 
 /// In the order in which they are tried: those that keep addresses first.
 pub static CODEMODS: &[&Codemod] = &[

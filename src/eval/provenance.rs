@@ -9,7 +9,7 @@ use super::reference::{Reference, Referent};
 use super::value::{Origin, Value};
 use super::{BoundExpr, Deferral, Instance, Scope};
 use crate::syntax::{Block, Expr, SourceFile};
-use crate::workspace::{Argument, Declaration};
+use crate::workspace::{Address, Argument, Declaration};
 
 /// The way by which an apply-time value reaches an expression.
 #[derive(Default)]
@@ -99,13 +99,14 @@ impl<'p> BoundExpr<'p> {
 
     fn source(&self, reference: &Reference<'p>, origin: &Origin) -> Option<Source<'p>> {
         let Referent::Block(block) = reference.referent else { return None };
-        let key = origin.owner.as_ref()?.strip_prefix(&self.scope.address(block))?;
+        let is_here = |it: &&Address| **it == self.scope.instance_address(block, it.key());
+        let key = origin.owner.as_deref().filter(is_here)?.key();
         let instance = self
             .scope
             .expansion(block)
             .instances
             .iter()
-            .find(|instance| instance.key.to_string() == key)?
+            .find(|instance| instance.key == *key)?
             .clone();
         Some(Source { scope: self.scope, block, instance })
     }

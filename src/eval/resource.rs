@@ -4,7 +4,6 @@ use smol_str::SmolStr;
 
 use super::plan::Slot;
 use super::value::{Cause, Origin, OtherAttributes, Result, Type, Value};
-use super::variable::flag;
 use super::{Attributes, Instance, Scope, providers};
 use crate::workspace::{Declaration, Target};
 
@@ -38,7 +37,7 @@ impl<'p> Scope<'p> {
             let value = output
                 .argument("value")
                 .map_or_else(Value::null, |value| self.node(value).value_or_opaque());
-            Ok(if flag(output, "sensitive") == Some(true) { value.sensitive() } else { value })
+            Ok(if output.flag("sensitive") == Some(true) { value.sensitive() } else { value })
         })
     }
 

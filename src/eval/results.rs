@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::value::{Assumption, Cause, Origin, OtherAttributes, Stands, Type, Value};
 use super::{Deferral, Instance, Results, Scope, facts, providers, remote_module};
 use crate::syntax::Location;
-use crate::workspace::Declaration;
+use crate::workspace::{Address, Declaration};
 
 /// The results of one instance, each made when first read so that it has one origin.
 #[derive(Debug)]
@@ -20,7 +20,7 @@ pub struct OtherResults {
     pub schema: String,
     call: Option<remote_module::Call>,
     address: String,
-    owner: SmolStr,
+    owner: Rc<Address>,
     location: Location,
     /// The label and the direction of its placeholders.
     simulated: Option<(String, bool)>,
@@ -35,8 +35,8 @@ impl<'p> Scope<'p> {
         instance: &Instance,
     ) -> Rc<OtherResults> {
         let create = |deferral: Option<Rc<Deferral>>| {
-            let owner = format!("{}{}", self.address(block), instance.key);
-            let is_new = self.plan.world.is_pending(&owner) && self.creates(block, instance);
+            let address = format!("{}{}", self.address(block), instance.key);
+            let is_new = self.plan.world.is_pending(&address) && self.creates(block, instance);
             let cause = match block.kind() {
                 "resource" if is_new => Cause::Computed,
                 "module" if is_new => Cause::Guessed,
@@ -49,7 +49,7 @@ impl<'p> Scope<'p> {
                 schema: providers::schema_name(block),
                 call: (block.kind() == "module").then(|| remote_module::Call::of(block)),
                 address: block.address(),
-                owner: owner.into(),
+                owner: Rc::new(self.instance_address(block, &instance.key)),
                 location: block.location(),
                 simulated: simulation.map(|reversed| {
                     (self.deployed_instance_address(block, &instance.key), reversed)

@@ -9,7 +9,7 @@ use super::expression::{Bindings, Context, Environment, evaluate};
 use super::plan::{Slot, undeclared};
 use super::value::{Cause, Constraint, Origin, Result, Stands, Type, Value};
 use super::{Inputs, Scope, hypothetical_caller};
-use crate::syntax::{Body, Expr, ExprKind, Location, Step};
+use crate::syntax::{Body, Expr, Location, Step};
 use crate::workspace::Declaration;
 
 impl<'p> Scope<'p> {
@@ -18,7 +18,7 @@ impl<'p> Scope<'p> {
             self.module().declaration("variable", &[name]).ok_or_else(|| undeclared("variable"))?;
         self.memoised(Slot::Variable(name.clone()), || {
             let value = self.admitted(variable);
-            Ok(if flag(variable, "sensitive") == Some(true) { value.sensitive() } else { value })
+            Ok(if variable.flag("sensitive") == Some(true) { value.sensitive() } else { value })
         })
     }
 
@@ -44,7 +44,7 @@ impl<'p> Scope<'p> {
             self.passed(variable.name()).map(|node| node.value_or_opaque())
         };
         let given =
-            given.filter(|value| !value.is_null() || flag(variable, "nullable") != Some(false));
+            given.filter(|value| !value.is_null() || variable.flag("nullable") != Some(false));
         let default = variable
             .argument("default")
             .filter(|_| !at_top || self.plan.world.inputs == Inputs::Given);
@@ -147,15 +147,6 @@ fn simulated(label: &str, ty: &Type, reversed: bool) -> Value {
         Type::Object(fields) => {
             Value::object(fields.iter().map(|(name, ty)| (name.clone(), part(name, ty))).collect())
         }
-    }
-}
-
-/// The setting `name` of a variable or an output, where it is written as `true` or `false`.
-pub(super) fn flag(block: &Declaration, name: &str) -> Option<bool> {
-    match &block.argument(name)?.value().unwrapped().kind {
-        ExprKind::Bool(set) => Some(*set),
-        ExprKind::String(set) => set.parse().ok(),
-        _ => None,
     }
 }
 

@@ -1,5 +1,6 @@
 //! Building changes: typed code, and a builder that gathers the edits of one proposal.
 
+pub mod address_change;
 mod builder;
 mod code;
 mod interface;

@@ -2,18 +2,22 @@
 
 mod attributes;
 mod callers;
+mod early_reads;
+mod file_writers;
 mod flow;
 mod fuel;
 mod functions;
 mod graph;
+mod providers;
 mod usages;
 mod versions;
 
 pub use attributes::IsSet;
-pub use callers::calls_reaching;
+pub use callers::{calls_above, calls_reaching};
+pub use early_reads::{doubt_about_early_read, looks_nothing_up};
 pub use flow::*;
 pub use fuel::Fuel;
 pub use functions::Functions;
-pub use graph::Graph;
+pub use graph::{Graph, ModuleGraph};
 pub use usages::*;
 pub use versions::may_use;

@@ -89,6 +89,12 @@ pub fn references_through_locals<'a>(module: &'a Module, expr: &'a Expr) -> Vec<
     found
 }
 
+/// The entries of a block's `depends_on`, quoted ones included.
+pub fn depends_on_entries<'a>(module: &'a Module, block: &'a Declaration) -> Vec<Reference<'a>> {
+    let list = block.argument("depends_on");
+    list.map(|list| Reference::dependencies(module, list.value())).unwrap_or_default()
+}
+
 /// A block's arguments, and those of its nested blocks at any depth.
 pub fn all_arguments(block: &Declaration) -> Vec<Argument<'_>> {
     fn add<'a>(file: &'a Arc<SourceFile>, block: &'a Block, found: &mut Vec<Argument<'a>>) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use crate::syntax::{Attribute, Block, Expr, Location, SourceFile, Span};
+use crate::syntax::{Attribute, Block, Expr, ExprKind, Location, SourceFile, Span};
 
 /// A top-level block, with the blocks that override it.
 pub struct Declaration {
@@ -32,6 +32,19 @@ impl Declaration {
     /// The last label, or nothing.
     pub fn name(&self) -> &str {
         self.block().labels.last().map_or("", SmolStr::as_str)
+    }
+
+    /// The type of a resource, a data source or an ephemeral resource.
+    pub fn type_name(&self) -> Option<&str> {
+        match &*self.block().labels {
+            [ty, _] => Some(ty),
+            _ => None,
+        }
+    }
+
+    /// The provider that its type belongs to: `aws` for an `aws_vpc`.
+    pub fn implied_provider(&self) -> Option<&str> {
+        self.type_name()?.split('_').next()
     }
 
     /// How its module refers to it: `aws_vpc.main`, `data.aws_ami.base`, `module.net`, `var.name`,
@@ -103,6 +116,25 @@ impl Declaration {
         }
     }
 
+    /// The arguments of a module call that set its variables.
+    pub fn inputs(&self) -> impl Iterator<Item = Argument<'_>> {
+        self.arguments().into_iter().filter(|it| !is_meta_argument_of_call(it.name()))
+    }
+
+    /// A boolean setting, such as `sensitive` or `nullable`, if it is written out.
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        match &self.argument(name)?.value().unwrapped().kind {
+            ExprKind::Bool(set) => Some(*set),
+            ExprKind::String(set) => set.parse().ok(),
+            _ => None,
+        }
+    }
+
+    pub(super) fn sets_more_than(&self, names: &[&str]) -> bool {
+        !self.nested_blocks().is_empty()
+            || self.arguments().iter().any(|argument| !names.contains(&argument.name()))
+    }
+
     /// The `source` of a module call, if it is a plain string.
     pub fn source(&self) -> Option<&str> {
         self.text("source")
@@ -130,6 +162,10 @@ impl Declaration {
         std::iter::once((&self.file, self.block()))
             .chain(overrides.map(|(file, position)| (file, &file.body.blocks[*position as usize])))
     }
+}
+
+pub fn is_meta_argument_of_call(name: &str) -> bool {
+    matches!(name, "source" | "version" | "providers" | "count" | "for_each" | "depends_on")
 }
 
 /// Nested blocks of one kind replace each other.

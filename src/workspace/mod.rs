@@ -32,13 +32,14 @@ mod version;
 use std::path::PathBuf;
 
 pub use address::{Address, BlockAddress, BlockId, InstanceKey};
-pub use declaration::{Argument, Declaration};
+pub use declaration::{Argument, Declaration, is_meta_argument_of_call};
 pub use deployment::{
     Backend, BackendConfig, DEFAULT_WORKSPACE, Deployment, DeploymentId, Deployments, Listed,
     StateOwner,
 };
 #[cfg(test)]
 pub use fixture::Fixture;
+pub use library::ModuleRole;
 pub use module::{Module, ModuleId, Target};
 pub use root::{Program, Root};
 pub use source_address::{SourceAddress, SourceKind};

@@ -156,13 +156,10 @@ impl Module {
         Some(Argument { file, attribute: &file.body.blocks[block].body.attributes[attribute] })
     }
 
-    /// It has a backend, a `cloud` block or a configured provider, so nothing is meant to call it.
-    pub fn is_deployed_directly(&self) -> bool {
-        let is_configured = |provider: &Declaration| {
-            !provider.nested_blocks().is_empty()
-                || provider.arguments().iter().any(|it| !matches!(it.name(), "alias" | "version"))
-        };
-        self.has_backend() || self.declarations_of("provider").any(is_configured)
+    /// The `provider` blocks for which Terraform refuses `count`, `for_each` and `depends_on` on
+    /// any call that leads here.
+    pub fn configured_providers(&self) -> impl Iterator<Item = &Declaration> {
+        self.declarations_of("provider").filter(|provider| provider.sets_more_than(&["alias"]))
     }
 
     /// The file whose own path is `path`.

@@ -197,19 +197,8 @@ impl Tree {
         self.shared.by_dir.get(dir).map(|&id| self.module(id))
     }
 
-    /// Whether `module` is called, or looks written to be rather than to be planned by itself.
-    pub fn is_library(&self, module: &Module) -> bool {
-        const SAMPLES: [&str; 3] = ["examples", "example", "fixtures"];
-        let depth_in_samples =
-            module.dir.iter().rev().take(3).position(|part| SAMPLES.iter().any(|it| part == *it));
-        let only_assembles = module.declarations_of("variable").next().is_none()
-            && module.declarations_of("module").next().is_some();
-        if self.links(module.id).callers.is_empty() {
-            depth_in_samples.is_none() && !only_assembles && !module.is_deployed_directly()
-        } else {
-            // A test that calls an example does not make it a library.
-            depth_in_samples.is_none_or(|depth| depth > 1)
-        }
+    pub(super) fn is_called(&self, module: ModuleId) -> bool {
+        !self.links(module).callers.is_empty()
     }
 
     /// The folders that are excluded or cannot be read, and seem to reach `module`, directly or through others.

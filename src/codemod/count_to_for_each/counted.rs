@@ -1,59 +1,62 @@
 //! Recognises the blocks that are counted by one list.
 
-use crate::codemod::code::{operand, same_code};
 use crate::eval::{BoundExpr, Referent, Scope, references_of};
-use crate::semantic::all_arguments;
-use crate::syntax::{BinaryOperator, Expr, ExprKind, Span, Step, StepKind, UnaryOperator};
+use crate::rewrite::Code;
+use crate::semantic::{Fuel, all_arguments};
+use crate::syntax::{Expr, ExprKind, Step, StepKind};
 use crate::workspace::Declaration;
 
-/// How many locals, conditions and other blocks a count is followed through.
-const MOST_STEPS: usize = 12;
-
 /// Blocks whose instances go in step with the elements of one list.
-pub struct Family<'p> {
+pub struct CountGroup<'p> {
     pub list: BoundExpr<'p>,
     /// In source order.
-    pub elements: Vec<Counted<'p>>,
+    pub counted: Vec<Counted<'p>>,
 }
 
 pub struct Counted<'p> {
     pub block: &'p Declaration,
     list: BoundExpr<'p>,
-    /// The code that decides whether it has instances at all.
-    pub condition: Option<String>,
+    /// What must all hold for it to have instances.
+    conditions: Vec<Code>,
     /// The block whose instances it counts, where it does not count the list itself.
     follows: Option<&'p Declaration>,
 }
 
-impl<'p> Family<'p> {
-    /// The family of `block`, if that is its first and some block reads the list by index.
+impl<'p> CountGroup<'p> {
+    /// The group of `block`, if that is its first and some block reads the list by index.
     pub fn led_by(scope: Scope<'p>, block: &'p Declaration) -> Option<Self> {
         let list = Counted::of(scope, block)?.list;
-        let counted = scope.module().declarations().iter().filter_map(|it| Counted::of(scope, it));
-        let mut rest: Vec<_> =
-            counted.filter(|it| same_code(it.list.text(), list.text())).collect();
-        let mut elements: Vec<_> = rest.extract_if(.., |it| it.reads_list()).collect();
+        let code = Code::of(&list);
+        let all = scope.module().declarations().iter().filter_map(|it| Counted::of(scope, it));
+        let mut rest: Vec<_> = all.filter(|it| Code::of(&it.list) == code).collect();
+        let mut counted: Vec<_> = rest.extract_if(.., |it| it.reads_list()).collect();
         while let Some(place) =
-            rest.iter().position(|it| elements.iter().any(|known| known.goes_with(it)))
+            rest.iter().position(|it| counted.iter().any(|known| known.goes_with(it)))
         {
-            elements.push(rest.remove(place));
+            counted.push(rest.remove(place));
         }
-        elements.sort_by_key(|element| element.block.index);
-        (elements.first()?.block.index == block.index).then_some(Self { list, elements })
+        counted.sort_by_key(|it| it.block.index);
+        (counted.first()?.block.index == block.index).then_some(Self { list, counted })
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = &'p Declaration> {
-        self.elements.iter().map(|element| element.block)
+        self.counted.iter().map(|it| it.block)
     }
 
-    /// The block that `element` can take its keys from, as it needs nothing else of the list.
-    pub fn chained_to(&self, element: &Counted<'p>) -> Option<&'p Declaration> {
-        let leader = &self.elements[self.place_of(element.follows?)?];
-        (leader.condition == element.condition && !element.reads_list()).then_some(leader.block)
+    /// The block that `follower` can take its keys from, as it needs nothing else of the list.
+    pub fn chained_to(&self, follower: &Counted<'p>) -> Option<&'p Declaration> {
+        let leader = &self.counted[self.place_of(follower.follows?)?];
+        (leader.conditions == follower.conditions && !follower.reads_list()).then_some(leader.block)
     }
 
     pub fn place_of(&self, block: &Declaration) -> Option<usize> {
-        self.blocks().position(|element| element.index == block.index)
+        self.blocks().position(|own| own.index == block.index)
+    }
+
+    /// The places of the blocks that have instances exactly when the one at `place` does.
+    pub fn switched_with(&self, place: usize) -> Vec<usize> {
+        let conditions = &self.counted[place].conditions;
+        (0..self.counted.len()).filter(|&it| self.counted[it].conditions == *conditions).collect()
     }
 }
 
@@ -62,52 +65,50 @@ impl<'p> Counted<'p> {
         let count = block
             .argument("count")
             .filter(|_| matches!(block.kind(), "resource" | "data" | "module"))?;
-        let (mut node, mut conditions, mut follows) = (scope.node(count), Vec::new(), None);
-        for _ in 0..MOST_STEPS {
-            node = node.unwrapped();
-            let is_zero = |expr: &Expr| matches!(expr.unwrapped().kind, ExprKind::Number(0.0));
-            node = match &node.expr.kind {
-                ExprKind::Conditional(parts) => {
-                    let (test, is_on) = (node.child(&parts[0]).unwrapped(), is_zero(&parts[2]));
-                    let condition = if is_on { test.text().to_owned() } else { negated(&test) };
-                    conditions.extend((!conditions.contains(&condition)).then_some(condition));
-                    node.child(
-                        (is_on || is_zero(&parts[1])).then(|| &parts[if is_on { 1 } else { 2 }])?,
-                    )
-                }
-                ExprKind::Call(call) if call.name == "length" && !call.expands => {
-                    let list = node.child(call.arguments.first()?).unwrapped();
-                    match instances_of(&list) {
-                        Some(other) => {
-                            follows = follows.or(Some(other));
-                            scope.node(other.argument("count")?)
-                        }
-                        None => {
-                            return Some(Self {
-                                block,
-                                list,
-                                condition: all_of(&conditions),
-                                follows,
-                            });
-                        }
-                    }
-                }
-                _ => match node.reference()? {
-                    local if matches!(local.referent, Referent::Local(_)) => {
-                        node.definition().filter(|it| it.scope == scope)?
-                    }
-                    _ => return None,
-                },
+        let count = scope.node(count);
+        let unread = Self { block, list: count.clone(), conditions: Vec::new(), follows: None };
+        unread.read(&count, &Fuel::default())
+    }
+
+    /// Follows `count` through locals, conditions and other blocks to the list.
+    fn read(mut self, count: &BoundExpr<'p>, fuel: &Fuel) -> Option<Self> {
+        let (count, scope) = (count.unwrapped(), count.scope);
+        let is_zero = |expr: &Expr| matches!(expr.unwrapped().kind, ExprKind::Number(0.0));
+        let next = if let ExprKind::Conditional(parts) = &count.expr.kind {
+            let test = Code::of(&count.child(&parts[0]).unwrapped());
+            let (condition, rest) = match &**parts {
+                [_, rest, zero] if is_zero(zero) => (test, rest),
+                [_, zero, rest] if is_zero(zero) => (test.not(), rest),
+                _ => return None,
             };
-        }
-        None
+            if !self.conditions.contains(&condition) {
+                self.conditions.push(condition);
+            }
+            count.child(rest)
+        } else if let Some([list]) = count.expr.arguments_of("length") {
+            let list = count.child(list).unwrapped();
+            let Some(other) = instances_of(&list) else { return Some(Self { list, ..self }) };
+            self.follows.get_or_insert(other);
+            scope.node(other.argument("count")?)
+        } else if matches!(count.reference()?.referent, Referent::Local(_)) {
+            count.definition().filter(|it| it.scope == scope)?
+        } else {
+            return None;
+        };
+        fuel.step(|| self.read(&next, fuel))?
+    }
+
+    /// What decides whether it has instances at all.
+    pub fn condition(&self) -> Option<Code> {
+        self.conditions.iter().cloned().reduce(|all, next| all.and(&next))
     }
 
     fn reads_list(&self) -> bool {
+        let list = Code::of(&self.list);
         all_arguments(self.block).into_iter().any(|argument| {
             let (node, mut found) = (self.list.scope.node(argument), false);
             argument.value().walk(&mut |expr, _| {
-                found |= element_read(&node.child(expr), self.list.text()).is_some();
+                found |= element_read(&node.child(expr), &list).is_some();
                 !found
             });
             found
@@ -128,15 +129,14 @@ impl<'p> Counted<'p> {
 }
 
 /// If `node` is `list[count.index]` or `element(list, count.index)`, the steps that follow.
-pub fn element_read<'p>(node: &BoundExpr<'p>, list: &str) -> Option<&'p [Step]> {
+pub fn element_read<'p>(node: &BoundExpr<'p>, list: &Code) -> Option<&'p [Step]> {
     if let Some(picked) = picked_by_index(node.expr) {
-        return same_code(node.child(picked).unwrapped().text(), list).then_some(&[]);
+        return (Code::of(&node.child(picked)) == *list).then_some(&[]);
     }
     let ExprKind::Traversal(_, steps) = &node.expr.kind else { return None };
     let at = steps.iter().position(|step| {
-        let before = node.file().slice(Span::new(node.expr.span.start, step.span.start));
         matches!(&step.kind, StepKind::Index(index) if is_count_index(index))
-            && same_code(before, list)
+            && Code::before_step(node, step) == *list
     })?;
     // After `[*]`, an index is into each element.
     (!steps[..at].iter().any(|step| matches!(step.kind, StepKind::Splat))).then(|| &steps[at + 1..])
@@ -144,9 +144,9 @@ pub fn element_read<'p>(node: &BoundExpr<'p>, list: &str) -> Option<&'p [Step]> 
 
 /// The `xs` of `element(xs, count.index)`.
 pub fn picked_by_index(expr: &Expr) -> Option<&Expr> {
-    let ExprKind::Call(call) = &expr.kind else { return None };
-    match &*call.arguments {
-        [list, index] if call.name == "element" && is_count_index(index) => Some(list),
+    // Parentheses around the call are an expression of their own, and stay.
+    match expr.arguments_of("element").filter(|_| std::ptr::eq(expr, expr.unwrapped()))? {
+        [list, index] if is_count_index(index) => Some(list),
         _ => None,
     }
 }
@@ -161,35 +161,7 @@ pub fn instances_of<'p>(node: &BoundExpr<'p>) -> Option<&'p Declaration> {
     let Referent::Block(block) = reference.referent else { return None };
     let is_whole = match reference.rest.split_first() {
         None => true,
-        Some((first, later)) => {
-            matches!(first.kind, StepKind::Splat | StepKind::LegacySplat)
-                && later.iter().all(|it| it.attribute().is_some())
-        }
+        Some((first, later)) => first.is_splat() && later.iter().all(|it| it.attribute().is_some()),
     };
     (is_whole && block.argument("count").is_some()).then_some(block)
-}
-
-fn negated(test: &BoundExpr<'_>) -> String {
-    let compared = |sides: &[Expr; 2], sign| {
-        format!("{} {sign} {}", test.child(&sides[0]).text(), test.child(&sides[1]).text())
-    };
-    match &test.expr.kind {
-        ExprKind::Unary(UnaryOperator::Not, inner) => {
-            test.child(inner).unwrapped().text().to_owned()
-        }
-        ExprKind::Binary(BinaryOperator::Equal, sides) => compared(sides, "!="),
-        ExprKind::Binary(BinaryOperator::NotEqual, sides) => compared(sides, "=="),
-        _ => format!("!{}", operand(test.text())),
-    }
-}
-
-fn all_of(conditions: &[String]) -> Option<String> {
-    let conjunct = |code: &String| {
-        if code.contains("||") || code.contains(['?', '\n']) { operand(code) } else { code.clone() }
-    };
-    match conditions {
-        [] => None,
-        [only] => Some(crate::codemod::code::branch(only)),
-        _ => Some(conditions.iter().map(conjunct).collect::<Vec<_>>().join(" && ")),
-    }
 }

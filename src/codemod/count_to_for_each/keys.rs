@@ -4,30 +4,25 @@ use std::collections::BTreeSet;
 
 use smol_str::SmolStr;
 
-use super::counted::Family;
+use super::counted::CountGroup;
 use crate::eval::value::{Cause, Origin, Type, Value};
-use crate::eval::{BoundExpr, Plan, Scope, one_line};
-use crate::syntax::is_identifier;
-
-/// What an attribute that names its object is called, or ends with. Best first.
-const NAMING: [&str; 11] = [
-    "name", "key", "id", "username", "hostname", "slug", "alias", "email", "domain", "bucket",
-    "label",
-];
+use crate::eval::{Plan, Scope, one_line};
+use crate::rewrite::names::identifying_attributes;
+use crate::semantic::calls_above;
 
 /// What an instance is keyed by.
 #[derive(Clone, PartialEq)]
 pub enum Key {
-    Text,
+    String,
     Number,
     Attribute(SmolStr),
 }
 
 impl Key {
-    pub fn describe(&self, family: &Family<'_>) -> String {
-        let list = one_line(family.list.text());
+    pub fn describe(&self, group: &CountGroup<'_>) -> String {
+        let list = one_line(group.list.text());
         match self {
-            Self::Text | Self::Number => format!("the members of `{list}`"),
+            Self::String | Self::Number => format!("the members of `{list}`"),
             Self::Attribute(name) => format!("the `{name}` of each of `{list}`"),
         }
     }
@@ -35,7 +30,7 @@ impl Key {
     /// The key of `element`, if tffix knows it.
     pub fn of(&self, element: &Value) -> Option<String> {
         match self {
-            Self::Text => element.as_str().map(str::to_owned),
+            Self::String => element.as_str().map(str::to_owned),
             Self::Number => element.as_number().map(|number| number.to_string()),
             Self::Attribute(_) => self.part(element)?.as_str().map(str::to_owned),
         }
@@ -49,18 +44,16 @@ impl Key {
     }
 }
 
-/// The best key that suits every list which `plan` gives the family.
-pub fn choose(family: &Family<'_>, plan: &Plan) -> Result<Key, String> {
-    let name = one_line(family.list.text());
+/// The best key that suits every list which `plan` gives the group.
+pub fn choose(group: &CountGroup<'_>, plan: &Plan) -> Result<Key, String> {
+    let name = one_line(group.list.text());
     let (mut used, mut types) = (Vec::new(), Vec::new());
-    for scope in instances(family, plan) {
-        let list = BoundExpr::new(scope, family.list.argument, Default::default())
-            .child(family.list.expr)
-            .value_or_opaque();
+    for scope in instances(group, plan) {
+        let list = scope.node(group.list.argument).child(group.list.expr).value_or_opaque();
         types.extend(
             list.items().and_then(<[_]>::first).map(Value::ty).or(list.ty().element().cloned()),
         );
-        if has_instances(family, scope)? {
+        if has_instances(group, scope)? {
             used.push(list);
         }
     }
@@ -91,20 +84,19 @@ pub fn choose(family: &Family<'_>, plan: &Plan) -> Result<Key, String> {
     }))
 }
 
-/// Each instance of the family's module.
-pub fn instances<'p>(family: &Family<'_>, plan: &'p Plan) -> Vec<Scope<'p>> {
+/// Each instance of the group's module.
+fn instances<'p>(group: &CountGroup<'_>, plan: &'p Plan) -> Vec<Scope<'p>> {
     let mut found = Vec::new();
     plan.top().for_each_scope(&mut |scope| {
-        found.extend((scope.module().id == family.list.module().id).then_some(scope))
+        found.extend((scope.module().id == group.list.module().id).then_some(scope))
     });
     found
 }
 
 /// An error if tffix cannot tell which instances there are, as `moved` blocks must name each.
-pub fn has_instances(family: &Family<'_>, scope: Scope<'_>) -> Result<bool, String> {
-    let callers = std::iter::successors(scope.caller(), |caller| caller.scope.caller());
-    let own = family.blocks().map(|block| (scope, &scope.module().declarations()[block.index]));
-    for (scope, block) in callers.map(|caller| (caller.scope, caller.call)).chain(own) {
+fn has_instances(group: &CountGroup<'_>, scope: Scope<'_>) -> Result<bool, String> {
+    let own = group.blocks().map(|block| (scope, &scope.module().declarations()[block.index]));
+    for (scope, block) in calls_above(scope).chain(own) {
         let Some((meta, node)) = scope.repetition(block) else { continue };
         let (subject, expansion) =
             (format!("The `{}` of `{}`", meta.name(), block.address()), scope.expansion(block));
@@ -112,13 +104,13 @@ pub fn has_instances(family: &Family<'_>, scope: Scope<'_>) -> Result<bool, Stri
             return Err(why_unknown(&subject, fault));
         }
         if let Some(assumption) = &expansion.assumed {
-            return Err(why_unseen(&subject, &assumption.origin));
+            return Err(why_opaque(&subject, &assumption.origin));
         }
         if node.value_or_opaque().marks.sensitive {
             return Err(format!("{subject} is sensitive, which a `for_each` may not be."));
         }
     }
-    Ok(family.blocks().any(|block| {
+    Ok(group.blocks().any(|block| {
         !scope.expansion(&scope.module().declarations()[block.index]).instances.is_empty()
     }))
 }
@@ -132,7 +124,7 @@ fn candidates_for(element: &Value) -> Vec<Key> {
 
 fn candidates_by_type(ty: &Type) -> Vec<Key> {
     match ty {
-        Type::String => vec![Key::Text],
+        Type::String => vec![Key::String],
         Type::Number => vec![Key::Number],
         Type::Object(fields) => {
             naming(fields.iter().filter(|(_, ty)| **ty == Type::String).map(|(name, _)| name))
@@ -141,18 +133,8 @@ fn candidates_by_type(ty: &Type) -> Vec<Key> {
     }
 }
 
-/// Those of `attributes` that look like a name, best first.
 fn naming<'a>(attributes: impl Iterator<Item = &'a SmolStr>) -> Vec<Key> {
-    let rank = |name: &str| {
-        let name = name.to_lowercase();
-        let last_word = name.rsplit(['_', '-']).next()?;
-        Some((last_word != name, NAMING.iter().position(|it| *it == last_word)?))
-    };
-    let ranked: BTreeSet<_> = attributes
-        .filter(|it| is_identifier(it))
-        .filter_map(|name| Some((rank(name)?, name)))
-        .collect();
-    ranked.into_iter().map(|(_, name)| Key::Attribute(name.clone())).collect()
+    identifying_attributes(attributes).into_iter().map(Key::Attribute).collect()
 }
 
 fn why_unfit(key: &Key, list: &Value, name: &str) -> Option<String> {
@@ -171,7 +153,7 @@ fn why_unfit(key: &Key, list: &Value, name: &str) -> Option<String> {
         }
         match key.of(element) {
             None => Some(why_unknown(&subject, part)),
-            Some(text) => (!seen.insert(text))
+            Some(key) => (!seen.insert(key))
                 .then(|| format!("{subject} is the same as another's, and keys must differ.")),
         }
     })
@@ -179,12 +161,12 @@ fn why_unfit(key: &Key, list: &Value, name: &str) -> Option<String> {
 
 fn why_unknown(subject: &str, value: &Value) -> String {
     match value.unknown_part().as_ref().and_then(Value::as_unknown) {
-        Some(unknown) => why_unseen(subject, &unknown.origin),
+        Some(unknown) => why_opaque(subject, &unknown.origin),
         None => format!("{subject} is null or of another type, so it cannot give a key."),
     }
 }
 
-fn why_unseen(subject: &str, origin: &Origin) -> String {
+fn why_opaque(subject: &str, origin: &Origin) -> String {
     let name = &origin.name;
     match origin.cause {
         Cause::Input if name.starts_with("var.") => {

@@ -1,21 +1,20 @@
 //! Keys the instances of `count = length(xs)` by the elements of `xs`.
 //!
-//! `counted` finds the blocks that go in step, `keys` what tells the elements apart, and `callers`
-//! whether tffix sees every list that they are deployed with. `rewrite` then changes each use of an
-//! index, in the code that `forms` gives.
+//! `counted` finds the blocks that go in step, and `keys` what tells the elements apart. `rewrite`
+//! then changes each use of an index, in the code that `forms` gives.
 
-mod callers;
 mod counted;
 mod forms;
 mod keys;
 mod rewrite;
 
-use super::refactor::{check_version, listed, note, why_pinned};
-use crate::codemod::definition::{Codemod, Diagnostic, Inspection};
-use crate::eval::{Scope, one_line};
+use crate::codemod::definition::{Codemod, Diagnostic, Inspection, Level};
+use crate::eval::{Inputs, Plan, Scope, World, one_line};
+use crate::rewrite::address_change::{check_moved_blocks, listed, why_pinned};
 use crate::rewrite::{Attempt, Decline, Effects, OldKeys, Proposal, Rekey};
 use crate::workspace::{BlockId, Declaration};
-use counted::Family;
+use counted::CountGroup;
+use forms::Forms;
 
 pub static CODEMOD: Codemod = Codemod {
     name: "count-to-for-each",
@@ -26,39 +25,51 @@ pub static CODEMOD: Codemod = Codemod {
     inspection: Some(Inspection { detect, propose }),
 };
 
+/// `moved` blocks name keys, so a caller with another list would get none.
+const FOR_OTHERS: &str = "The module looks like a library, and callers that tffix cannot see would get other addresses with no `moved` blocks.";
+
 fn detect<'p>(scope: Scope<'p>, block: &'p Declaration) -> Option<Diagnostic> {
-    let family = Family::led_by(scope, block)?;
+    let group = CountGroup::led_by(scope, block)?;
     let message = format!(
         "the instances of {} are numbered by their place in `{}`",
-        listed(family.blocks()),
-        one_line(family.list.text())
+        listed(group.blocks()),
+        one_line(group.list.text())
     );
-    Some(note(block.argument("count")?.location(), message))
+    Some(Diagnostic::new(Level::Note, block.argument("count")?.location(), message))
 }
 
 fn propose<'p>(scope: Scope<'p>, block: &'p Declaration) -> Attempt {
-    Ok(vec![convert(&Family::led_by(scope, block).ok_or(Decline::NotApplicable)?)?])
+    Ok(vec![convert(&CountGroup::led_by(scope, block).ok_or(Decline::NotApplicable)?)?])
 }
 
-fn convert(family: &Family<'_>) -> Result<Proposal, String> {
-    let (scope, module) = (family.list.scope, family.list.module());
-    if let Some(why) = family.blocks().find_map(|it| why_pinned(&scope.plan.tree, module, it)) {
-        return Err(why);
+fn convert(group: &CountGroup<'_>) -> Result<Proposal, Decline> {
+    let (plan, module) = (group.list.scope.plan, group.list.module());
+    if let Some(why) = group.blocks().find_map(|it| why_pinned(&plan.tree, module, it)) {
+        return Err(why.into());
     }
-    callers::check_not_showcase(family)?;
-    let key = keys::choose(family, scope.plan)?;
-    callers::check_not_published(family)?;
-    let risks = check_version(scope.plan.top())?.into_iter().collect();
-    let in_order = forms::keys_in_order(family, &key);
+    if module.is_shown_by(&plan.deployment.root) {
+        return Err(FOR_OTHERS.to_owned().into());
+    }
+    let key = keys::choose(group, plan)?;
+    if plan.deployment.may_be_published(&plan.tree) && rests_on_default(group, plan) {
+        return Err(FOR_OTHERS.to_owned().into());
+    }
+    let risk = check_moved_blocks(plan.top())?;
+    let forms = Forms::of(group, &key);
+    let mut fix = rewrite::rewrite(group, &forms)?;
+    risk.into_iter().for_each(|risk| fix.risk(risk));
     let rekey = |block| Rekey {
         block: BlockId::of(module, block),
         old_keys: OldKeys::Static,
-        new_keys: Some(in_order.clone()),
+        new_keys: Some(forms.keys_in_order().print()),
     };
-    Ok(Proposal {
-        summary: format!("key {} by {}", listed(family.blocks()), key.describe(family)),
-        changes: rewrite::changes(family, &key)?,
-        risks,
-        effects: Effects::rekeying(family.blocks().map(rekey).collect()),
-    })
+    fix.finish(
+        format!("key {} by {}", listed(group.blocks()), key.describe(group)),
+        Effects::rekeying(group.blocks().map(rekey).collect()),
+    )
+}
+
+fn rests_on_default(group: &CountGroup<'_>, plan: &Plan) -> bool {
+    let open = Plan::new(&plan.tree, &plan.deployment, World::with_inputs(Inputs::Overridable));
+    keys::choose(group, &open).is_err()
 }

@@ -3,61 +3,29 @@
 //! A counted block is a tuple, and so is a splat of it. A `for` over the list gives a tuple too, in
 //! the same order, where `values()` would sort by key.
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::counted::{Family, element_read, instances_of, is_count_index, picked_by_index};
+use super::counted::{CountGroup, element_read, instances_of, is_count_index, picked_by_index};
 use super::forms::Forms;
-use super::keys::Key;
-use crate::codemod::code::{free_binding, operand, spliced};
-use crate::edit::{ChangeSet, LocalPlace, free_name};
+use crate::edit::LocalPlace;
 use crate::eval::{BoundExpr, Reference, Referent};
-use crate::rewrite::names::{label, plural};
+use crate::rewrite::names::{collection_name, free_binding};
+use crate::rewrite::{Code, FixBuilder, code, make};
 use crate::semantic::all_arguments;
-use crate::syntax::{Expr, ExprKind, Span, Step, StepKind, quote};
+use crate::syntax::{Expr, ExprKind, Span, Step, StepKind};
 use crate::workspace::Declaration;
 
-pub fn changes(family: &Family<'_>, key: &Key) -> Result<ChangeSet, String> {
-    family.blocks().try_for_each(check_provisioners)?;
-    // A first pass learns which blocks need their old index, and which lists a name.
-    let mut rewriter = Rewriter {
-        family,
-        forms: Forms::of(family, key),
-        needs: RefCell::default(),
-        locals: Vec::new(),
-    };
-    rewriter.uses();
-    if let Some(why) = rewriter.needs.borrow_mut().obstacle.take() {
-        return Err(why);
+pub fn rewrite(group: &CountGroup<'_>, forms: &Forms<'_>) -> Result<FixBuilder, String> {
+    group.blocks().try_for_each(check_provisioners)?;
+    let (fix, numbered, locals) = Default::default();
+    let mut rewriter = Rewriter { group, forms, fix, numbered, locals };
+    // Earlier moves chain with the new ones as they stand.
+    let blocks = group.list.module().declarations().iter();
+    for block in blocks.filter(|it| !matches!(it.kind(), "moved" | "removed")) {
+        rewriter.rewrite_block(block)?;
     }
-    rewriter.name_lists();
-    let mut changes = rewriter.uses();
-    for (place, element) in family.elements.iter().enumerate() {
-        let (forms, condition) = (&rewriter.forms, element.condition.as_deref());
-        let numbered = rewriter.needs.borrow().numbered.contains(&place);
-        let for_each = match &rewriter.locals[place] {
-            Some(name) => {
-                if rewriter.locals[..place].iter().flatten().all(|earlier| earlier != name) {
-                    let above = LocalPlace::Above(element.block);
-                    changes.add_local(
-                        family.list.module(),
-                        above,
-                        name,
-                        &forms.elements(condition),
-                        None,
-                    );
-                }
-                forms.for_each(&format!("local.{name}"), None, numbered)
-            }
-            None => forms.for_each(forms.list, condition, numbered),
-        };
-        let leader = family.chained_to(element).filter(|_| !numbered);
-        let for_each = leader.map_or(for_each, Declaration::address);
-        if let Some(count) = element.block.argument("count") {
-            changes.replace(count.file, count.attribute.span, format!("for_each = {for_each}"));
-        }
-    }
-    Ok(changes)
+    (0..group.counted.len()).for_each(|place| rewriter.replace_count(place));
+    Ok(rewriter.fix)
 }
 
 /// On destroy, a provisioner may read the key and nothing else.
@@ -79,233 +47,233 @@ fn check_provisioners(block: &Declaration) -> Result<(), String> {
     Ok(())
 }
 
-/// Blocks are named by their place in the family.
+/// Blocks are named by their place in the group.
 struct Rewriter<'a, 'p> {
-    family: &'a Family<'p>,
-    forms: Forms<'a>,
-    needs: RefCell<Needs>,
-    /// For each block, the new local that holds its elements, if one does.
-    locals: Vec<Option<String>>,
-}
-
-#[derive(Default)]
-struct Needs {
+    group: &'a CountGroup<'p>,
+    forms: &'a Forms<'a>,
+    fix: FixBuilder,
     /// The blocks that use their index as a number.
     numbered: BTreeSet<usize>,
-    /// Those whose list is written out again, to find their instances by.
-    listed: BTreeSet<usize>,
-    obstacle: Option<String>,
+    /// The new locals that hold elements, each by the first block with its condition.
+    locals: BTreeMap<usize, Code>,
 }
 
 /// An argument that is being rewritten.
 struct Site<'p> {
     block: &'p Declaration,
-    /// That of `block`, if it is in the family.
+    /// That of `block`, if it is in the group.
     place: Option<usize>,
     node: BoundExpr<'p>,
     references: Vec<Reference<'p>>,
 }
 
+type Holes = Vec<(Span, Code)>;
+
 impl<'p> Rewriter<'_, 'p> {
-    fn uses(&self) -> ChangeSet {
-        let (scope, mut changes) = (self.family.list.scope, ChangeSet::default());
-        // Earlier moves chain with the new ones as they stand.
-        for block in scope
-            .module()
-            .declarations()
-            .iter()
-            .filter(|it| !matches!(it.kind(), "moved" | "removed"))
-        {
-            let place = self.family.place_of(block);
-            let count = place.and(block.argument("count")).map(|count| count.attribute.span);
-            for argument in
-                all_arguments(block).into_iter().filter(|it| Some(it.attribute.span) != count)
-            {
-                let references = Reference::all_in(scope.module(), argument.value());
-                let site = Site { block, place, node: scope.node(argument), references };
-                for (span, code) in self.parts(&site, argument.value()) {
-                    changes.replace(argument.file, span, code);
-                }
+    fn rewrite_block(&mut self, block: &'p Declaration) -> Result<(), String> {
+        let (scope, place) = (self.group.list.scope, self.group.place_of(block));
+        let count = place.and(block.argument("count")).map(|count| count.attribute.span);
+        let arguments = all_arguments(block).into_iter();
+        let sites = arguments.filter(|it| Some(it.attribute.span) != count).map(|argument| {
+            let references = Reference::all_in(scope.module(), argument.value());
+            Site { block, place, node: scope.node(argument), references }
+        });
+        let sites: Vec<_> = sites.collect();
+        // How a block reads its element depends on whether any argument needs the number.
+        for site in sites.iter().filter(|_| place.is_some()) {
+            self.holes(site, site.node.expr)?;
+        }
+        for site in &sites {
+            for (span, code) in self.holes(site, site.node.expr)? {
+                self.fix.replace_span(site.node.argument, span, &code);
             }
         }
-        changes
+        Ok(())
     }
 
-    /// Gives a name to each list that is more than a reference and would be written again.
-    fn name_lists(&mut self) {
-        let (elements, listed) = (&self.family.elements, &self.needs.get_mut().listed);
-        let is_reference = self.family.list.reference().is_some();
-        for element in elements {
-            let mut alike =
-                (0..elements.len()).filter(|&it| elements[it].condition == element.condition);
-            let first = alike.clone().next().unwrap_or_default();
-            let is_repeated = alike.any(|it| listed.contains(&it) || !is_reference && it != first);
-            let name = || {
-                let (label, nouns) =
-                    (label(elements[first].block).replace('-', "_"), plural(&self.forms.noun));
-                let stem = label.strip_suffix(&nouns).or(label.strip_suffix(&self.forms.noun));
-                let base = stem
-                    .map_or_else(|| format!("{label}_{nouns}"), |stem| format!("{stem}{nouns}"));
-                let is_taken = |name: &str| {
-                    self.family.list.module().local(name).is_some()
-                        || self.locals[..first].iter().flatten().any(|it| it == name)
-                };
-                match element.condition {
-                    _ if !is_taken(&base) => base,
-                    Some(_) => free_name(&format!("enabled_{base}"), is_taken),
-                    None => free_name(&format!("{base}_list"), is_taken),
-                }
+    fn replace_count(&mut self, place: usize) {
+        let (group, forms) = (self.group, self.forms);
+        let (counted, alike) = (&group.counted[place], group.switched_with(place));
+        let numbered = self.numbered.contains(&place);
+        let is_repeated = alike.len() > 1 && !forms.list.is_reference();
+        let own = if is_repeated || self.locals.contains_key(&alike[0]) {
+            forms.for_each(&self.elements(place), None, numbered)
+        } else {
+            forms.for_each(&forms.list, counted.condition().as_ref(), numbered)
+        };
+        let for_each = group.chained_to(counted).filter(|_| !numbered).map_or(own, make::reference);
+        if let Some(count) = counted.block.argument("count") {
+            self.fix.rename_argument(count, "for_each");
+            self.fix.replace_span(count, count.value().span, &for_each);
+        }
+    }
+
+    /// The elements that the block at `place` has instances for. More than a reference gets a name.
+    fn elements(&mut self, place: usize) -> Code {
+        let (module, first) = (self.group.list.module(), self.group.switched_with(place)[0]);
+        let (block, condition) =
+            (self.group.counted[first].block, self.group.counted[first].condition());
+        if condition.is_none() && self.forms.list.is_reference() {
+            return self.forms.list.clone();
+        }
+        let local = self.locals.entry(first).or_insert_with(|| {
+            let base = collection_name(block, &self.forms.noun);
+            let name = match condition {
+                _ if self.fix.free_local(module, &base) == base => base,
+                Some(_) => format!("enabled_{base}"),
+                None => format!("{base}_list"),
             };
-            let needs_name = is_repeated && (element.condition.is_some() || !is_reference);
-            self.locals.push(needs_name.then(name));
-        }
-    }
-
-    /// The elements that the block at `place` has instances for.
-    fn elements(&self, place: usize) -> String {
-        self.needs.borrow_mut().listed.insert(place);
-        match self.locals.get(place) {
-            Some(Some(name)) => format!("local.{name}"),
-            _ => self.forms.list.to_owned(),
-        }
+            let elements = self.forms.elements(condition.as_ref());
+            self.fix.ensure_local(module, LocalPlace::Above(block), &name, &elements, None)
+        });
+        local.clone()
     }
 
     /// The list to look an index up in, which a condition makes no difference to.
-    fn list(&self, place: usize) -> String {
-        if self.family.list.reference().is_some() {
-            self.forms.list.to_owned()
-        } else {
-            self.elements(place)
-        }
+    fn list(&mut self, place: usize) -> Code {
+        if self.forms.list.is_reference() { self.forms.list.clone() } else { self.elements(place) }
     }
 
-    fn parts(&self, site: &Site<'p>, expr: &'p Expr) -> Vec<(Span, String)> {
-        let mut parts = Vec::new();
+    /// The parts of `expr` that change.
+    fn holes(&mut self, site: &Site<'p>, expr: &'p Expr) -> Result<Holes, String> {
+        let mut holes = Vec::new();
         expr.walk(&mut |expr, enclosing| {
             let Some(code) = self.rewritten(site, expr) else { return true };
-            if code.contains("each.") && enclosing.iter().any(|it| it.binds("each")) {
-                self.refuse(format!(
-                    "A `for` in `{}` already uses the name `each`.",
-                    site.block.address()
-                ));
-            }
-            parts.extend((code != site.node.child(expr).text()).then_some((expr.span, code)));
+            holes.push(code.and_then(|code| {
+                if code.uses_name("each") && enclosing.iter().any(|clause| clause.binds("each")) {
+                    let block = site.block.address();
+                    return Err(format!("A `for` in `{block}` already uses the name `each`."));
+                }
+                Ok((expr.span, code))
+            }));
             false
         });
-        parts
+        holes.into_iter().collect()
     }
 
-    fn text(&self, site: &Site<'p>, expr: &'p Expr) -> String {
-        spliced(&site.node.child(expr), self.parts(site, expr))
-    }
-
-    fn steps(&self, site: &Site<'p>, steps: &'p [Step]) -> String {
-        let step = |step: &'p Step| match &step.kind {
-            StepKind::Index(index) => format!("[{}]", self.text(site, index)),
-            _ => site.node.file().slice(step.span).to_owned(),
-        };
-        steps.iter().map(step).collect()
-    }
-
-    fn refuse(&self, why: String) {
-        self.needs.borrow_mut().obstacle.get_or_insert(why);
+    fn followed_by(
+        &mut self,
+        site: &Site<'p>,
+        base: &Code,
+        steps: &'p [Step],
+    ) -> Result<Code, String> {
+        let mut holes = Vec::new();
+        for step in steps {
+            if let StepKind::Index(key) = &step.kind {
+                holes.extend(self.holes(site, key)?);
+            }
+        }
+        Ok(base.then_steps_with(steps, |key| Code::edited(&site.node.child(key), &holes)))
     }
 
     /// The new code for all of `expr`, or nothing if only parts of it may change.
-    fn rewritten(&self, site: &Site<'p>, expr: &'p Expr) -> Option<String> {
+    fn rewritten(&mut self, site: &Site<'p>, expr: &'p Expr) -> Option<Result<Code, String>> {
+        let forms = self.forms;
         if let Some(place) = site.place {
-            if let Some(rest) = element_read(&site.node.child(expr), self.forms.list) {
-                let numbered = self.needs.borrow().numbered.contains(&place);
-                return Some(format!("{}{}", self.forms.element(numbered), self.steps(site, rest)));
+            if let Some(rest) = element_read(&site.node.child(expr), &forms.list) {
+                let element = forms.element(self.numbered.contains(&place));
+                return Some(self.followed_by(site, &element, rest));
             }
             if let Some(picked) = picked_by_index(expr).map(Expr::unwrapped)
                 && let Some((target, reference)) = self.target(site, picked)
                 && instances_of(&site.node.child(picked)).is_some()
             {
-                let rest = self.steps(site, reference.rest.get(1..).unwrap_or_default());
-                return Some(format!("{}[each.key]{rest}", self.address(target)));
+                let instance = self.address(target).index(&code!("each.key"));
+                let rest = reference.rest.get(1..).unwrap_or_default();
+                return Some(self.followed_by(site, &instance, rest));
             }
             if is_count_index(expr) && expr.as_reference().is_some() {
-                self.needs.borrow_mut().numbered.insert(place);
-                let list =
-                    if *self.forms.key == Key::Text { String::new() } else { self.list(place) };
-                return Some(self.forms.position(&list));
+                self.numbered.insert(place);
+                return Some(Ok(forms.position(|| self.list(place))));
             }
         }
         let (target, reference) = self.target(site, expr)?;
         Some(self.reference(site, target, &reference))
     }
 
-    /// The block of the family that `expr` refers to.
+    /// The block of the group that `expr` refers to.
     fn target(&self, site: &Site<'p>, expr: &Expr) -> Option<(usize, Reference<'p>)> {
         let reference = site.references.iter().find(|it| std::ptr::eq(it.expr, expr))?;
         let Referent::Block(block) = reference.referent else { return None };
-        Some((self.family.place_of(block)?, *reference))
+        Some((self.group.place_of(block)?, *reference))
     }
 
-    fn address(&self, place: usize) -> String {
-        self.family.elements[place].block.address()
+    fn address(&self, place: usize) -> Code {
+        make::reference(self.group.counted[place].block)
     }
 
-    fn reference(&self, site: &Site<'p>, target: usize, reference: &Reference<'p>) -> String {
+    fn reference(
+        &mut self,
+        site: &Site<'p>,
+        target: usize,
+        reference: &Reference<'p>,
+    ) -> Result<Code, String> {
         let (address, argument) = (self.address(target), site.node.argument.name());
         // Terraform orders by block, whichever instance is named.
         if argument == "depends_on" {
-            return address;
+            return Ok(address);
         }
-        let (inside, outside) = match reference.rest.split_first() {
-            Some((Step { kind: StepKind::Splat, .. }, later)) => (later, &[][..]),
-            Some((Step { kind: StepKind::LegacySplat, .. }, later)) => {
-                let covered = |step: &&Step| {
-                    matches!(step.kind, StepKind::Attribute(_) | StepKind::LegacyIndex(_))
-                };
-                later.split_at(later.iter().take_while(covered).count())
-            }
-            _ => (&[][..], reference.rest),
-        };
-        let inside = self.steps(site, inside);
+        let (inside, outside) = split_at_splat(reference.rest);
         if let Some((first, later)) = outside.split_first()
-            && let Some(key) = self.key_at(site, target, first)
+            && let Some(key) = self.key_at(site, target, first)?
         {
-            return format!("{address}[{key}]{inside}{}", self.steps(site, later));
+            let instance = self.followed_by(site, &address.index(&key), inside)?;
+            return self.followed_by(site, &instance, later);
         }
         if argument == "replace_triggered_by" || ignores_keys(site, reference) {
-            return address;
+            return Ok(address);
         }
-        let element = free_binding(&self.forms.noun, &[&inside, &address]);
-        let (list, key) = (self.elements(target), self.forms.key_of(&element));
-        format!("[for {element} in {list} : {address}[{key}]{inside}]{}", self.steps(site, outside))
+        let it = free_binding(&self.forms.noun, &[&self.followed_by(site, &address, inside)?]);
+        let value = self.followed_by(site, &address.index(&self.forms.key_of(&it)), inside)?;
+        let all = code!("[for _it in _list : _value]", it, list = self.elements(target), value);
+        self.followed_by(site, &all, outside)
     }
 
-    /// The key of the instance that `step` picks by number.
-    fn key_at(&self, site: &Site<'p>, target: usize, step: &'p Step) -> Option<String> {
+    /// The key of the instance that `step` picks by number, if it picks one.
+    fn key_at(
+        &mut self,
+        site: &Site<'p>,
+        target: usize,
+        step: &'p Step,
+    ) -> Result<Option<Code>, String> {
         let index = match &step.kind {
             StepKind::Index(index) if site.place.is_some() && is_count_index(index) => {
-                return Some("each.key".to_owned());
+                return Ok(Some(code!("each.key")));
             }
-            StepKind::Index(index) => self.text(site, index),
-            StepKind::LegacyIndex(index) => index.to_string(),
-            _ => return None,
+            StepKind::Index(it) => Code::edited(&site.node.child(it), &self.holes(site, it)?),
+            StepKind::LegacyIndex(index) => make::count(*index as usize),
+            _ => return Ok(None),
         };
-        let known = self.known_key(&index).map(|key| quote(&key));
         match (site.block.kind(), site.node.argument.name()) {
-            (_, "replace_triggered_by") => {
-                self.refuse(format!("The `replace_triggered_by` of `{}` names an instance by number, and cannot look up its key.", site.block.address()));
-            }
+            (_, "replace_triggered_by") => Err(format!(
+                "The `replace_triggered_by` of `{}` names an instance by number, and cannot look up its key.",
+                site.block.address()
+            )),
             // Before Terraform 1.6, the key of an import must be a literal.
-            ("import", "to") if known.is_some() => return known,
-            _ => {}
+            ("import", "to") if let Some(key) = self.known_key(&index) => {
+                Ok(Some(make::string(&key)))
+            }
+            _ => Ok(Some(self.forms.key_of(&self.list(target).index(&index)))),
         }
-        Some(self.forms.key_of(&format!("{}[{index}]", operand(&self.list(target)))))
     }
 
-    fn known_key(&self, index: &str) -> Option<String> {
-        self.forms.key.of(self
-            .family
-            .list
-            .value_or_opaque()
-            .items()?
-            .get(index.parse::<usize>().ok()?)?)
+    fn known_key(&self, index: &Code) -> Option<String> {
+        let list = self.group.list.value_or_opaque();
+        self.forms.key.of(list.items()?.get(index.as_count()?)?)
+    }
+}
+
+/// The steps that a splat at the start covers, and those after them.
+fn split_at_splat(steps: &[Step]) -> (&[Step], &[Step]) {
+    match steps.split_first() {
+        Some((Step { kind: StepKind::Splat, .. }, later)) => (later, &[]),
+        Some((Step { kind: StepKind::LegacySplat, .. }, later)) => {
+            let is_covered = |step: &&Step| {
+                matches!(step.kind, StepKind::Attribute(_) | StepKind::LegacyIndex(_))
+            };
+            later.split_at(later.iter().take_while(is_covered).count())
+        }
+        _ => (&[], steps),
     }
 }
 

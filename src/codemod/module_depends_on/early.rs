@@ -6,22 +6,23 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::gates::ordering_variable;
 use super::own_dependency::is_own;
-use super::rewrite::calls_reaching;
-use super::{lookups, ordering_variable, public};
+use super::public;
 use crate::eval::value::Origin;
 use crate::eval::{Fault, Inputs, Plan, Reason, Scope, Source, World, is_repeated};
 use crate::rewrite::Risk;
+use crate::semantic::{calls_above, calls_reaching, doubt_about_early_read};
 use crate::workspace::{Declaration, Deployment, Module, ModuleId, Target};
 
 /// The names of the calls from the top module down to another.
 pub type CallPath = Vec<String>;
 
 /// What a fix frees from `depends_on`.
-pub struct Release<'p> {
+pub struct EarlyReads<'p> {
     pub plan: &'p Plan,
     /// The data sources that read early, by module and index.
-    pub early: FxHashSet<(ModuleId, usize)>,
+    pub sources: FxHashSet<(ModuleId, usize)>,
     /// The calls that take `module_depends_on` in place of `depends_on`.
     pub calls: BTreeSet<CallPath>,
     /// A module that gains the variable though none of its callers passes it yet.
@@ -69,75 +70,71 @@ pub fn blocker<'p>(plan: &'p Plan, origin: &Rc<Origin>) -> Option<Blocker<'p>> {
 
 /// The instance of a data source that `origin` is a result of.
 fn data_source_of<'p>(plan: &'p Plan, origin: &Origin) -> Option<Source<'p>> {
-    let (mut scope, mut rest) = (plan.top(), origin.owner.as_deref()?);
-    let name = |text: &str| text.split(['.', '[']).next().map(str::to_owned);
-    while let Some(call) = rest.strip_prefix("module.") {
-        let block = scope.module().declaration("module", &[&name(call)?])?;
-        let keyed = &call[block.name().len()..];
-        let expansion = scope.expansion(block);
-        let mut instances = expansion.instances.iter().zip(scope.children(block));
-        (scope, rest) = instances.find_map(|(instance, child)| {
-            Some((child, keyed.strip_prefix(&format!("{}.", instance.key))?))
-        })?;
-    }
-    let (ty, named) = rest.strip_prefix("data.")?.split_once('.')?;
-    let block = scope.module().declaration("data", &[ty, &name(named)?])?;
-    let key = &named[block.name().len()..];
-    let expansion = scope.expansion(block);
-    let instance = expansion.instances.iter().find(|instance| instance.key.to_string() == key)?;
-    Some(Source { scope, block, instance: instance.clone() })
+    let ((data, key), calls) = origin.owner.as_ref()?.0.split_last()?;
+    let scope = calls.iter().try_fold(plan.top(), |scope, (call, key)| {
+        let call = call.find_in(scope.module())?;
+        let place = scope.expansion(call).instances.iter().position(|it| it.key == *key)?;
+        scope.children(call).get(place).copied()
+    })?;
+    let block = data.find_in(scope.module()).filter(|block| block.kind() == "data")?;
+    let instance = scope.expansion(block).instances.iter().find(|it| it.key == *key)?.clone();
+    Some(Source { scope, block, instance })
 }
 
 /// Frees `sources`, and whatever else a `count` or `for_each` under the same calls needs.
-pub fn for_fault<'p>(fault: &Fault<'p>, sources: &[Source<'p>]) -> Result<Release<'p>, String> {
+pub fn for_fault<'p>(fault: &Fault<'p>, sources: &[Source<'p>]) -> Result<EarlyReads<'p>, String> {
     let plan = fault.scope().plan;
     if plan.world.inputs == Inputs::Hypothetical && ordering_variable(plan.top().module()).is_none()
     {
         return ahead_of_need(plan.top(), Vec::new());
     }
-    let mut release = Release::new(plan);
-    sources.iter().for_each(|source| release.free(source, None));
-    release.complete(Some((path_of(fault.scope()), fault.block.index)))?;
-    Ok(release)
+    let mut reads = EarlyReads::new(plan);
+    sources.iter().for_each(|source| reads.free(source, None));
+    reads.complete(Some((path_of(fault.scope()), fault.block.index)))?;
+    Ok(reads)
 }
 
 /// Frees a call of a public module that fails under `depends_on`.
-pub fn for_public_call<'p>(scope: Scope<'p>, call: &'p Declaration) -> Result<Release<'p>, String> {
-    let mut release = Release::new(scope.plan);
-    release.convert_down_to(scope, Some(call), None);
-    release.complete(None)?;
-    Ok(release)
+pub fn for_public_call<'p>(
+    scope: Scope<'p>,
+    call: &'p Declaration,
+) -> Result<EarlyReads<'p>, String> {
+    let mut reads = EarlyReads::new(scope.plan);
+    reads.convert_down_to(scope, Some(call), None);
+    reads.complete(None)?;
+    Ok(reads)
 }
 
 /// Frees what would fail if a call of the module of `scope` had `depends_on`. `calls` are calls in
 /// it that pass the variable on in any case.
-pub fn ahead_of_need<'p>(scope: Scope<'p>, calls: Vec<&str>) -> Result<Release<'p>, String> {
+pub fn ahead_of_need<'p>(scope: Scope<'p>, calls: Vec<&str>) -> Result<EarlyReads<'p>, String> {
     let module = scope.module();
     let deployment = Deployment::of_module(module, scope.plan.deployment.root.version);
     let world = World { defers_all: true, ..World::with_inputs(Inputs::Overridable) };
     let alone = Plan::new(&scope.plan.tree, &deployment, world);
-    let mut found = Release { library: Some(Vec::new()), ..Release::new(&alone) };
+    let mut found = EarlyReads { library: Some(Vec::new()), ..EarlyReads::new(&alone) };
     found.calls.extend(calls.into_iter().map(|name| vec![name.to_owned()]));
     found.complete(None)?;
     // Only a caller with `depends_on` today would see anything read earlier.
-    let mut calls = found.early.iter().flat_map(|(module, _)| calls_reaching(&alone.tree, *module));
+    let mut calls =
+        found.sources.iter().flat_map(|(module, _)| calls_reaching(&alone.tree, *module));
     if !calls.any(|(_, call)| call.argument("depends_on").is_some()) {
         found.risks.clear();
     }
     let path = path_of(scope);
-    Ok(Release {
+    Ok(EarlyReads {
         plan: scope.plan,
-        early: found.early,
+        sources: found.sources,
         calls: found.calls.iter().map(|below| [&path[..], below].concat()).collect(),
         library: Some(path),
         risks: found.risks,
     })
 }
 
-impl<'p> Release<'p> {
+impl<'p> EarlyReads<'p> {
     pub fn new(plan: &'p Plan) -> Self {
-        let (early, calls, risks) = Default::default();
-        Self { plan, early, calls, library: None, risks }
+        let (sources, calls, risks) = Default::default();
+        Self { plan, sources, calls, library: None, risks }
     }
 
     /// The module at `path`, if tffix can see it.
@@ -153,6 +150,13 @@ impl<'p> Release<'p> {
         })
     }
 
+    /// The call at the end of `path`, and the module that it is written in.
+    pub fn call(&self, path: &[String]) -> Option<(&'p Module, &'p Declaration)> {
+        let (name, above) = path.split_last()?;
+        let caller = self.module(above)?;
+        Some((caller, caller.declaration("module", &[name])?))
+    }
+
     /// The paths at which the modules that change begin.
     pub fn outermost(&self) -> BTreeSet<CallPath> {
         let is_outermost = |path: &&CallPath| {
@@ -163,7 +167,7 @@ impl<'p> Release<'p> {
     }
 
     fn free(&mut self, source: &Source<'_>, within: Option<&CallPath>) {
-        self.early.insert((source.scope.module().id, source.block.index));
+        self.sources.insert((source.scope.module().id, source.block.index));
         self.convert_down_to(source.scope, None, within);
     }
 
@@ -187,9 +191,9 @@ impl<'p> Release<'p> {
     fn complete(&mut self, asked: Option<(CallPath, usize)>) -> Result<(), String> {
         loop {
             let world =
-                World { undeferred: Arc::new(self.early.clone()), ..self.plan.world.clone() };
+                World { undeferred: Arc::new(self.sources.clone()), ..self.plan.world.clone() };
             let trial = Plan::new(&self.plan.tree, &self.plan.deployment, world);
-            let before = (self.early.len(), self.calls.len());
+            let before = (self.sources.len(), self.calls.len());
             if let Some((path, index)) = &asked {
                 for scope in scopes_at(&trial, path) {
                     let sources = blocked(scope, &scope.module().declarations()[*index]);
@@ -201,7 +205,7 @@ impl<'p> Release<'p> {
                     scope.for_each_scope(&mut |inner| self.free_needs_of(inner, &top));
                 }
             }
-            if before == (self.early.len(), self.calls.len()) {
+            if before == (self.sources.len(), self.calls.len()) {
                 self.risks = self.assess(&trial)?;
                 return Ok(());
             }
@@ -227,7 +231,7 @@ impl<'p> Release<'p> {
         let paths = self.calls.iter().chain(&self.library);
         for scope in paths.flat_map(|path| scopes_at(trial, path)) {
             let module = scope.module();
-            let is_early = |block: &&Declaration| self.early.contains(&(module.id, block.index));
+            let is_early = |block: &&Declaration| self.sources.contains(&(module.id, block.index));
             for block in module.declarations_of("data").filter(is_early) {
                 let instances = scope.expansion(block).instances.clone();
                 sources.extend(instances.into_iter().map(|instance| Source {
@@ -242,7 +246,7 @@ impl<'p> Release<'p> {
             // What the modules of the table read early is known to be their own environment.
             let is_intended =
                 calls_above(source.scope).any(|(_, call)| public::called_by(call).is_some());
-            match lookups::doubt(self.plan, source) {
+            match doubt_about_early_read(self.plan, source) {
                 // Nobody's `depends_on` is touched yet, and the plans of today read it already.
                 Err(why) if self.library.is_some() => risks.push(Risk::new(why)),
                 doubt => risks.extend(doubt?.filter(|_| !is_intended).map(Risk::new)),
@@ -265,10 +269,9 @@ pub fn blocked<'p>(scope: Scope<'p>, block: &'p Declaration) -> Vec<Source<'p>> 
     }
 }
 
-/// The calls that lead to `scope`, the nearest first, each with the scope that it is written in.
-pub fn calls_above(scope: Scope<'_>) -> impl Iterator<Item = (Scope<'_>, &Declaration)> {
-    let callers = std::iter::successors(scope.caller(), |caller| caller.scope.caller());
-    callers.map(|caller| (caller.scope, caller.call))
+/// The path to `call`, which is in the module at `path`.
+pub fn path_to(path: &[String], call: &Declaration) -> CallPath {
+    [path, &[call.name().to_owned()]].concat()
 }
 
 pub fn path_of(scope: Scope<'_>) -> CallPath {

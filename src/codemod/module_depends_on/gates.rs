@@ -1,48 +1,25 @@
 //! Makes blocks wait, and finds which of them wait already.
+//!
+//! A gate is `var.module_depends_on` in a block's `depends_on`.
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::{GATE, lookups};
-use crate::edit::ChangeSet;
 use crate::eval::{ORDERING_INPUT, Reference, Referent, is_repeated, references_of};
-use crate::syntax::{Block, ExprKind, SourceFile, comments};
+use crate::rewrite::{Code, FixBuilder, make};
+use crate::semantic::{ModuleGraph, depends_on_entries, looks_nothing_up};
+use crate::syntax::{Block, Expr, ExprKind, SourceFile, comments, parse_expression};
 use crate::workspace::{Argument, Declaration, Module};
 
-/// The things in a module that wait for something, and the locals that are made from them.
-pub struct Waiting<'a, F> {
-    is_source: F,
-    locals: FxHashSet<&'a str>,
+pub fn gate() -> Code {
+    make::var(ORDERING_INPUT)
 }
 
-impl<'a, F: Fn(&Referent<'a>) -> bool> Waiting<'a, F> {
-    pub fn new(module: &'a Module, is_source: F) -> Self {
-        let mut users: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
-        let mut found = Vec::new();
-        for local in module.declarations_of("locals").flat_map(Declaration::arguments) {
-            for reference in Reference::all_in(module, local.value()) {
-                match reference.referent {
-                    Referent::Local(used) => users.entry(used).or_default().push(local.name()),
-                    other if is_source(&other) => found.push(local.name()),
-                    _ => {}
-                }
-            }
-        }
-        let mut locals = FxHashSet::default();
-        while let Some(local) = found.pop() {
-            locals.insert(local);
-            found.extend(users.remove(local).unwrap_or_default());
-        }
-        Self { is_source, locals }
-    }
+pub fn is_gate(referent: &Referent<'_>) -> bool {
+    matches!(referent, Referent::Variable(name) if *name == ORDERING_INPUT)
+}
 
-    pub fn includes_any(&self, references: &[Reference<'a>]) -> bool {
-        references.iter().any(|reference| match reference.referent {
-            Referent::Local(name) => self.locals.contains(name.as_str()),
-            other => (self.is_source)(&other),
-        })
-    }
+pub fn ordering_variable(module: &Module) -> Option<&Declaration> {
+    module.declaration("variable", &[ORDERING_INPUT])
 }
 
 /// The resources, data sources, calls and outputs of `module` that need a `depends_on` for all of
@@ -53,20 +30,21 @@ pub fn ungated<'a>(
     is_exempt: impl Fn(&Declaration) -> bool,
     is_passed_on: impl Fn(&Declaration) -> bool,
 ) -> Vec<&'a Declaration> {
-    let waiting = Waiting::new(module, |referent| match referent {
-        Referent::Block(block) => !is_exempt(block) || is_passed_on(block),
-        other => is_gate(other),
-    });
-    let gate = Waiting::new(module, is_gate);
+    let (graph, variable) = (ModuleGraph::of(module), ordering_variable(module));
+    let will_wait = |block: &&Declaration| {
+        matches!(block.kind(), "resource" | "data" | "ephemeral" | "module")
+            && (!is_exempt(block) || is_passed_on(block))
+    };
+    let waiting = graph.with_locals(module.declarations().iter().filter(will_wait).chain(variable));
+    let gate = graph.with_locals(variable);
     let waits = |block: &'a Declaration| match block.kind() {
-        "resource" | "ephemeral" | "output" => waiting.includes_any(&others_in(module, block)),
-        "module" => waiting.includes_any(&before_call(module, block)),
+        "resource" | "ephemeral" | "output" => waiting.include_any(&awaited_by(module, block)),
+        "module" => waiting.include_any(&before_call(module, block)),
         // To come after something does not put off a read. To name a resource does, but only while
         // that has changes itself.
         "data" => {
-            let is_single_resource = |reference: &Reference<'_>| matches!(reference.referent, Referent::Block(it) if it.kind() == "resource" && !is_repeated(it));
-            gate.includes_any(&listed(module, block))
-                || lookups::is_unaffected(block)
+            gate.include_any(&depends_on_entries(module, block))
+                || looks_nothing_up(block)
                     && references_of(module, block).iter().any(is_single_resource)
         }
         _ => true,
@@ -74,12 +52,12 @@ pub fn ungated<'a>(
     module.declarations().iter().filter(|block| !is_exempt(block) && !waits(block)).collect()
 }
 
-pub fn is_gate(referent: &Referent<'_>) -> bool {
-    matches!(referent, Referent::Variable(name) if *name == ORDERING_INPUT)
+fn is_single_resource(reference: &Reference<'_>) -> bool {
+    matches!(reference.referent, Referent::Block(it) if it.kind() == "resource" && !is_repeated(it))
 }
 
 /// The references of `block` that order it, which `ignore_changes` and its like do not.
-pub fn others_in<'a>(module: &'a Module, block: &'a Declaration) -> Vec<Reference<'a>> {
+pub fn awaited_by<'a>(module: &'a Module, block: &'a Declaration) -> Vec<Reference<'a>> {
     let lifecycle = block.block().body.blocks_of("lifecycle").next();
     let settings = lifecycle.iter().flat_map(|lifecycle| &lifecycle.body.attributes);
     let mut references = references_of(module, block);
@@ -90,62 +68,63 @@ pub fn others_in<'a>(module: &'a Module, block: &'a Declaration) -> Vec<Referenc
     references
 }
 
-/// The entries of a block's `depends_on`.
-pub fn listed<'a>(module: &'a Module, block: &'a Declaration) -> Vec<Reference<'a>> {
-    block
-        .argument("depends_on")
-        .map(|list| Reference::dependencies(module, list.value()))
-        .unwrap_or_default()
-}
-
 /// What everything inside a called module comes after.
 pub fn before_call<'a>(module: &'a Module, call: &'a Declaration) -> Vec<Reference<'a>> {
     let repetition = ["count", "for_each"].into_iter().filter_map(|name| call.argument(name));
     repetition
         .flat_map(|argument| Reference::all_in(module, argument.value()))
-        .chain(listed(module, call))
+        .chain(depends_on_entries(module, call))
         .collect()
 }
 
+/// An entry of a `depends_on`, without the quotes that Terraform 0.11 needed.
+pub fn unquoted(entry: &Code) -> Code {
+    let key = |key: &Expr| match &key.kind {
+        ExprKind::Number(index) => make::count(*index as usize),
+        _ => make::string(key.as_str().unwrap_or_default()),
+    };
+    let inside = entry.as_str().and_then(|inside| parse_expression(inside).ok());
+    match inside.as_ref().and_then(Expr::as_reference) {
+        Some((first, steps)) => make::name(first).then_steps_with(steps, key),
+        None => entry.unwrapped(),
+    }
+}
+
 /// Gates the data sources of `check` blocks, which nothing outside their block can use.
-pub fn gate_checks(changes: &mut ChangeSet, module: &Module) {
+pub fn gate_checks(fix: &mut FixBuilder, module: &Module) {
     for check in module.declarations_of("check") {
         for data in check.block().body.blocks_of("data") {
             let list = data.body.attribute("depends_on");
-            if !list.is_some_and(|list| check.file.slice(list.span).contains(GATE)) {
-                add_dependencies(changes, &check.file, data, &[GATE]);
+            let entries = list.map(|list| Reference::all_in(module, &list.value));
+            if !entries.unwrap_or_default().iter().any(|entry| is_gate(&entry.referent)) {
+                add_dependencies(fix, &check.file, data, vec![gate()]);
             }
         }
     }
 }
 
 pub fn add_dependencies(
-    changes: &mut ChangeSet,
+    fix: &mut FixBuilder,
     file: &Arc<SourceFile>,
     block: &Block,
-    entries: &[&str],
+    entries: Vec<Code>,
 ) {
+    let changes = fix.changes();
     match block.body.attribute("depends_on").map(|list| &list.value) {
         Some(list) if matches!(list.unwrapped().kind, ExprKind::Tuple(_)) => {
-            entries.iter().for_each(|entry| changes.append_item(file, list, entry));
+            entries.iter().for_each(|entry| changes.append_item(file, list, &entry.print()));
         }
-        _ => changes.add_argument(
-            file,
-            block,
-            "depends_on",
-            &format!("[{}]", entries.join(", ")),
-            None,
-        ),
+        _ => changes.add_argument(file, block, "depends_on", &make::tuple(entries).print(), None),
     }
 }
 
 /// Removes an argument, and leaves the comments inside it in its place.
-pub fn remove_but_comments(changes: &mut ChangeSet, Argument { file, attribute }: Argument<'_>) {
+pub fn remove_but_comments(fix: &mut FixBuilder, Argument { file, attribute }: Argument<'_>) {
     let code = file.slice(attribute.span);
     let kept: Vec<&str> = comments(code).iter().map(|span| code[span.range()].trim_end()).collect();
     if kept.is_empty() {
-        changes.remove_item(file, attribute.span);
+        fix.changes().remove_item(file, attribute.span);
     } else {
-        changes.replace(file, attribute.span, kept.join("\n"));
+        fix.changes().replace(file, attribute.span, kept.join("\n"));
     }
 }

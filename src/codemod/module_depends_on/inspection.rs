@@ -3,15 +3,15 @@
 
 use std::rc::Rc;
 
-use super::early::{self, Release, calls_above, path_of};
-use super::gates::listed;
-use super::rewrite::lacks_variable;
-use super::{ordering_variable, public};
+use super::early::{self, EarlyReads, path_of, path_to};
+use super::gates::ordering_variable;
+use super::public;
 use crate::codemod::definition::{Diagnostic, Level};
 use crate::eval::{Scope, TraceStep, Wait, one_line};
 use crate::rewrite::{Attempt, Decline, Proposal, Risk};
+use crate::semantic::{calls_above, depends_on_entries};
 use crate::syntax::Location;
-use crate::workspace::{Declaration, Target};
+use crate::workspace::{Declaration, ModuleRole, Target};
 
 enum Found {
     /// A public module fails under this entry of a `depends_on`, its call's or one further up.
@@ -26,12 +26,12 @@ fn find<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Found> {
     if call.kind() != "module" {
         return None;
     }
-    let releases = public::unfollowed(scope, call);
+    let versions = public::unfollowed(scope, call);
     let called = || match scope.target(call) {
         Target::Module(called) => Some(scope.plan.tree.module(called)),
         Target::Remote | Target::Unreadable => None,
     };
-    if releases.is_some_and(|releases| releases.fails(scope, call)) {
+    if versions.is_some_and(|versions| versions.fails(scope, call)) {
         let calls = std::iter::once((scope, call)).chain(calls_above(scope));
         let waits = calls.filter_map(|(scope, call)| scope.call_waits_for(call));
         if let Some((entry, wait)) = waits.min_by_key(|(_, wait)| wait.doubt.is_some()) {
@@ -39,11 +39,11 @@ fn find<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Found> {
         }
     }
     let offers =
-        releases.map_or_else(|| called().and_then(ordering_variable).is_some(), |it| it.offers);
+        versions.map_or_else(|| called().and_then(ordering_variable).is_some(), |it| it.offers);
     if !offers {
         return None;
     }
-    let found = if !listed(scope.module(), call).is_empty() {
+    let found = if !depends_on_entries(scope.module(), call).is_empty() {
         Found::BypassesVariable
     } else if ordering_variable(scope.module()).is_none() && is_library(scope) {
         Found::HidesVariable
@@ -73,9 +73,7 @@ fn find_public<'p>(scope: Scope<'p>, block: &'p Declaration) -> Option<Found> {
 }
 
 fn is_library(scope: Scope<'_>) -> bool {
-    let deployment = &scope.plan.deployment;
-    let has_values = deployment.root.has_values() || !deployment.id.var_files.is_empty();
-    (scope.caller().is_some() || !has_values) && scope.plan.tree.is_library(scope.module())
+    scope.plan.deployment.role_of(&scope.plan.tree, scope.module()) == ModuleRole::Library
 }
 
 pub fn detect<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Diagnostic> {
@@ -83,13 +81,7 @@ pub fn detect<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Diagnostic>
     let address = scope.static_address(call);
     let location =
         call.argument("depends_on").map_or_else(|| call.location(), |list| list.location());
-    let latent = |message| Diagnostic {
-        level: Level::Latent,
-        location: location.clone(),
-        message,
-        trace: Vec::new(),
-        notes: Vec::new(),
-    };
+    let latent = |message| Diagnostic::new(Level::Latent, location.clone(), message);
     Some(match found {
         Found::BypassesVariable => latent(format!(
             "`depends_on` can defer the data sources in `{address}`, which offers `module_depends_on`"
@@ -132,33 +124,33 @@ pub fn propose<'p>(scope: Scope<'p>, call: &'p Declaration) -> Attempt {
     match find(scope, call) {
         None => Err(Decline::NotApplicable),
         Some(Found::Fails(..)) if public::called_by(call).is_some_and(|it| !it.offers) => {
-            Err(Decline::Because(lacks_variable(call)))
+            Err(Decline::Because(public::lacks_variable(call)))
         }
-        Some(Found::Fails(..)) => {
-            Ok(vec![early::for_public_call(scope, call).and_then(Release::proposal)?])
-        }
+        Some(Found::Fails(..)) => Ok(vec![early::for_public_call(scope, call)?.proposal()?]),
         Some(Found::HidesVariable) => {
-            Ok(vec![early::ahead_of_need(scope, vec![call.name()]).and_then(Release::proposal)?])
+            Ok(vec![early::ahead_of_need(scope, vec![call.name()])?.proposal()?])
         }
         Some(Found::BypassesVariable) => Ok(vec![convert_ahead_of_need(scope, call)?]),
     }
 }
 
-fn convert_ahead_of_need<'p>(scope: Scope<'p>, call: &'p Declaration) -> Result<Proposal, String> {
-    let mut release = match scope.children(call).first() {
+fn convert_ahead_of_need<'p>(scope: Scope<'p>, call: &'p Declaration) -> Result<Proposal, Decline> {
+    let mut reads = match scope.children(call).first() {
         Some(&child) => early::ahead_of_need(child, Vec::new())?,
-        None if scope.target(call) == Target::Remote => Release::new(scope.plan),
+        None if scope.target(call) == Target::Remote => EarlyReads::new(scope.plan),
         None => {
-            return Err(format!("`{}` has no instances to check a rewrite with.", call.address()));
+            return Err(
+                format!("`{}` has no instances to check a rewrite with.", call.address()).into()
+            );
         }
     };
-    if public::called_by(call).is_some_and(|releases| releases.waits_in_part) {
+    if public::called_by(call).is_some_and(|versions| versions.waits_in_part) {
         let address = call.address();
-        release.risks.push(Risk::new(format!(
+        reads.risks.push(Risk::new(format!(
             "In `{address}` only the commands wait for `module_depends_on`; its other resources would no longer wait."
         )));
     }
-    release.library = None;
-    release.calls.insert([path_of(scope), vec![call.name().to_owned()]].concat());
-    release.proposal()
+    reads.library = None;
+    reads.calls.insert(path_to(&path_of(scope), call));
+    reads.proposal()
 }

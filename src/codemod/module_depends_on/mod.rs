@@ -1,26 +1,22 @@
 //! Turns a module call's `depends_on` into an input, so that data sources in it read while planning.
 //!
-//! `early` decides which of them must, and `lookups` whether they safely can. `rewrite` then converts
+//! `early` decides which of them must, and whether they safely can. `rewrite` then converts
 //! each call on the way to them (`argument`) and makes all else in the modules wait (`gates`).
 
 mod argument;
 mod early;
 mod gates;
 mod inspection;
-mod lookups;
 mod own_dependency;
 mod public;
 mod rewrite;
 #[cfg(test)]
 mod tests;
-mod writers;
 
 use crate::codemod::definition::{Codemod, Inspection};
-use crate::eval::{Fault, ORDERING_INPUT};
+use crate::eval::Fault;
 use crate::rewrite::{Attempt, Decline, Settings};
-use crate::workspace::{Declaration, Module};
 use early::Blocker;
-pub use lookups::doubt as doubt_about_early_read;
 
 pub static CODEMOD: Codemod = Codemod {
     name: "module-depends-on",
@@ -31,9 +27,6 @@ pub static CODEMOD: Codemod = Codemod {
     inspection: Some(Inspection { detect: inspection::detect, propose: inspection::propose }),
 };
 
-/// What a block lists in its `depends_on` to wait for what the module's caller passes.
-const GATE: &str = "var.module_depends_on";
-
 fn repair(fault: &Fault<'_>, _: Settings) -> Attempt {
     match early::blocker(fault.scope().plan, &fault.origin) {
         None => Err(Decline::NotApplicable),
@@ -43,12 +36,6 @@ fn repair(fault: &Fault<'_>, _: Settings) -> Attempt {
              Move the condition to a block that uses it.",
             source.block.address()
         ))),
-        Some(Blocker::Calls(sources)) => {
-            Ok(vec![early::for_fault(fault, &sources).and_then(|release| release.proposal())?])
-        }
+        Some(Blocker::Calls(sources)) => Ok(vec![early::for_fault(fault, &sources)?.proposal()?]),
     }
-}
-
-fn ordering_variable(module: &Module) -> Option<&Declaration> {
-    module.declaration("variable", &[ORDERING_INPUT])
 }

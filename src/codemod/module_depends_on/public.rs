@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use crate::eval::{BoundExpr, Scope};
 use crate::workspace::{Constraint, Declaration, SourceAddress, SourceKind, Target, Version};
 
-/// A range of releases of one module.
-pub struct Releases {
+/// A range of versions of one module.
+pub struct KnownVersions {
     registry: &'static str,
     repository: &'static str,
     folder: &'static str,
@@ -24,18 +24,18 @@ pub struct Releases {
 
 const NEWEST: Version = Version::new(u32::MAX - 1, 0, 0);
 
-static TABLE: LazyLock<Vec<Releases>> = LazyLock::new(|| {
+static TABLE: LazyLock<Vec<KnownVersions>> = LazyLock::new(|| {
     let table = include_str!("../../../codemods/module-depends-on/public-modules.tsv");
-    table.lines().skip(1).filter_map(Releases::parse).collect()
+    table.lines().skip(1).filter_map(KnownVersions::parse).collect()
 });
 
-/// The releases that `block` calls, if it is a module call that tffix cannot follow.
-pub fn unfollowed<'p>(scope: Scope<'p>, block: &'p Declaration) -> Option<&'static Releases> {
+/// The versions that `block` calls, if it is a module call that tffix cannot follow.
+pub fn unfollowed<'p>(scope: Scope<'p>, block: &'p Declaration) -> Option<&'static KnownVersions> {
     called_by(block).filter(|_| scope.target(block) == Target::Remote)
 }
 
-/// The range with the release that `terraform init` would choose for `call`.
-pub fn called_by(call: &Declaration) -> Option<&'static Releases> {
+/// The range with the version that `terraform init` would choose for `call`.
+pub fn called_by(call: &Declaration) -> Option<&'static KnownVersions> {
     let address = SourceAddress::parse(call.source().filter(|_| call.kind() == "module")?)?;
     let version = match (address.kind, call.argument("version"), address.reference.as_deref()) {
         (SourceKind::Registry, Some(version), _) => {
@@ -44,13 +44,26 @@ pub fn called_by(call: &Declaration) -> Option<&'static Releases> {
         (_, _, None | Some("main" | "master")) => NEWEST,
         (_, _, Some(tag)) => tag.parse().ok().filter(|_| tag.contains('.'))?,
     };
-    let is_current = |releases: &Releases| {
-        version >= releases.from && releases.below.is_none_or(|end| version < end)
+    let is_current = |versions: &KnownVersions| {
+        version >= versions.from && versions.below.is_none_or(|end| version < end)
     };
-    TABLE.iter().find(|releases| releases.is_at(&address) && is_current(releases))
+    TABLE.iter().find(|versions| versions.is_at(&address) && is_current(versions))
 }
 
-impl Releases {
+pub fn lacks_variable(call: &Declaration) -> String {
+    let address = call.address();
+    match called_by(call).and_then(KnownVersions::upgrade) {
+        Some(version) => format!(
+            "This version of `{address}` has no `module_depends_on`. Upgrade it to {version} or later, and run tffix again."
+        ),
+        None => format!(
+            "`{address}` is a remote module without a `module_depends_on` input. Add one at its source, or drop \
+             `depends_on` and build one of its inputs from what it waits for."
+        ),
+    }
+}
+
+impl KnownVersions {
     fn parse(line: &'static str) -> Option<Self> {
         let cells: Vec<_> = line.split('\t').collect();
         let [registry, repository, folder, from, below, fails, offers, switches] = cells[..] else {
@@ -92,8 +105,8 @@ impl Releases {
             })
     }
 
-    /// The first later release that offers the variable.
-    pub fn upgrade(&self) -> Option<Version> {
+    /// The first later version that offers the variable.
+    fn upgrade(&self) -> Option<Version> {
         let is_later = |other: &&Self| {
             (other.registry, other.folder) == (self.registry, self.folder) && other.from > self.from
         };

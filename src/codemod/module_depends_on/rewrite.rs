@@ -1,58 +1,57 @@
-//! Writes a release: the calls that are converted, and the modules that they lead to.
+//! Converts the calls on the way to the early reads, and gates the modules that they lead to.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::argument::{self, Input};
-use super::early::{CallPath, Release};
-use super::gates::{self, Waiting, add_dependencies, is_gate};
-use super::{GATE, ordering_variable, public};
-use crate::codemod::code::may_use;
-use crate::edit::NewVariable;
-use crate::eval::{ORDERING_INPUT, Reference, Referent, is_ordering_marker, is_repeated};
-use crate::rewrite::{DroppedEdge, Proposal, Risk};
-use crate::semantic::usages_of_variable;
+use super::early::{CallPath, EarlyReads, path_to};
+use super::gates::{self, add_dependencies, gate, is_gate, ordering_variable};
+use super::public;
+use crate::eval::{
+    HelperKind, ORDERING_INPUT, Reference, Referent, is_ordering_marker, is_repeated,
+};
+use crate::rewrite::{Decline, DroppedEdge, Effects, FixBuilder, HelperInput, Proposal, Risk};
+use crate::semantic::{ModuleGraph, Role, calls_reaching, may_use, usages_of_variable};
 use crate::workspace::{BlockId, Declaration, Module, ModuleId, Tree, Version};
 
+const DESCRIPTION: &str = "Resources and modules to wait for. Use this in place of `depends_on`, which would keep the module's data sources from being read while planning.";
 /// The first Terraform that takes `depends_on` on a module call.
 const CALLS_CAN_WAIT: Version = Version::new(0, 13, 0);
 
 struct Rewrite<'r, 'p> {
-    release: &'r Release<'p>,
+    reads: &'r EarlyReads<'p>,
     /// The calls to convert, by their module and index, each with a path to it.
     calls: BTreeMap<(ModuleId, usize), &'r CallPath>,
     /// The modules that will wait for their variable in full.
-    hardened: BTreeMap<ModuleId, &'r CallPath>,
-    proposal: Proposal,
+    gated: BTreeMap<ModuleId, &'r CallPath>,
+    fix: FixBuilder,
+    effects: Effects,
 }
 
-impl<'p> Release<'p> {
-    pub fn proposal(mut self) -> Result<Proposal, String> {
+impl<'p> EarlyReads<'p> {
+    pub fn proposal(mut self) -> Result<Proposal, Decline> {
         self.pass_on_where_calls_cannot_wait();
-        let mut proposal =
-            Proposal { summary: self.summary(), risks: self.risks.clone(), ..Proposal::default() };
-        for &(module, index) in BTreeSet::from_iter(&self.early) {
+        let (calls, gated, fix, effects) = Default::default();
+        let mut rewrite = Rewrite { reads: &self, calls, gated, fix, effects };
+        self.risks.iter().for_each(|risk| rewrite.fix.risk(risk.clone()));
+        for &(module, index) in BTreeSet::from_iter(&self.sources) {
             let module = self.plan.tree.module(module);
-            proposal.effects.early_reads.push(BlockId::of(module, &module.declarations()[index]));
+            rewrite.effects.early_reads.push(BlockId::of(module, &module.declarations()[index]));
         }
-        let mut rewrite =
-            Rewrite { release: &self, calls: BTreeMap::new(), hardened: BTreeMap::new(), proposal };
         for path in &self.calls {
             if let Some((caller, call)) = self.call(path).filter(|(caller, _)| !caller.downloaded) {
                 rewrite.calls.entry((caller.id, call.index)).or_insert(path);
             }
         }
         for path in self.calls.iter().chain(&self.library) {
-            if let Some(module) = self.module(path).filter(|module| self.may_harden(module)) {
-                rewrite.hardened.entry(module.id).or_insert(path);
+            if let Some(module) = self.module(path).filter(|module| self.may_gate(module)) {
+                rewrite.gated.entry(module.id).or_insert(path);
             }
         }
         rewrite.calls.clone().into_values().try_for_each(|path| rewrite.convert(path))?;
-        rewrite
-            .hardened
-            .clone()
-            .into_iter()
-            .try_for_each(|(id, path)| rewrite.harden(self.plan.tree.module(id), path))?;
-        Ok(rewrite.proposal)
+        for (id, path) in rewrite.gated.clone() {
+            rewrite.gate_module(self.plan.tree.module(id), path);
+        }
+        rewrite.fix.finish(self.summary(), rewrite.effects)
     }
 
     fn summary(&self) -> String {
@@ -72,15 +71,8 @@ impl<'p> Release<'p> {
         }
     }
 
-    /// The call at the end of `path`, and the module that it is written in.
-    fn call(&self, path: &[String]) -> Option<(&'p Module, &'p Declaration)> {
-        let (name, above) = path.split_last()?;
-        let caller = self.module(above)?;
-        Some((caller, caller.declaration("module", &[name])?))
-    }
-
     /// One that has the variable and may not be edited is taken as it is.
-    fn may_harden(&self, module: &Module) -> bool {
+    fn may_gate(&self, module: &Module) -> bool {
         let is_frozen =
             |variable: &Declaration| self.plan.tree.why_not_editable(&variable.file.path).is_some();
         !module.downloaded && !ordering_variable(module).is_some_and(is_frozen)
@@ -90,21 +82,21 @@ impl<'p> Release<'p> {
     fn pass_on_where_calls_cannot_wait(&mut self) {
         let mut waiting: Vec<CallPath> = self.calls.iter().chain(&self.library).cloned().collect();
         while let Some(path) = waiting.pop() {
-            let Some(module) = self.module(&path).filter(|module| self.may_harden(module)) else {
+            let Some(module) = self.module(&path).filter(|module| self.may_gate(module)) else {
                 continue;
             };
             for call in module
                 .declarations_of("module")
                 .filter(|call| call.argument("depends_on").is_none())
             {
-                let below = [&path[..], &[call.name().to_owned()]].concat();
+                let below = path_to(&path, call);
                 let called = self.module(&below);
                 let can_take_it = match called {
                     Some(called) => !called.downloaded || ordering_variable(called).is_some(),
-                    None => public::called_by(call).is_some_and(|releases| releases.offers),
+                    None => public::called_by(call).is_some_and(|versions| versions.offers),
                 };
                 let cannot_wait = !may_use(module, CALLS_CAN_WAIT)
-                    || called.is_some_and(Module::is_deployed_directly);
+                    || called.is_some_and(|it| it.configured_providers().next().is_some());
                 if cannot_wait && can_take_it && self.calls.insert(below.clone()) {
                     waiting.push(below);
                 }
@@ -121,7 +113,7 @@ impl<'p> Release<'p> {
         };
         match entry.referent {
             Referent::Block(call) if call.kind() == "module" => {
-                let called = self.module(&[above, &[call.name().to_owned()]].concat());
+                let called = self.module(&path_to(above, call));
                 called.is_some_and(|called| called.declarations_of("output").any(is_marked))
             }
             Referent::Block(block) => block.kind() == "ephemeral",
@@ -132,22 +124,20 @@ impl<'p> Release<'p> {
     /// Whether the plan of the module at `path` depends on the value of its variable.
     fn reads_value(&self, path: &[String]) -> bool {
         let Some(module) = self.module(path) else { return false };
-        usages_of_variable(module, ORDERING_INPUT).iter().any(|found| match found.argument.name() {
-            "depends_on" => false,
-            ORDERING_INPUT if found.block.kind() == "module" => {
-                self.reads_value(&[path, &[found.block.name().to_owned()]].concat())
-            }
-            _ => found.block.kind() != "variable" && !is_ordering_marker(module, found.block),
+        usages_of_variable(module, ORDERING_INPUT).iter().any(|usage| match usage.role() {
+            Role::DependsOn => false,
+            Role::Ordering => self.reads_value(&path_to(path, usage.block)),
+            _ => usage.block.kind() != "variable" && !is_ordering_marker(module, usage.block),
         })
     }
 }
 
 impl<'p> Rewrite<'_, 'p> {
     fn convert(&mut self, path: &CallPath) -> Result<(), String> {
-        let Some((caller, call)) = self.release.call(path) else { return Ok(()) };
-        let called = self.release.module(path);
-        let is_hardened = called.is_some_and(|called| self.hardened.contains_key(&called.id));
-        let releases = public::called_by(call);
+        let Some((caller, call)) = self.reads.call(path) else { return Ok(()) };
+        let called = self.reads.module(path);
+        let is_gated = called.is_some_and(|called| self.gated.contains_key(&called.id));
+        let versions = public::called_by(call);
         let input = match called.and_then(ordering_variable) {
             Some(variable) => Input::of(variable).ok_or_else(|| {
                 format!(
@@ -155,15 +145,15 @@ impl<'p> Rewrite<'_, 'p> {
                     call.address()
                 )
             })?,
-            None if is_hardened => Input::Anything,
-            None if called.is_none() && releases.is_some_and(|it| it.offers) => Input::AnyList,
-            None => return Err(lacks_variable(call)),
+            None if is_gated => Input::Anything,
+            None if called.is_none() && versions.is_some_and(|it| it.offers) => Input::AnyList,
+            None => return Err(public::lacks_variable(call)),
         };
-        if !is_hardened {
+        if !is_gated {
             let edge = DroppedEdge { call: BlockId::of(caller, call), input: ORDERING_INPUT };
-            self.proposal.effects.dropped_edges.push(edge);
+            self.effects.dropped_edges.push(edge);
             let gaps = called
-                .filter(|_| releases.is_none())
+                .filter(|_| versions.is_none())
                 .map(|called| gates::ungated(called, |it| it.kind() != "resource", |_| false));
             if let Some(gap) = gaps.unwrap_or_default().first() {
                 let (gap, call) = (gap.address(), call.address());
@@ -172,40 +162,29 @@ impl<'p> Rewrite<'_, 'p> {
         }
         let wanted = argument::Wanted {
             input,
-            passes_on: self.hardened.contains_key(&caller.id),
-            keeps_value: self.release.reads_value(path),
+            passes_on: self.gated.contains_key(&caller.id),
+            keeps_value: self.reads.reads_value(path),
         };
-        argument::write(&mut self.proposal.changes, caller, call, &wanted, &|entry| {
-            self.release.is_ephemeral(path, entry)
+        argument::write(&mut self.fix, caller, call, &wanted, &|entry| {
+            self.reads.is_ephemeral(path, entry)
         });
         Ok(())
     }
 
-    fn harden(&mut self, module: &'p Module, path: &CallPath) -> Result<(), String> {
+    fn gate_module(&mut self, module: &'p Module, path: &CallPath) {
         if ordering_variable(module).is_none() {
-            let description = "Resources and modules to wait for. Use this in place of `depends_on`, which would keep the module's data sources from being read while planning.";
-            self.proposal.changes.add_variable(
-                module,
-                NewVariable {
-                    name: ORDERING_INPUT.to_owned(),
-                    description: description.to_owned(),
-                    type_code: "any".to_owned(),
-                    default_code: "[]".to_owned(),
-                    blocks: Vec::new(),
-                    beside: None,
-                },
-            );
+            let (name, description) = (ORDERING_INPUT.to_owned(), DESCRIPTION.to_owned());
+            let input = HelperInput { kind: HelperKind::Ordering, name, beside: None, description };
+            self.fix.ensure_input(module, &input);
         }
-        let below = |call: &Declaration| {
-            self.release.module(&[&path[..], &[call.name().to_owned()]].concat())
-        };
+        let below = |call: &Declaration| self.reads.module(&path_to(path, call));
         let is_converted = |block: &Declaration| self.calls.contains_key(&(module.id, block.index));
         let ungated = gates::ungated(
             module,
-            |block| is_converted(block) || self.release.early.contains(&(module.id, block.index)),
+            |block| is_converted(block) || self.reads.sources.contains(&(module.id, block.index)),
             |call| {
                 is_converted(call)
-                    && below(call).is_some_and(|called| self.hardened.contains_key(&called.id))
+                    && below(call).is_some_and(|called| self.gated.contains_key(&called.id))
             },
         );
         let mut risks = Vec::new();
@@ -221,7 +200,7 @@ impl<'p> Rewrite<'_, 'p> {
             risks.push(format!("`depends_on` on {calls} needs Terraform 0.13, and `required_version` allows older versions."));
         }
         if let Some(calls) =
-            newly_waiting(&|call| self.release.library.is_some() && below(call).is_none())
+            newly_waiting(&|call| self.reads.library.is_some() && below(call).is_none())
         {
             risks.push(format!("tffix cannot see whether {calls} can take `depends_on`."));
         }
@@ -232,7 +211,7 @@ impl<'p> Rewrite<'_, 'p> {
             kind => kind == "data",
         };
         if let Some(block) = ungated.iter().find(has_data)
-            && let Some(call) = call_repeated_over_resources(&self.release.plan.tree, module.id)
+            && let Some(call) = call_repeated_over_resources(&self.reads.plan.tree, module.id)
         {
             let (block, call) = (block.address(), call.address());
             risks.push(format!(
@@ -241,39 +220,14 @@ impl<'p> Rewrite<'_, 'p> {
         }
         risks.into_iter().for_each(|risk| self.risk(risk));
         for block in ungated {
-            add_dependencies(&mut self.proposal.changes, &block.file, block.block(), &[GATE]);
+            add_dependencies(&mut self.fix, &block.file, block.block(), vec![gate()]);
         }
-        gates::gate_checks(&mut self.proposal.changes, module);
-        Ok(())
+        gates::gate_checks(&mut self.fix, module);
     }
 
     fn risk(&mut self, reason: String) {
-        self.proposal.risks.push(Risk::new(reason));
+        self.fix.risk(Risk::new(reason));
     }
-}
-
-pub fn lacks_variable(call: &Declaration) -> String {
-    let address = call.address();
-    match public::called_by(call).and_then(public::Releases::upgrade) {
-        Some(version) => format!(
-            "This version of `{address}` has no `module_depends_on`. Upgrade it to {version} or later, and run tffix again."
-        ),
-        None => format!(
-            "`{address}` is a remote module without a `module_depends_on` input. Add one at its source, or drop \
-             `depends_on` and build one of its inputs from what it waits for."
-        ),
-    }
-}
-
-/// The calls in the tree that lead to `module`, at any depth.
-pub fn calls_reaching(tree: &Tree, module: ModuleId) -> Vec<(&Module, &Declaration)> {
-    let (mut found, mut seen, mut waiting) = (Vec::new(), BTreeSet::from([module]), vec![module]);
-    while let Some(called) = waiting.pop() {
-        let callers = tree.callers(called);
-        waiting.extend(callers.iter().map(|(caller, _)| caller.id).filter(|id| seen.insert(*id)));
-        found.extend(callers);
-    }
-    found
 }
 
 /// Every variable of a module comes after its call's `count` or `for_each`, so a data source that
@@ -285,10 +239,9 @@ fn call_repeated_over_resources(tree: &Tree, module: ModuleId) -> Option<&Declar
     let mut calls = calls_reaching(tree, module)
         .into_iter()
         .filter(|(_, call)| is_repeated(call) && !waits_already(call));
-    let is_managed = |referent: &Referent<'_>| matches!(referent, Referent::Block(it) if matches!(it.kind(), "resource" | "module"));
-    calls
-        .find(|(caller, call)| {
-            Waiting::new(caller, is_managed).includes_any(&gates::before_call(caller, call))
-        })
-        .map(|(_, call)| call)
+    let found = calls.find(|(caller, call)| {
+        let managed = caller.declarations_of("resource").chain(caller.declarations_of("module"));
+        ModuleGraph::of(caller).with_locals(managed).include_any(&gates::before_call(caller, call))
+    });
+    found.map(|(_, call)| call)
 }

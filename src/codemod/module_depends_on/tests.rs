@@ -261,7 +261,7 @@ fn a_null_default_is_passed_on_as_an_empty_list() {
 }
 
 #[test]
-fn hardening_is_unsafe_only_where_a_caller_has_depends_on() {
+fn gating_is_unsafe_only_where_a_caller_has_depends_on() {
     let module = COUNTED.replace("aws_availability_zones", "aws_subnets");
     for (arguments, is_safe) in [("", true), ("depends_on = [aws_vpc.a]", false)] {
         let root = WAITED_FOR.to_owned() + &call("m", "./m", arguments);

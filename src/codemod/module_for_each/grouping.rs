@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::likeness::{Likeness, family, has_few_optional_inputs};
+use super::dependencies::CallDependencies;
+use super::likeness::{Likeness, has_few_optional_inputs, source_key};
 use super::obstacles;
-use super::reach::Reach;
 use crate::eval::{Referent, Scope};
 use crate::semantic::usages_in;
 use crate::workspace::{Declaration, Module};
@@ -33,75 +33,77 @@ pub fn verdict(scope: Scope<'_>, call: &Declaration) -> Option<Verdict> {
 }
 
 fn verdicts(scope: Scope<'_>) -> FxHashMap<usize, Verdict> {
-    let families = families(scope.module());
-    let mut reach = Reach::of(scope.module(), families.iter().flatten().map(|it| it.call));
+    let by_source = candidates_by_source(scope.module());
+    let mut dependencies =
+        CallDependencies::of(scope, by_source.iter().flatten().map(|it| it.call));
     let mut verdicts = FxHashMap::default();
-    for elements in &families {
-        let is_able =
-            |element: &&Member<'_>| obstacles::alone(scope, element.call, &reach).is_none();
-        let mut waiting: Vec<&Member<'_>> = elements.iter().filter(is_able).collect();
+    for candidates in &by_source {
+        let is_able = |candidate: &&Candidate<'_>| {
+            obstacles::alone(scope, candidate.call, &dependencies).is_none()
+        };
+        let mut waiting: Vec<&Candidate<'_>> = candidates.iter().filter(is_able).collect();
         let mut merged = FxHashSet::default();
         while !waiting.is_empty() {
             let host = waiting.remove(0);
-            let group = gather(scope, host, &waiting, &reach);
+            let group = gather(scope, host, &waiting, &dependencies);
             if group.len() > 1 {
-                reach.merge(&group);
+                dependencies.merge(&group);
                 merged.extend(group.iter().copied());
-                waiting.retain(|element| !merged.contains(&element.call.index));
+                waiting.retain(|candidate| !merged.contains(&candidate.call.index));
                 verdicts.insert(host.call.index, Verdict::Leads(group));
             }
         }
-        for (place, element) in elements.iter().enumerate() {
-            if merged.contains(&element.call.index) {
+        for (place, candidate) in candidates.iter().enumerate() {
+            if merged.contains(&candidate.call.index) {
                 continue;
             }
             // Of two that stay apart, the later one carries the note.
-            let later = elements[place + 1..].iter().filter(|it| merged.contains(&it.call.index));
-            let apart = elements[..place].iter().chain(later).find_map(|other| {
-                let why = why_apart(scope, element, other, &reach)?;
+            let later = candidates[place + 1..].iter().filter(|it| merged.contains(&it.call.index));
+            let apart = candidates[..place].iter().chain(later).find_map(|other| {
+                let why = why_apart(scope, candidate, other, &dependencies)?;
                 Some(Verdict::Apart { from: other.call.index, why })
             });
-            verdicts.extend(apart.map(|verdict| (element.call.index, verdict)));
+            verdicts.extend(apart.map(|verdict| (candidate.call.index, verdict)));
         }
     }
     verdicts
 }
 
-struct Member<'p> {
+struct Candidate<'p> {
     call: &'p Declaration,
     /// Its file has other work, which the call belongs with.
     stays_in_file: bool,
 }
 
-impl Member<'_> {
+impl Candidate<'_> {
     fn may_join(&self, host: &Self) -> bool {
         !self.stays_in_file || self.call.file.path == host.call.file.path
     }
 }
 
 /// The calls of each module that is called more than once, those that can leave their file last.
-fn families(module: &Module) -> Vec<Vec<Member<'_>>> {
-    let mut by_family: BTreeMap<String, Vec<&Declaration>> = BTreeMap::new();
+fn candidates_by_source(module: &Module) -> Vec<Vec<Candidate<'_>>> {
+    let mut by_source: BTreeMap<String, Vec<&Declaration>> = BTreeMap::new();
     let folded = folded_calls(module);
     let mut work: FxHashMap<_, FxHashSet<Option<String>>> = FxHashMap::default();
     for block in
         module.declarations().iter().filter(|it| matches!(it.kind(), "resource" | "module"))
     {
-        let family = family(block);
-        work.entry(&block.file.path).or_default().insert(family.clone());
-        if let Some(family) = family.filter(|_| !folded.contains(&block.index)) {
-            by_family.entry(family).or_default().push(block);
+        let source = source_key(block);
+        work.entry(&block.file.path).or_default().insert(source.clone());
+        if let Some(source) = source.filter(|_| !folded.contains(&block.index)) {
+            by_source.entry(source).or_default().push(block);
         }
     }
-    let repeated = by_family.into_values().filter(|calls| calls.len() > 1);
+    let repeated = by_source.into_values().filter(|calls| calls.len() > 1);
     repeated
         .map(|calls| {
-            let elements = calls
+            let candidates = calls
                 .into_iter()
-                .map(|call| Member { call, stays_in_file: work[&call.file.path].len() > 1 });
-            let mut elements: Vec<_> = elements.collect();
-            elements.sort_by_key(|element| !element.stays_in_file);
-            elements
+                .map(|call| Candidate { call, stays_in_file: work[&call.file.path].len() > 1 });
+            let mut candidates: Vec<_> = candidates.collect();
+            candidates.sort_by_key(|candidate| !candidate.stays_in_file);
+            candidates
         })
         .collect()
 }
@@ -119,16 +121,16 @@ fn folded_calls(module: &Module) -> FxHashSet<usize> {
 /// `host`, and those of `others` that become one call with it.
 fn gather<'p>(
     scope: Scope<'p>,
-    host: &Member<'p>,
-    others: &[&Member<'p>],
-    reach: &Reach,
+    host: &Candidate<'p>,
+    others: &[&Candidate<'p>],
+    dependencies: &CallDependencies,
 ) -> Vec<usize> {
     let mut group = vec![host.call];
     for other in others.iter().filter(|other| other.may_join(host)) {
         if Likeness::of(host.call, other.call).suits_a_table()
             && has_few_optional_inputs(group.iter().copied().chain([other.call]))
             && obstacles::between(scope, host.call, other.call).is_none()
-            && group.iter().all(|element| reach.why_related(element, other.call).is_none())
+            && group.iter().all(|call| dependencies.why_related(call, other.call).is_none())
         {
             group.push(other.call);
         }
@@ -144,18 +146,18 @@ fn gather<'p>(
 /// Nothing if the two do not look like copies.
 fn why_apart<'p>(
     scope: Scope<'p>,
-    element: &Member<'p>,
-    other: &Member<'p>,
-    reach: &Reach,
+    candidate: &Candidate<'p>,
+    other: &Candidate<'p>,
+    dependencies: &CallDependencies,
 ) -> Option<String> {
-    let (call, sibling) = (element.call, other.call);
-    if !(element.may_join(other) || other.may_join(element))
+    let (call, sibling) = (candidate.call, other.call);
+    if !(candidate.may_join(other) || other.may_join(candidate))
         || !Likeness::of(call, sibling).suits_a_pair()
     {
         return None;
     }
     obstacles::between(scope, call, sibling)
-        .or_else(|| reach.why_related(call, sibling))
-        .or_else(|| obstacles::alone(scope, call, reach))
-        .or_else(|| obstacles::alone(scope, sibling, reach))
+        .or_else(|| dependencies.why_related(call, sibling))
+        .or_else(|| obstacles::alone(scope, call, dependencies))
+        .or_else(|| obstacles::alone(scope, sibling, dependencies))
 }

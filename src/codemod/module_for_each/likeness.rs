@@ -2,12 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::codemod::code::same_code;
+use crate::rewrite::Code;
 use crate::workspace::{Argument, Declaration, SourceAddress};
-
-/// The arguments of a call that are not inputs of its module.
-pub const SETTINGS: [&str; 6] =
-    ["source", "version", "providers", "depends_on", "count", "for_each"];
 
 /// Entries up to this many lines read as the rows of a table, however little else is shared.
 const ROW_LINES: usize = 8;
@@ -30,13 +26,11 @@ impl Likeness {
         let mut likeness = Self::default();
         for (call, other) in [(left, right), (right, left)] {
             let (mut shared, mut own, mut both) = (0, 0, 0);
-            for input in call.arguments().into_iter().filter(|it| !SETTINGS.contains(&it.name())) {
+            for input in call.inputs() {
                 let counterpart = other.argument(input.name());
-                let lines = code(input).lines().count();
+                let lines = line_count(input);
                 match counterpart {
-                    Some(counterpart) if same_code(code(input), code(counterpart)) => {
-                        shared += lines
-                    }
+                    Some(counterpart) if same_value(input, counterpart) => shared += lines,
                     _ => own += lines,
                 }
                 both += usize::from(counterpart.is_some());
@@ -77,7 +71,7 @@ pub fn has_few_optional_inputs<'a>(calls: impl Iterator<Item = &'a Declaration>)
 }
 
 /// Which module a call is of, whatever its version.
-pub fn family(call: &Declaration) -> Option<String> {
+pub fn source_key(call: &Declaration) -> Option<String> {
     let source = call.source().filter(|_| call.kind() == "module")?;
     Some(match SourceAddress::parse(source) {
         Some(address) => format!("{}//{}", address.package, address.subdir),
@@ -85,6 +79,10 @@ pub fn family(call: &Declaration) -> Option<String> {
     })
 }
 
-pub fn code(argument: Argument<'_>) -> &str {
-    argument.file.slice(argument.value().span)
+pub fn same_value(left: Argument<'_>, right: Argument<'_>) -> bool {
+    Code::of_argument(left) == Code::of_argument(right)
+}
+
+pub fn line_count(argument: Argument<'_>) -> usize {
+    argument.file.slice(argument.value().span).lines().count()
 }

@@ -2,30 +2,32 @@
 //!
 //! What all the calls say, code or comment, stays in the call. The rest goes to their entries.
 
-use super::likeness::{SETTINGS, code as code_of};
+use super::likeness::same_value;
 use super::names::Names;
-use super::obstacles::stand_in;
+use super::obstacles::default_argument;
 use super::written::{Line, Written, comments_in};
-use crate::codemod::code::same_code;
 use crate::eval::Scope;
+use crate::rewrite::{Code, code, make};
 use crate::syntax::{object_key, quote};
+use crate::workspace::is_meta_argument_of_call;
 
 /// Comments that linters read, which work only on the block.
 const DIRECTIVES: [&str; 7] =
     ["checkov:", "tfsec:", "trivy:", "tflint-ignore", "kics-scan", "nosemgrep", "renovate:"];
 
-pub struct Code {
+/// As lines of text, which have comments between them.
+pub struct Merged {
     pub call: String,
     pub map: String,
 }
 
-pub fn code<'p>(scope: Scope<'p>, calls: &[Written<'p>], names: &Names) -> Code {
+pub fn merged<'p>(scope: Scope<'p>, calls: &[Written<'p>], names: &Names) -> Merged {
     let columns = columns(calls);
     let varying = columns.iter().filter(|column| !column.is_shared()).count();
     let mut entries = vec![Vec::new(); calls.len()];
     let mut body = Vec::new();
     let header = columns.iter().take_while(|it| matches!(it.name, "source" | "version")).count();
-    let for_each = format!("for_each = local.{}", names.local);
+    let for_each = line(&[], "for_each", &make::local(&names.local).print(), &[]);
     for (place, column) in columns.iter().enumerate() {
         if place == header {
             body.extend([for_each.clone(), String::new()]);
@@ -34,14 +36,20 @@ pub fn code<'p>(scope: Scope<'p>, calls: &[Written<'p>], names: &Names) -> Code 
         }
         let name = column.name;
         body.push(if column.is_shared() {
-            column.shared(code_of(column.first().argument))
+            column.shared(&Code::of_argument(column.first().argument))
         } else if varying > 1 && column.repeats(&names.keys) {
-            column.shared("each.key")
+            column.shared(&code!("each.key"))
         } else {
             let absent = column.lines.iter().any(Option::is_none);
-            let value = match absent.then(|| stand_in(scope, calls[0].call, name).ok()).flatten() {
-                Some(default) => format!("lookup(each.value, {}, {default})", quote(name)),
-                None => format!("each.value.{name}"),
+            let value = match absent
+                .then(|| default_argument(scope, calls[0].call, name).ok())
+                .flatten()
+            {
+                Some(default) => {
+                    code!("lookup(each.value, _name, _default)", name = make::string(name), default)
+                        .around_lines()
+                }
+                None => code!("each.value").attribute(name),
             };
             column.varying(&value, &mut entries)
         });
@@ -66,7 +74,7 @@ pub fn code<'p>(scope: Scope<'p>, calls: &[Written<'p>], names: &Names) -> Code 
     };
     let entries: Vec<_> = entries.into_iter().enumerate().map(entry).collect();
     let has_remarks = above.own.iter().any(|own| !own.is_empty());
-    Code {
+    Merged {
         call: format!(
             "{}module {} {{\n{}\n}}",
             lines_of(&above.common),
@@ -110,32 +118,32 @@ impl<'a, 'p> Column<'a, 'p> {
     }
 
     fn is_shared(&self) -> bool {
-        let first = code_of(self.first().argument);
-        SETTINGS.contains(&self.name)
-            || self
-                .lines
-                .iter()
-                .all(|line| line.is_some_and(|it| same_code(code_of(it.argument), first)))
+        let first = self.first().argument;
+        is_meta_argument_of_call(self.name)
+            || self.lines.iter().all(|line| line.is_some_and(|it| same_value(it.argument, first)))
     }
 
     /// Whether each call sets it to its own key, with nothing said about it.
     fn repeats(&self, keys: &[String]) -> bool {
         self.lines.iter().zip(keys).all(|(line, key)| {
             line.is_some_and(|it| {
-                code_of(it.argument) == quote(key) && it.above.is_empty() && it.beside.is_empty()
+                it.argument.value().as_str() == Some(key)
+                    && it.above.is_empty()
+                    && it.beside.is_empty()
             })
         })
     }
 
     /// Its line in the call, with every comment that any call has on it.
-    fn shared(&self, value: &str) -> String {
+    fn shared(&self, value: &Code) -> String {
+        let value = &value.print();
         let beside =
             self.set().map(|line| &line.beside[..]).find(|it| !it.is_empty()).unwrap_or_default();
         let mut said = comments_in(value);
         said.extend(beside);
         let mut above = Vec::new();
         for line in self.set() {
-            let inside = comments_in(code_of(line.argument));
+            let inside = comments_in(line.argument.file.slice(line.argument.value().span));
             let all = line.above.iter().chain(&line.beside).chain(&inside);
             let new: Vec<&str> = all.copied().filter(|comment| !said.contains(comment)).collect();
             said.extend(&new);
@@ -145,7 +153,7 @@ impl<'a, 'p> Column<'a, 'p> {
     }
 
     /// Its line in the call. Each of `entries` gets that call's value.
-    fn varying(&self, value: &str, entries: &mut [Vec<String>]) -> String {
+    fn varying(&self, value: &Code, entries: &mut [Vec<String>]) -> String {
         let above =
             Remarks::of(self.lines.iter().map(|it| it.map_or(&[][..], |it| &it.above)).collect());
         let beside =
@@ -155,12 +163,12 @@ impl<'a, 'p> Column<'a, 'p> {
                 line(
                     &above.own[place],
                     &object_key(self.name),
-                    code_of(own.argument),
+                    &Code::of_argument(own.argument).print(),
                     &beside.own[place],
                 )
             }));
         }
-        line(&above.common, self.name, value, &beside.common)
+        line(&above.common, self.name, &value.print(), &beside.common)
     }
 }
 

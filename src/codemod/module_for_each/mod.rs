@@ -1,22 +1,22 @@
 //! Folds copy-pasted calls of one module into one call with `for_each`.
 //!
-//! `grouping` decides which calls belong together, by `likeness`, `obstacles` and `reach`. `written`
+//! `grouping` decides which calls belong together, by `likeness`, `obstacles` and `dependencies`. `written`
 //! takes their text apart, `merged` puts it together again, and `references` follows the new `names`.
 
+mod dependencies;
 mod grouping;
 mod likeness;
 mod merged;
 mod names;
 mod obstacles;
-mod reach;
 mod references;
 mod written;
 
-use super::refactor::{check_version, listed, note};
-use crate::codemod::definition::{Codemod, Diagnostic, Inspection};
-use crate::edit::{ChangeSet, LocalPlace, before_item, moved_block};
+use crate::codemod::definition::{Codemod, Diagnostic, Inspection, Level};
+use crate::edit::{LocalPlace, before_item, moved_block};
 use crate::eval::Scope;
-use crate::rewrite::{Attempt, Decline, Effects, Proposal, Rename};
+use crate::rewrite::address_change::{check_moved_blocks, listed};
+use crate::rewrite::{Attempt, Decline, Effects, FixBuilder, Proposal, Rename};
 use crate::syntax::Span;
 use crate::workspace::{BlockAddress, BlockId, Declaration, InstanceKey};
 use grouping::{Verdict, verdict};
@@ -38,7 +38,11 @@ fn detect<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Diagnostic> {
         Verdict::Apart { from, .. } => vec![call.index.min(from), call.index.max(from)],
     };
     let calls = listed(calls.iter().map(|&index| &scope.module().declarations()[index]));
-    Some(note(call.location(), format!("{calls} are near copies of one call")))
+    Some(Diagnostic::new(
+        Level::Note,
+        call.location(),
+        format!("{calls} are near copies of one call"),
+    ))
 }
 
 fn propose<'p>(scope: Scope<'p>, call: &'p Declaration) -> Attempt {
@@ -54,16 +58,17 @@ fn propose<'p>(scope: Scope<'p>, call: &'p Declaration) -> Attempt {
 }
 
 /// The merged call takes the place of the first of `calls`.
-fn merge<'p>(scope: Scope<'p>, calls: &[&'p Declaration]) -> Result<Proposal, String> {
+fn merge<'p>(scope: Scope<'p>, calls: &[&'p Declaration]) -> Result<Proposal, Decline> {
     let (module, host) = (scope.module(), calls[0]);
-    let unseen = obstacles::check_providers(scope, host)?;
-    let risks = check_version(scope)?.into_iter().chain(unseen).collect();
+    let mut fix = FixBuilder::default();
+    let hidden_providers = obstacles::check_providers(scope, host)?;
+    check_moved_blocks(scope)?.into_iter().chain(hidden_providers).for_each(|risk| fix.risk(risk));
     let names = Names::of(module, calls);
     let written = Written::all(calls);
-    let code = merged::code(scope, &written, &names);
+    let merged = merged::merged(scope, &written, &names);
 
-    let mut changes = ChangeSet::default();
-    changes.add_local(module, LocalPlace::Above(host), &names.local, &code.map, None);
+    let changes = fix.changes();
+    changes.add_local(module, LocalPlace::Above(host), &names.local, &merged.map, None);
     // The map goes between the first call and any heading that it has given up.
     let Span { start, end } = written[0].span;
     let seam = before_item(&host.file, None, host.block().span.start);
@@ -71,10 +76,10 @@ fn merge<'p>(scope: Scope<'p>, calls: &[&'p Declaration]) -> Result<Proposal, St
     if !heading.is_empty() {
         changes.remove_item(&host.file, Span::new(start, start + heading.len() as u32));
     }
-    changes.replace(&host.file, Span::new(seam, end), code.call);
+    changes.replace(&host.file, Span::new(seam, end), merged.call);
     let mut moves = Vec::new();
     for (place, (call, text)) in calls.iter().zip(&written).enumerate() {
-        let moved = moved_block(&call.address(), &names.instance(place));
+        let moved = moved_block(&call.address(), &names.instance(place).print());
         let leaving = calls.iter().filter(|other| other.file.path == call.file.path).count();
         // A file that holds nothing else says where its calls went, rather than stay empty.
         if call.file.path != host.file.path && leaving == call.file.body.blocks.len() {
@@ -87,20 +92,16 @@ fn merge<'p>(scope: Scope<'p>, calls: &[&'p Declaration]) -> Result<Proposal, St
         moves.push(moved);
     }
     changes.add_moved_blocks(module, &moves);
-    references::rewrite(module, calls, &names, &mut changes)?;
+    references::rewrite(module, calls, &names, &mut fix)?;
 
     let rename = |(call, key): (&&Declaration, &String)| Rename {
         from: BlockId::of(module, call),
         to: BlockAddress::Module(names.call.as_str().into()),
         key: InstanceKey::Name(key.into()),
     };
-    Ok(Proposal {
-        summary: format!("fold {} calls into `module.{}` with `for_each`", calls.len(), names.call),
-        effects: Effects {
-            renames: calls.iter().zip(&names.keys).map(rename).collect(),
-            ..Effects::default()
-        },
-        changes,
-        risks,
-    })
+    let renames = calls.iter().zip(&names.keys).map(rename).collect();
+    fix.finish(
+        format!("fold {} calls into `module.{}` with `for_each`", calls.len(), names.call),
+        Effects { renames, ..Effects::default() },
+    )
 }

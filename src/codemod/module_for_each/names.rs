@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::codemod::code::free_local;
 use crate::edit::free_name;
 use crate::eval::step_name;
 use crate::rewrite::names::plural;
+use crate::rewrite::{Code, make};
 use crate::semantic::all_arguments;
-use crate::syntax::{is_identifier, quote};
+use crate::syntax::is_identifier;
 use crate::workspace::{Declaration, Module, SourceAddress, SourceKind};
 
 const SEPARATORS: [char; 2] = ['_', '-'];
@@ -45,13 +45,14 @@ impl Names {
         });
         let word = call.replace('-', "_");
         let local = Some(many(&word)).filter(|name| module.local(name).is_none());
-        let local = local.unwrap_or_else(|| free_local(module, &format!("{word}_settings")));
+        let is_local = |name: &str| module.local(name).is_some();
+        let local = local.unwrap_or_else(|| free_name(&format!("{word}_settings"), is_local));
         Self { call, local, keys }
     }
 
     /// The new address of the call at `place`.
-    pub fn instance(&self, place: usize) -> String {
-        format!("module.{}[{}]", self.call, quote(&self.keys[place]))
+    pub fn instance(&self, place: usize) -> Code {
+        make::name("module").attribute(&self.call).index(&make::string(&self.keys[place]))
     }
 }
 

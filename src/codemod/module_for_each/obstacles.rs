@@ -2,20 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use super::likeness::{SETTINGS, code};
-use super::reach::Reach;
-use crate::codemod::code::same_code;
-use crate::codemod::refactor::why_pinned;
+use super::dependencies::CallDependencies;
+use super::likeness::{line_count, same_value};
 use crate::eval::{Referent, Scope, references_of};
-use crate::rewrite::Risk;
-use crate::syntax::ExprKind;
-use crate::workspace::{Declaration, Module, Target};
+use crate::rewrite::address_change::why_pinned;
+use crate::rewrite::{Code, Kind, Risk, make};
+use crate::syntax::{Dialect, ExprKind};
+use crate::workspace::{Argument, Declaration, Target};
 
 /// A longer default is not worth repeating at the call.
 const MOST_DEFAULT_LINES: usize = 3;
 
 /// What keeps `call` from being merged with any other.
-pub fn alone(scope: Scope<'_>, call: &Declaration, reach: &Reach) -> Option<String> {
+pub fn alone(
+    scope: Scope<'_>,
+    call: &Declaration,
+    dependencies: &CallDependencies,
+) -> Option<String> {
     let address = call.address();
     if let Some(meta) = ["count", "for_each"].into_iter().find(|it| call.argument(it).is_some()) {
         Some(format!("`{address}` already has a `{meta}`."))
@@ -24,7 +27,7 @@ pub fn alone(scope: Scope<'_>, call: &Declaration, reach: &Reach) -> Option<Stri
             "`{address}` has a `{}` block, which would apply to every instance.",
             nested.kind
         ))
-    } else if reach.leads(call, call) {
+    } else if dependencies.waits_for(call, call) {
         Some(format!(
             "An argument of `{address}` comes from one of its own outputs, which in a `for_each` is a cycle."
         ))
@@ -39,7 +42,7 @@ pub fn between<'p>(
     right: &'p Declaration,
 ) -> Option<String> {
     let differs = |name: &str| match (left.argument(name), right.argument(name)) {
-        (Some(left), Some(right)) => !same_code(code(left), code(right)),
+        (Some(left), Some(right)) => !same_value(left, right),
         (left, right) => left.is_some() != right.is_some(),
     };
     let source = |call: &'p Declaration| call.source().map(|it| it.trim_end_matches('/'));
@@ -51,11 +54,10 @@ pub fn between<'p>(
             "Their `{setting}` differ, and all instances of a call have the same."
         ));
     }
-    let arguments = left.arguments().into_iter().chain(right.arguments());
-    arguments.filter(|it| !SETTINGS.contains(&it.name()) && differs(it.name())).find_map(|input| {
+    left.inputs().chain(right.inputs()).filter(|it| differs(it.name())).find_map(|input| {
         let name = input.name();
         let is_optional = left.argument(name).is_none() || right.argument(name).is_none();
-        let absent = is_optional.then(|| stand_in(scope, left, name).err()).flatten();
+        let absent = is_optional.then(|| default_argument(scope, left, name).err()).flatten();
         absent.or_else(|| {
             is_ephemeral(scope, left, name)
                 .then(|| format!("`{name}` is ephemeral, which a `for_each` may not be."))
@@ -64,22 +66,22 @@ pub fn between<'p>(
 }
 
 /// The code to pass for the input `name` that means the same as leaving it out.
-pub fn stand_in<'p>(
+pub fn default_argument<'p>(
     scope: Scope<'p>,
     call: &'p Declaration,
     name: &str,
-) -> Result<&'p str, String> {
+) -> Result<Code, String> {
     let only_some = |why: &str| format!("Only some of them set `{name}`, {why}.");
     let variable = variable(scope, call, name)
         .ok_or_else(|| only_some("and tffix cannot see its default in the module"))?;
     let default = variable.argument("default").ok_or_else(|| only_some("which is required"))?;
-    if is_set_to(variable, "nullable", false) || matches!(default.value().kind, ExprKind::Null) {
-        return Ok("null");
+    let code = Code::of_argument(default);
+    if variable.flag("nullable") == Some(false) || *code.kind() == Kind::Null {
+        return Ok(make::null());
     }
-    let text = code(default);
-    let is_plain = !text.contains("<<") && default.file.dialect == crate::syntax::Dialect::Native;
-    if is_plain && text.lines().count() <= MOST_DEFAULT_LINES {
-        Ok(text)
+    let is_plain = default.file.dialect == Dialect::Native && !has_heredoc(default);
+    if is_plain && line_count(default) <= MOST_DEFAULT_LINES {
+        Ok(code)
     } else {
         Err(only_some(
             "whose default is too long to repeat; `nullable = false` would let null stand for it",
@@ -87,30 +89,35 @@ pub fn stand_in<'p>(
     }
 }
 
+/// No other string in a default can span lines.
+fn has_heredoc(default: Argument<'_>) -> bool {
+    let mut found = false;
+    default.value().walk(&mut |expr, _| {
+        found |= matches!(expr.kind, ExprKind::String(_) | ExprKind::Template(_))
+            && default.file.slice(expr.span).lines().count() > 1;
+        !found
+    });
+    found
+}
+
 fn variable<'p>(scope: Scope<'p>, call: &'p Declaration, name: &str) -> Option<&'p Declaration> {
     let Target::Module(called) = scope.target(call) else { return None };
     scope.plan.tree.module(called).declaration("variable", &[name])
 }
 
-/// Only an ephemeral input takes an ephemeral value. Where the module is unseen, the call tells.
+/// Only an ephemeral input takes an ephemeral value. Where tffix cannot see the module, the call tells.
 fn is_ephemeral<'p>(scope: Scope<'p>, call: &'p Declaration, name: &str) -> bool {
     if let Some(variable) = variable(scope, call, name) {
-        return is_set_to(variable, "ephemeral", true);
+        return variable.flag("ephemeral") == Some(true);
     }
     let module = scope.module();
     references_of(module, call).iter().any(|reference| match reference.referent {
         Referent::Block(block) => block.kind() == "ephemeral",
         Referent::Variable(name) => module
             .declaration("variable", &[name])
-            .is_some_and(|it| is_set_to(it, "ephemeral", true)),
+            .is_some_and(|it| it.flag("ephemeral") == Some(true)),
         _ => false,
     })
-}
-
-fn is_set_to(variable: &Declaration, setting: &str, wanted: bool) -> bool {
-    variable
-        .argument(setting)
-        .is_some_and(|it| matches!(it.value().kind, ExprKind::Bool(set) if set == wanted))
 }
 
 /// Terraform refuses `for_each` on a module that configures a provider, at any depth.
@@ -127,7 +134,8 @@ pub fn check_providers<'p>(
         match tree.target(root, caller, &path) {
             Target::Module(id) if seen.insert(id) => {
                 let module = tree.module(id);
-                if let Some(provider) = configured_provider(module) {
+                if let Some(provider) = module.configured_providers().next().map(Declaration::name)
+                {
                     return Err(format!(
                         "The module configures the provider `{provider}`, so Terraform refuses a `for_each` on it."
                     ));
@@ -143,12 +151,4 @@ pub fn check_providers<'p>(
         }
     }
     Ok(risk)
-}
-
-fn configured_provider(module: &Module) -> Option<&str> {
-    let is_configured = |provider: &&Declaration| {
-        !provider.nested_blocks().is_empty()
-            || provider.arguments().iter().any(|it| it.name() != "alias")
-    };
-    module.declarations_of("provider").find(is_configured).map(Declaration::name)
 }

@@ -10,7 +10,7 @@ use crate::eval::value::{Type, Value};
 use crate::eval::{BoundExpr, one_line};
 use crate::rewrite::Risk;
 use crate::syntax::{Expr, ExprKind, For, TemplatePart, parse_expression, quote};
-use crate::workspace::{Address, InstanceKey};
+use crate::workspace::InstanceKey;
 
 impl<'p> Keyer<'_, 'p> {
     /// Whether keys that are positions in `list` could replace an instance that the old keys kept.
@@ -131,7 +131,7 @@ fn is_counted(list: &BoundExpr<'_>) -> bool {
     let has_index = |(place, element): (usize, &Value)| {
         let part = element.apply_time_part();
         let origin = &part.as_ref()?.as_unknown()?.origin;
-        let owner = Address::parse(origin.owner.as_deref()?)?.0;
+        let owner = &origin.owner.as_ref()?.0;
         let shared = owner.iter().zip(&own).take_while(|(left, right)| left == right).count();
         let keys =
             owner[shared..].iter().map(|(_, key)| key).filter(|key| **key != InstanceKey::None);

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::Trial;
 use super::reach::Reach;
-use crate::codemod::doubt_about_early_read;
 use crate::eval::{Plan, Source};
+use crate::semantic::doubt_about_early_read;
 use crate::workspace::BlockId;
 
 /// Merged calls wait for each other's inputs, which can put off a read.

@@ -40,7 +40,7 @@ impl Subject<'_, '_> {
 
 /// `aws_vpc`, `data.aws_ami`, or `module`.
 pub fn schema_name(block: &Declaration) -> String {
-    let ty = block.block().labels.first().map_or("", |label| label.as_str());
+    let ty = block.type_name().unwrap_or_default();
     match block.kind() {
         "resource" => ty.to_owned(),
         "module" => "module".to_owned(),

@@ -7,6 +7,7 @@ use smol_str::SmolStr;
 use super::summary::{Summary, most_unknown};
 use super::{Kind, Refinements, Type, Value};
 use crate::syntax::Location;
+use crate::workspace::Address;
 
 #[derive(Clone, Debug)]
 pub struct Unknown {
@@ -23,7 +24,7 @@ pub struct Origin {
     /// `var.region`, `aws_vpc.main.id`, `timestamp()`: as written in its own module.
     pub name: SmolStr,
     /// The block that it belongs to, from the root: `module.net["a"].aws_vpc.main`.
-    pub owner: Option<SmolStr>,
+    pub owner: Option<Rc<Address>>,
     pub location: Option<Location>,
 }
 

@@ -251,6 +251,11 @@ impl Kind {
 
 impl PartialEq for Code {
     fn eq(&self, other: &Self) -> bool {
-        self.kind() == other.kind() && self.parts() == other.parts()
+        // An `f64` cannot tell all long numbers apart, and Terraform can.
+        let is_long =
+            |code: &Code| matches!(code.kind(), Kind::Number(_)) && code.inner().width() > 15;
+        self.kind() == other.kind()
+            && self.parts() == other.parts()
+            && (!is_long(self) && !is_long(other) || self.inner().print() == other.inner().print())
     }
 }

@@ -5,6 +5,7 @@
 
 mod kind;
 mod layout;
+mod lists;
 pub mod make;
 mod precedence;
 mod print;

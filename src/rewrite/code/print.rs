@@ -105,7 +105,7 @@ fn ends_with_heredoc(code: &Code) -> bool {
 }
 
 /// The text before, between and after `count` parts on one line.
-fn gaps(kind: &Kind, count: usize) -> Vec<SmolStr> {
+pub(super) fn gaps(kind: &Kind, count: usize) -> Vec<SmolStr> {
     let only = |text: &str| vec![text.into()];
     match kind {
         Kind::Null => only("null"),

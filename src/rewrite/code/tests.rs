@@ -152,3 +152,9 @@ fn a_for_hides_the_names_that_it_binds() {
     assert!(!parsed("[for index in search_index : index]").uses_name("index"));
     assert!(parsed("[for index in index : 1]").uses_name("index"));
 }
+
+#[test]
+fn long_numbers_that_differ_are_not_equal() {
+    assert_ne!(code!("[12345678901234567890]"), code!("[12345678901234567891]"));
+    assert_eq!(code!("[12345678901234567890, 1]"), code!("[(12345678901234567890), 1.0]"));
+}

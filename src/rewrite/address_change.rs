@@ -1,23 +1,15 @@
-//! What both opt-in refactors ask before they give a block another address.
+//! What to ask before a block gets another address.
 
-use std::collections::BTreeSet;
-
-use super::code::may_use;
-use crate::codemod::definition::{Diagnostic, Level};
+use super::proposal::Risk;
 use crate::eval::Scope;
-use crate::rewrite::Risk;
-use crate::syntax::Location;
+use crate::semantic::{calls_reaching, may_use};
 use crate::workspace::{Declaration, Module, Tree, Version};
 
 const MOVED_BLOCKS: Version = Version::new(1, 1, 0);
 
-pub fn note(location: Location, message: String) -> Diagnostic {
-    Diagnostic { level: Level::Note, location, message, trace: Vec::new(), notes: Vec::new() }
-}
-
 /// Whether `moved` blocks may be written in the module of `scope`. A deployment is planned by one
 /// version, which is seldom the oldest that it allows; a library's constraint is a promise.
-pub fn check_version(scope: Scope<'_>) -> Result<Option<Risk>, String> {
+pub fn check_moved_blocks(scope: Scope<'_>) -> Result<Option<Risk>, String> {
     let module = scope.module();
     if scope.plan.deployment.root.version < MOVED_BLOCKS {
         return Err(
@@ -45,7 +37,7 @@ pub fn why_pinned(tree: &Tree, module: &Module, block: &Declaration) -> Option<S
         Some(format!("An override file has a part in `{address}`."))
     } else if tree.modules_with_file(&block.file.path).len() > 1 {
         Some(format!("`{address}` is in a file that is linked into several modules."))
-    } else if is_imported_from_above(tree, module, &address) {
+    } else if is_imported_from_above(tree, module, block) {
         Some(format!("An `import` block in a calling module names `{address}`."))
     } else {
         None
@@ -53,22 +45,21 @@ pub fn why_pinned(tree: &Tree, module: &Module, block: &Declaration) -> Option<S
 }
 
 /// A `moved` block there would chain with the new ones, but an import's target must exist.
-fn is_imported_from_above(tree: &Tree, module: &Module, address: &str) -> bool {
-    let step = format!(".{address}");
+fn is_imported_from_above(tree: &Tree, module: &Module, block: &Declaration) -> bool {
+    let kind = Some(block.kind()).filter(|kind| *kind != "resource");
+    let names = Vec::from_iter(kind.into_iter().chain(block.type_name()).chain([block.name()]));
     let names_it = |import: &Declaration| {
-        let to = import.argument("to").map_or("", |to| to.file.slice(to.value().span));
-        to.match_indices(&step).any(|(at, _)| to[at + step.len()..].starts_with(['.', '[']))
+        let to = import.argument("to").and_then(|to| to.value().as_reference());
+        // A key or a block of the called module follows.
+        to.map_or(&[][..], |(_, steps)| steps).windows(names.len() + 1).any(|steps| {
+            names
+                .iter()
+                .zip(steps)
+                .all(|(name, step)| step.attribute().is_some_and(|it| it == name))
+        })
     };
-    let (mut waiting, mut seen) = (vec![module.id], BTreeSet::new());
-    while let Some(called) = waiting.pop() {
-        for (caller, _) in tree.callers(called).into_iter().filter(|(it, _)| seen.insert(it.id)) {
-            if caller.declarations_of("import").any(names_it) {
-                return true;
-            }
-            waiting.push(caller.id);
-        }
-    }
-    false
+    let mut callers = calls_reaching(tree, module.id).into_iter();
+    callers.any(|(caller, _)| caller.declarations_of("import").any(names_it))
 }
 
 /// "`a`, `b` and `c`", or "`a`, `b` and 7 more".

@@ -1,42 +1,23 @@
-//! Terraform's graph of what waits for what, without instances.
+//! Builds the graph from a root's modules.
 
-use std::collections::BTreeSet;
 use std::hash::BuildHasher;
-use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::eval::{Reference, Referent, references_of};
-use crate::workspace::{BlockId, Declaration, Module, ModuleId, Root, Target, Tree};
+use super::nodes::Graph;
+use crate::eval::{Reference, Referent, references_of, step_name};
+use crate::semantic::providers::{name_of_provider, providers_of};
+use crate::workspace::{
+    BlockId, Declaration, Module, ModuleId, Root, Target, Tree, is_meta_argument_of_call,
+};
 
 /// Calls past this many are taken as modules that tffix cannot see.
 const MOST_NODES: usize = 2_000_000;
-/// The arguments of a module call that are not inputs.
-const CALL_SETTINGS: [&str; 6] =
-    ["source", "version", "providers", "count", "for_each", "depends_on"];
-
-/// Nodes are named by address: `module.a.local.x`. `module.a.` is a call's start, `module.a` its end.
-#[derive(Default)]
-pub struct Graph {
-    pub places: FxHashMap<Arc<str>, usize>,
-    addresses: Vec<Arc<str>>,
-    pub waits_for: Vec<Vec<usize>>,
-    /// A hash of the code that defines each node.
-    pub code: Vec<u64>,
-    /// Managed resources, and the modules that tffix cannot see.
-    pub managed: Vec<String>,
-    /// The nodes of each resource, data source and module call.
-    blocks: FxHashMap<BlockId, Vec<usize>>,
-    /// What the addresses in each module start with, once for each path of calls to it.
-    pub prefixes: FxHashMap<ModuleId, Vec<String>>,
-    /// What `terraform validate` would reject.
-    pub mistakes: BTreeSet<String>,
-}
 
 /// One call of a module, while its nodes are added.
 struct Call<'a> {
-    tree: &'a Tree,
-    root: &'a Root,
+    /// Nothing where calls are not followed.
+    within: Option<(&'a Tree, &'a Root)>,
     module: &'a Module,
     path: Vec<&'a str>,
     lineage: Vec<ModuleId>,
@@ -45,58 +26,23 @@ struct Call<'a> {
 
 impl Graph {
     pub fn of(tree: &Tree, root: &Root) -> Self {
-        let mut graph = Self::default();
-        let module = tree.module(root.module);
+        Self::from_top(tree.module(root.module), Some((tree, root)))
+    }
+
+    pub(super) fn of_module(module: &Module) -> Self {
+        Self::from_top(module, None)
+    }
+
+    fn from_top(module: &Module, within: Option<(&Tree, &Root)>) -> Self {
+        let (mut graph, lineage) = (Self::default(), vec![module.id]);
         graph.add_module(&Call {
-            tree,
-            root,
+            within,
             module,
             path: Vec::new(),
-            lineage: vec![module.id],
+            lineage,
             prefix: String::new(),
         });
         graph
-    }
-
-    /// `addresses`, and all that they wait for.
-    pub fn awaited_by(&self, addresses: impl Iterator<Item = impl AsRef<str>>) -> BTreeSet<&str> {
-        let mut seen = FxHashSet::default();
-        let mut waiting: Vec<usize> =
-            addresses.filter_map(|address| self.places.get(address.as_ref()).copied()).collect();
-        while let Some(node) = waiting.pop() {
-            if seen.insert(node) {
-                waiting.extend(&self.waits_for[node]);
-            }
-        }
-        seen.into_iter().map(|node| &*self.addresses[node]).collect()
-    }
-
-    pub fn addresses_of(&self, block: &BlockId) -> impl Iterator<Item = &str> {
-        self.blocks.get(block).into_iter().flatten().map(|&node| &*self.addresses[node])
-    }
-
-    /// Has all that is in the module of `call` wait for what the call passes as `input`.
-    pub fn wait_for_input(&mut self, call: &BlockId, input: &str) {
-        for address in self.addresses_of(call).map(str::to_owned).collect::<Vec<_>>() {
-            let place = |ending: &str| self.places.get(&*format!("{address}.{ending}")).copied();
-            if let (Some(start), Some(variable)) = (place(""), place(&format!("var.{input}"))) {
-                let mut awaited = self.waits_for[variable].clone();
-                awaited.retain(|&node| node != start);
-                self.waits_for[start].append(&mut awaited);
-            }
-        }
-    }
-
-    fn node(&mut self, address: String) -> usize {
-        if let Some(&known) = self.places.get(address.as_str()) {
-            return known;
-        }
-        let address: Arc<str> = address.into();
-        self.places.insert(Arc::clone(&address), self.addresses.len());
-        self.addresses.push(address);
-        self.waits_for.push(Vec::new());
-        self.code.push(0);
-        self.addresses.len() - 1
     }
 
     fn add_module(&mut self, call: &Call<'_>) {
@@ -122,7 +68,13 @@ impl Graph {
                         &Reference::all_in(call.module, local.value()),
                     );
                 }),
-                "variable" => add(self, block.address(), code, &[]),
+                "variable" => {
+                    add(self, block.address(), code, &[]);
+                    self.add_validations(call, block);
+                }
+                "check" | "import" => {
+                    self.add_leaf(call, &block.address(), &outer_references(call.module, block));
+                }
                 "module" if self.add_call(call, block, start) => {
                     add(self, block.address(), "", &[])
                 }
@@ -137,6 +89,48 @@ impl Graph {
             if matches!(block.kind(), "resource" | "data" | "module") {
                 let node = self.node(format!("{}{}", call.prefix, block.address()));
                 self.blocks.entry(BlockId::of(call.module, block)).or_default().push(node);
+            }
+        }
+        self.add_providers(call);
+    }
+
+    /// A node that nothing waits for. Its references are checked all the same.
+    fn add_leaf(&mut self, call: &Call<'_>, address: &str, references: &[Reference<'_>]) -> usize {
+        let node = self.node([call.prefix.as_str(), address].concat());
+        self.define(call, node, "", references);
+        node
+    }
+
+    fn add_validations(&mut self, call: &Call<'_>, variable: &Declaration) {
+        let mut references = Vec::new();
+        for (_, validation) in variable.nested_blocks() {
+            let mut add = |value| references.extend(Reference::all_in(call.module, value));
+            validation.body.for_each_value(&mut add);
+        }
+        // What reads only its own variable cannot dangle.
+        references.retain(
+            |it| !matches!(it.referent, Referent::Variable(name) if name == variable.name()),
+        );
+        if !references.is_empty() {
+            self.add_leaf(call, &format!("{}.validation", variable.address()), &references);
+        }
+    }
+
+    fn add_providers(&mut self, call: &Call<'_>) {
+        let mut nodes = FxHashMap::default();
+        for provider in call.module.declarations_of("provider") {
+            let (name, alias) = name_of_provider(provider);
+            let address = format!("provider.{name}.{}", alias.unwrap_or_default());
+            let node = self.add_leaf(call, &address, &references_of(call.module, provider));
+            nodes.insert((name, alias), node);
+        }
+        if nodes.is_empty() {
+            return;
+        }
+        for block in call.module.declarations() {
+            for &provider in providers_of(block).iter().filter_map(|name| nodes.get(name)) {
+                let user = self.place(&[call.prefix.as_str(), &block.address()].concat());
+                self.provider_edges.extend(user.map(|user| (user, provider)));
             }
         }
     }
@@ -156,7 +150,7 @@ impl Graph {
         for argument in block.arguments() {
             let node = match argument.name() {
                 "count" | "for_each" | "depends_on" => start,
-                name if CALL_SETTINGS.contains(&name) => continue,
+                name if is_meta_argument_of_call(name) => continue,
                 name => {
                     if called.module.declaration("variable", &[name]).is_none() {
                         self.mistakes.insert(format!("`{}` takes no `{name}`", block.address()));
@@ -214,6 +208,19 @@ impl Graph {
     }
 }
 
+/// Those of `block`, but for the data source that a `check` declares for itself.
+fn outer_references<'a>(module: &'a Module, block: &'a Declaration) -> Vec<Reference<'a>> {
+    let is_own = |reference: &Reference<'_>| match reference.expr.as_reference() {
+        Some(("data", steps)) => block
+            .block()
+            .body
+            .blocks_of("data")
+            .any(|data| steps.iter().take(2).filter_map(step_name).eq(&data.labels)),
+        _ => false,
+    };
+    references_of(module, block).into_iter().filter(|reference| !is_own(reference)).collect()
+}
+
 /// The root has no address to tell its end from its start by.
 fn end_mark(call: &Call<'_>) -> &'static str {
     if call.prefix.is_empty() { "root" } else { "" }
@@ -221,10 +228,9 @@ fn end_mark(call: &Call<'_>) -> &'static str {
 
 impl<'a> Call<'a> {
     fn target(&self, block: &Declaration) -> Option<ModuleId> {
+        let (tree, root) = self.within.filter(|_| block.kind() == "module")?;
         let path: Vec<&str> = self.path.iter().copied().chain([block.name()]).collect();
-        match (block.kind() == "module")
-            .then(|| self.tree.target(self.root, self.module.id, &path))?
-        {
+        match tree.target(root, self.module.id, &path) {
             Target::Module(id) if !self.lineage.contains(&id) => Some(id),
             _ => None,
         }
@@ -233,7 +239,7 @@ impl<'a> Call<'a> {
     fn enter(&self, block: &'a Declaration) -> Option<Self> {
         let id = self.target(block)?;
         Some(Self {
-            module: self.tree.module(id),
+            module: self.within?.0.module(id),
             path: self.path.iter().copied().chain([block.name()]).collect(),
             lineage: self.lineage.iter().copied().chain([id]).collect(),
             prefix: format!("{}{}.", self.prefix, block.address()),

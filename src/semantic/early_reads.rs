@@ -4,36 +4,36 @@ use std::path::Path;
 
 use globset::GlobBuilder;
 
-use super::writers::{Read, Writers, resolved, text_of, type_of};
+use super::file_writers::{Read, Writers, known_string, resolved};
 use crate::eval::expression::call;
 use crate::eval::value::Value;
 use crate::eval::{Plan, Source};
 use crate::workspace::Declaration;
 
-const TABLE: &str = include_str!("../../../codemods/module-depends-on/data-sources.tsv");
+const TABLE: &str = include_str!("data-sources.tsv");
 
 /// What the table says that a type reads, and the argument that names its files.
 fn row(block: &Declaration) -> Option<(&'static str, &'static str)> {
     let mut rows = TABLE.lines().skip(1).filter_map(|line| line.split_once('\t'));
-    rows.find(|(ty, _)| *ty == type_of(block))?.1.split_once('\t')
+    rows.find(|(ty, _)| Some(*ty) == block.type_name())?.1.split_once('\t')
 }
 
 /// Whether its results are the same whenever it is read.
-pub fn is_unaffected(block: &Declaration) -> bool {
+pub fn looks_nothing_up(block: &Declaration) -> bool {
     row(block).is_some_and(|(reads, _)| !matches!(reads, "file" | "pattern"))
 }
 
 /// Why reading `source` while planning may be too early in `plan`, if it may. An error says why it is.
-pub fn doubt(plan: &Plan, source: &Source<'_>) -> Result<Option<String>, String> {
+pub fn doubt_about_early_read(plan: &Plan, source: &Source<'_>) -> Result<Option<String>, String> {
     let address = source.block.address();
     let unsure =
         |why: &str| Ok(Some(format!("`{address}` would be read while planning, and {why}.")));
     let (reads, argument) = match row(source.block) {
-        _ if is_unaffected(source.block) => return Ok(None),
+        _ if looks_nothing_up(source.block) => return Ok(None),
         Some(row) => row,
         None => return unsure("may look up something that its dependencies create"),
     };
-    let Some(name) = text_of(source.scope, source.block, &source.instance, argument) else {
+    let Some(name) = known_string(source.scope, source.block, &source.instance, argument) else {
         return unsure("tffix cannot tell which files it reads");
     };
     let too_early =

@@ -2,8 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use super::graph::Graph;
 use crate::eval::{BoundExpr, Inputs, Instance, Plan, Scope, Source, World};
-use crate::semantic::Graph;
 use crate::syntax::{ExprKind, TemplatePart};
 use crate::workspace::{Declaration, Target};
 
@@ -74,8 +74,10 @@ impl Writers {
                 return;
             };
             let expansion = scope.expansion(block);
-            let names =
-                expansion.instances.iter().filter_map(|it| text_of(scope, block, it, argument));
+            let names = expansion
+                .instances
+                .iter()
+                .filter_map(|it| known_string(scope, block, it, argument));
             files.extend(names.map(|name| (resolved(scope, &name), scope.static_address(block))));
         });
         let open = Plan::new(
@@ -122,14 +124,14 @@ fn written_by<'p>(scope: Scope<'p>, block: &'p Declaration) -> Vec<Written> {
         let mut nested = block.nested_blocks().into_iter();
         nested.any(|(_, it)| it.kind == "provisioner" && it.labels.iter().eq(["local-exec"]))
     };
-    let provider = type_of(block).split('_').next().unwrap_or_default();
+    let provider = block.implied_provider().unwrap_or_default();
     let may_write_anything = match (block.kind(), path_argument(block)) {
         ("module", _) => !matches!(scope.target(block), Target::Module(_)),
         ("resource", _) if runs_script() => true,
         ("data", _) if provider == "local" => false,
         ("resource" | "data", Some(argument)) => {
             let expansion = scope.expansion(block);
-            let written = |instance| match text_of(scope, block, instance, argument) {
+            let written = |instance| match known_string(scope, block, instance, argument) {
                 Some(name) => Written::File(resolved(scope, &name)),
                 None => {
                     file_name(scope, block, argument).map_or(Written::Anything, Written::FileNamed)
@@ -155,14 +157,10 @@ fn file_name<'p>(scope: Scope<'p>, block: &'p Declaration, argument: &str) -> Op
 }
 
 fn path_argument(block: &Declaration) -> Option<&'static str> {
-    WRITERS.iter().find(|(ty, _)| *ty == type_of(block)).map(|(_, argument)| *argument)
+    WRITERS.iter().find(|(ty, _)| Some(*ty) == block.type_name()).map(|(_, argument)| *argument)
 }
 
-pub fn type_of(block: &Declaration) -> &str {
-    block.block().labels.first().map_or("", |label| label.as_str())
-}
-
-pub fn text_of<'p>(
+pub fn known_string<'p>(
     scope: Scope<'p>,
     block: &'p Declaration,
     instance: &Instance,

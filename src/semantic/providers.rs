@@ -1,0 +1,32 @@
+//! Which `provider` blocks a block uses.
+
+use crate::syntax::{Expr, ExprKind};
+use crate::workspace::Declaration;
+
+/// A provider's local name, and its alias if it has one.
+pub type ProviderName<'a> = (&'a str, Option<&'a str>);
+
+pub fn name_of_provider(provider: &Declaration) -> ProviderName<'_> {
+    (provider.name(), provider.argument("alias").and_then(|alias| alias.value().as_str()))
+}
+
+/// Those that `block` names, or else the one that its type implies.
+pub fn providers_of(block: &Declaration) -> Vec<ProviderName<'_>> {
+    if let Some(passed) = block.argument("providers")
+        && let ExprKind::Object(items) = &passed.value().kind
+    {
+        return items.iter().filter_map(|item| named_by(&item.value)).collect();
+    }
+    Vec::from_iter(match block.argument("provider") {
+        Some(provider) => named_by(provider.value()),
+        None => block.implied_provider().map(|name| (name, None)),
+    })
+}
+
+fn named_by(expr: &Expr) -> Option<ProviderName<'_>> {
+    if let Some(quoted) = expr.as_str() {
+        return Some(quoted.split_once('.').map_or((quoted, None), |(name, it)| (name, Some(it))));
+    }
+    let (name, steps) = expr.as_reference()?;
+    Some((name, steps.first().and_then(|step| step.attribute()).map(|alias| alias.as_str())))
+}
