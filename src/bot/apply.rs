@@ -2,12 +2,16 @@
 
 use anyhow::{Context, Result};
 
+use super::analysis::Analysis;
+use super::dashboard::dashboard;
+use super::desired_pull::DesiredPull;
+use super::fatal::Fatal;
 use super::forge::{Forge, Pull};
 use super::git::Checkout;
+use super::log::{log, warn};
 use super::marker::{DashboardMarker, Found, Marker, Stored};
-use super::plan::{Action, Existing, Step};
-use super::proposal::Proposal;
-use super::{Analysis, Fatal, log, text, warn};
+use super::plan::{Action, Done, Existing, Step};
+use super::preview::status;
 
 pub struct Writer<'a> {
     pub forge: &'a Forge,
@@ -15,9 +19,6 @@ pub struct Writer<'a> {
     pub existing: &'a Existing,
     pub analysis: &'a Analysis,
 }
-
-/// A step, and its pull request if it has one now.
-pub type Done<'a> = (&'a Step<'a>, Option<Pull>);
 
 impl Writer<'_> {
     /// Whether every step succeeded. One that fails does not stop the others, unless they would
@@ -30,7 +31,7 @@ impl Writer<'_> {
                     let pull = opened.or(step.pull.cloned());
                     let url = pull.as_ref().and_then(|pull| pull.issue.url.as_ref());
                     let url = url.map(|url| format!(" {url}")).unwrap_or_default();
-                    log(format_args!("{}: {}{url}", step.branch, text::status(&step.action)));
+                    log(format_args!("{}: {}{url}", step.branch, status(&step.action)));
                     pull
                 }
                 Err(error) if error.is::<Fatal>() => return Err(error),
@@ -52,24 +53,24 @@ impl Writer<'_> {
     fn take(&self, step: &Step<'_>) -> Result<Option<Pull>> {
         let config = &self.analysis.config;
         let seen = self.existing.branches.get(step.branch);
-        let proposal = || step.proposal.context("the step has no proposal");
+        let desired = || step.desired.context("the step has nothing to open");
         let pull = || step.pull.context("the step has no pull request");
         if let Action::Open { push: true } | Action::Update { push: true } = step.action {
-            let Proposal { changes, message, .. } = proposal()?;
+            let DesiredPull { changes, message, .. } = desired()?;
             let commit = self.checkout.commit(changes, message, &config.commit_author)?;
             self.checkout.push(step.branch, Some(&commit), seen)?;
         }
         match step.action {
             Action::Open { .. } => {
                 let unassigned = !config.labels.is_empty() || !config.reviewers.is_empty();
-                let description = proposal()?.description(unassigned);
+                let description = desired()?.description(unassigned);
                 let pull = self.forge.open_pull(step.branch, &self.checkout.base, &description)?;
                 if unassigned {
-                    self.describe(&pull, proposal()?)?;
+                    self.describe(&pull, desired()?)?;
                 }
                 return Ok(Some(pull));
             }
-            Action::Update { .. } | Action::Assign => self.describe(pull()?, proposal()?)?,
+            Action::Update { .. } | Action::Assign => self.describe(pull()?, desired()?)?,
             Action::Close { marker, reason } => {
                 let (pull, note) = (pull()?, format!("Closed by tffix because {reason}."));
                 let marker = Marker { withdrawn: true, ..marker.clone() };
@@ -89,20 +90,20 @@ impl Writer<'_> {
     }
 
     /// Labels and reviewers are set once, so that people may remove them.
-    fn describe(&self, pull: &Pull, proposal: &Proposal) -> Result<()> {
+    fn describe(&self, pull: &Pull, desired: &DesiredPull) -> Result<()> {
         let config = &self.analysis.config;
         if matches!(Marker::find(&pull.issue.body), Found::Current(marker) if marker.unassigned) {
             optional("add the labels", self.forge.add_labels(pull, &config.labels));
             optional("request the reviews", self.forge.request_reviews(pull, &config.reviewers));
         }
-        self.forge.update_pull(pull, &proposal.description(false))
+        self.forge.update_pull(pull, &desired.description(false))
     }
 
     /// Whoever closes the dashboard has switched it off until they reopen it.
     fn dashboard(&self, done: &[Done<'_>]) -> Result<()> {
         let base = self.checkout.base.clone();
         let marker = DashboardMarker { base, prefix: self.analysis.config.branch_prefix.0.clone() };
-        let (body, is_empty) = text::dashboard(&marker, done, self.analysis, self.forge);
+        let (body, is_empty) = dashboard(&marker, done, self.analysis, self.forge);
         // Anyone can open an issue with a marker, and tokens in CI cannot ask who they are.
         let earlier = self.existing.pulls.iter().filter(|known| known.marker().is_some());
         let pulls = earlier.map(|known| &known.pull).chain(done.iter().flat_map(|(_, pull)| pull));

@@ -8,14 +8,15 @@ mod config;
 mod deployments;
 mod fix;
 mod ignores;
+mod logging;
 mod manuals;
 mod paths;
 mod pr;
 mod progress;
 mod pull;
 mod review;
+mod run_config;
 mod secret_moves;
-mod settings;
 mod spelling;
 mod states;
 mod streams;
@@ -27,7 +28,8 @@ use anyhow::{Context, Result};
 use clap::Parser;
 
 use args::{Cli, Command};
-use settings::Settings;
+
+use crate::workspace::Host;
 
 /// Evaluation recurses as deep as the input's chains of references. Unused stack costs nothing.
 const STACK_SIZE: usize = 256 << 20;
@@ -49,9 +51,11 @@ pub fn run() -> ExitCode {
 }
 
 fn execute(cli: Cli) -> Result<ExitCode> {
+    logging::start()?;
+    let host = Host { now: jiff::Timestamp::now() };
     let text = match cli.command {
-        None => return fix::run(&cli.run),
-        Some(Command::Pr(args)) => return pr::run(&args),
+        None => return fix::run(&cli.run, host),
+        Some(Command::Pr(args)) => return pr::run(&args, host),
         Some(Command::List) => manuals::list(),
         Some(Command::Explain { name }) => name.manual.to_owned(),
         Some(Command::Completions { shell }) => manuals::completions(shell)?,

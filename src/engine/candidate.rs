@@ -1,0 +1,269 @@
+//! Asks the codemods for fixes, and joins what they propose for each caller and root.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::detect::{DiagnosticSource, FindingKey, describe_assumption, for_each_finding};
+use super::log::Log;
+use super::scenario::{Scenario, Scenarios};
+use super::{Options, Risk};
+use crate::codemod::{CODEMODS, named};
+use crate::eval::value::Cause;
+use crate::eval::{Fault, Inputs};
+use crate::rewrite::{Attempt, Decline, OldKeys, Proposal, add_new};
+use crate::workspace::{ModuleId, Tree};
+
+/// What the codemods have to say about one finding.
+#[derive(Default)]
+pub struct Answer {
+    /// Best first.
+    pub candidates: Vec<Candidate>,
+    /// The first codemod whose kind of fault it is.
+    pub codemod: Option<&'static str>,
+    /// Why there is no candidate, for some root or for all.
+    pub notes: Vec<String>,
+}
+
+/// A fix that has not been verified.
+#[derive(Clone)]
+pub struct Candidate {
+    pub codemod: &'static str,
+    pub proposal: Proposal,
+    /// The files that its further steps edit.
+    pub later_paths: Vec<PathBuf>,
+    /// The scenarios that it is to repair.
+    pub repairs: BTreeSet<usize>,
+    /// Why the plan might not fail at all. Nothing if it does for some scenario.
+    pub doubt: Option<Risk>,
+}
+
+impl Candidate {
+    pub fn risks(&self) -> impl Iterator<Item = &Risk> {
+        self.doubt.iter().chain(&self.proposal.risks)
+    }
+
+    /// Whether it changes keys that only state can tell.
+    pub fn needs_state(&self) -> bool {
+        let mut rekeys = self.proposal.effects.rekeys.iter();
+        rekeys.any(|rekey| rekey.old_keys != OldKeys::Static && rekey.block.address.is_managed())
+    }
+
+    /// Whether it means to change addresses that a plan knows today.
+    pub fn moves_known_keys(&self) -> bool {
+        let effects = &self.proposal.effects;
+        !effects.renames.is_empty()
+            || effects.rekeys.iter().any(|rekey| rekey.old_keys != OldKeys::ApplyTime)
+    }
+
+    /// Whether it declares new keys for a plan that somebody runs.
+    pub fn rekeys_real_plan(&self, scenarios: &Scenarios) -> bool {
+        !self.proposal.effects.rekeys.is_empty()
+            && self.repairs.iter().any(|&it| scenarios.all[it].is_real())
+    }
+
+    /// The modules that it edits.
+    pub fn modules(&self, tree: &Tree) -> BTreeSet<ModuleId> {
+        let paths = self
+            .proposal
+            .changes
+            .paths()
+            .into_iter()
+            .chain(self.later_paths.iter().map(|it| &**it));
+        paths.flat_map(|path| tree.modules_with_file(path)).collect()
+    }
+
+    pub fn edits(&self, module: ModuleId, tree: &Tree) -> bool {
+        self.modules(tree).contains(&module)
+    }
+
+    pub fn log(&self, log: Log<'_>, result: impl Display) {
+        log.proposal(self.codemod, &self.proposal.summary, result);
+    }
+
+    /// Adds all of `other` but its edits.
+    pub fn absorb(&mut self, other: &Candidate) {
+        add_new(&mut self.proposal.risks, &other.proposal.risks);
+        self.proposal.effects.add(&other.proposal.effects);
+        self.repairs.extend(&other.repairs);
+        self.doubt = self.doubt.take().filter(|_| other.doubt.is_some());
+    }
+}
+
+/// An answer for each finding that is wanted of a scenario, if the scenario still has it.
+pub fn ask_codemods(
+    tree: &Arc<Tree>,
+    scenarios: &[Scenario],
+    wanted: &BTreeMap<usize, BTreeSet<FindingKey>>,
+    options: &Options,
+) -> BTreeMap<FindingKey, Answer> {
+    let each = |(&index, keys): (&usize, &BTreeSet<FindingKey>)| {
+        ask_in(tree, &scenarios[index], index, keys, options)
+    };
+    let mut by_key: BTreeMap<FindingKey, Vec<Answer>> = BTreeMap::new();
+    for (key, answer) in wanted.par_iter().map(each).collect::<Vec<_>>().into_iter().flatten() {
+        by_key.entry(key).or_default().push(answer);
+    }
+    // A refactor repairs no failure, so one root's reason against it outweighs the others.
+    let whole = |(key, roots): (FindingKey, Vec<Answer>)| {
+        let is_refactor = key.detector.and_then(named).is_some_and(|codemod| codemod.opt_in);
+        let join = if is_refactor { unanimous } else { joined };
+        let answer = join(roots, Log::of(tree, &key));
+        (key, answer)
+    };
+    by_key.into_iter().map(whole).collect()
+}
+
+fn ask_in(
+    tree: &Arc<Tree>,
+    scenario: &Scenario,
+    index: usize,
+    keys: &BTreeSet<FindingKey>,
+    options: &Options,
+) -> Vec<(FindingKey, Answer)> {
+    let plan = scenario.plan(tree);
+    let mut asked = FxHashSet::default();
+    let mut by_key: BTreeMap<FindingKey, Vec<Answer>> = BTreeMap::new();
+    for_each_finding(scenario, &plan, options, Some(keys), &mut |key, source| {
+        if !keys.contains(&key) {
+            return;
+        }
+        let (mut answer, log) = (Answer::default(), Log::of(tree, &key));
+        let mut add = |codemod, attempt, doubt: Option<&Risk>| {
+            log.answer(codemod, &scenario.root().dir, &attempt);
+            answer.add(codemod, attempt, index, doubt, tree, log);
+        };
+        match source {
+            DiagnosticSource::Inspection(codemod, scope, block, _) => {
+                let attempt = codemod
+                    .inspection
+                    .as_ref()
+                    .map_or(Err(Decline::NotApplicable), |found| (found.propose)(scope, block));
+                add(codemod.name, attempt, None);
+            }
+            DiagnosticSource::Fault(fault)
+                if asked.insert((key.clone(), fault.scope().call_path())) =>
+            {
+                let doubt = doubt_of(&fault).filter(|_| scenario.inputs == Inputs::Given);
+                for codemod in
+                    CODEMODS.iter().filter(|codemod| options.codemods.contains(&codemod.name))
+                {
+                    let attempt = codemod.repair.map_or(Err(Decline::NotApplicable), |repair| {
+                        repair(&fault, options.settings)
+                    });
+                    add(codemod.name, attempt, doubt.as_ref());
+                }
+            }
+            DiagnosticSource::Fault(_) => return,
+        }
+        answer.candidates.sort_by_key(|candidate| {
+            (!candidate.proposal.risks.is_empty(), candidate.needs_state())
+        });
+        by_key.entry(key).or_default().push(answer);
+    });
+    // One call left failing fails the plan, so within a root it is every call or none.
+    let whole = |(key, calls)| {
+        let answer = unanimous(calls, Log::of(tree, &key));
+        (key, answer)
+    };
+    by_key.into_iter().map(whole).collect()
+}
+
+/// The answers joined, with no candidate unless each has one.
+fn unanimous(answers: Vec<Answer>, log: Log<'_>) -> Answer {
+    let complete = answers.iter().all(|answer| !answer.candidates.is_empty());
+    let mut answer = joined(answers, log);
+    if !complete {
+        for candidate in answer.candidates.drain(..) {
+            candidate.log(log, "dropped: another call or root has no proposal");
+        }
+    }
+    answer
+}
+
+fn doubt_of(fault: &Fault<'_>) -> Option<Risk> {
+    let doubt = fault.doubt.as_ref()?;
+    let is_variable = doubt.origin.cause == Cause::Input && doubt.origin.name.starts_with("var.");
+    Some(Risk {
+        reason: describe_assumption(doubt),
+        resolved_by_flag: is_variable.then(|| "--var-file FILE".to_owned()),
+    })
+}
+
+impl Answer {
+    fn add(
+        &mut self,
+        codemod: &'static str,
+        attempt: Attempt,
+        scenario: usize,
+        doubt: Option<&Risk>,
+        tree: &Tree,
+        log: Log<'_>,
+    ) {
+        let proposals = match attempt {
+            Err(Decline::NotApplicable) => return,
+            Err(Decline::Because(why)) => {
+                self.notes.push(why);
+                Vec::new()
+            }
+            Ok(proposals) => proposals,
+        };
+        self.codemod.get_or_insert(codemod);
+        for proposal in proposals {
+            let (repairs, doubt) = ([scenario].into(), doubt.cloned());
+            let candidate =
+                Candidate { codemod, proposal, later_paths: Vec::new(), repairs, doubt };
+            if candidate.proposal.changes.is_empty() {
+                candidate.log(log, "dropped: it edits nothing");
+            } else if let Some(why) = why_not_writable(tree, &candidate.proposal.changes) {
+                candidate.log(log, format_args!("dropped: not writable: {why}"));
+                add_new(&mut self.notes, &[why]);
+            } else {
+                self.candidates.push(candidate);
+            }
+        }
+    }
+}
+
+pub fn why_not_writable(tree: &Tree, changes: &crate::edit::ChangeSet) -> Option<String> {
+    changes.paths().into_iter().find_map(|path| {
+        let name: PathBuf =
+            path.components().skip(path.components().count().saturating_sub(2)).collect();
+        Some(format!(
+            "A fix would have to edit `{}`, which {}.",
+            name.display(),
+            tree.why_not_editable(path)?
+        ))
+    })
+}
+
+/// The first candidates of all as one, then the second ones, and so on. A candidate that conflicts with
+/// the others is left to a later step, which sees what they wrote.
+fn joined(answers: Vec<Answer>, log: Log<'_>) -> Answer {
+    let mut all =
+        Answer { codemod: answers.iter().find_map(|answer| answer.codemod), ..Answer::default() };
+    for answer in answers.iter().filter(|answer| answer.candidates.is_empty()) {
+        add_new(&mut all.notes, &answer.notes);
+    }
+    for rank in 0..answers.iter().map(|answer| answer.candidates.len()).max().unwrap_or(0) {
+        let mut ranked = answers
+            .iter()
+            .filter_map(|answer| answer.candidates.get(rank).or(answer.candidates.first()));
+        let Some(mut candidate) = ranked.next().cloned() else { continue };
+        for other in ranked {
+            match candidate.proposal.changes.merge(&other.proposal.changes) {
+                Ok(()) => candidate.absorb(other),
+                Err(_) => {
+                    other.log(log, "postponed: it conflicts with that of another call or root");
+                    candidate.repairs.extend(&other.repairs);
+                }
+            }
+        }
+        all.candidates.push(candidate);
+    }
+    all
+}
