@@ -155,6 +155,7 @@ fn a_for_hides_the_names_that_it_binds() {
 
 #[test]
 fn long_numbers_that_differ_are_not_equal() {
-    assert_ne!(code!("[12345678901234567890]"), code!("[12345678901234567891]"));
-    assert_eq!(code!("[12345678901234567890, 1]"), code!("[(12345678901234567890), 1.0]"));
+    let written = |text| with_written(text, Code::of);
+    assert_ne!(written("[12345678901234567890]"), written("[12345678901234567891]"));
+    assert_eq!(written("[12345678901234567890, 1]"), written("[(12345678901234567890), 1.0]"));
 }
