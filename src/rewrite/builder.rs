@@ -10,7 +10,7 @@ use super::proposal::{Decline, Effects, Proposal, Risk, add_new};
 use crate::edit::ChangeSet;
 use crate::eval::BoundExpr;
 use crate::syntax::{Block, ExprKind, SourceFile, Span};
-use crate::workspace::{Argument, Declaration, ModuleId};
+use crate::workspace::{Argument, Declaration, Module, ModuleId};
 
 /// Code that it writes brings its [`Needs`] along.
 #[derive(Clone, Default)]
@@ -37,12 +37,29 @@ impl FixBuilder {
         self.changes().replace(argument.file, argument.attribute.name_span(), name);
     }
 
+    /// `comment` is one line of tffix's own.
+    pub fn comment_above(&mut self, argument: Argument<'_>, comment: &'static str) {
+        let start = Span::at(argument.attribute.span.start);
+        self.changes().replace(argument.file, start, format!("# {comment}\n"));
+    }
+
     /// On the line after the last of the arguments `after` that `block` has, or else at its end.
     pub fn add_argument(&mut self, block: &Declaration, name: &str, code: &Code, after: &[&str]) {
         self.rely_on(code);
         let before = after.iter().filter_map(|name| block.block().body.attribute(name));
         let after = before.max_by_key(|attribute| attribute.span);
         self.changes().add_argument(&block.file, block.block(), name, &code.print(), after);
+    }
+
+    pub fn replace_with_block(&mut self, file: &Arc<SourceFile>, span: Span, block: &NewBlock) {
+        self.needs.add(block.needs());
+        self.changes().replace(file, span, block.print());
+    }
+
+    /// In the file where `module` keeps its `moved` blocks.
+    pub fn add_moved_blocks(&mut self, module: &Module, blocks: &[NewBlock]) {
+        self.changes()
+            .add_moved_blocks(module, &Vec::from_iter(blocks.iter().map(NewBlock::print)));
     }
 
     pub fn add_block_after(&mut self, anchor: &Declaration, block: &NewBlock) {

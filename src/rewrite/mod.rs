@@ -12,6 +12,7 @@ mod proposal;
 mod settings;
 
 pub use builder::FixBuilder;
+pub use code::CommentedItem;
 pub(crate) use code::code;
 pub use code::{Code, ForParts, Kind, make};
 pub use interface::{HelperInput, place_near};

@@ -1,6 +1,6 @@
 //! A block that a fix adds.
 
-use super::code::{Code, Needs};
+use super::code::{Code, CommentedItem, Needs, lines_of};
 use crate::syntax::quote;
 
 pub struct NewBlock {
@@ -23,6 +23,25 @@ impl NewBlock {
     pub fn argument(mut self, name: &str, value: &Code) -> Self {
         self.needs.add(&value.needs());
         self.lines.push(format!("{name} = {}", value.print()));
+        self
+    }
+
+    /// Each of `comments` is as it was written, with its `#`.
+    pub fn under_comments(self, comments: &[&str]) -> Self {
+        Self { header: lines_of(comments) + &self.header, ..self }
+    }
+
+    pub fn commented_argument(mut self, item: &CommentedItem<'_>) -> Self {
+        let (before, after) = item.surroundings();
+        self.needs.add(&item.value.needs());
+        self.lines.push(format!("{before}{} = {}{after}", item.name, item.value.print()));
+        self
+    }
+
+    /// As a paragraph of their own.
+    pub fn comments(mut self, comments: &[&str]) -> Self {
+        self.lines.extend((!comments.is_empty()).then(String::new));
+        self.lines.extend(comments.iter().map(|&comment| comment.to_owned()));
         self
     }
 

@@ -1,6 +1,9 @@
 //! What a codemod hands to the engine.
 
+use smol_str::SmolStr;
+
 use crate::edit::ChangeSet;
+use crate::syntax::Location;
 use crate::workspace::{BlockAddress, BlockId, InstanceKey};
 
 /// Why a rule makes no proposal.
@@ -102,10 +105,26 @@ impl Risk {
 pub struct Rekey {
     pub block: BlockId,
     pub old_keys: OldKeys,
-    /// For a counted block, whose instances nothing else may tell apart: an expression of the module
-    /// before the edit that gives the new keys, in the order of the old indexes.
-    pub new_keys: Option<String>,
+    /// For a counted block, whose instances nothing else may tell apart.
+    pub new_keys: Option<KeyList>,
 }
+
+/// The new keys of a block, in the order of its old indexes.
+#[derive(Clone, Debug)]
+pub struct KeyList {
+    /// An expression of the module before the edit.
+    pub list: Location,
+    /// The key of an element is this attribute of it, or else the element itself.
+    pub attribute: Option<SmolStr>,
+}
+
+impl PartialEq for KeyList {
+    fn eq(&self, other: &Self) -> bool {
+        (self.list.text(), &self.attribute) == (other.list.text(), &other.attribute)
+    }
+}
+
+impl Eq for KeyList {}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum OldKeys {

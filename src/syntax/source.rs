@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::{Body, Span};
+use super::{Body, Expr, Span};
 use crate::problem::Problem;
 
 pub struct SourceFile {
@@ -84,6 +84,18 @@ impl Location {
 
     pub fn text(&self) -> &str {
         self.file.slice(self.span)
+    }
+
+    /// The expression that has exactly this span.
+    pub fn expr(&self) -> Option<&Expr> {
+        let mut found = None;
+        self.file.body.for_each_value(&mut |value| {
+            value.walk(&mut |expr, _| {
+                found = found.or((expr.span == self.span).then_some(expr));
+                found.is_none() && expr.span.contains(self.span)
+            });
+        });
+        found
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::eval::{BoundExpr, Referent, Scope, references_of};
 use crate::rewrite::Code;
-use crate::semantic::{Fuel, all_arguments};
+use crate::semantic::{Fuel, Upstream, all_arguments};
 use crate::syntax::{Expr, ExprKind, Step, StepKind};
 use crate::workspace::Declaration;
 
@@ -90,10 +90,8 @@ impl<'p> Counted<'p> {
             let Some(other) = instances_of(&list) else { return Some(Self { list, ..self }) };
             self.follows.get_or_insert(other);
             scope.node(other.argument("count")?)
-        } else if matches!(count.reference()?.referent, Referent::Local(_)) {
-            count.definition().filter(|it| it.scope == scope)?
         } else {
-            return None;
+            local_behind(&count)?
         };
         fuel.step(|| self.read(&next, fuel))?
     }
@@ -125,6 +123,15 @@ impl<'p> Counted<'p> {
         refers(self, other)
             || refers(other, self)
             || other.follows.is_some_and(|it| it.index == self.block.index)
+    }
+}
+
+/// The definition of the local, or of the part of one, that `node` refers to.
+pub fn local_behind<'p>(node: &BoundExpr<'p>) -> Option<BoundExpr<'p>> {
+    match Upstream::of(node)? {
+        (Upstream::Local(_, definition), []) => Some(definition),
+        (Upstream::Local(..), _) => node.definition().filter(|part| part.scope == node.scope),
+        _ => None,
     }
 }
 

@@ -1,16 +1,19 @@
 //! The code for a keyed block: its `for_each`, and how its instances are found.
 
-use super::counted::CountGroup;
+use super::counted::{CountGroup, local_behind};
 use super::keys::Key;
-use crate::eval::{BoundExpr, Referent};
+use crate::eval::BoundExpr;
 use crate::rewrite::names::{element_noun, free_binding};
 use crate::rewrite::{Code, code, make};
+use crate::semantic::{Fuel, StaticType, TypeKind};
 use crate::syntax::ExprKind;
 
 /// A list and its key, as code.
 pub struct Forms<'a> {
     pub key: &'a Key,
     pub list: Code,
+    /// Its elements as a set.
+    set: Code,
     /// What one element is called.
     pub noun: String,
     /// A conditional would bring the elements of a literal to one type, so a filter switches it off.
@@ -24,7 +27,12 @@ impl<'a> Forms<'a> {
             None => element_noun(&group.list).unwrap_or_else(|| "item".to_owned()),
         };
         let is_filtered = matches!(key, Key::Attribute(_)) && is_literal(&group.list);
-        Self { key, list: Code::of(&group.list), noun, is_filtered }
+        Self { key, list: Code::of(&group.list), set: as_set(&group.list), noun, is_filtered }
+    }
+
+    /// Whether the list is only a reference, or `tolist` of one, and so may be repeated.
+    pub fn is_short(&self) -> bool {
+        self.list.arguments_of("tolist").and_then(<[_]>::first).unwrap_or(&self.list).is_reference()
     }
 
     /// The elements, where `condition` holds.
@@ -49,6 +57,7 @@ impl<'a> Forms<'a> {
             (Key::String, _) if numbered => {
                 (code!("{ for index, _it in _list : _it => index }", it, list), code!("{}"))
             }
+            (Key::String, _) if *list == self.list => (self.set.clone(), code!("[]")),
             (Key::String, _) => (code!("toset(_list)", list), code!("[]")),
             (_, Some(on)) if self.is_filtered => {
                 return code!("{ for _it in _list : _key => _it if _on }", it, list, key, on);
@@ -84,16 +93,25 @@ impl<'a> Forms<'a> {
             }
         }
     }
+}
 
-    pub fn keys_in_order(&self) -> Code {
-        let key = self.key_of(&make::name("element"));
-        code!("[for element in _list : tostring(_key)]", list = self.list, key)
+/// Without the conversions that only made it a list to index.
+fn as_set(list: &BoundExpr<'_>) -> Code {
+    let inner = ["tolist", "distinct"].iter().find_map(|name| list.expr.arguments_of(name));
+    match inner {
+        Some([inner]) => as_set(&list.child(inner).unwrapped()),
+        _ if list.expr.arguments_of("toset").is_some() || is_set_of_strings(list) => Code::of(list),
+        _ => code!("toset(_list)", list = Code::of(list)),
     }
+}
+
+fn is_set_of_strings(node: &BoundExpr<'_>) -> bool {
+    let kind = StaticType::of(node, &Fuel::default()).kind;
+    matches!(kind, TypeKind::Set(element) if matches!(element.kind, TypeKind::String))
 }
 
 /// Whether the module itself writes the list out, whoever calls it.
 fn is_literal(list: &BoundExpr<'_>) -> bool {
-    let is_local = list.reference().is_some_and(|it| matches!(it.referent, Referent::Local(_)));
-    let definition = list.definition().filter(|it| is_local && it.scope == list.scope);
+    let definition = local_behind(list);
     matches!(definition.as_ref().unwrap_or(list).expr.unwrapped().kind, ExprKind::Tuple(_))
 }

@@ -22,8 +22,15 @@ impl Key {
     pub fn describe(&self, group: &CountGroup<'_>) -> String {
         let list = one_line(group.list.text());
         match self {
-            Self::String | Self::Number => format!("the members of `{list}`"),
+            Self::String | Self::Number => format!("the elements of `{list}`"),
             Self::Attribute(name) => format!("the `{name}` of each of `{list}`"),
+        }
+    }
+
+    pub fn attribute(&self) -> Option<&SmolStr> {
+        match self {
+            Self::String | Self::Number => None,
+            Self::Attribute(name) => Some(name),
         }
     }
 
@@ -76,10 +83,10 @@ pub fn choose(group: &CountGroup<'_>, plan: &Plan) -> Result<Key, String> {
             format!("`{name}` is empty here, and its type does not say what to key by.")
         }
         Some(element) if element.as_unknown().is_some() => {
-            why_unknown(&format!("A member of `{name}`"), element)
+            why_unknown(&format!("An element of `{name}`"), element)
         }
         _ => format!(
-            "The members of `{name}` are not strings, numbers or objects with a name to key by."
+            "The elements of `{name}` are not strings, numbers or objects with a name to key by."
         ),
     }))
 }
@@ -142,8 +149,8 @@ fn why_unfit(key: &Key, list: &Value, name: &str) -> Option<String> {
         return Some(why_unknown(&format!("`{name}`"), list));
     };
     let subject = match key {
-        Key::Attribute(attribute) => format!("The `{attribute}` of a member of `{name}`"),
-        _ => format!("A member of `{name}`"),
+        Key::Attribute(attribute) => format!("The `{attribute}` of an element of `{name}`"),
+        _ => format!("An element of `{name}`"),
     };
     let mut seen = BTreeSet::new();
     elements.iter().find_map(|element| {

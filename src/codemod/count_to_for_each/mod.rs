@@ -11,14 +11,14 @@ mod rewrite;
 use crate::codemod::definition::{Codemod, Diagnostic, Inspection, Level};
 use crate::eval::{Inputs, Plan, Scope, World, one_line};
 use crate::rewrite::address_change::{check_moved_blocks, listed, why_pinned};
-use crate::rewrite::{Attempt, Decline, Effects, OldKeys, Proposal, Rekey};
+use crate::rewrite::{Attempt, Decline, Effects, KeyList, OldKeys, Proposal, Rekey};
 use crate::workspace::{BlockId, Declaration};
 use counted::CountGroup;
 use forms::Forms;
 
 pub static CODEMOD: Codemod = Codemod {
     name: "count-to-for-each",
-    summary: "Key the instances of `count = length(xs)` by the members of the list",
+    summary: "Key the instances of `count = length(xs)` by the elements of the list",
     manual: include_str!("../../../codemods/count-to-for-each/README.md"),
     opt_in: true,
     repair: None,
@@ -61,7 +61,10 @@ fn convert(group: &CountGroup<'_>) -> Result<Proposal, Decline> {
     let rekey = |block| Rekey {
         block: BlockId::of(module, block),
         old_keys: OldKeys::Static,
-        new_keys: Some(forms.keys_in_order().print()),
+        new_keys: Some(KeyList {
+            list: group.list.location(),
+            attribute: key.attribute().cloned(),
+        }),
     };
     fix.finish(
         format!("key {} by {}", listed(group.blocks()), key.describe(group)),

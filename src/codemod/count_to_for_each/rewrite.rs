@@ -95,7 +95,7 @@ impl<'p> Rewriter<'_, 'p> {
         let (group, forms) = (self.group, self.forms);
         let (counted, alike) = (&group.counted[place], group.switched_with(place));
         let numbered = self.numbered.contains(&place);
-        let is_repeated = alike.len() > 1 && !forms.list.is_reference();
+        let is_repeated = alike.len() > 1 && !forms.is_short();
         let own = if is_repeated || self.locals.contains_key(&alike[0]) {
             forms.for_each(&self.elements(place), None, numbered)
         } else {
@@ -108,12 +108,12 @@ impl<'p> Rewriter<'_, 'p> {
         }
     }
 
-    /// The elements that the block at `place` has instances for. More than a reference gets a name.
+    /// The elements that the block at `place` has instances for. A long list gets a name.
     fn elements(&mut self, place: usize) -> Code {
         let (module, first) = (self.group.list.module(), self.group.switched_with(place)[0]);
         let (block, condition) =
             (self.group.counted[first].block, self.group.counted[first].condition());
-        if condition.is_none() && self.forms.list.is_reference() {
+        if condition.is_none() && self.forms.is_short() {
             return self.forms.list.clone();
         }
         let local = self.locals.entry(first).or_insert_with(|| {
@@ -131,7 +131,7 @@ impl<'p> Rewriter<'_, 'p> {
 
     /// The list to look an index up in, which a condition makes no difference to.
     fn list(&mut self, place: usize) -> Code {
-        if self.forms.list.is_reference() { self.forms.list.clone() } else { self.elements(place) }
+        if self.forms.is_short() { self.forms.list.clone() } else { self.elements(place) }
     }
 
     /// The parts of `expr` that change.

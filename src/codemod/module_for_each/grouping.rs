@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dependencies::CallDependencies;
-use super::likeness::{Likeness, has_few_optional_inputs, source_key};
+use super::likeness::{Inputs, Likeness, has_few_optional_inputs, source_key};
 use super::obstacles;
 use crate::eval::{Referent, Scope};
 use crate::semantic::usages_in;
@@ -71,6 +71,7 @@ fn verdicts(scope: Scope<'_>) -> FxHashMap<usize, Verdict> {
 
 struct Candidate<'p> {
     call: &'p Declaration,
+    inputs: Inputs<'p>,
     /// Its file has other work, which the call belongs with.
     stays_in_file: bool,
 }
@@ -98,9 +99,11 @@ fn candidates_by_source(module: &Module) -> Vec<Vec<Candidate<'_>>> {
     let repeated = by_source.into_values().filter(|calls| calls.len() > 1);
     repeated
         .map(|calls| {
-            let candidates = calls
-                .into_iter()
-                .map(|call| Candidate { call, stays_in_file: work[&call.file.path].len() > 1 });
+            let candidates = calls.into_iter().map(|call| Candidate {
+                call,
+                inputs: Inputs::of(call),
+                stays_in_file: work[&call.file.path].len() > 1,
+            });
             let mut candidates: Vec<_> = candidates.collect();
             candidates.sort_by_key(|candidate| !candidate.stays_in_file);
             candidates
@@ -125,22 +128,22 @@ fn gather<'p>(
     others: &[&Candidate<'p>],
     dependencies: &CallDependencies,
 ) -> Vec<usize> {
-    let mut group = vec![host.call];
+    let mut group = vec![host];
     for other in others.iter().filter(|other| other.may_join(host)) {
-        if Likeness::of(host.call, other.call).suits_a_table()
-            && has_few_optional_inputs(group.iter().copied().chain([other.call]))
+        if Likeness::of(&host.inputs, &other.inputs).suits_a_table()
+            && has_few_optional_inputs(group.iter().chain([other]).map(|it| it.call))
             && obstacles::between(scope, host.call, other.call).is_none()
-            && group.iter().all(|call| dependencies.why_related(call, other.call).is_none())
+            && group.iter().all(|it| dependencies.why_related(it.call, other.call).is_none())
         {
-            group.push(other.call);
+            group.push(other);
         }
     }
     if let [first, second] = group[..]
-        && !Likeness::of(first, second).suits_a_pair()
+        && !Likeness::of(&first.inputs, &second.inputs).suits_a_pair()
     {
         group.pop();
     }
-    group.iter().map(|call| call.index).collect()
+    group.iter().map(|it| it.call.index).collect()
 }
 
 /// Nothing if the two do not look like copies.
@@ -152,7 +155,7 @@ fn why_apart<'p>(
 ) -> Option<String> {
     let (call, sibling) = (candidate.call, other.call);
     if !(candidate.may_join(other) || other.may_join(candidate))
-        || !Likeness::of(call, sibling).suits_a_pair()
+        || !Likeness::of(&candidate.inputs, &other.inputs).suits_a_pair()
     {
         return None;
     }

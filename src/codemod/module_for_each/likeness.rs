@@ -11,6 +11,23 @@ const PAIR_ROW_LINES: usize = 4;
 /// How many inputs a small call may have that only some entries set.
 const MOST_OPTIONAL: usize = 3;
 
+/// The inputs of a call, read once for all the calls that it is compared with.
+pub struct Inputs<'p>(FxHashMap<&'p str, Input>);
+
+struct Input {
+    value: Code,
+    lines: usize,
+}
+
+impl<'p> Inputs<'p> {
+    pub fn of(call: &'p Declaration) -> Self {
+        let read = |it: Argument<'p>| {
+            (it.name(), Input { value: Code::of_argument(it), lines: line_count(it) })
+        };
+        Self(call.inputs().map(read).collect())
+    }
+}
+
 /// How the inputs of two calls compare.
 #[derive(Default)]
 pub struct Likeness {
@@ -22,16 +39,15 @@ pub struct Likeness {
 }
 
 impl Likeness {
-    pub fn of(left: &Declaration, right: &Declaration) -> Self {
+    pub fn of(left: &Inputs<'_>, right: &Inputs<'_>) -> Self {
         let mut likeness = Self::default();
         for (call, other) in [(left, right), (right, left)] {
             let (mut shared, mut own, mut both) = (0, 0, 0);
-            for input in call.inputs() {
-                let counterpart = other.argument(input.name());
-                let lines = line_count(input);
+            for (name, input) in &call.0 {
+                let counterpart = other.0.get(name);
                 match counterpart {
-                    Some(counterpart) if same_value(input, counterpart) => shared += lines,
-                    _ => own += lines,
+                    Some(counterpart) if counterpart.value == input.value => shared += input.lines,
+                    _ => own += input.lines,
                 }
                 both += usize::from(counterpart.is_some());
                 likeness.set_by_one += usize::from(counterpart.is_none());

@@ -5,83 +5,58 @@
 use super::likeness::same_value;
 use super::names::Names;
 use super::obstacles::default_argument;
-use super::written::{Line, Written, comments_in};
+use super::written::{Line, Written};
 use crate::eval::Scope;
-use crate::rewrite::{Code, code, make};
-use crate::syntax::{object_key, quote};
-use crate::workspace::is_meta_argument_of_call;
+use crate::rewrite::{Code, CommentedItem, NewBlock, code, make};
+use crate::workspace::{Declaration, is_meta_argument_of_call};
 
 /// Comments that linters read, which work only on the block.
 const DIRECTIVES: [&str; 7] =
     ["checkov:", "tfsec:", "trivy:", "tflint-ignore", "kics-scan", "nosemgrep", "renovate:"];
 
-/// As lines of text, which have comments between them.
 pub struct Merged {
-    pub call: String,
-    pub map: String,
+    pub call: NewBlock,
+    pub map: Code,
 }
 
 pub fn merged<'p>(scope: Scope<'p>, calls: &[Written<'p>], names: &Names) -> Merged {
-    let columns = columns(calls);
-    let varying = columns.iter().filter(|column| !column.is_shared()).count();
-    let mut entries = vec![Vec::new(); calls.len()];
-    let mut body = Vec::new();
-    let header = columns.iter().take_while(|it| matches!(it.name, "source" | "version")).count();
-    let for_each = line(&[], "for_each", &make::local(&names.local).print(), &[]);
-    for (place, column) in columns.iter().enumerate() {
-        if place == header {
-            body.extend([for_each.clone(), String::new()]);
-        } else if place > 0 && column.first().starts_paragraph {
-            body.push(String::new());
-        }
-        let name = column.name;
-        body.push(if column.is_shared() {
-            column.shared(&Code::of_argument(column.first().argument))
-        } else if varying > 1 && column.repeats(&names.keys) {
-            column.shared(&code!("each.key"))
-        } else {
-            let absent = column.lines.iter().any(Option::is_none);
-            let value = match absent
-                .then(|| default_argument(scope, calls[0].call, name).ok())
-                .flatten()
-            {
-                Some(default) => {
-                    code!("lookup(each.value, _name, _default)", name = make::string(name), default)
-                        .around_lines()
-                }
-                None => code!("each.value").attribute(name),
-            };
-            column.varying(&value, &mut entries)
-        });
-    }
-    body.extend((header == columns.len()).then_some(for_each));
-
     let above = Remarks::of(calls.iter().map(|call| &call.above[..]).collect());
     let above = above.or_heading(&names.keys[0]);
     let below = Remarks::of(calls.iter().map(|call| &call.below[..]).collect());
-    if !below.common.is_empty() {
-        body.push(format!("\n{}", below.common.join("\n")));
-    }
-    let entry = |(place, mut lines): (usize, Vec<String>)| {
-        lines.extend(below.own[place].iter().map(|&comment| comment.to_owned()));
-        let object = if lines.is_empty() {
-            "{}".to_owned()
-        } else {
-            format!("{{\n{}\n}}", lines.join("\n"))
-        };
 
-        line(&above.own[place], &object_key(&names.keys[place]), &object, &[])
+    let columns = columns(calls);
+    let varying = columns.iter().filter(|column| !column.is_shared()).count();
+    let header = columns.iter().take_while(|it| matches!(it.name, "source" | "version")).count();
+    let for_each = make::local(&names.local);
+    let mut call = NewBlock::new("module", &[&names.call]).under_comments(&above.common);
+    let mut entries = Vec::from_iter(calls.iter().map(|_| Vec::new()));
+    for (place, column) in columns.iter().enumerate() {
+        if place == header {
+            call = call.argument("for_each", &for_each).blank_line();
+        } else if place > 0 && column.first().starts_paragraph {
+            call = call.blank_line();
+        }
+        call = call.commented_argument(&if column.is_shared() {
+            column.shared(None)
+        } else if varying > 1 && column.repeats(&names.keys) {
+            column.shared(Some(code!("each.key")))
+        } else {
+            column.varying(column.read_from_entry(scope, calls[0].call), &mut entries)
+        });
+    }
+    if header == columns.len() {
+        call = call.argument("for_each", &for_each);
+    }
+
+    let entry = |(place, key): (usize, _)| CommentedItem {
+        above: above.own[place].clone(),
+        ..CommentedItem::new(key, Code::commented_object(&entries[place], &below.own[place], false))
     };
-    let entries: Vec<_> = entries.into_iter().enumerate().map(entry).collect();
+    let entries = Vec::from_iter(names.keys.iter().map(String::as_str).enumerate().map(entry));
     let has_remarks = above.own.iter().any(|own| !own.is_empty());
     Merged {
-        call: format!(
-            "{}module {} {{\n{}\n}}",
-            lines_of(&above.common),
-            quote(&names.call),
-            body.join("\n")
-        ),
-        map: format!("{{\n{}\n}}", entries.join(if has_remarks { "\n\n" } else { "\n" })),
+        call: call.comments(&below.common),
+        map: Code::commented_object(&entries, &[], has_remarks),
     }
 }
 
@@ -134,41 +109,53 @@ impl<'a, 'p> Column<'a, 'p> {
         })
     }
 
-    /// Its line in the call, with every comment that any call has on it.
-    fn shared(&self, value: &Code) -> String {
-        let value = &value.print();
+    /// Its line in the call, with every comment that any call has on it. The value is the first
+    /// call's, unless there is a `replacement`.
+    fn shared(&self, replacement: Option<Code>) -> CommentedItem<'p> {
         let beside =
             self.set().map(|line| &line.beside[..]).find(|it| !it.is_empty()).unwrap_or_default();
-        let mut said = comments_in(value);
-        said.extend(beside);
+        let mut said = beside.to_vec();
+        let value = replacement.unwrap_or_else(|| {
+            said.extend(self.first().comments_inside());
+            Code::of_argument(self.first().argument)
+        });
         let mut above = Vec::new();
         for line in self.set() {
-            let inside = comments_in(line.argument.file.slice(line.argument.value().span));
+            let inside = line.comments_inside();
             let all = line.above.iter().chain(&line.beside).chain(&inside);
             let new: Vec<&str> = all.copied().filter(|comment| !said.contains(comment)).collect();
             said.extend(&new);
             above.extend(new);
         }
-        line(&above, self.name, value, beside)
+        CommentedItem { above, name: self.name, value, beside: beside.to_vec() }
+    }
+
+    fn read_from_entry(&self, scope: Scope<'p>, call: &'p Declaration) -> Code {
+        let is_optional = self.lines.iter().any(Option::is_none);
+        match is_optional.then(|| default_argument(scope, call, self.name)) {
+            Some(Ok(default)) => {
+                let name = make::string(self.name);
+                code!("lookup(each.value, _name, _default)", name, default).around_lines()
+            }
+            _ => code!("each.value").attribute(self.name),
+        }
     }
 
     /// Its line in the call. Each of `entries` gets that call's value.
-    fn varying(&self, value: &Code, entries: &mut [Vec<String>]) -> String {
+    fn varying(&self, value: Code, entries: &mut [Vec<CommentedItem<'p>>]) -> CommentedItem<'p> {
         let above =
             Remarks::of(self.lines.iter().map(|it| it.map_or(&[][..], |it| &it.above)).collect());
         let beside =
             Remarks::of(self.lines.iter().map(|it| it.map_or(&[][..], |it| &it.beside)).collect());
         for (place, entry) in entries.iter_mut().enumerate() {
-            entry.extend(self.lines[place].map(|own| {
-                line(
-                    &above.own[place],
-                    &object_key(self.name),
-                    &Code::of_argument(own.argument).print(),
-                    &beside.own[place],
-                )
+            entry.extend(self.lines[place].map(|own| CommentedItem {
+                above: above.own[place].clone(),
+                name: self.name,
+                value: Code::of_argument(own.argument),
+                beside: beside.own[place].clone(),
             }));
         }
-        line(&above.common, self.name, &value.print(), &beside.common)
+        CommentedItem { above: above.common, name: self.name, value, beside: beside.common }
     }
 }
 
@@ -206,13 +193,4 @@ impl<'p> Remarks<'p> {
         }
         self
     }
-}
-
-fn line(above: &[&str], name: &str, value: &str, beside: &[&str]) -> String {
-    let beside: String = beside.iter().flat_map(|comment| [" ", comment]).collect();
-    format!("{}{name} = {value}{beside}", lines_of(above))
-}
-
-fn lines_of(comments: &[&str]) -> String {
-    comments.iter().flat_map(|comment| [comment, "\n"]).collect()
 }

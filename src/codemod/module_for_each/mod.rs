@@ -13,10 +13,10 @@ mod references;
 mod written;
 
 use crate::codemod::definition::{Codemod, Diagnostic, Inspection, Level};
-use crate::edit::{LocalPlace, before_item, moved_block};
+use crate::edit::{LocalPlace, before_item};
 use crate::eval::Scope;
 use crate::rewrite::address_change::{check_moved_blocks, listed};
-use crate::rewrite::{Attempt, Decline, Effects, FixBuilder, Proposal, Rename};
+use crate::rewrite::{Attempt, Decline, Effects, FixBuilder, NewBlock, Proposal, Rename, make};
 use crate::syntax::Span;
 use crate::workspace::{BlockAddress, BlockId, Declaration, InstanceKey};
 use grouping::{Verdict, verdict};
@@ -67,31 +67,32 @@ fn merge<'p>(scope: Scope<'p>, calls: &[&'p Declaration]) -> Result<Proposal, De
     let written = Written::all(calls);
     let merged = merged::merged(scope, &written, &names);
 
-    let changes = fix.changes();
-    changes.add_local(module, LocalPlace::Above(host), &names.local, &merged.map, None);
+    fix.ensure_local(module, LocalPlace::Above(host), &names.local, &merged.map, None);
     // The map goes between the first call and any heading that it has given up.
     let Span { start, end } = written[0].span;
     let seam = before_item(&host.file, None, host.block().span.start);
     let heading = host.file.slice(Span::new(start, seam)).trim_end();
     if !heading.is_empty() {
-        changes.remove_item(&host.file, Span::new(start, start + heading.len() as u32));
+        fix.changes().remove_item(&host.file, Span::new(start, start + heading.len() as u32));
     }
-    changes.replace(&host.file, Span::new(seam, end), merged.call);
+    fix.replace_with_block(&host.file, Span::new(seam, end), &merged.call);
     let mut moves = Vec::new();
     for (place, (call, text)) in calls.iter().zip(&written).enumerate() {
-        let moved = moved_block(&call.address(), &names.instance(place).print());
+        let moved = NewBlock::new("moved", &[])
+            .argument("from", &make::reference(call))
+            .argument("to", &names.instance(place));
         let leaving = calls.iter().filter(|other| other.file.path == call.file.path).count();
         // A file that holds nothing else says where its calls went, rather than stay empty.
         if call.file.path != host.file.path && leaving == call.file.body.blocks.len() {
-            changes.replace(&call.file, text.span, moved);
+            fix.replace_with_block(&call.file, text.span, &moved);
             continue;
         }
         if place > 0 {
-            changes.remove_item(&call.file, text.span);
+            fix.changes().remove_item(&call.file, text.span);
         }
         moves.push(moved);
     }
-    changes.add_moved_blocks(module, &moves);
+    fix.add_moved_blocks(module, &moves);
     references::rewrite(module, calls, &names, &mut fix)?;
 
     let rename = |(call, key): (&&Declaration, &String)| Rename {

@@ -76,6 +76,12 @@ impl<'p> Written<'p> {
     }
 }
 
+impl<'p> Line<'p> {
+    pub fn comments_inside(&self) -> Vec<&'p str> {
+        comments_in(self.argument.file.slice(self.argument.value().span))
+    }
+}
+
 /// What stands between two items.
 #[derive(Default)]
 struct Gap<'p> {
@@ -101,7 +107,7 @@ impl<'p> Gap<'p> {
     }
 }
 
-pub fn comments_in(text: &str) -> Vec<&str> {
+fn comments_in(text: &str) -> Vec<&str> {
     comments(text).into_iter().map(|span| text[span.range()].trim_end()).collect()
 }
 

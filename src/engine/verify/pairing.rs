@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use crate::eval::expression::{Bindings, evaluate};
-use crate::eval::value::Value;
+use crate::eval::value::{Type, Value};
 use crate::eval::{Attributes, Instance, Scope};
-use crate::syntax::parse_expression;
+use crate::rewrite::KeyList;
 use crate::workspace::{BlockId, Declaration, InstanceKey};
 
 /// A block in a module instance.
@@ -45,13 +45,19 @@ fn positions_by_key(instances: &[Instance]) -> FxHashMap<&InstanceKey, usize> {
     instances.iter().enumerate().map(|(position, instance)| (&instance.key, position)).collect()
 }
 
-/// By `new_keys`, an expression of the old module that lists them in the order of the old instances.
-pub fn by_list(old: ScopedBlock<'_>, new_keys: &str, successors: &[Instance]) -> Option<Pairs> {
-    let keys =
-        evaluate(&parse_expression(new_keys).ok()?, &old.scope, &Bindings::default()).ok()?;
+/// By the list that a proposal says the new keys come from.
+pub fn by_list(old: ScopedBlock<'_>, keys: &KeyList, successors: &[Instance]) -> Option<Pairs> {
+    let list = evaluate(keys.list.expr()?, &old.scope, &Bindings::default()).ok()?;
     let positions = positions_by_key(successors);
-    let position = |key: &Value| positions.get(&InstanceKey::Name(key.as_str()?.into())).copied();
-    Some(keys.items().filter(|keys| keys.len() == successors.len())?.iter().map(position).collect())
+    let position = |element: &Value| {
+        let key = match &keys.attribute {
+            Some(name) => element.entries()?.get(name)?,
+            None => element,
+        };
+        let key = key.convert(&Type::String, &old.scope.plan.context).ok()?;
+        positions.get(&InstanceKey::Name(key.as_str()?.into())).copied()
+    };
+    Some(list.items().filter(|all| all.len() == successors.len())?.iter().map(position).collect())
 }
 
 /// The successor is the one with the same key or, failing that, the only one with the same

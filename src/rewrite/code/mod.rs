@@ -3,6 +3,7 @@
 //! [`make`] builds new code, and [`written`] reads the user's. Both leave parentheses to
 //! [`precedence`], and line breaks to [`print`].
 
+mod commented;
 mod interpolation;
 mod kind;
 mod layout;
@@ -14,5 +15,7 @@ mod print;
 mod tests;
 mod written;
 
+pub use commented::CommentedItem;
+pub(super) use commented::lines_of;
 pub use kind::{Code, ForParts, Kind, Needs};
 pub(crate) use written::code;
