@@ -108,12 +108,25 @@ impl<'p> Scope<'p> {
         })
     }
 
+    /// Whether its module is a library that some caller orders, and that offers no input for it.
+    /// Any module might be given `depends_on` one day, which alone is no reason to change it.
+    pub fn lacks_ordering_input(self) -> bool {
+        struct IsOrdered(bool);
+        let (tree, module) = (&self.plan.tree, self.module());
+        let orders = |call: &Declaration| {
+            ["depends_on", ORDERING_INPUT].iter().any(|name| call.argument(name).is_some())
+        };
+        let is_ordered =
+            || IsOrdered(tree.calls_reaching(module.id).iter().any(|(_, call)| orders(call)));
+        module.declaration("variable", &[ORDERING_INPUT]).is_none()
+            && tree.is_library(module)
+            && self.studied(is_ordered).0
+    }
+
     fn inherited_deferral(self) -> Option<Deferral> {
         let Some(caller) = self.caller() else {
-            let exposed = self.module().declaration("variable", &[ORDERING_INPUT]).is_none();
-            let hypothetical = self.plan.world.inputs == Inputs::Hypothetical
-                && exposed
-                && self.plan.tree.is_library(self.module());
+            let hypothetical =
+                self.plan.world.inputs == Inputs::Hypothetical && self.lacks_ordering_input();
             return (hypothetical || self.plan.world.defers_all).then_some(Deferral {
                 reason: Reason::Hypothetical,
                 cause: Cause::Hypothetical,

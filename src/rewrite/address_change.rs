@@ -2,7 +2,7 @@
 
 use super::proposal::Risk;
 use crate::eval::Scope;
-use crate::semantic::{calls_reaching, may_use};
+use crate::semantic::may_use;
 use crate::workspace::{Declaration, Module, Tree, Version};
 
 const MOVED_BLOCKS: Version = Version::new(1, 1, 0);
@@ -58,7 +58,7 @@ fn is_imported_from_above(tree: &Tree, module: &Module, block: &Declaration) -> 
                 .all(|(name, step)| step.attribute().is_some_and(|it| it == name))
         })
     };
-    let mut callers = calls_reaching(tree, module.id).into_iter();
+    let mut callers = tree.calls_reaching(module.id).into_iter();
     callers.any(|(caller, _)| caller.declarations_of("import").any(names_it))
 }
 

@@ -17,7 +17,7 @@ mod usages;
 mod versions;
 
 pub use attributes::IsSet;
-pub use callers::{calls_above, calls_reaching};
+pub use callers::calls_above;
 pub use early_reads::{doubt_about_early_read, looks_nothing_up};
 pub use flow::*;
 pub use fuel::Fuel;

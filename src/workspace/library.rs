@@ -58,16 +58,6 @@ impl Tree {
 }
 
 impl Deployment {
-    /// As [`Tree::role`], except that values make a root of the module that they are given to.
-    pub fn role_of(&self, tree: &Tree, module: &Module) -> ModuleRole {
-        let has_values = self.root.has_values() || !self.id.var_files.is_empty();
-        if has_values && module.id == self.root.module {
-            ModuleRole::Root
-        } else {
-            tree.role(module)
-        }
-    }
-
     /// Whether its root may be no deployment at all, but a module that others call.
     pub fn may_be_published(&self, tree: &Tree) -> bool {
         tree.module(self.root.module).looks_published() && !self.is_known_to_exist(tree)

@@ -41,7 +41,6 @@ pub use deployment::{
 #[cfg(test)]
 pub use fixture::Fixture;
 pub use host::Host;
-pub use library::ModuleRole;
 pub use module::{Module, ModuleId, Target};
 pub use root::{Program, Root};
 pub use source_address::{SourceAddress, SourceKind};

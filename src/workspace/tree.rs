@@ -192,6 +192,12 @@ impl Tree {
         found
     }
 
+    /// The calls that lead to `module` at any depth, each with the module that it is written in.
+    pub fn calls_reaching(&self, module: ModuleId) -> Vec<(&Module, &Declaration)> {
+        let above = self.modules_above([module]).into_iter().filter(|it| *it != module);
+        [module].into_iter().chain(above).flat_map(|called| self.callers(called)).collect()
+    }
+
     /// `modules`, and all that call one of them, directly or through others.
     pub fn modules_above(&self, modules: impl IntoIterator<Item = ModuleId>) -> BTreeSet<ModuleId> {
         let (mut waiting, mut seen) = (Vec::from_iter(modules), BTreeSet::new());

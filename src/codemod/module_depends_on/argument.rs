@@ -1,13 +1,15 @@
 //! Writes the `module_depends_on` argument of one call.
 
-use super::gates::{gate, is_gate, ordering_variable, remove_but_comments, unquoted};
+use super::gates::{
+    gate, inside_quotes, is_gate, ordering_variable, remove_but_comments, unquoted,
+};
 use crate::eval::{ORDERING_INPUT, Reference, Referent, is_repeated};
 use crate::rewrite::{Code, FixBuilder, Kind, code, make};
 use crate::syntax::ExprKind;
 use crate::workspace::{Argument, Declaration, Module};
 
 const WHY_SLICE: &str =
-    "# `slice` keeps the ordering and drops the values, which would change this module's plan.";
+    "`slice` keeps the ordering and drops the values, which would change this module's plan.";
 /// Providers whose resources have no attribute that takes any type.
 const FIXED_SCHEMAS: [&str; 7] = ["aws", "azurerm", "google", "null", "random", "time", "local"];
 
@@ -85,16 +87,15 @@ pub fn write(
             fitted(lists.collect(), wanted.input, references(listed, is_ephemeral))
         }
     };
-    let mut name = ORDERING_INPUT.to_owned();
     if let Some(unread) = unread {
         let nothing = code!("slice(_list, 0, 0)", list = unread.code).around_lines();
         value = concatenated(value.into_iter().chain([nothing]).collect());
-        name = format!("{WHY_SLICE}\n{name}");
+        passed.or(listed).into_iter().for_each(|it| fix.comment_above(it, WHY_SLICE));
     }
     let Some(value) = value else { return };
     match passed.or(listed) {
         Some(argument) => {
-            fix.rename_argument(argument, &name);
+            fix.rename_argument(argument, ORDERING_INPUT);
             fix.replace_span(argument, argument.value().span, &value);
         }
         None => fix.add_argument(call, ORDERING_INPUT, &value, &[]),
@@ -123,11 +124,13 @@ fn has_quoted_entry(list: Argument<'_>) -> bool {
 /// A `depends_on` list, comments and all, with each entry made a value that orders alike.
 fn as_values(module: &Module, list: Argument<'_>) -> List {
     let (mut code, mut types) = (Code::of_argument(list), Vec::new());
-    let count = if *code.kind() == Kind::Tuple { code.parts().len() } else { 0 };
-    for place in 0..count {
-        let entry = unquoted(&code.parts()[place]);
-        let expr = entry.to_expr();
-        let reference = expr.as_ref().and_then(|expr| Reference::parse(module, expr));
+    let entries = match &list.value().unwrapped().kind {
+        ExprKind::Tuple(entries) => &entries[..],
+        _ => &[],
+    };
+    for (place, written) in entries.iter().enumerate() {
+        let (entry, inside) = (unquoted(written, &code.parts()[place]), inside_quotes(written));
+        let reference = Reference::parse(module, inside.as_ref().unwrap_or(written).unwrapped());
         let value = reference.and_then(|it| as_value(&it, &entry)).unwrap_or(entry);
         code = code.with_part(&code.parts()[place], &value);
         types.push(reference.and_then(|it| fixed_type(&it)).map(str::to_owned));

@@ -6,13 +6,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::gates::ordering_variable;
 use super::own_dependency::is_own;
 use super::public;
 use crate::eval::value::Origin;
 use crate::eval::{Fault, Inputs, Plan, Reason, Scope, Source, World, is_repeated};
 use crate::rewrite::Risk;
-use crate::semantic::{calls_above, calls_reaching, doubt_about_early_read};
+use crate::semantic::{calls_above, doubt_about_early_read};
 use crate::workspace::{Declaration, Deployment, Module, ModuleId, Target};
 
 /// The names of the calls from the top module down to another.
@@ -84,9 +83,8 @@ fn data_source_of<'p>(plan: &'p Plan, origin: &Origin) -> Option<Source<'p>> {
 /// Frees `sources`, and whatever else a `count` or `for_each` under the same calls needs.
 pub fn for_fault<'p>(fault: &Fault<'p>, sources: &[Source<'p>]) -> Result<EarlyReads<'p>, String> {
     let plan = fault.scope().plan;
-    if plan.world.inputs == Inputs::Hypothetical && ordering_variable(plan.top().module()).is_none()
-    {
-        return ahead_of_need(plan.top(), Vec::new());
+    if plan.world.inputs == Inputs::Hypothetical && plan.top().lacks_ordering_input() {
+        return ahead_of_need(plan, plan.top().module(), Vec::new(), &[]);
     }
     let mut reads = EarlyReads::new(plan);
     sources.iter().for_each(|source| reads.free(source, None));
@@ -105,25 +103,27 @@ pub fn for_public_call<'p>(
     Ok(reads)
 }
 
-/// Frees what would fail if a call of the module of `scope` had `depends_on`. `calls` are calls in
-/// it that pass the variable on in any case.
-pub fn ahead_of_need<'p>(scope: Scope<'p>, calls: Vec<&str>) -> Result<EarlyReads<'p>, String> {
-    let module = scope.module();
-    let deployment = Deployment::of_module(module, scope.plan.deployment.root.version);
+/// Frees what would fail if a call of `module`, which is at `path`, had `depends_on`. `calls` are
+/// calls in it that pass the variable on in any case.
+pub fn ahead_of_need<'p>(
+    plan: &'p Plan,
+    module: &Module,
+    path: CallPath,
+    calls: &[&Declaration],
+) -> Result<EarlyReads<'p>, String> {
+    let deployment = Deployment::of_module(module, plan.deployment.root.version);
     let world = World { defers_all: true, ..World::with_inputs(Inputs::Overridable) };
-    let alone = Plan::new(&scope.plan.tree, &deployment, world);
+    let alone = Plan::new(&plan.tree, &deployment, world);
     let mut found = EarlyReads { library: Some(Vec::new()), ..EarlyReads::new(&alone) };
-    found.calls.extend(calls.into_iter().map(|name| vec![name.to_owned()]));
+    found.calls.extend(calls.iter().map(|call| path_to(&[], call)));
     found.complete(None)?;
     // Only a caller with `depends_on` today would see anything read earlier.
-    let mut calls =
-        found.sources.iter().flat_map(|(module, _)| calls_reaching(&alone.tree, *module));
+    let mut calls = found.sources.iter().flat_map(|(module, _)| alone.tree.calls_reaching(*module));
     if !calls.any(|(_, call)| call.argument("depends_on").is_some()) {
         found.risks.clear();
     }
-    let path = path_of(scope);
     Ok(EarlyReads {
-        plan: scope.plan,
+        plan,
         sources: found.sources,
         calls: found.calls.iter().map(|below| [&path[..], below].concat()).collect(),
         library: Some(path),

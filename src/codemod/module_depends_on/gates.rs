@@ -2,12 +2,10 @@
 //!
 //! A gate is `var.module_depends_on` in a block's `depends_on`.
 
-use std::sync::Arc;
-
 use crate::eval::{ORDERING_INPUT, Reference, Referent, is_repeated, references_of};
 use crate::rewrite::{Code, FixBuilder, make};
 use crate::semantic::{ModuleGraph, depends_on_entries, looks_nothing_up};
-use crate::syntax::{Block, Expr, ExprKind, SourceFile, comments, parse_expression};
+use crate::syntax::{Expr, ExprKind, comments, parse_expression};
 use crate::workspace::{Argument, Declaration, Module};
 
 pub fn gate() -> Code {
@@ -77,16 +75,20 @@ pub fn before_call<'a>(module: &'a Module, call: &'a Declaration) -> Vec<Referen
         .collect()
 }
 
-/// An entry of a `depends_on`, without the quotes that Terraform 0.11 needed.
-pub fn unquoted(entry: &Code) -> Code {
+/// What is inside the quotes that Terraform 0.11 needed around an entry of a `depends_on`.
+pub fn inside_quotes(entry: &Expr) -> Option<Expr> {
+    parse_expression(entry.as_str()?).ok()
+}
+
+/// `entry`, which is written as `code`, without such quotes.
+pub fn unquoted(entry: &Expr, code: &Code) -> Code {
     let key = |key: &Expr| match &key.kind {
         ExprKind::Number(index) => make::count(*index as usize),
         _ => make::string(key.as_str().unwrap_or_default()),
     };
-    let inside = entry.as_str().and_then(|inside| parse_expression(inside).ok());
-    match inside.as_ref().and_then(Expr::as_reference) {
+    match inside_quotes(entry).as_ref().and_then(Expr::as_reference) {
         Some((first, steps)) => make::name(first).then_steps_with(steps, key),
-        None => entry.unwrapped(),
+        None => code.unwrapped(),
     }
 }
 
@@ -97,24 +99,9 @@ pub fn gate_checks(fix: &mut FixBuilder, module: &Module) {
             let list = data.body.attribute("depends_on");
             let entries = list.map(|list| Reference::all_in(module, &list.value));
             if !entries.unwrap_or_default().iter().any(|entry| is_gate(&entry.referent)) {
-                add_dependencies(fix, &check.file, data, vec![gate()]);
+                fix.add_dependencies(&check.file, data, &[gate()]);
             }
         }
-    }
-}
-
-pub fn add_dependencies(
-    fix: &mut FixBuilder,
-    file: &Arc<SourceFile>,
-    block: &Block,
-    entries: Vec<Code>,
-) {
-    let changes = fix.changes();
-    match block.body.attribute("depends_on").map(|list| &list.value) {
-        Some(list) if matches!(list.unwrapped().kind, ExprKind::Tuple(_)) => {
-            entries.iter().for_each(|entry| changes.append_item(file, list, &entry.print()));
-        }
-        _ => changes.add_argument(file, block, "depends_on", &make::tuple(entries).print(), None),
     }
 }
 

@@ -11,14 +11,14 @@ use crate::eval::{Scope, TraceStep, Wait, one_line};
 use crate::rewrite::{Attempt, Decline, Proposal, Risk};
 use crate::semantic::{calls_above, depends_on_entries};
 use crate::syntax::Location;
-use crate::workspace::{Declaration, ModuleRole, Target};
+use crate::workspace::{Declaration, Target};
 
 enum Found {
     /// A public module fails under this entry of a `depends_on`, its call's or one further up.
     Fails(Location, Rc<Wait>),
     /// The call has `depends_on`, though its module offers the variable.
     BypassesVariable,
-    /// The called module offers the variable, and the calling one, which others call, does not.
+    /// The called module offers the variable, and the calling one, which a caller orders, does not.
     HidesVariable,
 }
 
@@ -45,7 +45,7 @@ fn find<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Found> {
     }
     let found = if !depends_on_entries(scope.module(), call).is_empty() {
         Found::BypassesVariable
-    } else if ordering_variable(scope.module()).is_none() && is_library(scope) {
+    } else if scope.lacks_ordering_input() {
         Found::HidesVariable
     } else {
         return None;
@@ -70,10 +70,6 @@ fn fails_inside<'p>(scope: Scope<'p>, call: &'p Declaration) -> bool {
 
 fn find_public<'p>(scope: Scope<'p>, block: &'p Declaration) -> Option<Found> {
     public::unfollowed(scope, block).and_then(|_| find(scope, block))
-}
-
-fn is_library(scope: Scope<'_>) -> bool {
-    scope.plan.deployment.role_of(&scope.plan.tree, scope.module()) == ModuleRole::Library
 }
 
 pub fn detect<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Diagnostic> {
@@ -128,21 +124,18 @@ pub fn propose<'p>(scope: Scope<'p>, call: &'p Declaration) -> Attempt {
         }
         Some(Found::Fails(..)) => Ok(vec![early::for_public_call(scope, call)?.proposal()?]),
         Some(Found::HidesVariable) => {
-            Ok(vec![early::ahead_of_need(scope, vec![call.name()])?.proposal()?])
+            let reads = early::ahead_of_need(scope.plan, scope.module(), path_of(scope), &[call])?;
+            Ok(vec![reads.proposal()?])
         }
         Some(Found::BypassesVariable) => Ok(vec![convert_ahead_of_need(scope, call)?]),
     }
 }
 
 fn convert_ahead_of_need<'p>(scope: Scope<'p>, call: &'p Declaration) -> Result<Proposal, Decline> {
-    let mut reads = match scope.children(call).first() {
-        Some(&child) => early::ahead_of_need(child, Vec::new())?,
-        None if scope.target(call) == Target::Remote => EarlyReads::new(scope.plan),
-        None => {
-            return Err(
-                format!("`{}` has no instances to check a rewrite with.", call.address()).into()
-            );
-        }
+    let (plan, path) = (scope.plan, path_to(&path_of(scope), call));
+    let mut reads = match scope.target(call) {
+        Target::Module(id) => early::ahead_of_need(plan, plan.tree.module(id), path.clone(), &[])?,
+        Target::Remote | Target::Unreadable => EarlyReads::new(plan),
     };
     if public::called_by(call).is_some_and(|versions| versions.waits_in_part) {
         let address = call.address();
@@ -151,6 +144,6 @@ fn convert_ahead_of_need<'p>(scope: Scope<'p>, call: &'p Declaration) -> Result<
         )));
     }
     reads.library = None;
-    reads.calls.insert(path_to(&path_of(scope), call));
+    reads.calls.insert(path);
     reads.proposal()
 }

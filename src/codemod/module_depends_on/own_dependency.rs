@@ -1,8 +1,6 @@
 //! A data source that is deferred by what it refers to or depends on itself.
 
-use super::gates::{
-    add_dependencies, awaited_by, before_call, is_gate, remove_but_comments, unquoted,
-};
+use super::gates::{awaited_by, before_call, is_gate, remove_but_comments, unquoted};
 use crate::edit::LocalPlace;
 use crate::eval::{ORDERING_INPUT, Reference, Referent, Source, is_repeated, step_name};
 use crate::rewrite::{Code, Decline, Effects, FixBuilder, Proposal, Risk, names};
@@ -91,11 +89,10 @@ fn move_to_users<'p>(
                 "`{data}` is deferred by its own `depends_on`. Moving that to `{user}`, which uses it, would defer the data sources there."
             ));
         }
-        let code =
-            |it: &&Reference<'p>| unquoted(&Code::of(&source.scope.node(list).child(it.expr)));
-        if !lacking.is_empty() {
-            add_dependencies(fix, &user.file, user.block(), lacking.iter().map(code).collect());
-        }
+        let code = |entry: &&Reference<'p>| {
+            unquoted(entry.expr, &Code::of(&source.scope.node(list).child(entry.expr)))
+        };
+        fix.add_dependencies(&user.file, user.block(), &Vec::from_iter(lacking.iter().map(code)));
     }
     remove_but_comments(fix, list);
     Ok(())

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::argument::{self, Input};
 use super::early::{CallPath, EarlyReads, path_to};
-use super::gates::{self, add_dependencies, gate, is_gate, ordering_variable};
+use super::gates::{self, gate, is_gate, ordering_variable};
 use super::public;
 use crate::eval::{
     HelperKind, ORDERING_INPUT, Reference, Referent, is_ordering_marker, is_repeated,
 };
 use crate::rewrite::{Decline, DroppedEdge, Effects, FixBuilder, HelperInput, Proposal, Risk};
-use crate::semantic::{ModuleGraph, Role, calls_reaching, may_use, usages_of_variable};
+use crate::semantic::{ModuleGraph, Role, may_use, usages_of_variable};
 use crate::workspace::{BlockId, Declaration, Module, ModuleId, Tree, Version};
 
 const DESCRIPTION: &str = "Resources and modules to wait for. Use this in place of `depends_on`, which would keep the module's data sources from being read while planning.";
@@ -220,7 +220,7 @@ impl<'p> Rewrite<'_, 'p> {
         }
         risks.into_iter().for_each(|risk| self.risk(risk));
         for block in ungated {
-            add_dependencies(&mut self.fix, &block.file, block.block(), vec![gate()]);
+            self.fix.add_dependencies(&block.file, block.block(), &[gate()]);
         }
         gates::gate_checks(&mut self.fix, module);
     }
@@ -236,7 +236,8 @@ fn call_repeated_over_resources(tree: &Tree, module: ModuleId) -> Option<&Declar
     let waits_already = |call: &Declaration| {
         ["depends_on", ORDERING_INPUT].iter().any(|name| call.argument(name).is_some())
     };
-    let mut calls = calls_reaching(tree, module)
+    let mut calls = tree
+        .calls_reaching(module)
         .into_iter()
         .filter(|(_, call)| is_repeated(call) && !waits_already(call));
     let found = calls.find(|(caller, call)| {

@@ -8,6 +8,9 @@ resource "aws_vpc" "b" {}
 resource "aws_eip" "none" { count = 0 }
 "#;
 
+/// A `depends_on` that names this defers nothing, so the call plans.
+const NOTHING_TO_CREATE: &str = "data \"aws_region\" \"here\" {}\n";
+
 const COUNTED: &str = r#"
 data "aws_availability_zones" "all" {}
 resource "aws_subnet" "each" {
@@ -243,13 +246,55 @@ fn a_downloaded_module_is_taken_as_it_is() {
 }
 
 #[test]
-fn a_wrapper_passes_the_variable_on_ahead_of_need() {
-    let wrapper = "variable \"name\" {}\n".to_owned()
+fn a_wrapper_passes_the_variable_on_once_a_caller_orders_it() {
+    let wrapper = "variable \"on\" {}\n".to_owned()
         + &call("run", "terraform-google-modules/gcloud/google", "");
-    assert_eq!(run_with(false, &[("main.tf", &wrapper)]).written, "");
-    let run = run_with(true, &[("main.tf", &wrapper)]);
+    let run_after = |preventive, arguments: &str| {
+        let root = format!("{NOTHING_TO_CREATE}{}", call("m", "./m", arguments));
+        run_with(preventive, &[("main.tf", &root), ("m/main.tf", &wrapper)])
+    };
+    let ordered = "on = true\ndepends_on = [data.aws_region.here]";
+    assert_eq!(run_after(false, ordered).written, "");
+    assert!(run_after(true, "on = true").findings.is_empty());
+    let run = run_after(true, ordered);
     run.writes("module_depends_on = [for _ in var.module_depends_on : true]");
     assert_eq!(run.risks(), "");
+}
+
+#[test]
+fn a_library_that_no_caller_orders_is_left_alone() {
+    let library = format!("variable \"name\" {{}}\n{COUNTED}");
+    assert!(run_with(true, &[("main.tf", &library)]).findings.is_empty());
+    let example = call("m", "../..", "name = \"a\"");
+    let run = run_with(true, &[("main.tf", &library), ("examples/basic/main.tf", &example)]);
+    assert!(run.findings.is_empty());
+}
+
+#[test]
+fn a_call_without_instances_is_converted_with_its_module() {
+    let root = WAITED_FOR.to_owned() + &call("m", "./m", "count = 0\ndepends_on = [aws_vpc.a]");
+    run_with(true, &[("main.tf", &root), ("m/main.tf", COUNTED)])
+        .writes("count = 0 module_depends_on = [aws_vpc.a]")
+        .writes("names) depends_on = [var.module_depends_on] }");
+}
+
+#[test]
+fn a_library_is_ordered_through_the_modules_between() {
+    let root =
+        NOTHING_TO_CREATE.to_owned() + &call("m", "./m", "depends_on = [data.aws_region.here]");
+    let between = call("inner", "../inner", "");
+    run_with(true, &[("main.tf", &root), ("m/main.tf", &between), ("inner/main.tf", COUNTED)])
+        .writes("names) depends_on = [var.module_depends_on] }")
+        .writes("\"../inner\" module_depends_on = var.module_depends_on }");
+}
+
+#[test]
+fn a_latent_fault_under_an_inner_call_adds_nothing_to_the_library() {
+    let library = format!("{WAITED_FOR}variable \"on\" {{ default = false }}\n")
+        + &call("m", "./m", "count = var.on ? 1 : 0\ndepends_on = [aws_vpc.a]");
+    let run = run_with(true, &[("main.tf", &library), ("m/main.tf", COUNTED)]);
+    run.writes("module_depends_on = [aws_vpc.a]");
+    assert_eq!(run.written.matches("variable \"module_depends_on\"").count(), 1);
 }
 
 #[test]
@@ -261,13 +306,14 @@ fn a_null_default_is_passed_on_as_an_empty_list() {
 }
 
 #[test]
-fn gating_is_unsafe_only_where_a_caller_has_depends_on() {
+fn gating_a_lookup_that_a_caller_orders_is_unsafe() {
     let module = COUNTED.replace("aws_availability_zones", "aws_subnets");
-    for (arguments, is_safe) in [("", true), ("depends_on = [aws_vpc.a]", false)] {
-        let root = WAITED_FOR.to_owned() + &call("m", "./m", arguments);
-        let run = run_with(true, &[("main.tf", &root), ("m/main.tf", &module)]);
-        assert_eq!(run.writes("variable \"module_depends_on\"").risks().is_empty(), is_safe);
-    }
+    let root =
+        NOTHING_TO_CREATE.to_owned() + &call("m", "./m", "depends_on = [data.aws_region.here]");
+    let run = run_with(true, &[("main.tf", &root), ("m/main.tf", &module)]);
+    assert!(
+        run.writes("variable \"module_depends_on\"").risks().contains("`data.aws_subnets.all`")
+    );
 }
 
 #[test]

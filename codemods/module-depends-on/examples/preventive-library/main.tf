@@ -2,6 +2,13 @@ resource "terraform_data" "cluster" {}
 
 module "stack" {
   source = "./stack"
+
+  depends_on = [terraform_data.cluster]
+}
+
+# No call of this module has `depends_on`, so it is left alone.
+module "report" {
+  source = "./report"
 }
 
 module "hook" {
