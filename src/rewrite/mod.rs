@@ -1,5 +1,6 @@
 //! Building changes: typed code, and a builder that gathers the edits of one proposal.
 
+pub mod address_change;
 mod builder;
 mod code;
 mod interface;
@@ -11,6 +12,7 @@ mod proposal;
 mod settings;
 
 pub use builder::FixBuilder;
+pub use code::CommentedItem;
 pub(crate) use code::code;
 pub use code::{Code, ForParts, Kind, make};
 pub use interface::{HelperInput, place_near};

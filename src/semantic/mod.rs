@@ -2,13 +2,16 @@
 
 mod attributes;
 mod callers;
+mod early_reads;
 mod evaluation;
+mod file_writers;
 mod flow;
 mod fuel;
 mod functions;
 mod graph;
 mod mappings;
 mod path;
+mod providers;
 mod static_type;
 mod type_inference;
 mod upstream;
@@ -16,12 +19,13 @@ mod usages;
 mod versions;
 
 pub use attributes::IsSet;
-pub use callers::calls_reaching;
+pub use callers::calls_above;
+pub use early_reads::{doubt_about_early_read, looks_nothing_up};
 pub use evaluation::always_evaluated;
 pub use flow::*;
 pub use fuel::Fuel;
 pub use functions::Functions;
-pub use graph::Graph;
+pub use graph::{Graph, ModuleGraph};
 pub use mappings::is_needed_as_mapping;
 pub use static_type::{Defaults, StaticType, TypeKind};
 pub use upstream::Upstream;

@@ -33,7 +33,7 @@ mod version;
 use std::path::PathBuf;
 
 pub use address::{Address, BlockAddress, BlockId, InstanceKey};
-pub use declaration::{Argument, Declaration};
+pub use declaration::{Argument, Declaration, is_meta_argument_of_call};
 pub use deployment::{
     Backend, BackendConfig, DEFAULT_WORKSPACE, Deployment, DeploymentId, Deployments, Listed,
     StateOwner,

@@ -2,18 +2,31 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::codemod::code::same_code;
+use crate::rewrite::Code;
 use crate::workspace::{Argument, Declaration, SourceAddress};
-
-/// The arguments of a call that are not inputs of its module.
-pub const SETTINGS: [&str; 6] =
-    ["source", "version", "providers", "depends_on", "count", "for_each"];
 
 /// Entries up to this many lines read as the rows of a table, however little else is shared.
 const ROW_LINES: usize = 8;
 const PAIR_ROW_LINES: usize = 4;
 /// How many inputs a small call may have that only some entries set.
 const MOST_OPTIONAL: usize = 3;
+
+/// The inputs of a call, read once for all the calls that it is compared with.
+pub struct Inputs<'p>(FxHashMap<&'p str, Input>);
+
+struct Input {
+    value: Code,
+    lines: usize,
+}
+
+impl<'p> Inputs<'p> {
+    pub fn of(call: &'p Declaration) -> Self {
+        let read = |it: Argument<'p>| {
+            (it.name(), Input { value: Code::of_argument(it), lines: line_count(it) })
+        };
+        Self(call.inputs().map(read).collect())
+    }
+}
 
 /// How the inputs of two calls compare.
 #[derive(Default)]
@@ -26,18 +39,15 @@ pub struct Likeness {
 }
 
 impl Likeness {
-    pub fn of(left: &Declaration, right: &Declaration) -> Self {
+    pub fn of(left: &Inputs<'_>, right: &Inputs<'_>) -> Self {
         let mut likeness = Self::default();
         for (call, other) in [(left, right), (right, left)] {
             let (mut shared, mut own, mut both) = (0, 0, 0);
-            for input in call.arguments().into_iter().filter(|it| !SETTINGS.contains(&it.name())) {
-                let counterpart = other.argument(input.name());
-                let lines = code(input).lines().count();
+            for (name, input) in &call.0 {
+                let counterpart = other.0.get(name);
                 match counterpart {
-                    Some(counterpart) if same_code(code(input), code(counterpart)) => {
-                        shared += lines
-                    }
-                    _ => own += lines,
+                    Some(counterpart) if counterpart.value == input.value => shared += input.lines,
+                    _ => own += input.lines,
                 }
                 both += usize::from(counterpart.is_some());
                 likeness.set_by_one += usize::from(counterpart.is_none());
@@ -77,7 +87,7 @@ pub fn has_few_optional_inputs<'a>(calls: impl Iterator<Item = &'a Declaration>)
 }
 
 /// Which module a call is of, whatever its version.
-pub fn family(call: &Declaration) -> Option<String> {
+pub fn source_key(call: &Declaration) -> Option<String> {
     let source = call.source().filter(|_| call.kind() == "module")?;
     Some(match SourceAddress::parse(source) {
         Some(address) => format!("{}//{}", address.package, address.subdir),
@@ -85,6 +95,10 @@ pub fn family(call: &Declaration) -> Option<String> {
     })
 }
 
-pub fn code(argument: Argument<'_>) -> &str {
-    argument.file.slice(argument.value().span)
+pub fn same_value(left: Argument<'_>, right: Argument<'_>) -> bool {
+    Code::of_argument(left) == Code::of_argument(right)
+}
+
+pub fn line_count(argument: Argument<'_>) -> usize {
+    argument.file.slice(argument.value().span).lines().count()
 }

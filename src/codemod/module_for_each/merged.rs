@@ -2,78 +2,61 @@
 //!
 //! What all the calls say, code or comment, stays in the call. The rest goes to their entries.
 
-use super::likeness::{SETTINGS, code as code_of};
+use super::likeness::same_value;
 use super::names::Names;
-use super::obstacles::stand_in;
-use super::written::{Line, Written, comments_in};
-use crate::codemod::code::same_code;
+use super::obstacles::default_argument;
+use super::written::{Line, Written};
 use crate::eval::Scope;
-use crate::syntax::{object_key, quote};
+use crate::rewrite::{Code, CommentedItem, NewBlock, code, make};
+use crate::workspace::{Declaration, is_meta_argument_of_call};
 
 /// Comments that linters read, which work only on the block.
 const DIRECTIVES: [&str; 7] =
     ["checkov:", "tfsec:", "trivy:", "tflint-ignore", "kics-scan", "nosemgrep", "renovate:"];
 
-pub struct Code {
-    pub call: String,
-    pub map: String,
+pub struct Merged {
+    pub call: NewBlock,
+    pub map: Code,
 }
 
-pub fn code<'p>(scope: Scope<'p>, calls: &[Written<'p>], names: &Names) -> Code {
-    let columns = columns(calls);
-    let varying = columns.iter().filter(|column| !column.is_shared()).count();
-    let mut entries = vec![Vec::new(); calls.len()];
-    let mut body = Vec::new();
-    let header = columns.iter().take_while(|it| matches!(it.name, "source" | "version")).count();
-    let for_each = format!("for_each = local.{}", names.local);
-    for (place, column) in columns.iter().enumerate() {
-        if place == header {
-            body.extend([for_each.clone(), String::new()]);
-        } else if place > 0 && column.first().starts_paragraph {
-            body.push(String::new());
-        }
-        let name = column.name;
-        body.push(if column.is_shared() {
-            column.shared(code_of(column.first().argument))
-        } else if varying > 1 && column.repeats(&names.keys) {
-            column.shared("each.key")
-        } else {
-            let absent = column.lines.iter().any(Option::is_none);
-            let value = match absent.then(|| stand_in(scope, calls[0].call, name).ok()).flatten() {
-                Some(default) => format!("lookup(each.value, {}, {default})", quote(name)),
-                None => format!("each.value.{name}"),
-            };
-            column.varying(&value, &mut entries)
-        });
-    }
-    body.extend((header == columns.len()).then_some(for_each));
-
+pub fn merged<'p>(scope: Scope<'p>, calls: &[Written<'p>], names: &Names) -> Merged {
     let above = Remarks::of(calls.iter().map(|call| &call.above[..]).collect());
     let above = above.or_heading(&names.keys[0]);
     let below = Remarks::of(calls.iter().map(|call| &call.below[..]).collect());
-    if !below.common.is_empty() {
-        body.push(format!("\n{}", below.common.join("\n")));
-    }
-    let entry = |(place, mut lines): (usize, Vec<String>)| {
-        lines.extend(below.own[place].iter().map(|&comment| comment.to_owned()));
-        let object = if lines.is_empty() {
-            "{}".to_owned()
-        } else {
-            format!("{{\n{}\n}}", lines.join("\n"))
-        };
 
-        line(&above.own[place], &object_key(&names.keys[place]), &object, &[])
+    let columns = columns(calls);
+    let varying = columns.iter().filter(|column| !column.is_shared()).count();
+    let header = columns.iter().take_while(|it| matches!(it.name, "source" | "version")).count();
+    let for_each = make::local(&names.local);
+    let mut call = NewBlock::new("module", &[&names.call]).under_comments(&above.common);
+    let mut entries = Vec::from_iter(calls.iter().map(|_| Vec::new()));
+    for (place, column) in columns.iter().enumerate() {
+        if place == header {
+            call = call.argument("for_each", &for_each).blank_line();
+        } else if place > 0 && column.first().starts_paragraph {
+            call = call.blank_line();
+        }
+        call = call.commented_argument(&if column.is_shared() {
+            column.shared(None)
+        } else if varying > 1 && column.repeats(&names.keys) {
+            column.shared(Some(code!("each.key")))
+        } else {
+            column.varying(column.read_from_entry(scope, calls[0].call), &mut entries)
+        });
+    }
+    if header == columns.len() {
+        call = call.argument("for_each", &for_each);
+    }
+
+    let entry = |(place, key): (usize, _)| CommentedItem {
+        above: above.own[place].clone(),
+        ..CommentedItem::new(key, Code::commented_object(&entries[place], &below.own[place], false))
     };
-    let entries: Vec<_> = entries.into_iter().enumerate().map(entry).collect();
+    let entries = Vec::from_iter(names.keys.iter().map(String::as_str).enumerate().map(entry));
     let has_remarks = above.own.iter().any(|own| !own.is_empty());
-    Code {
-        call: format!(
-            "{}module {} {{\n{}\n}}",
-            lines_of(&above.common),
-            quote(&names.call),
-            body.join("\n")
-        ),
-        map: format!("{{\n{}\n}}", entries.join(if has_remarks { "\n\n" } else { "\n" })),
+    Merged {
+        call: call.comments(&below.common),
+        map: Code::commented_object(&entries, &[], has_remarks),
     }
 }
 
@@ -110,57 +93,69 @@ impl<'a, 'p> Column<'a, 'p> {
     }
 
     fn is_shared(&self) -> bool {
-        let first = code_of(self.first().argument);
-        SETTINGS.contains(&self.name)
-            || self
-                .lines
-                .iter()
-                .all(|line| line.is_some_and(|it| same_code(code_of(it.argument), first)))
+        let first = self.first().argument;
+        is_meta_argument_of_call(self.name)
+            || self.lines.iter().all(|line| line.is_some_and(|it| same_value(it.argument, first)))
     }
 
     /// Whether each call sets it to its own key, with nothing said about it.
     fn repeats(&self, keys: &[String]) -> bool {
         self.lines.iter().zip(keys).all(|(line, key)| {
             line.is_some_and(|it| {
-                code_of(it.argument) == quote(key) && it.above.is_empty() && it.beside.is_empty()
+                it.argument.value().as_str() == Some(key)
+                    && it.above.is_empty()
+                    && it.beside.is_empty()
             })
         })
     }
 
-    /// Its line in the call, with every comment that any call has on it.
-    fn shared(&self, value: &str) -> String {
+    /// Its line in the call, with every comment that any call has on it. The value is the first
+    /// call's, unless there is a `replacement`.
+    fn shared(&self, replacement: Option<Code>) -> CommentedItem<'p> {
         let beside =
             self.set().map(|line| &line.beside[..]).find(|it| !it.is_empty()).unwrap_or_default();
-        let mut said = comments_in(value);
-        said.extend(beside);
+        let mut said = beside.to_vec();
+        let value = replacement.unwrap_or_else(|| {
+            said.extend(self.first().comments_inside());
+            Code::of_argument(self.first().argument)
+        });
         let mut above = Vec::new();
         for line in self.set() {
-            let inside = comments_in(code_of(line.argument));
+            let inside = line.comments_inside();
             let all = line.above.iter().chain(&line.beside).chain(&inside);
             let new: Vec<&str> = all.copied().filter(|comment| !said.contains(comment)).collect();
             said.extend(&new);
             above.extend(new);
         }
-        line(&above, self.name, value, beside)
+        CommentedItem { above, name: self.name, value, beside: beside.to_vec() }
+    }
+
+    fn read_from_entry(&self, scope: Scope<'p>, call: &'p Declaration) -> Code {
+        let is_optional = self.lines.iter().any(Option::is_none);
+        match is_optional.then(|| default_argument(scope, call, self.name)) {
+            Some(Ok(default)) => {
+                let name = make::string(self.name);
+                code!("lookup(each.value, _name, _default)", name, default).around_lines()
+            }
+            _ => code!("each.value").attribute(self.name),
+        }
     }
 
     /// Its line in the call. Each of `entries` gets that call's value.
-    fn varying(&self, value: &str, entries: &mut [Vec<String>]) -> String {
+    fn varying(&self, value: Code, entries: &mut [Vec<CommentedItem<'p>>]) -> CommentedItem<'p> {
         let above =
             Remarks::of(self.lines.iter().map(|it| it.map_or(&[][..], |it| &it.above)).collect());
         let beside =
             Remarks::of(self.lines.iter().map(|it| it.map_or(&[][..], |it| &it.beside)).collect());
         for (place, entry) in entries.iter_mut().enumerate() {
-            entry.extend(self.lines[place].map(|own| {
-                line(
-                    &above.own[place],
-                    &object_key(self.name),
-                    code_of(own.argument),
-                    &beside.own[place],
-                )
+            entry.extend(self.lines[place].map(|own| CommentedItem {
+                above: above.own[place].clone(),
+                name: self.name,
+                value: Code::of_argument(own.argument),
+                beside: beside.own[place].clone(),
             }));
         }
-        line(&above.common, self.name, value, &beside.common)
+        CommentedItem { above: above.common, name: self.name, value, beside: beside.common }
     }
 }
 
@@ -198,13 +193,4 @@ impl<'p> Remarks<'p> {
         }
         self
     }
-}
-
-fn line(above: &[&str], name: &str, value: &str, beside: &[&str]) -> String {
-    let beside: String = beside.iter().flat_map(|comment| [" ", comment]).collect();
-    format!("{}{name} = {value}{beside}", lines_of(above))
-}
-
-fn lines_of(comments: &[&str]) -> String {
-    comments.iter().flat_map(|comment| [comment, "\n"]).collect()
 }

@@ -3,9 +3,11 @@
 //! [`make`] builds new code, and [`written`] reads the user's. Both leave parentheses to
 //! [`precedence`], and line breaks to [`print`].
 
+mod commented;
 mod interpolation;
 mod kind;
 mod layout;
+mod lists;
 pub mod make;
 mod precedence;
 mod print;
@@ -13,5 +15,7 @@ mod print;
 mod tests;
 mod written;
 
+pub use commented::CommentedItem;
+pub(super) use commented::lines_of;
 pub use kind::{Code, ForParts, Kind, Needs};
 pub(crate) use written::code;

@@ -17,11 +17,11 @@ const MOST_GROWTH: usize = LONGEST_LINE / 4;
 impl Code {
     /// As the value of an argument.
     pub fn print(&self) -> String {
-        self.print_in(Slot::ARGUMENT)
+        self.print_in(Slot::ARGUMENT, true)
     }
 
-    pub(super) fn print_in(&self, slot: Slot) -> String {
-        slot.fit(self).text(true)
+    pub(super) fn print_in(&self, slot: Slot, may_break: bool) -> String {
+        slot.fit(self).text(may_break)
     }
 
     /// How many characters it has before any line is broken for its length.
@@ -52,17 +52,8 @@ impl Code {
             (Layout::Written(..), _) | (_, Kind::Conditional) => is_long && !has_lines,
             (Layout::Automatic | Layout::Unbroken, _) => is_long,
         };
-        let part = |(place, part): (usize, &Code)| {
-            let stays_whole = match tree.kind {
-                Kind::Template(_) | Kind::Directives(_) | Kind::Binary(_) | Kind::Unary(_) => true,
-                Kind::Conditional => place == 0,
-                Kind::Index => place == 1,
-                Kind::Object => place % 2 == 0,
-                Kind::For { has_key, .. } => place >= 2 && place != 2 + usize::from(has_key),
-                _ => false,
-            };
-            part.text(may_break && !stays_whole)
-        };
+        let part =
+            |(place, part): (usize, &Code)| part.text(may_break && !stays_whole(&tree.kind, place));
         let mut parts: Vec<String> = tree.parts.iter().enumerate().map(part).collect();
         // A conditional brings parentheses of its own when it breaks.
         if let (Kind::Wrapped, [inner], true) = (&tree.kind, &tree.parts[..], breaks)
@@ -100,6 +91,18 @@ impl fmt::Debug for Code {
     }
 }
 
+/// Whether the part at `place` reads worse over several lines than on a long one.
+pub(super) fn stays_whole(outer: &Kind, place: usize) -> bool {
+    match *outer {
+        Kind::Template(_) | Kind::Directives(_) | Kind::Binary(_) | Kind::Unary(_) => true,
+        Kind::Conditional => place == 0,
+        Kind::Index => place == 1,
+        Kind::Object => place.is_multiple_of(2),
+        Kind::For { has_key, .. } => place >= 2 && place != 2 + usize::from(has_key),
+        _ => false,
+    }
+}
+
 fn ends_with_heredoc(code: &Code) -> bool {
     let Layout::Written(gaps, _) = &code.0.layout else {
         return matches!(code.0.kind, Kind::Conditional | Kind::Binary(_))
@@ -111,7 +114,7 @@ fn ends_with_heredoc(code: &Code) -> bool {
 }
 
 /// The text before, between and after `count` parts on one line.
-fn gaps(kind: &Kind, count: usize) -> Vec<SmolStr> {
+pub(super) fn gaps(kind: &Kind, count: usize) -> Vec<SmolStr> {
     let only = |text: &str| vec![text.into()];
     match kind {
         Kind::Null => only("null"),

@@ -152,3 +152,10 @@ fn a_for_hides_the_names_that_it_binds() {
     assert!(!parsed("[for index in search_index : index]").uses_name("index"));
     assert!(parsed("[for index in index : 1]").uses_name("index"));
 }
+
+#[test]
+fn long_numbers_that_differ_are_not_equal() {
+    let written = |text| with_written(text, Code::of);
+    assert_ne!(written("[12345678901234567890]"), written("[12345678901234567891]"));
+    assert_eq!(written("[12345678901234567890, 1]"), written("[(12345678901234567890), 1.0]"));
+}

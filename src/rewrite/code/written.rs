@@ -4,6 +4,7 @@ use smol_str::SmolStr;
 
 use super::kind::{Code, Kind, Layout};
 use super::precedence::Slot;
+use super::print::stays_whole;
 use crate::eval::BoundExpr;
 use crate::eval::expression::evaluate;
 use crate::eval::value::Value;
@@ -90,14 +91,18 @@ impl Code {
     /// As text for the place at `span` in `argument`.
     pub fn print_at(&self, argument: Argument<'_>, span: Span) -> String {
         let (mut piece, mut slot) = (Piece::Whole(argument.value()), Slot::ARGUMENT);
+        let mut may_break = true;
         while piece.span() != span {
             let (kind, parts) = piece.shape();
             let Some(place) = parts.iter().position(|part| part.span().contains(span)) else {
                 break;
             };
             (piece, slot) = (parts[place], Slot::of_part(&kind, place));
+            // The head of the user's `for` stays on its line.
+            may_break &=
+                !stays_whole(&kind, place) && !matches!((kind, place), (Kind::For { .. }, 1));
         }
-        self.print_in(slot)
+        self.print_in(slot, may_break)
     }
 
     /// For [`code!`]. Lines break where the pattern breaks them, and elsewhere as in any new code.
