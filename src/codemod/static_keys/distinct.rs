@@ -1,40 +1,38 @@
 //! `distinct` hides the whole of a list as soon as one object in it holds an apply-time value.
 
-use super::keyer::{Refusal, is_shaped_list};
-use crate::codemod::code::operand;
+use super::shapes::is_shaped_list;
 use crate::eval::{BoundExpr, Fault, one_line};
-use crate::rewrite::{Proposal, Risk};
+use crate::rewrite::{Code, Decline, Effects, FixBuilder, Proposal, Risk};
 
 /// Drops such a `distinct`. The proof shows that it removes nothing today, and a later step deals
 /// with the keys if they need it.
-pub fn without_distinct(fault: &Fault<'_>) -> Result<Proposal, Refusal> {
+pub fn without_distinct(fault: &Fault<'_>) -> Result<Proposal, Decline> {
     let provenance = fault.node.provenance(&fault.origin);
     let (call, list) =
-        provenance.references.iter().find_map(distinct_around).ok_or(Refusal::NoRule)?;
-    let summary = format!("drop `distinct` from `{}`", one_line(call.text()));
-    let mut proposal = Proposal { summary, ..Proposal::default() };
-    proposal.changes.replace(call.file(), call.expr.span, operand(list.text()));
-    let reason = "With inputs that repeat a member, the plan stops at a duplicate key where `distinct` dropped it.";
-    proposal.risks.push(Risk::new(reason));
-    Ok(proposal)
+        provenance.references.iter().find_map(distinct_around).ok_or(Decline::NotApplicable)?;
+    let mut fix = FixBuilder::default();
+    fix.replace(&call, &Code::of(&list));
+    fix.risk(Risk::new(
+        "With inputs that repeat a member, the plan stops at a duplicate key where `distinct` dropped it.",
+    ));
+    fix.finish(format!("drop `distinct` from `{}`", one_line(call.text())), Effects::default())
 }
 
 /// The call of `distinct` on a list of objects that `reference` is written in, and that list.
 fn distinct_around<'p>(reference: &BoundExpr<'p>) -> Option<(BoundExpr<'p>, BoundExpr<'p>)> {
     let mut found = None;
     reference.argument.value().walk(&mut |expr, enclosing| {
-        if let Some(call) = expr.as_call().filter(|call| call.name == "distinct")
-            && let [list] = &*call.arguments
-            && enclosing.is_empty()
+        let is_around = expr.span.contains(reference.expr.span);
+        if let (Some([list]), []) = (expr.arguments_of("distinct").filter(|_| is_around), enclosing)
         {
             found = Some((reference.child(expr.unwrapped()), reference.child(list)));
         }
-        expr.span.contains(reference.expr.span)
+        is_around
     });
-    found.filter(|(call, list)| {
+    found.filter(|(_, list)| {
         let holds_objects = list
             .value()
             .is_ok_and(|list| list.parts().all(|element| element.element_count().is_some()));
-        call.expr.span.contains(reference.expr.span) && is_shaped_list(list) && holds_objects
+        is_shaped_list(list) && holds_objects
     })
 }

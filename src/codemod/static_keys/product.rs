@@ -1,115 +1,71 @@
 //! A `for` over a `setproduct` goes over the keys of the apply-time factors instead.
 
-use super::elements::is_set;
-use super::keyer::{Keyer, Mode, Refusal, Strategy};
-use super::names;
 use super::names::collection_label;
-use crate::codemod::code::{free_local, operand, spliced};
-use crate::eval::{BoundExpr, Reference, Referent};
-use crate::syntax::{Expr, ExprKind, For, Span, StepKind, parse_expression};
+use super::rewriter::{Mode, Rewritten, StaticKeyRewriter, Strategy};
+use super::shapes::{is_flat, is_set};
+use crate::eval::{BoundExpr, HelperKind, Reference, Referent};
+use crate::rewrite::names::{identifier, plural};
+use crate::rewrite::{Code, Decline, make};
+use crate::syntax::{Expr, ExprKind, For, StepKind};
 
-impl<'p> Keyer<'_, 'p> {
-    /// For a `for` that makes a list of strings: the map of them.
+impl<'p> StaticKeyRewriter<'_, 'p> {
+    /// The `for` at `node`, in which `key` reads the keys of the factors, and `value` is the value.
     pub fn over_product(
-        &mut self,
-        node: &BoundExpr<'p>,
-        each: &'p For,
-        element: &'p Expr,
-    ) -> Result<Option<String>, Refusal> {
-        let Some(factors) = self.keyed_factors(node, each, element)? else { return Ok(None) };
-        let entry = format!(
-            "{} => {}",
-            operand(node.child(element).text()),
-            looked_up(&node.child(element), each, &factors)
-        );
-        Ok(Some(self.as_map_for(node, each, &entry)))
-    }
-
-    /// For a `for` that makes a map: the one from `key` to `value`.
-    pub fn over_product_as(
         &mut self,
         node: &BoundExpr<'p>,
         each: &'p For,
         key: &'p Expr,
         value: &'p Expr,
-    ) -> Result<Option<String>, Refusal> {
-        let Some(factors) = self.keyed_factors(node, each, key)? else { return Ok(None) };
-        let value = looked_up(&node.child(value), each, &factors);
-        Ok(Some(self.splice(node, vec![(each.value.span, value)])))
-    }
-
-    /// Changes the collection, and gives the map that stands for each factor which has one.
-    fn keyed_factors(
-        &mut self,
-        node: &BoundExpr<'p>,
-        each: &'p For,
-        key: &'p Expr,
-    ) -> Result<Option<Vec<Option<String>>>, Refusal> {
-        let collection = node.child(&each.clause.collection);
-        let product = collection.resolved();
-        let Some(call) =
-            product.expr.as_call().filter(|call| call.name == "setproduct" && !call.expands)
-        else {
-            return Ok(None);
-        };
+    ) -> Result<Option<Code>, Decline> {
+        let (clause, product) = (&each.clause, node.child(&each.clause.collection).resolved());
+        let Some(factors) = product.expr.arguments_of("setproduct") else { return Ok(None) };
+        let factors: Vec<BoundExpr<'p>> = factors.iter().map(|it| product.child(it)).collect();
         let mut has_other_cause = false;
         key.free_references(&mut |expr, root, _| {
-            has_other_cause |= root != each.clause.value_name && node.child(expr).holds_apply_time()
+            has_other_cause |= root != clause.value_name && node.child(expr).holds_apply_time()
         });
-        let is_text = |factor: &BoundExpr<'_>| {
-            factor
-                .value()
-                .is_ok_and(|value| value.parts().all(|element| element.element_count().is_none()))
-        };
-        let factors: Vec<BoundExpr<'p>> =
-            call.arguments.iter().map(|factor| product.child(factor)).collect();
         let is_plain = product.scope == node.scope
-            && each.clause.key_name.is_none()
+            && clause.key_name.is_none()
             && each.condition.is_none()
-            && !has_other_cause;
-        if !is_plain
-            || self.strategy == Strategy::Positional
-            || !factors.iter().filter(|factor| factor.holds_apply_time()).all(is_text)
-        {
+            && !has_other_cause
+            && factors.iter().filter(|factor| factor.holds_apply_time()).all(is_flat);
+        if !is_plain || self.strategy == Strategy::Positional {
             return Ok(None);
         }
-        let maps = factors
-            .iter()
-            .map(|factor| factor.holds_apply_time().then(|| self.named_map(factor)).transpose());
+        let maps =
+            factors.iter().map(|it| it.holds_apply_time().then(|| self.named_map(it)).transpose());
         let maps = maps.collect::<Result<Vec<_>, _>>()?;
-        let parts = factors.iter().zip(&maps).filter_map(|(factor, map)| {
-            Some((factor.expr.span, format!("keys({})", map.as_ref()?)))
+        let keys = factors.iter().zip(&maps).filter_map(|(factor, map)| {
+            Some((factor.expr.span, make::call("keys", [map.clone()?])))
         });
-        self.substitute(node.file(), collection.expr.span, spliced(&product, parts.collect()));
-        Ok(Some(maps))
+        let holes = vec![
+            (clause.collection.span, Code::edited(&product, &Vec::from_iter(keys))),
+            (each.value.span, looked_up(&node.child(value), &clause.value_name, &maps)),
+        ];
+        Ok(Some(self.edited(node, holes)))
     }
 
     /// The elements of a collection by key, as something short enough to repeat.
-    pub fn named_map(&mut self, collection: &BoundExpr<'p>) -> Result<String, Refusal> {
-        if let Some((_, named)) =
-            self.named_maps.iter().find(|(expr, _)| std::ptr::eq(*expr, collection.expr))
+    pub fn named_map(&mut self, collection: &BoundExpr<'p>) -> Rewritten {
+        if let Some((_, map)) =
+            self.named_maps.iter().find(|(it, _)| std::ptr::eq(*it, collection.expr))
         {
-            return Ok(named.clone());
+            return Ok(map.clone());
         }
         // Only a set is in the same order afterwards for callers that plan today.
-        let is_a_set = collection.value().is_ok_and(|value| is_set(&value));
-        let mut named = self
-            .keyed(collection, Mode { in_place: self.edits_in_place && is_a_set, ..Mode::COPY })?;
-        if parse_expression(&named).is_ok_and(|expr| expr.as_reference().is_none())
-            && stands_alone(collection)
-        {
-            let label = match collection.reference() {
+        let in_place = self.edits_in_place && is_set(collection);
+        let mut map = self.keyed(collection, Mode { in_place, ..Mode::COPY })?;
+        if !map.is_reference() && stands_alone(collection) {
+            let stem = match collection.reference() {
                 Some(Reference { referent: Referent::Variable(name), rest: [], .. }) => {
                     name.to_string()
                 }
-                _ => names::plural(&collection_label(collection).replace('-', "_")),
+                _ => plural(&identifier(&collection_label(collection))),
             };
-            let name = free_local(collection.module(), &format!("{label}_by_key"));
-            self.add_local_for(collection, &name, &named)?;
-            named = format!("local.{name}");
+            map = self.local_for(collection, &HelperKind::ElementsByKey.name_for(&stem), &map);
         }
-        self.named_maps.push((collection.expr, named.clone()));
-        Ok(named)
+        self.named_maps.push((collection.expr, map.clone()));
+        Ok(map)
     }
 }
 
@@ -129,32 +85,26 @@ fn stands_alone(node: &BoundExpr<'_>) -> bool {
     !is_tied
 }
 
-/// The text of `node`, reading the elements of keyed factors from their maps.
-fn looked_up(node: &BoundExpr<'_>, each: &For, maps: &[Option<String>]) -> String {
-    let name = &each.clause.value_name;
-    let element = |place: usize| match maps.get(place) {
-        Some(Some(map)) => format!("{}[{name}[{place}]]", operand(map)),
-        _ => format!("{name}[{place}]"),
+/// `node`, reading the elements of the pair `name` from the maps of the factors that have one.
+fn looked_up<'p>(node: &BoundExpr<'p>, name: &str, maps: &[Option<Code>]) -> Code {
+    let element = |place: usize| {
+        let part = make::name(name).index(&make::count(place));
+        maps.get(place)
+            .and_then(Option::as_ref)
+            .map_or_else(|| part.clone(), |map| map.index(&part))
     };
-    let mut parts = Vec::new();
+    let mut holes = Vec::new();
     node.expr.free_references(&mut |expr, root, steps| {
-        if root != name {
-            return;
-        }
-        let start = expr.span.start;
-        parts.push(match steps.first().map(|step| (step.span.end, &step.kind)) {
-            Some((end, StepKind::Index(index))) if let ExprKind::Number(place) = index.kind => {
-                ((start, end), element(place as usize))
-            }
-            Some((end, StepKind::LegacyIndex(place))) => ((start, end), element(*place as usize)),
-            _ => (
-                (start, start + name.len() as u32),
-                format!("[{}]", (0..maps.len()).map(element).collect::<Vec<_>>().join(", ")),
-            ),
+        let place = match steps.first().map(|step| &step.kind) {
+            _ if root != name => return,
+            Some(StepKind::Index(index)) => Code::of(&node.child(index)).as_count(),
+            Some(StepKind::LegacyIndex(place)) => Some(*place as usize),
+            _ => None,
+        };
+        holes.push(match place {
+            Some(place) => (expr.span_before_step(1), element(place)),
+            None => (expr.span_before_step(0), make::tuple((0..maps.len()).map(element))),
         });
     });
-    spliced(
-        node,
-        parts.into_iter().map(|((start, end), code)| (Span::new(start, end), code)).collect(),
-    )
+    Code::edited(node, &holes)
 }

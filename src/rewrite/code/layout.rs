@@ -11,6 +11,14 @@ impl Code {
         self.changed(|tree| tree.layout = Layout::Broken)
     }
 
+    /// With a line for each part if `model` is written on several.
+    pub fn in_lines_like(&self, model: &Code) -> Code {
+        match &model.unwrapped().0.layout {
+            Layout::Written(gaps, _) if gaps.iter().any(|gap| gap.contains('\n')) => self.broken(),
+            _ => self.clone(),
+        }
+    }
+
     /// With `new` for `old`, which is one of its own [`Self::parts`].
     pub fn with_part(&self, old: &Code, new: &Code) -> Code {
         let place = self.parts().iter().position(|part| std::ptr::eq(part, old));
