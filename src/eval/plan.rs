@@ -125,7 +125,7 @@ impl Plan {
         let root = &deployment.root;
         let working_dir = tree.module(root.module).dir.clone();
         Self {
-            context: Context::new(root.version, working_dir, world.simulation()),
+            context: Context::new(root.version, working_dir, tree.host(), world.simulation()),
             frames: RefCell::new(vec![Rc::new(Frame::new(root.module))]),
             exceeded: RefCell::default(),
             tree: Arc::clone(tree),
@@ -272,6 +272,14 @@ impl<'p> Scope<'p> {
             frames.len() - 1
         };
         expansion.instances.iter().map(add).collect()
+    }
+
+    /// The instances of the module that the calls named by `path` lead to from here.
+    pub fn instances_at(self, path: &[impl AsRef<str>]) -> Vec<Scope<'p>> {
+        path.iter().fold(vec![self], |scopes, name| {
+            let call = |scope: Self| scope.module().declaration("module", &[name.as_ref()]);
+            scopes.into_iter().filter_map(|it| Some(it.children(call(it)?))).flatten().collect()
+        })
     }
 
     /// Visits this scope and every one below it, callers first.

@@ -1,0 +1,188 @@
+//! What an edit affects in the dependency graph, and whether it has cost any ordering.
+
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Edit;
+use crate::semantic::Graph;
+use crate::workspace::{BlockId, ModuleId, Root};
+
+pub struct Impact {
+    before: Closure,
+    after: Closure,
+    /// The address that each managed resource of `before` has afterwards.
+    successors: Vec<String>,
+}
+
+impl Impact {
+    /// The edges that candidates declare dropped are put back, so that only other losses show.
+    pub fn of(edit: &Edit<'_>, root: &Root) -> Self {
+        let (before, mut after) = (Graph::of(edit.before, root), Graph::of(edit.after, root));
+        edit.effects
+            .dropped_edges
+            .iter()
+            .for_each(|edge| after.wait_for_input(&edge.call, edge.input));
+        let mut renamed = Vec::new();
+        for rename in &edit.effects.renames {
+            let prefixes = before.prefixes.get(&rename.from.module).into_iter().flatten();
+            renamed.extend(
+                prefixes.map(|it| {
+                    (format!("{it}{}", rename.from.address), format!("{it}{}", rename.to))
+                }),
+            );
+        }
+        // An inner call is renamed while its address still has the old names of the outer ones.
+        renamed.sort_by_key(|(from, _)| std::cmp::Reverse(from.len()));
+        let successor = |address: &String| {
+            renamed.iter().fold(address.clone(), |address, (from, to)| {
+                match crate::eval::covers(from, &address) {
+                    true => format!("{to}{}", &address[from.len()..]),
+                    false => address,
+                }
+            })
+        };
+        let (managed, successors): (_, Vec<_>) =
+            (before.managed.clone(), before.managed.iter().map(successor).collect());
+        Self {
+            before: Closure::of(before, &managed),
+            after: Closure::of(after, &successors),
+            successors,
+        }
+    }
+
+    /// Whether the edit touches the node at `address`, or anything upstream of it.
+    pub fn includes(&self, address: &str) -> bool {
+        match (self.before.upstream(address), self.after.upstream(address)) {
+            (Some(before), Some(after)) if !self.before.has_cycle => before.code != after.code,
+            _ => true,
+        }
+    }
+
+    pub fn has_module(&self, module: ModuleId) -> bool {
+        self.before.graph.prefixes.contains_key(&module)
+    }
+
+    /// Those that `block` has before the edit, without keys.
+    pub fn addresses_of(&self, block: &BlockId) -> impl Iterator<Item = &str> {
+        self.before.graph.addresses_of(block)
+    }
+
+    /// `addresses`, and all that they wait for before the edit.
+    pub fn awaited_by<'a>(&self, addresses: impl Iterator<Item = &'a str>) -> BTreeSet<&str> {
+        self.before.graph.awaited_by(addresses)
+    }
+
+    /// The number of nodes.
+    pub fn size(&self) -> usize {
+        self.before.visits.len()
+    }
+
+    /// Checks that the graph has gained no mistake and no cycle, and has lost no ordering.
+    pub fn check(&self) -> Result<(), String> {
+        let (before, after) = (&self.before, &self.after);
+        if let Some(mistake) = after.graph.mistakes.difference(&before.graph.mistakes).next() {
+            return Err(mistake.clone());
+        }
+        if after.has_cycle && !before.has_cycle {
+            return Err("it would make a dependency cycle".to_owned());
+        }
+        for (resource, successor) in
+            before.graph.managed.iter().zip(&self.successors).filter(|_| !before.has_cycle)
+        {
+            let (Some(was), Some(is)) = (before.upstream(resource), after.upstream(successor))
+            else {
+                continue;
+            };
+            let kept = |word: &usize| {
+                is.resources
+                    .binary_search_by_key(word, |(word, _)| *word)
+                    .map_or(0, |at| is.resources[at].1)
+            };
+            let mut lost = was.resources.iter().map(|(word, bits)| (word, bits & !kept(word)));
+            if let Some((word, bits)) = lost.find(|(_, bits)| *bits != 0) {
+                let awaited = &before.graph.managed[word * 64 + bits.trailing_zeros() as usize];
+                return Err(format!("`{resource}` would no longer wait for `{awaited}`"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What is upstream of each node.
+struct Closure {
+    graph: Graph,
+    /// A merged call stands for several.
+    bits_of: FxHashMap<usize, Vec<usize>>,
+    visits: Vec<Visit>,
+    has_cycle: bool,
+}
+
+#[derive(Clone)]
+enum Visit {
+    Unvisited,
+    Open,
+    Done(Arc<Upstream>),
+}
+
+/// A node and all that it waits for.
+struct Upstream {
+    /// A sparse bit set: the number and the bits of each word that has any, in order.
+    resources: Vec<(usize, u64)>,
+    /// A hash of all their code.
+    code: u64,
+}
+
+impl Closure {
+    fn of(graph: Graph, resources: &[String]) -> Self {
+        let mut bits_of = FxHashMap::<usize, Vec<usize>>::default();
+        for (bit, address) in resources.iter().enumerate() {
+            graph
+                .places
+                .get(address.as_str())
+                .into_iter()
+                .for_each(|&node| bits_of.entry(node).or_default().push(bit));
+        }
+        let visits = vec![Visit::Unvisited; graph.waits_for.len()];
+        let mut closure = Self { graph, bits_of, visits, has_cycle: false };
+        (0..closure.visits.len()).for_each(|node| drop(closure.visit(node)));
+        closure
+    }
+
+    fn upstream(&self, address: &str) -> Option<&Upstream> {
+        match &self.visits[*self.graph.places.get(address)?] {
+            Visit::Done(upstream) => Some(upstream),
+            _ => None,
+        }
+    }
+
+    fn visit(&mut self, node: usize) -> Option<Arc<Upstream>> {
+        match &self.visits[node] {
+            Visit::Done(upstream) => return Some(Arc::clone(upstream)),
+            Visit::Open => {
+                self.has_cycle = true;
+                return None;
+            }
+            Visit::Unvisited => self.visits[node] = Visit::Open,
+        }
+        let mut resources = Vec::from_iter(
+            self.bits_of.get(&node).into_iter().flatten().map(|bit| (bit / 64, 1 << (bit % 64))),
+        );
+        let mut code = self.graph.code[node];
+        for position in 0..self.graph.waits_for[node].len() {
+            let Some(upstream) = self.visit(self.graph.waits_for[node][position]) else { continue };
+            resources.extend(&upstream.resources);
+            code = BuildHasherDefault::<DefaultHasher>::new().hash_one((code, upstream.code));
+        }
+        resources.sort_unstable();
+        resources.dedup_by(|later, first| {
+            first.1 |= if later.0 == first.0 { later.1 } else { 0 };
+            later.0 == first.0
+        });
+        let upstream = Arc::new(Upstream { resources, code });
+        self.visits[node] = Visit::Done(Arc::clone(&upstream));
+        Some(upstream)
+    }
+}
