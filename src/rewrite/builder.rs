@@ -9,7 +9,7 @@ use super::new_block::NewBlock;
 use super::proposal::{Decline, Effects, Proposal, Risk, add_new};
 use crate::edit::ChangeSet;
 use crate::eval::BoundExpr;
-use crate::syntax::{Block, ExprKind, SourceFile, Span};
+use crate::syntax::{Block, ExprKind, SourceFile, Span, object_key};
 use crate::workspace::{Argument, Declaration, ModuleId};
 
 /// Code that it writes brings its [`Needs`] along.
@@ -43,6 +43,13 @@ impl FixBuilder {
         let before = after.iter().filter_map(|name| block.block().body.attribute(name));
         let after = before.max_by_key(|attribute| attribute.span);
         self.changes().add_argument(&block.file, block.block(), name, &code.print(), after);
+    }
+
+    /// At the end of the object literal `object`.
+    pub fn add_object_item(&mut self, object: &BoundExpr<'_>, name: &str, code: &Code) {
+        self.rely_on(code);
+        let item = format!("{} = {}", object_key(name), code.print());
+        self.changes().append_item(object.file(), object.expr, &item);
     }
 
     pub fn add_block_after(&mut self, anchor: &Declaration, block: &NewBlock) {

@@ -22,4 +22,4 @@ pub use graph::Graph;
 pub use static_type::{Defaults, StaticType, TypeKind};
 pub use upstream::Upstream;
 pub use usages::*;
-pub use versions::{every_caller_may_use, is_guaranteed, may_use};
+pub use versions::{every_caller_may_use, is_guaranteed, may_have_precondition, may_use};

@@ -1,6 +1,9 @@
 //! What the versions of Terraform that a module allows can do.
 
-use crate::workspace::{Module, Tree, Version};
+use crate::eval::Scope;
+use crate::workspace::{Declaration, Module, Tree, Version};
+
+const PRECONDITIONS: Version = Version::new(1, 2, 0);
 
 /// Whether every version that `module` declares itself fit for has what came in `version`.
 pub fn may_use(module: &Module, version: Version) -> bool {
@@ -24,4 +27,15 @@ pub fn every_caller_may_use(tree: &Tree, module: &Module, version: Version) -> b
         required.and_then(|it| it.highest(Version::CURRENT)).is_some_and(|highest| highest < version)
     };
     may_use(module, version) && !tree.modules_above([module.id]).into_iter().any(is_pinned_below)
+}
+
+/// Whether `block` can be given a `precondition`. On a data source one would defer the read.
+pub fn may_have_precondition(scope: Scope<'_>, block: &Declaration) -> bool {
+    let (tree, path) = (&scope.plan.tree, &block.file.path);
+    block.kind() == "resource"
+        && !block.is_overridden()
+        && tree.why_not_editable(path).is_none()
+        && tree.modules_with_file(path).len() == 1
+        && scope.plan.deployment.root.version >= PRECONDITIONS
+        && every_caller_may_use(tree, scope.module(), PRECONDITIONS)
 }

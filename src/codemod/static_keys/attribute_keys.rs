@@ -3,10 +3,10 @@
 use super::rewriter::{Rewritten, StaticKeyRewriter};
 use super::shapes::{is_partial_set, is_shaped_list};
 use crate::edit::free_name;
-use crate::eval::{BoundExpr, Reference, Referent, step_name};
+use crate::eval::{BoundExpr, step_name};
 use crate::rewrite::Decline::{self, NotApplicable};
-use crate::semantic::{Functions, all_arguments};
-use crate::syntax::{Expr, ExprKind, object_key};
+use crate::semantic::{Functions, Upstream, all_arguments};
+use crate::syntax::{Expr, ExprKind};
 use crate::workspace::Module;
 
 impl<'p> StaticKeyRewriter<'_, 'p> {
@@ -31,9 +31,7 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
             if replaces {
                 self.substitute(object, written.expr.span, key);
             } else {
-                self.fix.rely_on(&key);
-                let item = format!("{} = {}", object_key(&new_name), key.print());
-                self.fix.changes().append_item(object.file(), object.expr, &item);
+                self.fix.add_object_item(object, &new_name, &key);
             }
         }
         Ok(if replaces { name.to_owned() } else { new_name })
@@ -42,14 +40,13 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
     /// A list with a key for the attribute `name` of each object, which leaves them as they are.
     pub fn attribute_key_list(&mut self, node: &BoundExpr<'p>, name: &str) -> Rewritten {
         let node = node.unwrapped();
-        self.deeper(|this| match (&node.expr.kind, node.reference()) {
+        self.in_order(|this| match (&node.expr.kind, Upstream::of(&node)) {
             (ExprKind::Object(_), _) => this.static_key(&node.element(name).ok_or(NotApplicable)?),
             (ExprKind::For(each), _) if is_partial_set(&node.child(&each.clause.collection)) => {
                 Err(NotApplicable)
             }
             _ if !is_shaped_list(&node) => Err(NotApplicable),
-            (_, Some(Reference { referent: Referent::Local(_), rest: [], .. })) => {
-                let definition = node.definition().ok_or(NotApplicable)?;
+            (_, Some((Upstream::Local(_, definition), []))) => {
                 let keys = this.attribute_key_list(&definition, name)?;
                 Ok(this.local_beside(&definition, &format!("_{name}_keys"), &keys))
             }
@@ -66,11 +63,9 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
     /// The object literals that the elements of a list are made by.
     fn objects_in(&mut self, node: &BoundExpr<'p>) -> Result<Vec<BoundExpr<'p>>, Decline> {
         let node = node.unwrapped();
-        let parts = match (&node.expr.kind, node.reference()) {
+        let parts = match (&node.expr.kind, Upstream::of(&node)) {
             (ExprKind::Object(_), _) => return Ok(vec![node]),
-            (_, Some(Reference { referent: Referent::Local(_), .. })) => {
-                node.definition().map(|it| vec![it])
-            }
+            (_, Some((Upstream::Local(..), _))) => node.definition().map(|it| vec![it]),
             _ => list_parts(&node),
         };
         let mut objects = Vec::new();

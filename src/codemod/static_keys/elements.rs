@@ -1,12 +1,11 @@
 //! From a set or a list of strings to a map from static keys to its elements.
 
-use std::collections::BTreeSet;
-
+use super::filter::Filter;
 use super::helpers::is_unknown_for_another_caller;
-use super::map_code::{is_quoted, labelled, own_keys, prefixed};
+use super::map_code::{are_distinct_literals, is_quoted, labelled, own_keys, prefixed};
 use super::names::{collection_label, instance_variable, noun};
 use super::rewriter::{Mode, Rewritten, StaticKeyRewriter, Strategy};
-use super::shapes::{has_known_keys, has_unknown_filter, is_set, is_shaped_list};
+use super::shapes::{has_known_keys, has_unknown_filter, is_always_a_set, is_shaped_list};
 use crate::eval::BoundExpr;
 use crate::eval::value::Value;
 use crate::rewrite::Decline::NotApplicable;
@@ -28,6 +27,9 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
                 return Ok(keyed);
             }
             return Ok(self.self_keyed(&node, mode));
+        }
+        if self.strategy == Strategy::WholeSet && node.scope == self.group.scope {
+            return self.keyed_by_caller(&node);
         }
         let is_wrapper = matches!(node.expr.kind, ExprKind::Conditional(_))
             || node.expr.as_call().is_some_and(|call| Functions::KeepElements.include(&call.name));
@@ -55,19 +57,23 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
 
     /// Elements that a plan knows, each under itself.
     pub fn self_keyed(&mut self, node: &BoundExpr<'p>, mode: Mode) -> Code {
-        let inner = match node.expr.arguments_of("toset") {
-            Some([list]) => node.child(list).unwrapped(),
-            _ => node.unwrapped(),
-        };
+        let (noun, mut inner, mut mode) = (noun(node), node.unwrapped(), mode);
+        while let Some((name, [list])) = inner.expr.as_plain_call()
+            && Functions::KeepElements.include(name)
+        {
+            (inner, mode) =
+                (inner.child(list).unwrapped(), mode.filtered(Filter::of_function(name)));
+        }
         let list = self.edited(&inner, Vec::new());
-        let elements = match &inner.expr.kind {
-            ExprKind::Tuple(items) if items.is_empty() => return make::object([]),
-            ExprKind::Tuple(items) if are_distinct_literals(items) => list,
-            _ if mode.compacted => code!("toset(compact(_list))", list),
-            _ if inner.reference().is_some() && is_set(&inner) => list,
-            _ => code!("toset(_list)", list),
-        };
-        own_keys(&noun(node), &elements)
+        match (&inner.expr.kind, mode.filter) {
+            (ExprKind::Tuple(items), _) if items.is_empty() => make::object([]),
+            (ExprKind::Tuple(_), _) if are_distinct_literals(list.parts()) => {
+                own_keys(&noun, &list)
+            }
+            (_, Some(filter)) => filter.own_keys(&noun, &list),
+            _ if is_always_a_set(&inner) => own_keys(&noun, &list),
+            _ => own_keys(&noun, &code!("toset(_list)", list)),
+        }
     }
 
     /// `keyed` for callers that opt in, where `node` is apply-time by an input.
@@ -81,8 +87,7 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
     fn keyed_call(&mut self, node: &BoundExpr<'p>, mode: Mode) -> Rewritten {
         match node.expr.as_plain_call().ok_or(NotApplicable)? {
             (name, [list]) if Functions::KeepElements.include(name) => {
-                let compacted = mode.compacted || name == "compact";
-                self.keyed(&node.child(list), Mode { compacted, ..mode })
+                self.keyed(&node.child(list), mode.filtered(Filter::of_function(name)))
             }
             ("concat" | "setunion", lists) => {
                 let merged = Mode { merged: true, ..mode };
@@ -99,7 +104,7 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
                 ))
             }
             ("keys", [map]) => self.old_keys(&node.child(map)),
-            ("values", [map]) if !mode.compacted && has_known_keys(&node.child(map)) => {
+            ("values", [map]) if !mode.is_filtered() && has_known_keys(&node.child(map)) => {
                 self.where_opted_in(node, labelled(node, Code::of(&node.child(map)), mode), mode)
             }
             _ => Err(NotApplicable),
@@ -140,8 +145,16 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
     }
 
     fn keyed_for(&mut self, node: &BoundExpr<'p>, each: &'p For, mode: Mode) -> Rewritten {
+        let collection = node.child(&each.clause.collection);
+        if let Some(filter) = Filter::of_loop(node, each)
+            && each.value.is_name(&each.clause.value_name)
+            && has_unknown_filter(node, each)
+            && collection.ty().is_sequence()
+        {
+            return self.keyed(&collection, mode.filtered(Some(filter)));
+        }
         let element = node.first_unknown_iteration(&each.value).ok_or(NotApplicable)?;
-        if has_unknown_filter(node, each) || (mode.compacted && !self.survives_compact(&element)) {
+        if has_unknown_filter(node, each) || (mode.is_filtered() && !self.is_always_set(&element)) {
             return Err(NotApplicable);
         }
         self.edits_in_place = mode.in_place;
@@ -150,7 +163,7 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
         }
         let mut key = self.static_key(&element)?;
         if mode.merged && !is_quoted(&key) && self.input_behind(&element).is_none() {
-            key = prefixed(&collection_label(&node.child(&each.clause.collection)), &key);
+            key = prefixed(&collection_label(&collection), &key);
         }
         self.skip_repeats(node, each);
         Ok(self.edited(node, vec![(each.value.span, Code::of(&element))]).with_key(&key))
@@ -168,6 +181,9 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
             return Err(NotApplicable);
         };
         let map = node.child(map);
+        if mode.is_filtered() && !self.are_all_set(node) {
+            return Err(NotApplicable);
+        }
         if !splat.is_splat() || self.input_behind(node).is_some() || !has_known_keys(&map) {
             return Err(NotApplicable);
         }
@@ -183,9 +199,4 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
             element = each.then_steps(node, read),
         ))
     }
-}
-
-fn are_distinct_literals(items: &[Expr]) -> bool {
-    let strings = items.iter().filter_map(Expr::as_str).filter(|string| !string.is_empty());
-    strings.collect::<BTreeSet<_>>().len() == items.len()
 }

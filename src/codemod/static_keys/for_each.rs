@@ -11,11 +11,13 @@ use crate::rewrite::{Code, OldKeyCode, Proposal, code, make};
 use crate::workspace::Declaration;
 
 impl<'p> StaticKeyRewriter<'_, 'p> {
-    pub fn rewrite_for_each(mut self) -> Result<Proposal, Decline> {
+    pub fn rewrite_for_each(&mut self) -> Result<Proposal, Decline> {
         let (first, node) = self.first_for_each()?;
         let name = self.fix.free_local(node.module(), &collection_name(first, &noun(&node)));
         let for_each = match self.strategy {
-            Strategy::Indirect => self.through_old_keys(&node, &make::local(&name))?,
+            Strategy::Indirect => {
+                self.through_old_keys(&node, &self.old_keys_reference(&node, &name))?
+            }
             _ => self.restated(&node, Mode::IN_PLACE)?,
         };
         self.finish_with(for_each, &name)
@@ -27,14 +29,17 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
     }
 
     /// `name` is that of a free local, for the old keys or for a `for_each` with several readers.
-    pub fn finish_with(mut self, mut for_each: Code, name: &str) -> Result<Proposal, Decline> {
+    fn finish_with(&mut self, mut for_each: Code, name: &str) -> Result<Proposal, Decline> {
         let ((first, node), local) = (self.first_for_each()?, make::local(name));
         let is_reference =
             for_each.is_reference() && for_each.parts().iter().all(|base| base.parts().is_empty());
         let in_instance = self.old_key_in_instance().cloned();
         let values_are_old_keys = in_instance == Some(code!("each.value"));
         let old = OldKeyCode {
-            map: if values_are_old_keys && is_reference { &for_each } else { &local }.clone(),
+            map: match values_are_old_keys {
+                true => if is_reference { &for_each } else { &local }.clone(),
+                false => self.old_keys_reference(&node, name),
+            },
             in_instance,
             noun: noun(&node),
             elements: self.written_elements.clone(),
@@ -42,7 +47,9 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
         let uses_map = self.group.rewrite_usages(&old, &mut self.fix)?;
 
         let value = if self.strategy == Strategy::Indirect || (uses_map && !values_are_old_keys) {
-            Some(self.old_keys(&node)?)
+            let old_keys = self.old_keys(&node)?;
+            self.fix.rely_on(&old_keys);
+            Some(old_keys).filter(|_| old.map == local)
         } else if !is_reference && (uses_map || self.group.siblings.len() > 1) {
             Some(std::mem::replace(&mut for_each, local.clone()))
         } else {
@@ -61,6 +68,12 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
             }
         }
         self.finish(format!("give `{}` static keys", first.address()))
+    }
+
+    /// What the map of old keys will be called: the local `name`, unless it has a name already.
+    fn old_keys_reference(&self, node: &BoundExpr<'p>, name: &str) -> Code {
+        let old_keys = self.clone().old_keys(node).ok().filter(Code::is_reference);
+        old_keys.unwrap_or_else(|| make::local(name))
     }
 
     /// For a map that cannot be changed where it is made: its values, by way of `old_keys`.

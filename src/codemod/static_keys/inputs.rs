@@ -20,7 +20,7 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
             if let Ok(all) = self.attempt(|this| this.with_more_elements(&input, mode)) {
                 return Ok(all);
             }
-            if !mode.compacted
+            if !mode.is_filtered()
                 && let Ok(keys) = self.attempt(|this| this.listed_keys(node))
             {
                 return Ok(code!("zipmap(_keys, _list)", keys, list = Code::of(node)));
@@ -48,7 +48,7 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
             && input.is_whole()
             && self.group.is_sole_user(&others)
             && (input.defaults_to_empty() || is_set(node))
-            && (!mode.compacted || lengths.is_empty());
+            && (!mode.is_filtered() || lengths.is_empty());
         if !is_free {
             return Err(NotApplicable);
         }
@@ -101,8 +101,9 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
     }
 
     /// The module already takes static keys, and this call does not pass them.
-    pub fn pass_existing_helper(mut self, fault: &Fault<'p>) -> Result<Proposal, Decline> {
+    pub fn pass_existing_helper(&mut self, fault: &Fault<'p>) -> Result<Proposal, Decline> {
         use Helper::*;
+        let summary = format!("pass static keys for `{}`", fault.block.address());
         let steps = fault.node.provenance(&fault.origin).references;
         for input in steps.iter().flat_map(|step| [Input::at(step), Input::around(step)]).flatten()
         {
@@ -119,10 +120,10 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
                 let helper =
                     if helper == SameElements && is_merged { MoreElements } else { helper };
                 self.pass(&input, helper, &name, Mode::IN_PLACE)?;
-                return self.finish(format!("pass static keys for `{}`", fault.block.address()));
+                return self.finish(summary);
             }
         }
-        Err(NotApplicable)
+        if self.pass_existing_set(fault)? { self.finish(summary) } else { Err(NotApplicable) }
     }
 
     /// Declares a helper input and has the caller pass it. Gives the code that reads it.

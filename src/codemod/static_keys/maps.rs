@@ -1,6 +1,6 @@
 //! From a `for_each` to one with the same values under static keys.
 
-use super::map_code::own_keys;
+use super::map_code::{entries, own_keys, without_copying};
 use super::rewriter::{Mode, Rewritten, StaticKeyRewriter, Strategy};
 use super::shapes::{has_unknown_filter, is_set, is_shaped_list};
 use crate::eval::value::Type;
@@ -139,7 +139,7 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
             .iter()
             .map(|old| old.expr.as_str().map_or_else(|| Code::of(&old.unwrapped()), make::string));
         if values == Values::OldKeys {
-            return Ok(make::object(keys.into_iter().zip(old_keys)).broken());
+            return Ok(entries("key", keys.into_iter().zip(old_keys)).broken());
         }
         if node.scope == self.group.scope {
             self.written_elements.extend(old_keys.zip(keys.clone()));
@@ -206,7 +206,9 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
         if values == Values::OldKeys {
             holes.push((each.value.span, Code::of(&node.child(key))));
         }
-        Ok(self.edited(node, holes))
+        let map = self.edited(node, holes);
+        let is_over_map = map.as_for().is_some_and(|it| *it.collection != Code::of(&collection));
+        Ok(if is_over_map || collection.ty().is_mapping() { without_copying(map) } else { map })
     }
 
     fn rekeyed_reference(
@@ -244,9 +246,12 @@ fn from_each_value<'p>(node: &BoundExpr<'p>, each: &'p For, key: &'p Expr) -> Op
     if Code::of(&node.child(key)) == Code::of(&node.child(&each.value)) {
         return Some(code!("each.value"));
     }
-    let (root, steps) = key.unwrapped().as_reference()?;
-    let is_plain = each.value.is_name(root)
-        && root == each.clause.value_name
-        && steps.iter().all(|step| step.attribute().is_some());
-    is_plain.then(|| code!("each.value").then_steps(node, steps))
+    let (element, key) = (&each.clause.value_name, key.unwrapped());
+    let mut is_plain = each.value.is_name(element)
+        && (key.as_reference().is_some() || matches!(key.kind, ExprKind::Template(_)));
+    key.free_references(&mut |_, root, steps| {
+        is_plain &= root == element && steps.iter().all(|step| step.attribute().is_some())
+    });
+    let holes = key.spans_of_name(element).into_iter().map(|span| (span, code!("each.value")));
+    is_plain.then(|| Code::edited(&node.child(key), &Vec::from_iter(holes)))
 }

@@ -5,12 +5,12 @@ use super::names::{collection_label, noun};
 use super::rewriter::{Mode, Rewritten, StaticKeyRewriter, Strategy};
 use super::shapes::is_shaped_list;
 use crate::eval::value::{Type, Value};
-use crate::eval::{BoundExpr, one_line};
+use crate::eval::{BoundExpr, is_repeated, one_line};
 use crate::rewrite::Decline::NotApplicable;
 use crate::rewrite::names::free_binding;
 use crate::rewrite::plan_time::Property;
-use crate::rewrite::{Code, Risk, code};
-use crate::semantic::Functions;
+use crate::rewrite::{Code, Risk, code, make};
+use crate::semantic::{Functions, Upstream};
 use crate::syntax::{ExprKind, Step};
 use crate::workspace::{Address, InstanceKey};
 
@@ -19,8 +19,7 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
     pub fn by_position(&mut self, node: &BoundExpr<'p>, mode: Mode) -> Rewritten {
         let is_splat =
             node.resolved().reference().is_some_and(|it| it.rest.iter().any(Step::is_splat));
-        if !is_shaped_list(node) || mode.compacted && !(is_splat && self.all_survive_compact(node))
-        {
+        if !is_shaped_list(node) || mode.is_filtered() && !(is_splat && self.are_all_set(node)) {
             return Err(NotApplicable);
         }
         if let Ok(named) = self.attempt(|this| this.by_names(node, mode)) {
@@ -52,7 +51,7 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
     pub fn by_length(&mut self, node: &BoundExpr<'p>, mode: Mode) -> Option<Code> {
         let call = node.resolved().expr.as_call();
         let is_lossy =
-            mode.compacted || call.is_some_and(|it| Functions::KeepElements.include(&it.name));
+            mode.is_filtered() || call.is_some_and(|it| Functions::KeepElements.include(&it.name));
         if !node.is_apply_time() || !matches!(node.ty(), Type::List(_)) || is_lossy {
             return None;
         }
@@ -87,7 +86,13 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
 
 /// A list with a key for each position in `list`.
 pub fn position_keys(list: &BoundExpr<'_>) -> Code {
-    let (label, list) = (collection_label(list), Code::of(list));
+    let label = collection_label(list);
+    let list = match Upstream::of(list) {
+        Some((Upstream::Block(block), [splat, ..])) if splat.is_splat() && is_repeated(block) => {
+            make::reference(block)
+        }
+        _ => Code::of(list),
+    };
     let index = free_binding("index", &[&list]);
     code!(
         "[for _index in range(length(_list)) : _key]",

@@ -3,9 +3,10 @@
 use super::names::collection_label;
 use super::rewriter::{Mode, Rewritten, StaticKeyRewriter, Strategy};
 use super::shapes::{is_flat, is_set};
-use crate::eval::{BoundExpr, HelperKind, Reference, Referent};
+use crate::eval::{BoundExpr, HelperKind};
 use crate::rewrite::names::{identifier, plural};
 use crate::rewrite::{Code, Decline, make};
+use crate::semantic::Upstream;
 use crate::syntax::{Expr, ExprKind, For, StepKind};
 
 impl<'p> StaticKeyRewriter<'_, 'p> {
@@ -45,21 +46,24 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
         Ok(Some(self.edited(node, holes)))
     }
 
+    pub fn given_map(&self, collection: &BoundExpr<'p>) -> Option<&Code> {
+        self.named_maps
+            .iter()
+            .find(|(it, _)| std::ptr::eq(*it, collection.expr))
+            .map(|(_, map)| map)
+    }
+
     /// The elements of a collection by key, as something short enough to repeat.
     pub fn named_map(&mut self, collection: &BoundExpr<'p>) -> Rewritten {
-        if let Some((_, map)) =
-            self.named_maps.iter().find(|(it, _)| std::ptr::eq(*it, collection.expr))
-        {
+        if let Some(map) = self.given_map(collection) {
             return Ok(map.clone());
         }
         // Only a set is in the same order afterwards for callers that plan today.
         let in_place = self.edits_in_place && is_set(collection);
         let mut map = self.keyed(collection, Mode { in_place, ..Mode::COPY })?;
         if !map.is_reference() && stands_alone(collection) {
-            let stem = match collection.reference() {
-                Some(Reference { referent: Referent::Variable(name), rest: [], .. }) => {
-                    name.to_string()
-                }
+            let stem = match Upstream::of(collection) {
+                Some((Upstream::Variable(name), [])) => name.to_owned(),
                 _ => plural(&identifier(&collection_label(collection))),
             };
             map = self.local_for(collection, &HelperKind::ElementsByKey.name_for(&stem), &map);
@@ -70,11 +74,10 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
 }
 
 /// Whether `node` means the same as a local: it uses no `for` variable, and no condition guards it.
-fn stands_alone(node: &BoundExpr<'_>) -> bool {
+pub fn stands_alone(node: &BoundExpr<'_>) -> bool {
     let mut is_tied = false;
     node.expr.free_references(&mut |_, root, _| is_tied |= node.bindings.get(root).is_some());
-    let is_input =
-        node.reference().is_some_and(|found| matches!(found.referent, Referent::Variable(_)));
+    let is_input = matches!(Upstream::of(node), Some((Upstream::Variable(_), _)));
     node.argument.value().walk(&mut |expr, _| {
         is_tied |= !is_input
             && matches!(expr.kind, ExprKind::Conditional(_))

@@ -18,7 +18,7 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
     ) -> Rewritten {
         let is_own = self.input_behind(node).is_none();
         match (reference.referent, reference.rest) {
-            (Referent::Variable(_), _) if is_own && !mode.compacted && is_shaped_list(node) => {
+            (Referent::Variable(_), _) if is_own && !mode.is_filtered() && is_shaped_list(node) => {
                 Err(NotApplicable)
             }
             (Referent::Variable(_), _) => self.keyed_input(node, mode),
@@ -32,8 +32,7 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
                 let keyed =
                     self.through_output(node, HelperKind::ElementsByKey, |this, value| {
                         let before = this.positional_lists;
-                        let keyed =
-                            this.keyed(value, Mode { compacted: mode.compacted, ..Mode::COPY })?;
+                        let keyed = this.keyed(value, Mode::COPY.filtered(mode.filter))?;
                         // Positions can be had without a new output.
                         let is_needless = is_shaped_list(node) && this.positional_lists > before;
                         if is_needless { Err(NotApplicable) } else { Ok(keyed) }
@@ -57,7 +56,7 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
         let keyed = self.keyed(&definition, mode.copied())?;
         let map = self.local_beside(&definition, "_by_key", &keyed);
         // A set can be had back from the map, so that its elements are listed only once.
-        if !mode.compacted
+        if !mode.is_filtered()
             && definition.expr.arguments_of("toset").is_some()
             && !keyed.uses_name("var")
         {
@@ -75,7 +74,7 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
                 && matches!(&expr.kind, ExprKind::Tuple(items) if !items.is_empty());
             true
         });
-        if !is_written_out || !is_shaped_list(node) || mode.compacted {
+        if !is_written_out || !is_shaped_list(node) || mode.is_filtered() {
             return Err(NotApplicable);
         }
         Ok(code!("zipmap(_keys, _list)", keys = self.key_list(node)?, list = Code::of(node)))
@@ -98,7 +97,7 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
         let was_new = std::mem::replace(&mut self.is_new_interface, is_new);
         let code = rule(self, &value);
         self.is_new_interface = was_new;
-        let what = if kind == HelperKind::ElementsByKey { "members" } else { "keys" };
+        let what = if kind == HelperKind::ElementsByKey { "elements" } else { "keys" };
         let name = self.fix.ensure_output(
             &node.scope.plan.tree,
             (value.module(), output),

@@ -3,16 +3,17 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::filter::Filter;
 use crate::edit::LocalPlace;
+use crate::eval::BoundExpr;
 use crate::eval::value::Origin;
-use crate::eval::{BoundExpr, Referent};
 use crate::rewrite::Decline::{self, NotApplicable};
 use crate::rewrite::names::free_binding;
 use crate::rewrite::plan_time::{self, Property};
 use crate::rewrite::{
     Code, FixBuilder, KeyGroup, Kind, OldKeys, Proposal, Settings, make, place_near,
 };
-use crate::semantic::Fuel;
+use crate::semantic::{Fuel, Upstream};
 use crate::syntax::{Expr, ExprKind, ForClause, Span};
 use crate::workspace::Argument;
 
@@ -29,6 +30,8 @@ pub struct StaticKeyRewriter<'a, 'p> {
     pub old_key_forms: Vec<Option<Code>>,
     /// The `for` whose keys are being worked out replaces the old one.
     pub edits_in_place: bool,
+    /// What is being written is a list of keys, which must be in the order of another list.
+    pub keeps_order: bool,
     /// What is being written is new, so that no caller has keys to keep.
     pub is_new_interface: bool,
     /// The map that each collection has been given.
@@ -50,28 +53,39 @@ pub enum Strategy {
     Indirect,
     /// Positions for keys.
     Positional,
+    /// The caller passes the whole of a set that is gathered from its inputs.
+    WholeSet,
 }
 
 impl Strategy {
-    pub const ALL: [Self; 4] = [Self::Natural, Self::SecondInput, Self::Indirect, Self::Positional];
+    pub const ALL: [Self; 5] =
+        [Self::Natural, Self::SecondInput, Self::Indirect, Self::Positional, Self::WholeSet];
 }
 
 #[derive(Clone, Copy)]
 pub struct Mode {
     /// The new code replaces the old, so whatever only the old code used may change too.
     pub in_place: bool,
-    /// `compact` drops the empty elements.
-    pub compacted: bool,
+    /// What drops elements on their way to the `for_each`.
+    pub filter: Option<Filter>,
     /// The result is merged with others, so positions alone would collide.
     pub merged: bool,
 }
 
 impl Mode {
-    pub const IN_PLACE: Self = Self { in_place: true, compacted: false, merged: false };
+    pub const IN_PLACE: Self = Self { in_place: true, filter: None, merged: false };
     pub const COPY: Self = Self { in_place: false, ..Self::IN_PLACE };
 
     pub fn copied(self) -> Self {
         Self { in_place: false, ..self }
+    }
+
+    pub fn filtered(self, filter: Option<Filter>) -> Self {
+        Self { filter: self.filter.max(filter), ..self }
+    }
+
+    pub fn is_filtered(self) -> bool {
+        self.filter.is_some()
     }
 }
 
@@ -93,6 +107,7 @@ impl<'a, 'p> StaticKeyRewriter<'a, 'p> {
             written_elements: Vec::new(),
             old_key_forms: Vec::new(),
             edits_in_place: false,
+            keeps_order: false,
             is_new_interface: false,
             named_maps: Vec::new(),
             positional_lists: 0,
@@ -100,11 +115,11 @@ impl<'a, 'p> StaticKeyRewriter<'a, 'p> {
         }
     }
 
-    pub fn finish(mut self, summary: String) -> Result<Proposal, Decline> {
+    pub fn finish(&mut self, summary: String) -> Result<Proposal, Decline> {
         for (argument, span, code) in &self.pending {
             self.fix.replace_span(*argument, *span, code);
         }
-        self.fix.finish(summary, self.group.effects(OldKeys::ApplyTime))
+        std::mem::take(&mut self.fix).finish(summary, self.group.effects(OldKeys::ApplyTime))
     }
 
     /// Runs `rule` if there is fuel left.
@@ -122,6 +137,14 @@ impl<'a, 'p> StaticKeyRewriter<'a, 'p> {
     ) -> Result<T, Decline> {
         let saved = self.clone();
         self.deeper(rule).inspect_err(|_| *self = saved)
+    }
+
+    /// Runs `rule` for a list of keys that is read by position.
+    pub fn in_order(&mut self, rule: impl FnOnce(&mut Self) -> Rewritten) -> Rewritten {
+        let before = std::mem::replace(&mut self.keeps_order, true);
+        let keys = self.attempt(rule);
+        self.keeps_order = before;
+        keys
     }
 
     /// Plan-time code for a property of `node`, where the module can tell that itself.
@@ -221,19 +244,24 @@ impl<'a, 'p> StaticKeyRewriter<'a, 'p> {
     /// The variable by which `node` gets its apply-time part, if it does. Other callers may pass
     /// known values there, and the keys made from those must not change.
     pub fn input_behind(&self, node: &BoundExpr<'p>) -> Option<BoundExpr<'p>> {
-        input_carrying(node, &node.apply_time_origin()?)
+        input_carrying(node, &node.apply_time_origin()?, &Fuel::default())
             .filter(|_| !self.group.only_reads() && !self.is_new_interface)
     }
 }
 
-fn input_carrying<'p>(node: &BoundExpr<'p>, origin: &Rc<Origin>) -> Option<BoundExpr<'p>> {
+fn input_carrying<'p>(
+    node: &BoundExpr<'p>,
+    origin: &Rc<Origin>,
+    fuel: &Fuel,
+) -> Option<BoundExpr<'p>> {
     let mut own = node.provenance(origin).references;
     own.retain(|step| step.scope == node.scope);
-    let is_variable = |step: &&BoundExpr<'p>| {
-        step.reference().is_some_and(|found| matches!(found.referent, Referent::Variable(_)))
-    };
-    own.iter().find(is_variable).cloned().or_else(|| {
-        let last = own.last()?;
-        input_carrying(&last.child(&last.binder(last.expr.as_reference()?.0)?.collection), origin)
+    let is_variable =
+        |step: &&BoundExpr<'p>| matches!(Upstream::of(step), Some((Upstream::Variable(_), _)));
+    own.iter().find(is_variable).cloned().or_else(|| match Upstream::of(own.last()?)? {
+        (Upstream::Element(collection) | Upstream::Key(collection), _) => {
+            fuel.step(|| input_carrying(&collection, origin, fuel))?
+        }
+        _ => None,
     })
 }

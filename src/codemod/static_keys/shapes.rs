@@ -2,10 +2,43 @@
 
 use crate::eval::BoundExpr;
 use crate::eval::value::{Type, Value};
-use crate::syntax::{Expr, For};
+use crate::semantic::{Flow, Fuel, Producer, Upstream};
+use crate::syntax::{Expr, ExprKind, For};
 
 pub fn is_set(node: &BoundExpr<'_>) -> bool {
     matches!(node.ty(), Type::Set(_))
+}
+
+/// As [`is_set`], and not only because this caller passes one for an input with no type.
+pub fn is_always_a_set(node: &BoundExpr<'_>) -> bool {
+    let is_typed = |name| {
+        let variable = node.module().declaration("variable", &[name]);
+        variable.is_some_and(|it| node.scope.variable_type(it) != Type::Any)
+    };
+    is_set(node)
+        && match Upstream::of(node) {
+            Some((Upstream::Variable(name), _)) => is_typed(name),
+            Some(_) => true,
+            None => node.expr.as_call().is_some_and(|call| call.name.starts_with("set")),
+        }
+}
+
+/// Whether it is apply-time, or is so once a condition in it falls the other way.
+pub fn may_be_apply_time(node: &BoundExpr<'_>, fuel: &Fuel) -> bool {
+    let node = node.unwrapped();
+    let is_computed = |producers: Vec<Producer<'_>>| matches!(&producers[..], [Producer::Computed(it)] if it.block.kind() == "resource" && it.is_always_set());
+    match (&node.expr.kind, node.value()) {
+        (_, Ok(value)) if value.holds_apply_time() => true,
+        (ExprKind::Conditional(parts), _) => {
+            parts[1..].iter().any(|result| may_be_apply_time(&node.child(result), fuel))
+        }
+        // An instance that is switched off.
+        (_, Err(_)) => {
+            let flow = Flow { stop_at: node.scope, iteration: None, fuel };
+            flow.behind(&node, &[]).is_some_and(is_computed)
+        }
+        _ => false,
+    }
 }
 
 /// Whether a plan knows how many elements a list has, and in what order.

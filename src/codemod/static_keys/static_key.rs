@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::map_code::{if_passed, is_quoted, prefixed};
 use super::rewriter::{Rewritten, StaticKeyRewriter};
+use super::shapes::may_be_apply_time;
 use crate::eval::{BoundExpr, Reference, Referent};
 use crate::rewrite::Decline::{self, NotApplicable};
 use crate::rewrite::names::{identifier, label};
@@ -46,7 +47,7 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
 
     pub fn static_key(&mut self, node: &BoundExpr<'p>) -> Rewritten {
         let node = node.unwrapped();
-        if !node.holds_apply_time() {
+        if !may_be_apply_time(&node, self.fuel) {
             return Ok(node.expr.as_str().map_or_else(|| Code::of(&node), make::string));
         }
         self.deeper(|this| match (&node.expr.kind, node.reference(), node.expr.as_reference()) {

@@ -19,6 +19,48 @@ impl Code {
         }
     }
 
+    /// Whether it takes several lines before any is broken for its length.
+    pub fn has_lines(&self) -> bool {
+        self.to_string().contains('\n')
+    }
+
+    /// For a tuple: the elements at the places that `keeps` picks, with the comments above and after
+    /// each. Nothing where a comment is not plainly about one element.
+    pub fn only_elements(&self, keeps: impl Fn(usize) -> bool) -> Option<Code> {
+        let (tuple, places) = (self.unwrapped(), (0..self.parts().len()).filter(|it| keeps(*it)));
+        let (places, mut layout) = (Vec::from_iter(places), Layout::Automatic);
+        if let Layout::Written(gaps, _) = &tuple.0.layout
+            && gaps.iter().any(|gap| gap.contains(['#', '/']))
+        {
+            let (mut after, mut above) = (Vec::new(), Vec::new());
+            for gap in gaps.iter() {
+                let (line, rest) = gap.split_once('\n').filter(|_| !gap.contains("/*"))?;
+                after.push(line.trim_start_matches([' ', '\t', ',', '[']).trim_end());
+                above.push(rest);
+            }
+            if !after[0].is_empty()
+                || above.last()?.trim() != "]"
+                || above.iter().any(|it| it.trim_start().starts_with(','))
+            {
+                return None;
+            }
+            if places.iter().any(|it| !after[it + 1].is_empty() || !above[*it].trim().is_empty()) {
+                let ends =
+                    places.iter().map(|it| [", ", after[it + 1]].concat().trim_end().to_owned());
+                let starts = places.iter().map(|it| above[*it]).chain(["]"]);
+                let gaps = ["[".to_owned()].into_iter().chain(ends).zip(starts);
+                layout = Layout::Written(
+                    gaps.map(|(end, start)| (end + "\n" + start).into()).collect(),
+                    0,
+                );
+            }
+        }
+        Some(tuple.changed(|tree| {
+            tree.parts = places.iter().map(|place| tree.parts[*place].clone()).collect();
+            tree.layout = layout;
+        }))
+    }
+
     /// With `new` for `old`, which is one of its own [`Self::parts`].
     pub fn with_part(&self, old: &Code, new: &Code) -> Code {
         let place = self.parts().iter().position(|part| std::ptr::eq(part, old));
