@@ -75,20 +75,15 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
         let collection = node.child(&each.clause.collection);
         let element = node.first_unknown_iteration(&each.value);
         let element = element.filter(|_| !is_partial_set(&collection)).ok_or(NotApplicable)?;
-        let hole = match can_go_over_keys(&element, each) {
-            true => (collection.expr.span, self.key_list(&collection)?),
-            false => (each.value.span, self.key_or_keys(&element)?),
-        };
+        let is_only_cause = Reference::all_in(node.module(), element.expr).iter().all(|found| {
+            found.expr.as_reference().is_some_and(|(name, _)| each.clause.binds(name))
+                || !element.child(found.expr).holds_apply_time()
+        });
+        let hole =
+            match is_only_cause && holds_only_strings(&collection) && is_shaped_list(&collection) {
+                true => (collection.expr.span, self.key_list(&collection)?),
+                false => (each.value.span, self.key_or_keys(&element)?),
+            };
         Ok(self.edited(node, vec![hole]))
     }
-}
-
-/// Whether all that is apply-time in `element` comes from the strings that its `for` goes over.
-fn can_go_over_keys<'p>(element: &BoundExpr<'p>, each: &'p For) -> bool {
-    let collection = element.child(&each.clause.collection);
-    let is_only_cause = Reference::all_in(element.module(), element.expr).iter().all(|found| {
-        found.expr.as_reference().is_some_and(|(name, _)| each.clause.binds(name))
-            || !element.child(found.expr).holds_apply_time()
-    });
-    is_only_cause && holds_only_strings(&collection) && is_shaped_list(&collection)
 }
