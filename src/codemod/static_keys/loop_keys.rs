@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use smol_str::SmolStr;
 
 use super::map_code::prefixed;
-use super::names::collection_label;
+use super::names::{collection_label, noun};
 use super::order::is_order_unused;
 use super::positions::position_keys;
 use super::product::stands_alone;
@@ -14,7 +14,7 @@ use super::shapes::{has_known_keys, is_flat, is_shaped_list};
 use crate::eval::value::Value;
 use crate::eval::{BoundExpr, HelperKind};
 use crate::rewrite::Decline::NotApplicable;
-use crate::rewrite::names::{identifier, identifying_attributes, plural};
+use crate::rewrite::names::{identifying_attributes, plural};
 use crate::rewrite::{Code, Kind, make};
 use crate::semantic::{Upstream, usages_of_local};
 use crate::syntax::{Expr, ExprKind, ForClause, Step, is_identifier};
@@ -117,7 +117,7 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
         }
         let keys = match *keys.kind() == Kind::Tuple {
             true if stands_alone(&collection) => {
-                let stem = plural(&identifier(&collection_label(&collection)));
+                let stem = plural(&noun(&collection));
                 self.local_for(node, &HelperKind::ListedKeys.name_for(&stem), &keys)
             }
             true => return Err(NotApplicable),
