@@ -9,10 +9,8 @@ mod module_depends_on;
 mod module_for_each;
 mod presence_flag;
 mod refactor;
-pub mod rekey;
 mod static_keys;
 mod try_to_lookup;
-pub mod wrap;
 
 pub use definition::{Codemod, Diagnostic, Level};
 pub use module_depends_on::doubt_about_early_read;

@@ -27,7 +27,7 @@ mod variable;
 mod world;
 
 pub use arguments::Attributes;
-pub use bound_expr::{BoundExpr, LONGEST_CHAIN};
+pub use bound_expr::BoundExpr;
 pub use deferral::{Deferral, Reason, Wait, is_ordering_marker};
 pub use expansion::{Instance, Meta, is_synthetic_instance};
 pub use fault::Fault;

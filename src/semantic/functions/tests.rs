@@ -99,7 +99,7 @@ impl<'a> Sample<'a> {
 fn check(class: Functions, holds: impl Fn(&Sample<'_>) -> Option<bool>) {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("template"), "").unwrap();
-    let context = Context::new(Version::CURRENT, folder.path().into(), None);
+    let context = Context::new(Version::CURRENT, folder.path().into(), Default::default(), None);
     for function in class.names() {
         let rng = &mut Rng::with_seed(11);
         let random = (0..CALLS).map(|_| {
