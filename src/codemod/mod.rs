@@ -1,6 +1,5 @@
-//! The rewrites: a finding in, a change set out. No I/O, and no proof: that is the engine's.
+//! The rewrites: a finding in, a change set out. The engine verifies it.
 
-pub mod code;
 mod count_to_for_each;
 mod definition;
 mod explicit_count;
@@ -8,10 +7,8 @@ mod file_keys;
 mod module_depends_on;
 mod module_for_each;
 mod presence_flag;
-pub mod rekey;
 mod static_keys;
 mod try_to_lookup;
-pub mod wrap;
 
 pub use definition::{Codemod, Diagnostic, Level};
 

@@ -76,7 +76,7 @@ pub(super) enum Form {
     Removal,
 }
 
-/// The distinct pieces of code at a site, each with its turn and the name that it declares.
+/// The distinct pieces of code at a site, each with its position and the name that it declares.
 #[derive(Clone, Default)]
 pub(super) struct Additions(FxHashMap<Arc<str>, (usize, Option<Name>)>);
 
@@ -164,8 +164,8 @@ impl ChangeSet {
         let no_edits = || FileEdits { target: target.clone(), sites: BTreeMap::new() };
         let file = self.files.entry(target.path().to_owned()).or_insert_with(no_edits);
         let Additions(additions) = file.sites.entry(site).or_default();
-        let turn = additions.len();
-        additions.entry(code).or_insert((turn, name));
+        let position = additions.len();
+        additions.entry(code).or_insert((position, name));
     }
 }
 
@@ -200,7 +200,7 @@ impl Site {
 impl Additions {
     pub fn in_order(&self) -> Vec<(&Arc<str>, Option<&Name>)> {
         let mut additions: Vec<_> = self.0.iter().collect();
-        additions.sort_unstable_by_key(|(_, (turn, _))| turn);
+        additions.sort_unstable_by_key(|(_, (position, _))| position);
         additions.into_iter().map(|(code, (_, name))| (code, name.as_ref())).collect()
     }
 }

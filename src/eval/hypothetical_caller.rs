@@ -1,7 +1,7 @@
 //! What a future caller of a module might pass, by which latent faults are found.
 //!
 //! Names are all there is to go by. An input is taken as apply-time only where a caller would
-//! commonly take it from another resource, so that hardening a module is not mostly noise.
+//! commonly take it from another resource, so that `--preventive` is not mostly noise.
 
 use std::rc::Rc;
 

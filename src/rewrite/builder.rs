@@ -9,7 +9,7 @@ use super::new_block::NewBlock;
 use super::proposal::{Decline, Effects, Proposal, Risk, add_new};
 use crate::edit::ChangeSet;
 use crate::eval::BoundExpr;
-use crate::syntax::{Block, ExprKind, SourceFile, Span};
+use crate::syntax::{Block, ExprKind, SourceFile, Span, object_key};
 use crate::workspace::{Argument, Declaration, Module, ModuleId};
 
 /// Code that it writes brings its [`Needs`] along.
@@ -60,6 +60,13 @@ impl FixBuilder {
     pub fn add_moved_blocks(&mut self, module: &Module, blocks: &[NewBlock]) {
         self.changes()
             .add_moved_blocks(module, &Vec::from_iter(blocks.iter().map(NewBlock::print)));
+    }
+
+    /// At the end of the object literal `object`.
+    pub fn add_object_item(&mut self, object: &BoundExpr<'_>, name: &str, code: &Code) {
+        self.rely_on(code);
+        let item = format!("{} = {}", object_key(name), code.print());
+        self.changes().append_item(object.file(), object.expr, &item);
     }
 
     pub fn add_block_after(&mut self, anchor: &Declaration, block: &NewBlock) {

@@ -50,12 +50,6 @@ impl NewBlock {
         self
     }
 
-    pub fn block(mut self, nested: &NewBlock) -> Self {
-        self.needs.add(&nested.needs);
-        self.lines.push(nested.print());
-        self
-    }
-
     pub(super) fn needs(&self) -> &Needs {
         &self.needs
     }

@@ -49,7 +49,7 @@ pub struct Proposal {
     pub effects: Effects,
 }
 
-/// All that a proposal changes besides code. The proof rejects whatever is not declared here.
+/// All that a proposal changes besides code. The engine rejects whatever is not declared here.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Effects {
     /// The engine pairs old instances with new and writes the `moved` blocks.

@@ -8,7 +8,7 @@ use crate::rewrite::plan_time::{
 };
 use crate::rewrite::{Attempt, Code, Decline, Proposal, Settings, any_proposal, code, make};
 use crate::semantic::Fuel;
-use crate::syntax::ExprKind;
+use crate::syntax::{Expr, ExprKind};
 use crate::workspace::Declaration;
 
 pub static CODEMOD: Codemod = Codemod {
@@ -34,8 +34,22 @@ fn recognise<'p>(node: &BoundExpr<'p>, is_counted: bool) -> Option<UnknownTest<'
     let (test, operands) = PropertyTest::presence_in_chain(node)?;
     // One number says more simply how many elements of a list of strings are set.
     let is_for_explicit_count = is_counted && matches!(test.subject.expr.kind, ExprKind::Name(_));
+    let is_left = is_for_explicit_count || filters_written_set(&test.subject);
     let found = UnknownTest::new(&node.child(operands[0]), test);
-    (!is_for_explicit_count).then(|| UnknownTest { other_half: operands.get(1).copied(), ..found })
+    (!is_left).then(|| UnknownTest { other_half: operands.get(1).copied(), ..found })
+}
+
+/// `for_each = toset([for id in [a, b] : id if id != null])` needs new keys too, and static-keys
+/// writes both at once.
+fn filters_written_set(subject: &BoundExpr<'_>) -> bool {
+    let whole = subject.argument.value();
+    let Some([list]) = whole.arguments_of("toset") else { return false };
+    let ExprKind::For(each) = &list.unwrapped().kind else { return false };
+    let is_element = |expr: &Expr| expr.is_name(&each.clause.value_name);
+    subject.argument.name() == "for_each"
+        && matches!(each.clause.collection.kind, ExprKind::Tuple(_))
+        && is_element(subject.expr)
+        && is_element(&each.value)
 }
 
 /// Since 1.6 a plan knows that `coalesce` does not give null.

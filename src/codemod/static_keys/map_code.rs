@@ -1,71 +1,88 @@
 //! Pieces of code that make maps.
 
-use super::keyer::Mode;
-use super::names;
-use super::names::collection_label;
-use crate::codemod::code::free_binding;
-use crate::codemod::wrap::wrapped;
-use crate::eval::BoundExpr;
-use crate::syntax::{Expr, Span, Step, parse_expression, quote};
+use std::collections::BTreeSet;
 
-/// One map out of several, on a line each if they are long.
-pub fn merge(maps: impl IntoIterator<Item = String>) -> String {
-    let spread = |map: String| match parse_expression(&map).as_ref().ok().and_then(Expr::as_call) {
-        Some(call)
-            if call.name == "merge"
-                && !call.expands
-                && !map.contains('#')
-                && !map.contains("//") =>
-        {
-            call.arguments.iter().map(|argument| map[argument.span.range()].to_owned()).collect()
-        }
-        _ => vec![map],
-    };
-    let maps: Vec<String> = maps.into_iter().flat_map(spread).filter(|map| map != "{}").collect();
-    match &maps[..] {
-        [] => "{}".to_owned(),
-        [only] => only.clone(),
-        _ if maps.iter().map(String::len).sum::<usize>() > 70 => {
-            format!(
-                "merge(\n{},\n)",
-                maps.iter().map(|map| wrapped(map)).collect::<Vec<_>>().join(",\n")
-            )
-        }
-        _ => format!("merge({})", maps.join(", ")),
+use super::names::{collection_label, noun};
+use super::rewriter::Mode;
+use crate::eval::BoundExpr;
+use crate::rewrite::names::free_binding;
+use crate::rewrite::{Code, ForParts, Kind, code, make};
+
+/// About what a `for` and a `merge` add, in characters.
+const MOST_REPEATED: usize = 32;
+const LONGEST_INLINE_TUPLE: usize = 50;
+
+/// Each of `elements`, which has no repeats, under itself.
+pub fn own_keys(noun: &str, elements: &Code) -> Code {
+    let each = free_binding(noun, &[elements]);
+    let map = code!("{ for _each in _elements : _each => _each }", each, elements);
+    if elements.has_lines() { map.on_one_line() } else { map }
+}
+
+/// As [`own_keys`], for a tuple that may have repeats.
+pub fn own_keys_of_tuple(noun: &str, tuple: &Code) -> Code {
+    let is_long = !tuple.has_lines() && tuple.width() > LONGEST_INLINE_TUPLE;
+    let tuple = if is_long { tuple.broken() } else { tuple.clone() };
+    match tuple.parts().len() == 1 || are_distinct_literals(tuple.parts()) {
+        true => own_keys(noun, &tuple),
+        false => own_keys(noun, &code!("toset(_tuple)", tuple)),
     }
 }
 
-/// The map `keyed`, with keys that say whose they are if it is to be merged with others.
-pub fn labelled(node: &BoundExpr<'_>, keyed: String, mode: Mode) -> String {
-    let [key, element] = ["key", &names::noun(node)].map(|name| free_binding(name, &[&keyed]));
-    let entry = format!("{} => {element}", prefixed(&collection_label(node), &key));
-    if mode.merged { map_for(&format!("{key}, {element}"), &keyed, &entry) } else { keyed }
+/// An object, with a `for` in place of the entries that would say something long twice.
+pub fn entries(noun: &str, entries: impl Iterator<Item = (Code, Code)>) -> Code {
+    let entries = Vec::from_iter(entries);
+    let (own, others): (Vec<_>, Vec<_>) = entries.iter().cloned().partition(|(key, it)| key == it);
+    let own = make::tuple(own.into_iter().map(|(_, element)| element));
+    match are_too_long_to_repeat(own.parts()) {
+        true => make::merge([own_keys_of_tuple(noun, &own), make::object(others)]),
+        false => make::object(entries),
+    }
 }
 
-/// The replacements that turn the brackets of a list into the braces of a map.
-pub fn braces_for_brackets(list: &BoundExpr<'_>) -> Vec<(Span, String)> {
-    let Span { start, end } = list.expr.span;
-    let inside = list.file().slice(Span::new(start + 1, end - 1));
-    let open = if inside.starts_with(char::is_whitespace) { "{" } else { "{ " };
-    let close = if inside.ends_with(char::is_whitespace) { "}" } else { " }" };
-    vec![
-        (Span::new(start, start + 1), open.to_owned()),
-        (Span::new(end - 1, end), close.to_owned()),
-    ]
+/// Whether `elements` read better in a `for` than as their own keys in an object.
+pub fn are_too_long_to_repeat(elements: &[Code]) -> bool {
+    elements.iter().map(Code::width).sum::<usize>() > MOST_REPEATED
 }
 
-/// `"label-${code}"`
-pub fn prefixed(label: &str, code: &str) -> String {
-    format!("{}-${{{code}}}\"", quote(label).trim_end_matches('"'))
+pub fn are_distinct_literals(elements: &[Code]) -> bool {
+    let strings = elements.iter().filter_map(Code::as_str).filter(|string| !string.is_empty());
+    strings.collect::<BTreeSet<_>>().len() == elements.len()
 }
 
-pub fn steps_text<'p>(node: &BoundExpr<'p>, steps: &[Step]) -> &'p str {
-    steps
-        .first()
-        .zip(steps.last())
-        .map_or("", |(first, last)| node.file().slice(Span::new(first.span.start, last.span.end)))
+/// The collection of `{ for key, it in collection : key => it }`, which must be a map.
+pub fn without_copying(map: Code) -> Code {
+    let is_copy = |each: &ForParts<'_>| match each.names.kind() {
+        Kind::ForNames(Some(key), value) => {
+            each.key.is_some_and(|it| it.is_name(key))
+                && each.value.is_name(value)
+                && each.condition.is_none()
+        }
+        _ => false,
+    };
+    map.as_for().filter(is_copy).map_or(map.clone(), |each| each.collection.resting_on(&map))
 }
 
-pub fn map_for(names: &str, collection: &str, entry: &str) -> String {
-    format!("{{ for {names} in {collection} : {entry} }}")
+/// The helper input `helper` where a caller passes it, and else `fallback`.
+pub fn if_passed(helper: &Code, fallback: &Code) -> Code {
+    code!("_helper != null ? _helper : _fallback", helper, fallback)
+}
+
+/// `map`, with keys that say whose they are if it is to be merged with others.
+pub fn labelled(node: &BoundExpr<'_>, map: Code, mode: Mode) -> Code {
+    if !mode.merged {
+        return map;
+    }
+    let [key, each] = ["key", &noun(node)].map(|name| free_binding(name, &[&map]));
+    let new_key = prefixed(&collection_label(node), &key);
+    code!("{ for _key, _each in _map : _new_key => _each }", key, each, map, new_key)
+}
+
+/// `"label-${key}"`
+pub fn prefixed(label: &str, key: &Code) -> Code {
+    make::template([make::string(label), make::string("-"), key.clone()])
+}
+
+pub fn is_quoted(key: &Code) -> bool {
+    matches!(key.kind(), Kind::String(_) | Kind::Template(_) | Kind::Directives(_))
 }

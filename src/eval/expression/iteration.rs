@@ -23,7 +23,7 @@ impl Evaluator<'_> {
                 let value = self.value(&each.value, bindings)?;
                 let group = groups.entry(key).or_default();
                 if !each.groups && !group.is_empty() {
-                    return Err(invalid("two members have the same key"));
+                    return Err(invalid("two elements have the same key"));
                 }
                 group.push(value);
             }
@@ -107,7 +107,7 @@ pub(super) fn iterations_over<'a>(
         marks.assume(&assumption);
     }
     let elements =
-        source.unmarked_elements().ok_or_else(|| invalid("this value has no members"))?;
+        source.unmarked_elements().ok_or_else(|| invalid("this value has no elements"))?;
     let sampled_type = collection.as_unknown().map(|unknown| unknown.ty.clone());
     let origin = marks.assumed.as_ref().map(|assumption| assumption.origin.clone());
     let exposed = move |key: Value| match (&origin, &sampled_type) {

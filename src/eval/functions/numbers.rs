@@ -61,7 +61,7 @@ fn range(arguments: &Arguments) -> Result<Value> {
     }
     let count = ((end - start) / step).ceil() as usize;
     if count > LONGEST_RANGE {
-        return Err(Error::Limit("a range has more than 1024 members"));
+        return Err(Error::Limit("a range has more than 1024 elements"));
     }
     let elements = (0..count).map(|at| Value::number(start + at as f64 * step));
     Ok(Value::list_of(Type::Number, elements.collect()))

@@ -53,7 +53,7 @@ fn index(arguments: &Arguments) -> Result<Value> {
             return Ok(index.marked(&arguments[0].marks).marked(&Marks::within(arguments.values)));
         }
     }
-    Err(invalid("the list has no such member"))
+    Err(invalid("the list has no such element"))
 }
 
 fn coalesce(arguments: &Arguments) -> Result<Value> {

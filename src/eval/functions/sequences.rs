@@ -147,7 +147,7 @@ fn element(arguments: &Arguments) -> Result<Value> {
         None => {
             let elements = items(sequence)?;
             let at = integer(index)?.checked_rem_euclid(elements.len() as i64);
-            let at = at.ok_or_else(|| invalid("an empty list has no members"))?;
+            let at = at.ok_or_else(|| invalid("an empty list has no elements"))?;
             Ok(elements[at as usize].clone().marked(&sequence.marks).marked(&index.marks))
         }
     }
@@ -173,7 +173,7 @@ fn one(arguments: &Arguments) -> Result<Value> {
         }
         _ => {
             let unknown = arguments.unknown_by([sequence]).filter(|_| sequence.is_set());
-            unknown.ok_or_else(|| invalid("there is more than one member"))
+            unknown.ok_or_else(|| invalid("there is more than one element"))
         }
     }
 }

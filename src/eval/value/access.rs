@@ -92,7 +92,7 @@ impl Value {
             }
             _ => self.items().and_then(|items| items.get(at)).cloned(),
         };
-        self.marks.carry(found.ok_or_else(|| invalid("there is no member at that index")))
+        self.marks.carry(found.ok_or_else(|| invalid("there is no element at that index")))
     }
 
     fn index_by_unknown(&self, key: &Value, context: &Context) -> Result<Value> {
@@ -102,7 +102,7 @@ impl Value {
         }
         if let (Some(origin), Some(_)) = (key.opaque_origin(), self.element_count()) {
             let element = Value::one_of(self.parts(), origin, context)?;
-            let element = element.ok_or_else(|| invalid("an empty collection has no members"));
+            let element = element.ok_or_else(|| invalid("an empty collection has no elements"));
             return Ok(self.marks.carry(element)?.marked(&key.marks));
         }
         let element = ty.element().filter(|_| !key.is_apply_time() || key.ty() != Type::Any);

@@ -23,7 +23,7 @@ pub fn is_made_up(key: &str) -> bool {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Harm {
     None,
-    Members,
+    Elements,
     SetElements,
     Whole,
 }
@@ -143,7 +143,7 @@ impl Value {
             Certainty::Not => Harm::None,
             _ if self.as_unknown().is_some() => Harm::Whole,
             _ if self.is_set() => Harm::SetElements,
-            _ => Harm::Members,
+            _ => Harm::Elements,
         };
         (harm, certainty)
     }

@@ -110,7 +110,7 @@ fn converted_elements<'a>(
     }
     context.spend_on(&elements)?;
     let types: Vec<_> = elements.iter().map(Value::ty).collect();
-    let unified = Type::unify(&types).ok_or_else(|| invalid("members must be of one type"));
+    let unified = Type::unify(&types).ok_or_else(|| invalid("elements must be of one type"));
     let converted = unified.and_then(|ty| {
         let converted =
             elements.iter().map(|it| it.convert(&ty, context)).collect::<Result<_>>()?;

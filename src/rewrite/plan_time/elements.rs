@@ -9,7 +9,7 @@ use super::property::Property;
 use crate::eval::expression::call;
 use crate::eval::value::Type;
 use crate::eval::{BoundExpr, Reference, Referent};
-use crate::rewrite::code::{Code, code, make};
+use crate::rewrite::code::{code, make};
 use crate::semantic::{PathStep, Producer, is_sequence, step_of};
 use crate::syntax::{Expr, ExprKind, For, StepKind, TemplatePart};
 

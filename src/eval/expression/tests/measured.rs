@@ -61,7 +61,7 @@ fn verdict<'p>(scope: Scope<'p>, block: &'p Declaration) -> String {
     match scope.fault(block) {
         Some(fault) => if fault.doubt.is_some() { "doubtful" } else { "unknown" }.into(),
         None if expansion.invalid => "invalid".into(),
-        None if !expansion.is_exact() => "unseen".into(),
+        None if !expansion.is_exact() => "opaque".into(),
         None if expansion.meta == Some(Meta::Count) => expansion.instances.len().to_string(),
         None => Vec::from_iter(expansion.instances.iter().map(|it| key(&it.key))).join(","),
     }

@@ -37,7 +37,7 @@ fn outcome(text: &str, version: Version) -> String {
     let value = evaluated(text, &names, &context(version, None));
     let value = value.unwrap_or_else(|error| panic!("{text}: {error:?}"));
     match value.as_unknown() {
-        Some(_) if !value.is_apply_time() => "unseen".into(),
+        Some(_) if !value.is_apply_time() => "opaque".into(),
         Some(it) => {
             format!("{}{}", it.origin.name, if value.marks.is_doubtful() { "?" } else { "" })
         }
@@ -56,20 +56,20 @@ fn assert_outcomes(cases: &[(&str, &str)]) {
 fn what_is_opaque_is_never_apply_time() {
     assert_outcomes(&[
         ("length(try({ a = text }, {}))", "1"),
-        ("length(try([any.x], []))", "unseen"),
-        ("can(any.x)", "unseen"),
-        ("compact([text, \"a\"])", "unseen"),
-        ("length(toset([text, \"a\"]))", "unseen"),
-        ("[for s in toset([text, \"a\"]) : s]", "unseen"),
-        ("length({ (text) = id })", "unseen"),
-        ("length(flatten([any, id]))", "unseen"),
+        ("length(try([any.x], []))", "opaque"),
+        ("can(any.x)", "opaque"),
+        ("compact([text, \"a\"])", "opaque"),
+        ("length(toset([text, \"a\"]))", "opaque"),
+        ("[for s in toset([text, \"a\"]) : s]", "opaque"),
+        ("length({ (text) = id })", "opaque"),
+        ("length(flatten([any, id]))", "opaque"),
         ("flag ? 1 : 1", "1"),
-        ("flag ? 1 : 0", "unseen"),
-        ("\"${text}-${id}\" != \"\"", "unseen"),
-        ("try(text, id)", "unseen"),
-        ("provider::aws::arn_parse(\"a\")", "unseen"),
-        ("file(\"no/such/file\")", "unseen"),
-        ("file(\"src\")", "unseen"),
+        ("flag ? 1 : 0", "opaque"),
+        ("\"${text}-${id}\" != \"\"", "opaque"),
+        ("try(text, id)", "opaque"),
+        ("provider::aws::arn_parse(\"a\")", "opaque"),
+        ("file(\"no/such/file\")", "opaque"),
+        ("file(\"src\")", "opaque"),
     ]);
 }
 
@@ -102,10 +102,10 @@ fn an_opaque_choice_gives_the_worse_result() {
     assert_outcomes(&[
         ("flag ? id : \"a\"", "id?"),
         ("flag ? id : lower(id)", "id"),
-        ("length(flag ? [id] : [])", "unseen"),
+        ("length(flag ? [id] : [])", "opaque"),
         ("compact(flag ? [id] : [])", "id?"),
         ("(flag ? { a = id, b = \"\" } : { a = \"\", b = id }).a", "id?"),
-        ("flag ? [][0] : 1", "unseen"),
+        ("flag ? [][0] : 1", "opaque"),
         ("coalesce(text, id)", "id?"),
         ("coalesce(id, text)", "id"),
         ("compact(coalescelist(inputs, [id]))", "id?"),
@@ -131,15 +131,15 @@ fn an_opaque_collection_is_sampled() {
         ("{ for s in [1] : id => s if flag }", "id?"),
         ("{ for s in read : s => id }[\"a\"]", "id"),
         ("[for s in read : id][7]", "id"),
-        ("keys({ for s in read : s => id })", "unseen"),
-        ("[for s in read : { a = 1, b = id }][0].a", "unseen"),
-        ("[for s in read : [][0]]", "unseen"),
+        ("keys({ for s in read : s => id })", "opaque"),
+        ("[for s in read : { a = 1, b = id }][0].a", "opaque"),
+        ("[for s in read : [][0]]", "opaque"),
         ("compact(concat(inputs, [id]))", "id"),
         ("compact(concat(flag ? [guess] : [], [id]))", "id"),
         ("compact(flatten([flag ? [id] : [], any]))", "id?"),
-        ("length(concat(any, [id]))", "unseen"),
+        ("length(concat(any, [id]))", "opaque"),
         ("merge(any, { a = id }).a", "id"),
-        ("merge(any, { a = id }).b", "unseen"),
+        ("merge(any, { a = id }).b", "opaque"),
         ("merge([for s in read : { (s) = id }]...)[text]", "id"),
         ("zipmap(read, [id, id, id])[\"a\"]", "id"),
         ("jsonencode(setproduct(inputs, [id]))", "id?"),
@@ -156,9 +156,9 @@ fn an_open_object_has_attributes_out_of_sight() {
         ("merge(resource, { a = 1 }).arn", "id"),
         ("try(resource, null)", "id"),
         ("convert(resource, object({ name = string, arn = string })).arn", "id"),
-        ("length(resource)", "unseen"),
-        ("keys(resource)", "unseen"),
-        ("length([for value in resource : value])", "unseen"),
+        ("length(resource)", "opaque"),
+        ("keys(resource)", "opaque"),
+        ("length([for value in resource : value])", "opaque"),
     ]);
 }
 

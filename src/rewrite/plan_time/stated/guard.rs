@@ -8,10 +8,9 @@ use crate::rewrite::builder::FixBuilder;
 use crate::rewrite::code::{Code, code, make};
 use crate::rewrite::names::free_binding;
 use crate::rewrite::new_block::NewBlock;
-use crate::semantic::{every_caller_may_use, is_guaranteed};
+use crate::semantic::{is_guaranteed, may_have_precondition};
 use crate::workspace::{Declaration, Version};
 
-const PRECONDITIONS: Version = Version::new(1, 2, 0);
 const VALIDATION_ACROSS_VARIABLES: Version = Version::new(1, 9, 0);
 
 impl<'p> StatedValue<'_, 'p> {
@@ -78,18 +77,10 @@ impl<'p> StatedValue<'_, 'p> {
         code!("_stated == _actual", stated, actual = if negated { actual.not() } else { actual })
     }
 
-    /// A resource that waits for the value already. On a data source a condition defers the read,
-    /// and a module call cannot have one.
+    /// A resource that waits for the value already.
     fn carrier(&self) -> Option<&'p Declaration> {
-        let plan = self.subject.scope.plan;
-        let can_carry = |resource: &&Declaration| {
-            !resource.is_overridden()
-                && plan.tree.why_not_editable(&resource.file.path).is_none()
-                && plan.tree.modules_with_file(&resource.file.path).len() == 1
-        };
-        let is_allowed = plan.deployment.root.version >= PRECONDITIONS
-            && every_caller_may_use(&plan.tree, self.module(), PRECONDITIONS);
-        resources_decided_by(&self.whole()).into_iter().find(can_carry).filter(|_| is_allowed)
+        let mut resources = resources_decided_by(&self.whole()).into_iter();
+        resources.find(|resource| may_have_precondition(self.subject.scope, resource))
     }
 }
 
