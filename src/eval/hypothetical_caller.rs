@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use super::value::{Cause, Origin, Type, Value};
-use super::{HelperKind, Scope};
+use super::{HelperKind, Inputs, Scope};
 use crate::syntax::ExprKind;
 use crate::workspace::{Argument, Declaration, Module, Target};
 
@@ -36,6 +36,13 @@ const WRITTEN_OUT: &[&str] = &[
 ];
 /// How many wrappers deep an input is followed.
 const DEEPEST_WRAPPER: usize = 4;
+
+impl Scope<'_> {
+    /// Whether its inputs are those of a future caller, so that a fix here is ahead of need.
+    pub fn has_hypothetical_caller(self) -> bool {
+        self.plan.world.inputs == Inputs::Hypothetical && self.caller().is_none()
+    }
+}
 
 pub(super) fn input(scope: Scope<'_>, variable: &Declaration, ty: &Type) -> Value {
     let by = |cause| Origin::at(cause, variable.address(), variable.location());
@@ -128,7 +135,11 @@ fn may_be_apply_time(
     if !is_list || is_long_lived(name) || name.split('_').any(|word| WRITTEN_OUT.contains(&word)) {
         return false;
     }
-    let may_hold_ids = ty.element() != Some(&Type::String) || is_described_as_ids(variable);
+    let may_hold_ids = match ty.element() {
+        Some(Type::String) => is_described_as_ids(variable),
+        Some(Type::Object(fields)) => fields.iter().any(|(name, ty)| is_assigned(name, ty)),
+        _ => true,
+    };
     if may_hold_ids && !ty.element().is_some_and(is_plain) && is_counted(module, name) {
         return true;
     }

@@ -35,7 +35,7 @@ impl<'p> Scope<'p> {
         let constraint = self.constraint(variable);
         let ty = || constraint.as_ref().map_or(Type::Any, Constraint::ty);
         let at_top = self.caller().is_none();
-        if at_top && self.plan.world.inputs == Inputs::Hypothetical {
+        if self.has_hypothetical_caller() {
             return hypothetical_caller::input(self, variable, &ty());
         }
         let given = if at_top {

@@ -22,10 +22,19 @@ pub static CODEMOD: Codemod = Codemod {
     inspection: Some(Inspection { detect, propose: |_, _| Err(Disagreement::decline()) }),
 };
 
+const KEYED_BY_INDEX: &str =
+    "Its keys are indexes already, so a count is worth adding only once a caller fails.";
+
 fn repair(fault: &Fault<'_>, settings: Settings) -> Attempt {
     let fuel = Fuel::default();
     let candidates = find_candidates(fault, &TestKind { counts: true, recognise }, &fuel);
     let at_call = match candidates.first().ok_or(Decline::NotApplicable)? {
+        Candidate::Test(UnknownTest { node, .. })
+            if node.scope.has_hypothetical_caller()
+                && matches!(node.expr.kind, ExprKind::For(_)) =>
+        {
+            return Err(Decline::Because(KEYED_BY_INDEX.to_owned()));
+        }
         Candidate::Test(found) => at_call::with_known_length(&found.test.subject, &fuel, settings),
         Candidate::Unstated(_) => None,
     };

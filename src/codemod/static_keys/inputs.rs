@@ -90,6 +90,12 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
     /// For a string that is an input: the variable by which a caller gives it a key.
     pub fn key_input(&mut self, node: &BoundExpr<'p>) -> Result<Option<Code>, Decline> {
         let input = Input::at(node).filter(|_| self.input_behind(node).is_some());
+        let around = node.argument.value().parent_of(node.expr).map(|parent| &parent.kind);
+        let is_alone = matches!(around, Some(ExprKind::Tuple(items)) if items.len() == 1);
+        if is_alone && input.is_some() && node.scope.has_hypothetical_caller() {
+            let why = "A key for a single instance is worth adding only once a caller fails.";
+            return Err(why.to_owned().into());
+        }
         input.map(|input| self.helper(&input, Helper::Key, Mode::COPY)).transpose()
     }
 

@@ -7,8 +7,10 @@ use crate::eval::value::Type;
 use crate::eval::{BoundExpr, HelperKind, Reference, Referent};
 use crate::rewrite::Decline::NotApplicable;
 use crate::rewrite::{Code, code, make};
-use crate::semantic::{usages_of_local, usages_of_variable};
+use crate::semantic::{Functions, usages_of_local, usages_of_variable};
 use crate::syntax::{Call, Expr, ExprKind, For, ObjectItem};
+
+const PARSED: &str = "Each key is cut out of its element, so a caller's static keys would have to fit the same pattern.";
 
 /// What a map is wanted for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -196,6 +198,9 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
             Some(key) => self.static_key(&key)?,
             // The collection has lost its length, which a map of its elements has not.
             None if clause.key_name.is_none() => {
+                if node.scope.has_hypothetical_caller() && looks_inside(key, &clause.value_name) {
+                    return Err(PARSED.to_owned().into());
+                }
                 let name = self.iterate_by_key(node, clause)?;
                 let reads = key.spans_of_name(&clause.value_name).into_iter();
                 Code::edited(&node.child(key), &Vec::from_iter(reads.map(|it| (it, name.clone()))))
@@ -208,7 +213,9 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
         }
         let map = self.edited(node, holes);
         let is_over_map = map.as_for().is_some_and(|it| *it.collection != Code::of(&collection));
-        Ok(if is_over_map || collection.ty().is_mapping() { without_copying(map) } else { map })
+        // In a `merge`, its key may yet get a label.
+        let may_be_copy = !mode.merged && (is_over_map || collection.ty().is_mapping());
+        Ok(if may_be_copy { without_copying(map) } else { map })
     }
 
     fn rekeyed_reference(
@@ -239,6 +246,17 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
             _ => Err(NotApplicable),
         }
     }
+}
+
+/// Whether `key` does more with the element `name` than put it in a string.
+fn looks_inside(key: &Expr, name: &str) -> bool {
+    let mut found = false;
+    key.walk(&mut |expr, _| {
+        let call = expr.as_call().filter(|call| !Functions::BuildStrings.include(&call.name));
+        found |= call.is_some() && expr.uses_name(name);
+        true
+    });
+    found
 }
 
 /// The old key in terms of `each.value`, where the value is the element that the key is made from.

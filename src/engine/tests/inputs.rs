@@ -137,7 +137,10 @@ fn only_an_identifier_is_taken_as_unique_and_set() {
     };
     assert_eq!(risks("compact(a.s[*].arn)"), []);
     assert!(risks("a.s[*].vpc_id")[0].reason.contains("not known to be unique"));
-    assert!(risks("compact([a.s[0].public_ip])")[0].reason.contains("leaves an attribute empty"));
+    let [assumed, seen] = &risks("compact([a.s[0].public_ip])")[..] else { panic!() };
+    assert!(
+        assumed.reason.contains("always set") && seen.reason.contains("leaves an attribute empty")
+    );
 }
 
 #[test]

@@ -98,7 +98,7 @@ pub(super) fn stays_whole(outer: &Kind, place: usize) -> bool {
         Kind::Conditional => place == 0,
         Kind::Index => place == 1,
         Kind::Object => place.is_multiple_of(2),
-        Kind::For { has_key, .. } => place >= 2 && place != 2 + usize::from(has_key),
+        Kind::For { has_key, .. } => place != 2 + usize::from(has_key),
         _ => false,
     }
 }

@@ -98,9 +98,7 @@ impl Code {
                 break;
             };
             (piece, slot) = (parts[place], Slot::of_part(&kind, place));
-            // The head of the user's `for` stays on its line.
-            may_break &=
-                !stays_whole(&kind, place) && !matches!((kind, place), (Kind::For { .. }, 1));
+            may_break &= !stays_whole(&kind, place);
         }
         self.print_in(slot, may_break)
     }

@@ -7,7 +7,7 @@ use super::property::{Property, PropertyTest};
 use super::stated::StatedValue;
 use crate::eval::expression::evaluate_constant;
 use crate::eval::value::Value;
-use crate::eval::{BoundExpr, Inputs, Reference, Referent, Scope, one_line, step_name};
+use crate::eval::{BoundExpr, Reference, Referent, Scope, one_line, step_name};
 use crate::rewrite::Settings;
 use crate::rewrite::code::{Code, make};
 use crate::semantic::{Flow, Fuel, PathStep, Producer, references_through_locals};
@@ -277,7 +277,7 @@ fn reads_block(node: &BoundExpr<'_>) -> bool {
 
 /// Whether anything calls the module, or might.
 pub fn takes_inputs(scope: Scope<'_>) -> bool {
-    scope.caller().is_some() || scope.plan.world.inputs == Inputs::Hypothetical
+    scope.caller().is_some() || scope.has_hypothetical_caller()
 }
 
 pub fn reads_apply_time_input(node: &BoundExpr<'_>) -> bool {

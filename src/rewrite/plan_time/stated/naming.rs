@@ -11,6 +11,9 @@ use crate::rewrite::plan_time::property::Property;
 use crate::syntax::{BinaryOperator, Expr, ExprKind, UnaryOperator};
 use crate::workspace::Declaration;
 
+/// Past this, the name of the input says it better than that of the resource.
+const LONGEST_CREATE_FLAG: usize = 32;
+
 #[derive(Clone)]
 pub struct Naming {
     pub variable: String,
@@ -96,11 +99,8 @@ impl<'p> StatedValue<'_, 'p> {
         let (first, if_set) = (resources.first()?, *each.first()?);
         let variable = format!("create_{}", identifier(&label(first)));
         let is_free = module.declaration("variable", &[&variable]).is_none();
-        (is_free && each.iter().all(|it| *it == if_set)).then(|| Naming {
-            variable,
-            negated: !if_set,
-            creates: Some(first.address()),
-        })
+        (is_free && variable.len() <= LONGEST_CREATE_FLAG && each.iter().all(|it| *it == if_set))
+            .then(|| Naming { variable, negated: !if_set, creates: Some(first.address()) })
     }
 
     /// Whether `node` gives instances, or holds, only if the value is set; false for only if it is not.

@@ -6,7 +6,7 @@ use super::naming::Naming;
 use super::null_safe::{iterable, null_safe};
 use crate::edit::LocalPlace;
 use crate::eval::value::Type;
-use crate::eval::{BoundExpr, HelperKind, Inputs, one_line};
+use crate::eval::{BoundExpr, HelperKind, one_line};
 use crate::rewrite::builder::FixBuilder;
 use crate::rewrite::code::{Code, code, make};
 use crate::rewrite::interface::place_near;
@@ -192,9 +192,6 @@ impl<'a, 'p> StatedValue<'a, 'p> {
 
     /// Before any caller fails, a maintainer takes an input that is plainly about another.
     fn check_worth_preventing(&self) -> Result<(), String> {
-        let scope = self.subject.scope;
-        let is_ahead_of_need =
-            scope.plan.world.inputs == Inputs::Hypothetical && scope.caller().is_none();
         let (whole, flow) = (self.whole(), &self.deriver.flow);
         let compacted = flow.resolved(&whole);
         let inner = compacted.expr.as_plain_call().and_then(|(_, arguments)| match arguments {
@@ -202,7 +199,7 @@ impl<'a, 'p> StatedValue<'a, 'p> {
             _ => None,
         });
         match input_path(&whole).or_else(|| input_path(&inner.unwrap_or(compacted))) {
-            None if is_ahead_of_need => Err(format!(
+            None if self.subject.scope.has_hypothetical_caller() => Err(format!(
                 "`{}` is made from several values, so an input that states it is worth adding only once a caller fails.",
                 one_line(whole.text())
             )),
