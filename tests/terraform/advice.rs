@@ -9,7 +9,7 @@ use crate::tool::{Tool, environment, with_each};
 
 pub fn trials() -> Vec<Trial> {
     let mut trials =
-        with_each(&Tool::ALL, "advice::new_caller", a_new_caller_of_a_hardened_library);
+        with_each(&Tool::ALL, "advice::new_caller", a_new_caller_of_a_prepared_library);
     trials.extend(with_each(&Tool::CURRENT, "advice::target_commands", the_printed_commands));
     trials
 }
@@ -25,7 +25,7 @@ module "library" {
 }
 "#;
 
-fn a_new_caller_of_a_hardened_library(tool: Tool) {
+fn a_new_caller_of_a_prepared_library(tool: Tool) {
     let library = Example::named("static-keys", "preventive-library").sandbox();
     library.tffix(&["--preventive"]).exits(0);
     let files = [("main.tf", NEW_CALLER), ("library/main.tf", &library.read("main.tf"))];
@@ -62,7 +62,7 @@ fn the_printed_commands(tool: Tool) {
     let commands = report["findings"][1]["commands"].as_array().unwrap();
     assert_eq!(commands.len(), 2);
     for command in commands {
-        let arguments = command.as_str().unwrap().strip_prefix("terraform ").unwrap();
+        let arguments = command.as_str().unwrap().strip_prefix(tool.name()).unwrap();
         let mut shell = project.command("sh");
         shell.envs(environment()).arg("-c").arg(format!("\"$0\" {arguments} -auto-approve"));
         Run::of(shell.arg(tool.program()), "").exits(0);

@@ -86,7 +86,8 @@ fn stops(tool: Tool, mistakes: &Mistakes, required_version: Option<&str>) {
         project.write("main.tf", root.replace(mistakes.right, wrong));
         project.tffix(&["--check"]).exits(1);
         project.apply(&[]).fails_with(mistakes.message);
-        assert!(!project.ordering().contains_key(mistakes.guarded), "{wrong} created instances");
+        let created = project.run(&["state", "list"]).stdout;
+        assert!(!created.contains(mistakes.guarded), "{wrong} created {created}");
         project.reset(&fixed);
     }
     project.apply(&[]).succeeds("the right value");
