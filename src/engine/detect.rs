@@ -11,6 +11,8 @@ use crate::codemod::{self, Codemod, Diagnostic};
 use crate::eval::value::{Assumption, Cause};
 use crate::eval::{Fault, Meta, Plan, Scope};
 use crate::problem::Problem;
+use crate::semantic::calls_above;
+use crate::syntax::Location;
 use crate::workspace::{Declaration, ModuleId, Target, Tree};
 
 /// Identifies a finding by names, so that it outlasts edits.
@@ -28,6 +30,8 @@ pub struct ScenarioDiagnostic {
     /// From the scenario's top module.
     pub address: String,
     pub diagnostic: Diagnostic,
+    /// For a fault in a download: the user's call that leads there.
+    pub call: Option<Location>,
 }
 
 #[derive(Default)]
@@ -142,7 +146,8 @@ impl DiagnosticSource<'_> {
     fn into_diagnostic(self, level: Level) -> ScenarioDiagnostic {
         let fault = match self {
             Self::Inspection(_, scope, block, diagnostic) => {
-                return ScenarioDiagnostic { address: scope.static_address(block), diagnostic };
+                let address = scope.static_address(block);
+                return ScenarioDiagnostic { address, diagnostic, call: None };
             }
             Self::Fault(fault) => fault,
         };
@@ -159,8 +164,11 @@ impl DiagnosticSource<'_> {
             }
         };
         let notes = fault.doubt.iter().map(|doubt| describe_assumption(doubt)).collect();
+        let own_call = calls_above(fault.scope()).find(|(scope, _)| !scope.module().downloaded);
+        let own_call = own_call.filter(|_| fault.scope().module().downloaded);
         ScenarioDiagnostic {
             address,
+            call: own_call.map(|(_, call)| call.location()),
             diagnostic: Diagnostic {
                 level,
                 location: fault.node.location(),

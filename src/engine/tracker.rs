@@ -73,11 +73,12 @@ impl<'a> FindingTracker<'a> {
         }
     }
 
-    /// A fault counts where it is written and, unless it is latent, wherever its cause is.
+    /// A fault counts where it is written or called and, unless it is latent, wherever its cause is.
     fn is_requested(&self, key: &FindingKey, found: &ScenarioDiagnostic) -> bool {
         let causes =
             found.diagnostic.trace.iter().map(|step| &step.location).filter(|_| !key.latent);
         std::iter::once(&found.diagnostic.location)
+            .chain(&found.call)
             .chain(causes)
             .any(|place| self.tree.is_requested(&place.file.path))
     }

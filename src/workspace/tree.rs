@@ -251,6 +251,11 @@ impl Tree {
         self.shared.selection.loose_var_files(folder)
     }
 
+    /// Whether `module` is somebody else's, so that only its calls can be edited.
+    pub fn is_read_only(&self, module: &Module) -> bool {
+        module.downloaded
+    }
+
     /// Why tffix may not write or create `path`, as a clause that follows its name.
     pub fn why_not_editable(&self, path: &Path) -> Option<String> {
         let selection = &self.shared.selection;
@@ -262,7 +267,7 @@ impl Tree {
             self.links(id).has_legacy_root
                 || highest.is_some_and(|it| it < Version::FIRST_REWRITTEN)
         };
-        let reason = if modules.iter().any(|&id| self.module(id).downloaded) {
+        let reason = if modules.iter().any(|&id| self.is_read_only(self.module(id))) {
             "is part of a downloaded module"
         } else if !selection.is_under_named_path(path) {
             "is outside the given paths"

@@ -53,6 +53,7 @@ impl Example {
         let mut files = read_tree(&codemods_dir().join(codemod).join("examples").join(name));
         let settings = toml::from_slice(&files.remove(SETTINGS).unwrap_or_default());
         let settings = settings.unwrap_or_else(|why| panic!("{codemod}/{name}/{SETTINGS}: {why}"));
+        super::downloads::download(&mut files);
         Example { codemod: codemod.to_owned(), name: name.to_owned(), files, ..settings }
     }
 

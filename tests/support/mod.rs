@@ -2,6 +2,7 @@
 //! A crate takes it with `#[path = "../support/mod.rs"] mod support;`.
 #![allow(dead_code, reason = "each test crate uses a part")]
 
+pub mod downloads;
 pub mod example;
 pub mod verdicts;
 

@@ -8,6 +8,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use crate::project::{Project, STATE};
+use crate::support::downloads::MANIFEST;
 use crate::support::example::{Example, Expect, codemods, configuration, has_error};
 use crate::support::{Files, Run, Sandbox};
 use crate::tool::{Tool, environment, with_each};
@@ -47,7 +48,7 @@ fn can_be_applied(example: &Example) -> bool {
         OFFLINE.contains(&kind.split('_').next().unwrap()) || OFFLINE_KUBECTL.contains(&kind)
     };
     types.all(|found| is_offline(&found[1]))
-        && !calls_remote_module(&example.files)
+        && (!calls_remote_module(&example.files) || example.files.contains_key(MANIFEST))
         && example.tools.as_ref().is_none_or(|tools| !tools.is_empty())
 }
 

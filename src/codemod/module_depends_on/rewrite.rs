@@ -38,7 +38,8 @@ impl<'p> EarlyReads<'p> {
             rewrite.effects.early_reads.push(BlockId::of(module, &module.declarations()[index]));
         }
         for path in &self.calls {
-            if let Some((caller, call)) = self.call(path).filter(|(caller, _)| !caller.downloaded) {
+            let call = self.call(path).filter(|(caller, _)| !self.plan.tree.is_read_only(caller));
+            if let Some((caller, call)) = call {
                 rewrite.calls.entry((caller.id, call.index)).or_insert(path);
             }
         }
@@ -75,7 +76,7 @@ impl<'p> EarlyReads<'p> {
     fn may_gate(&self, module: &Module) -> bool {
         let is_frozen =
             |variable: &Declaration| self.plan.tree.why_not_editable(&variable.file.path).is_some();
-        !module.downloaded && !ordering_variable(module).is_some_and(is_frozen)
+        !self.plan.tree.is_read_only(module) && !ordering_variable(module).is_some_and(is_frozen)
     }
 
     /// Terraform 0.12, and a module that configures a provider, rule out `depends_on` on a call.
@@ -92,7 +93,9 @@ impl<'p> EarlyReads<'p> {
                 let below = path_to(&path, call);
                 let called = self.module(&below);
                 let can_take_it = match called {
-                    Some(called) => !called.downloaded || ordering_variable(called).is_some(),
+                    Some(called) => {
+                        !self.plan.tree.is_read_only(called) || ordering_variable(called).is_some()
+                    }
                     None => public::called_by(call).is_some_and(|versions| versions.offers),
                 };
                 let cannot_wait = !may_use(module, CALLS_CAN_WAIT)
