@@ -50,7 +50,7 @@ struct FixRecord<'a> {
     id: usize,
     summary: &'a str,
     status: FixStatus,
-    resolved_by_flag: Vec<&'a str>,
+    settled_by: Vec<&'a str>,
     files: Vec<String>,
     moves: Vec<MoveRecord>,
     secret_move_count: usize,
@@ -178,11 +178,7 @@ fn fix_record<'a>(fix: &'a Fix, report: &Report) -> FixRecord<'a> {
         id: fix.id,
         summary: &fix.summary,
         status: report.status(fix),
-        resolved_by_flag: fix
-            .risks
-            .iter()
-            .filter_map(|risk| risk.resolved_by_flag.as_deref())
-            .collect(),
+        settled_by: fix.risks.iter().filter_map(|risk| risk.resolved_by_flag.as_deref()).collect(),
         files: fix.changes.iter().map(|change| relative(&change.path, base)).collect(),
         moves: moves.filter(|it| seen.insert(it.clone())).collect(),
         secret_move_count: fix.secret_moves.len(),

@@ -31,6 +31,33 @@ fn json_has_the_promised_fields() {
 }
 
 #[test]
+fn json_keeps_every_field_of_version_1() {
+    let tree = Sandbox::new(&[("main.tf", UNSAFE)]);
+    let report = tree.tffix(&["--dry-run", "--format=json"]).exits(0).json();
+    let released = [
+        ("", "version findings problems unused_ignores summary"),
+        (
+            "/findings/0",
+            "level path line column end_line end_column address root roots message trace fix \
+             codemod notes targets commands",
+        ),
+        (
+            "/findings/0/fix",
+            "codemod safety reason diff id summary status settled_by files moves secret_move_count",
+        ),
+        (
+            "/summary",
+            "files errors warnings latent notes unfollowed_calls files_written move_scripts",
+        ),
+    ];
+    for (object, fields) in released {
+        for field in fields.split(' ') {
+            assert!(report.pointer(&format!("{object}/{field}")).is_some(), "{object}/{field}");
+        }
+    }
+}
+
+#[test]
 fn json_says_what_was_written() {
     let tree = safe_roots(&[""]);
     let report = tree.tffix(&["--format=json"]).exits(0).json();
