@@ -34,7 +34,10 @@ pub fn finding(address: &str, codemod: &'static str, roots: &[&str], files: &[&s
         trace: Vec::new(),
         notes: Vec::new(),
         codemod: Some(codemod),
+        codemods: vec![codemod],
+        own_location: None,
         fix: Some(fix),
+        blocked_fix: None,
         targets: Vec::new(),
         invocation: Default::default(),
     }

@@ -9,9 +9,10 @@ use rustc_hash::FxHashSet;
 use super::baseline::Baseline;
 use super::changed::Changed;
 use super::ignores::Ignores;
+use super::plan_log::{Located, PlanLog};
 use super::run_config::RunConfig;
 use super::{pull, states};
-use crate::engine::{self, Finding, Fix, Level, Observer, Outcome, Unattended};
+use crate::engine::{self, Finding, Fix, Level, Observer, Options, Outcome, Unattended};
 use crate::problem::Problem;
 use crate::report::{SetAside, UnusedIgnore, describe_problem};
 use crate::syntax::Span;
@@ -21,6 +22,8 @@ pub struct Analysis {
     pub outcome: Outcome,
     pub unused_ignores: Vec<UnusedIgnore>,
     pub set_aside: SetAside,
+    /// A plan log was given, and has no error of tffix's kind.
+    pub has_empty_log: bool,
     pub file_count: usize,
 }
 
@@ -37,7 +40,11 @@ pub fn analyze_workspace(
         run_config.request.var_files.iter().chain(listed).any(|file| file == path)
     };
     refuse(&workspace.problems, is_var_file, base)?;
-    let options = run_config.engine_options();
+    let mut problems = Vec::new();
+    let log = run_config.plan_log.as_ref().map(|name| PlanLog::read(name, base)).transpose()?;
+    let logged = log.map(|log| log.locate(workspace, base, &mut problems));
+    let reported = logged.iter().flatten().flat_map(|error| error.blocks.clone()).collect();
+    let options = Options { reported, ..run_config.engine_options() };
     states::read(&run_config.states, workspace, base)?;
     let changed = |revision| Changed::since(revision, &run_config.request.paths[0]);
     let mut filter = Filter {
@@ -48,6 +55,7 @@ pub fn analyze_workspace(
             .map(|path| Baseline::read(path, base))
             .transpose()?,
         changed: run_config.changed_since.as_deref().map(changed).transpose()?,
+        logged: logged.as_deref(),
         shows_latent: run_config.shows_latent(),
         tally: Mutex::default(),
         observer: &Unattended,
@@ -61,10 +69,17 @@ pub fn analyze_workspace(
     }
     filter.observer = observer;
 
-    let outcome = engine::run(workspace, &options, &filter);
+    let mut outcome = engine::run(workspace, &options, &filter);
+    let tally = filter.tally.into_inner().unwrap_or_default();
+    let errors = logged.iter().flatten().enumerate();
+    let unexplained = errors.filter(|(place, _)| !tally.explained.contains(place));
+    outcome.findings.extend(unexplained.map(|(_, error)| error.unexplained()));
+    let has_empty_log = logged.as_ref().is_some_and(Vec::is_empty) && problems.is_empty();
+    outcome.problems.append(&mut problems);
     Ok(Analysis {
         unused_ignores: filter.ignores.unused(&run_config.codemods, &outcome.problems),
-        set_aside: filter.tally.into_inner().map(|it| it.counts).unwrap_or_default(),
+        set_aside: tally.counts,
+        has_empty_log,
         file_count: workspace.file_count,
         outcome,
     })
@@ -81,6 +96,7 @@ struct Filter<'a> {
     ignores: Ignores,
     baseline: Option<Baseline>,
     changed: Option<Changed>,
+    logged: Option<&'a [Located]>,
     shows_latent: bool,
     tally: Mutex<Tally>,
     observer: &'a dyn Observer,
@@ -90,16 +106,26 @@ struct Filter<'a> {
 struct Tally {
     counts: SetAside,
     places: FxHashSet<(PathBuf, Span)>,
+    /// The errors of the plan log that have a finding, by their places in it.
+    explained: FxHashSet<usize>,
 }
 
 impl Observer for Filter<'_> {
     fn wants(&self, finding: &Finding) -> bool {
+        let errors = self.logged.into_iter().flatten().enumerate();
+        let explained =
+            Vec::from_iter(errors.filter(|(_, it)| it.is_about(finding)).map(|it| it.0));
+        if let Ok(mut tally) = self.tally.lock() {
+            tally.explained.extend(&explained);
+        }
         let counter: fn(&mut SetAside) -> &mut usize = if self.ignores.covers(finding) {
             |counts| &mut counts.ignored
         } else if self.baseline.as_ref().is_some_and(|baseline| baseline.covers(finding)) {
             |counts| &mut counts.baselined
         } else if self.changed.as_ref().is_some_and(|changed| !changed.touches(finding)) {
             |counts| &mut counts.unchanged
+        } else if self.logged.is_some() && explained.is_empty() {
+            |counts| &mut counts.not_in_plan_log
         } else {
             return self.observer.wants(finding);
         };

@@ -79,9 +79,17 @@ pub struct RunArgs {
     #[arg(long, value_name = "REV")]
     pub changed_since: Option<String>,
 
+    /// Work on the errors in this output of `plan`, as text or JSON; `-` is stdin
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub plan_log: Option<PathBuf>,
+
+    /// Where only a downloaded module can be fixed, copy it into DIR, fix the copy and call that
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub vendor: Option<PathBuf>,
+
     /// Fix nothing; record today's findings in FILE, for --baseline
     #[arg(long, value_name = "FILE")]
-    #[arg(conflicts_with_all = ["dry_run", "check", "fail_on", "interactive", "changed_since", "format"])]
+    #[arg(conflicts_with_all = ["dry_run", "check", "fail_on", "interactive", "changed_since", "format", "plan_log", "vendor"])]
     pub write_baseline: Option<PathBuf>,
 
     /// The form of the report
@@ -94,6 +102,39 @@ pub struct RunArgs {
 
     #[command(flatten)]
     pub fixes: FixArgs,
+}
+
+impl RunArgs {
+    /// The flags that another run needs to arrive at the same fixes, but for `--unsafe-fixes`.
+    pub fn choices(&self) -> Vec<String> {
+        let FixArgs { only, skip, state, var_file, exclude, baseline, config, .. } = &self.fixes;
+        let names =
+            |codemods: &[&Codemod]| Vec::from_iter(codemods.iter().map(|it| it.name.to_owned()));
+        let paths =
+            |paths: &[PathBuf]| Vec::from_iter(paths.iter().map(|it| it.display().to_string()));
+        let with_values = [
+            ("--only", names(only)),
+            ("--skip", names(skip)),
+            ("--state", state.clone()),
+            ("--var-file", paths(var_file)),
+            (
+                "--terraform-version",
+                self.fixes.terraform_version.iter().map(Version::to_string).collect(),
+            ),
+            ("--exclude", exclude.clone()),
+            ("--baseline", paths(baseline.as_slice())),
+            ("--config", paths(config.as_slice())),
+            ("--plan-log", paths(self.plan_log.as_slice())),
+        ];
+        let switches =
+            [("--pull-state", self.fixes.pull_state), ("--no-baseline", self.fixes.no_baseline)];
+        let switches =
+            switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.to_owned());
+        let with_values = with_values.into_iter().flat_map(|(flag, values)| {
+            values.into_iter().flat_map(move |value| [flag.to_owned(), value])
+        });
+        with_values.chain(switches).collect()
+    }
 }
 
 #[derive(Args)]

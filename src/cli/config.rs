@@ -12,7 +12,7 @@ use super::paths::repository_of;
 use super::spelling;
 use crate::codemod::{self, Codemod};
 use crate::report::relative;
-use crate::workspace::Version;
+use crate::workspace::{Version, downloader_of};
 
 /// The file as written. Its paths are relative to its folder.
 #[derive(Default, Deserialize)]
@@ -38,6 +38,7 @@ pub struct Config {
 impl Config {
     /// The nearest file in `folder` or above it, within its repository.
     pub fn find(folder: &Path) -> Option<PathBuf> {
+        let folder = downloader_of(folder).unwrap_or(folder);
         let top = repository_of(folder);
         let within = folder.ancestors().take_while(|it| top.is_none_or(|top| it.starts_with(top)));
         within.map(|folder| folder.join("tffix.toml")).find(|path| path.is_file())

@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::analysis::{Analysis, analyze_workspace};
 use super::args::{Format, RunArgs};
@@ -13,10 +13,14 @@ use super::paths::repository_of;
 use super::progress::Progress;
 use super::review::Review;
 use super::run_config::RunConfig;
+use super::vendor::{self, ModuleCopy};
 use super::{FOUND, TROUBLE, streams, write};
 use crate::engine::Level;
 use crate::report::{self, Action, Report, counted, relative};
 use crate::workspace::{Host, Workspace};
+
+const EMPTY_LOG: &str =
+    "The plan log has no `count` or `for_each` that cannot be determined until apply.";
 
 pub fn run(args: &RunArgs, host: Host) -> Result<ExitCode> {
     streams::choose_color(args.color);
@@ -24,14 +28,17 @@ pub fn run(args: &RunArgs, host: Host) -> Result<ExitCode> {
     // Freeing every tree just before the process ends would only cost time.
     let mut analysis = ManuallyDrop::new(analyze(&run_config, args.interactive)?);
     let checks = args.check || args.fail_on.is_some();
+    let copies = vendor::read(&analysis.outcome, &run_config.base)?;
     let action = if args.dry_run {
         Action::Preview
     } else if checks || args.write_baseline.is_some() {
         Action::Check
     } else {
-        Action::Write(write::write(&mut analysis.outcome, &run_config.request.paths)?)
+        Action::Write(write::write(&mut analysis.outcome, &copies, &run_config.request.paths)?)
     };
 
+    let mut remarks = Vec::from_iter(analysis.has_empty_log.then(|| EMPTY_LOG.to_owned()));
+    remarks.extend(copies.iter().flat_map(|copy| copy.remarks(&action, &run_config.base)));
     let report = Report {
         outcome: &analysis.outcome,
         unused_ignores: &analysis.unused_ignores,
@@ -39,6 +46,9 @@ pub fn run(args: &RunArgs, host: Host) -> Result<ExitCode> {
         file_count: analysis.file_count,
         base: &run_config.base,
         config_file: &run_config.config_file,
+        paths: &run_config.request.paths,
+        choices: args.choices(),
+        remarks,
         action,
         unsafe_fixes: run_config.unsafe_fixes,
         shows_latent: run_config.shows_latent(),
@@ -46,7 +56,7 @@ pub fn run(args: &RunArgs, host: Host) -> Result<ExitCode> {
     };
     match &args.write_baseline {
         Some(path) => record_baseline(&run_config.base.join(path), &report, &run_config)?,
-        None => print(&report, args.format)?,
+        None => print(&report, &copies, args.format)?,
     }
 
     let unused = analysis.unused_ignores.iter().map(|_| Level::Warning);
@@ -68,11 +78,17 @@ fn run_config(args: &RunArgs, host: Host) -> Result<RunConfig> {
     if args.write_baseline.is_some() {
         run_config.baseline = None;
     }
-    let reads_stdin = run_config.states.iter().any(|state| state.file.is_none());
-    ensure!(
-        !(args.interactive && reads_stdin),
-        "--interactive and --state - both need standard input"
-    );
+    run_config.plan_log.clone_from(&args.plan_log);
+    let vendor = args.vendor.as_ref().map(|folder| vendor::folder(folder, &run_config.base));
+    run_config.request.vendor = vendor.transpose()?;
+    let readers = [
+        ("--interactive", args.interactive),
+        ("--state -", run_config.states.iter().any(|state| state.file.is_none())),
+        ("--plan-log -", args.plan_log.as_ref().is_some_and(|name| name == "-")),
+    ];
+    if let [(one, _), (other, _), ..] = Vec::from_iter(readers.into_iter().filter(|it| it.1))[..] {
+        bail!("{one} and {other} both need standard input");
+    }
     Ok(run_config)
 }
 
@@ -89,13 +105,13 @@ fn analyze(run_config: &RunConfig, interactive: bool) -> Result<Analysis> {
     })
 }
 
-fn print(report: &Report, format: Format) -> Result<()> {
+fn print(report: &Report, copies: &[ModuleCopy], format: Format) -> Result<()> {
     let palette = streams::stderr_palette();
     if format == Format::Text {
         streams::tell(&report::diagnostics(report, palette));
     }
     let printed = streams::print(&match (format, &report.action) {
-        (Format::Text, Action::Preview) => preview(report),
+        (Format::Text, Action::Preview) => preview(report, copies),
         (Format::Text, _) => String::new(),
         (Format::Json, _) => report::json(report),
         (Format::Sarif, _) => report::sarif(report),
@@ -105,18 +121,21 @@ fn print(report: &Report, format: Format) -> Result<()> {
     printed
 }
 
-fn preview(report: &Report) -> String {
-    let (changes, base) = (&report.outcome.changes, report.base);
+fn preview(report: &Report, copies: &[ModuleCopy]) -> String {
+    let (mut changes, base) = (report.outcome.changes.clone(), report.base);
     if let Some(palette) = streams::stdout_palette() {
+        // A reader wants to see the fixes, and not all the rest of a copy.
+        changes.extend(copies.iter().flat_map(|copy| copy.edits.clone()));
         let gap = if changes.is_empty() { "" } else { "\n" };
-        return report::readable_patch(changes, base, palette) + gap;
+        return report::readable_patch(&changes, base, palette) + gap;
     }
+    changes.extend(copies.iter().flat_map(ModuleCopy::as_new_files));
     // In `repo/net`, `git apply` takes `a/net/x.tf` to be spelt from the top of the repository.
     // Where a path would be misread like that, all of them really are spelt from there.
     let top = repository_of(base).unwrap_or(base);
     let misread = base.join(base.strip_prefix(top).unwrap_or(base));
     let from_top = changes.iter().any(|it| it.path.starts_with(&misread));
-    report::patch(changes, if from_top { top } else { base })
+    report::patch(&changes, if from_top { top } else { base })
 }
 
 fn record_baseline(path: &Path, report: &Report, run_config: &RunConfig) -> Result<()> {

@@ -71,12 +71,13 @@ impl Ignores {
         let calls = steps.filter(|_| finding.roots.len() == 1).filter(|step| {
             enclosing_block(step).is_some_and(|index| step.file.body.blocks[index].kind == "module")
         });
+        let own = finding.own_location.iter().filter(|_| finding.roots.len() == 1);
         let mut covered = false;
-        for place in std::iter::once(&finding.location).chain(calls) {
+        for place in std::iter::once(&finding.location).chain(calls).chain(own) {
             let Some(extents) = self.files.get(&place.file.path) else { continue };
             let around = [Some(Extent::File), enclosing_block(place).map(Extent::Block)];
             for ignore in around.iter().flatten().filter_map(|it| extents.get(it)).flatten() {
-                let names = |name: &String| finding.codemod == Some(name.as_str());
+                let names = |name: &String| finding.codemods.contains(&name.as_str());
                 if ignore.codemods.is_empty() || ignore.codemods.iter().any(names) {
                     ignore.used.store(true, Ordering::Relaxed);
                     covered = true;

@@ -11,6 +11,7 @@ mod ignores;
 mod logging;
 mod manuals;
 mod paths;
+mod plan_log;
 mod pr;
 mod progress;
 mod pull;
@@ -20,6 +21,7 @@ mod secret_moves;
 mod spelling;
 mod states;
 mod streams;
+mod vendor;
 mod write;
 
 use std::process::ExitCode;

@@ -30,6 +30,8 @@ pub struct RunConfig {
     pub pull_state: bool,
     pub baseline: Option<PathBuf>,
     pub changed_since: Option<String>,
+    /// As it was typed.
+    pub plan_log: Option<PathBuf>,
     pub fail_on: Level,
     pub bot: crate::bot::Config,
 }
@@ -88,6 +90,7 @@ impl RunConfig {
                 deployments,
                 terraform_version,
                 checkout_and_clone: None,
+                vendor: None,
                 host,
             },
             config_file,
@@ -99,6 +102,7 @@ impl RunConfig {
             pull_state: args.pull_state,
             baseline: baseline.filter(|_| !args.no_baseline),
             changed_since: None,
+            plan_log: None,
             fail_on: config.fail_on.map_or(Level::Error, Level::from),
             bot: config.bot,
             base,
@@ -111,6 +115,8 @@ impl RunConfig {
             unsafe_fixes: self.unsafe_fixes,
             preventive: self.preventive,
             settings: self.settings,
+            vendors: self.request.vendor.is_some(),
+            reported: Vec::new(),
         }
     }
 

@@ -2,8 +2,10 @@
 
 mod count_to_for_each;
 mod definition;
+mod existing_input;
 mod explicit_count;
 mod file_keys;
+mod known_values;
 mod module_depends_on;
 mod module_for_each;
 mod presence_flag;
@@ -18,8 +20,10 @@ pub static CODEMODS: &[&Codemod] = &[
     &module_depends_on::CODEMOD,
     &presence_flag::CODEMOD,
     &explicit_count::CODEMOD,
+    &existing_input::CODEMOD,
     &file_keys::CODEMOD,
     &static_keys::CODEMOD,
+    &known_values::CODEMOD,
     &module_for_each::CODEMOD,
     &count_to_for_each::CODEMOD,
 ];

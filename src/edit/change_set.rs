@@ -88,6 +88,8 @@ pub(super) enum Name {
     /// In the module of this folder.
     Local(PathBuf, SmolStr),
     Variable(PathBuf, SmolStr),
+    /// By its header.
+    Block(PathBuf, SmolStr),
 }
 
 impl ChangeSet {

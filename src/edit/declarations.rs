@@ -40,6 +40,13 @@ impl ChangeSet {
         self.add(&target, site, code.trim(), None);
     }
 
+    pub fn add_block_before(&mut self, module: &Module, anchor: &Declaration, code: &str) {
+        let header = code.split('{').next().unwrap_or(code);
+        let name = Name::Block(module.dir.clone(), header.into());
+        let site = before(&anchor.file, anchor.block(), Form::BlocksBefore);
+        self.add(&Target::from(&anchor.file), site, code.trim(), Some(name));
+    }
+
     /// Adds top-level blocks at the end of the module's file `file_name`, which may be new.
     pub fn append_to_file(&mut self, module: &Module, file_name: &str, code: &str) {
         let (target, site) = end_of(file_named(module, file_name));

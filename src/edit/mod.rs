@@ -23,7 +23,7 @@ mod tests;
 pub use change_set::ChangeSet;
 pub use declarations::{LocalPlace, NewVariable, moved_block};
 pub use file_change::FileChange;
-pub use position::{after_item, before_item};
+pub use position::{after_item, before_item, line_start};
 
 /// `base`, or the first of `base_2`, `base_3`... that is not `taken`.
 pub fn free_name(base: &str, taken: impl Fn(&str) -> bool) -> String {

@@ -11,11 +11,12 @@ use rustc_hash::FxHashSet;
 use super::detect::{DiagnosticSource, FindingKey, describe_assumption, for_each_finding};
 use super::log::Log;
 use super::scenario::{Scenario, Scenarios};
-use super::{Options, Risk};
+use super::{Options, Risk, vendor};
 use crate::codemod::{CODEMODS, named};
+use crate::edit::ChangeSet;
 use crate::eval::value::Cause;
 use crate::eval::{Fault, Inputs};
-use crate::rewrite::{Attempt, Decline, OldKeys, Proposal, add_new};
+use crate::rewrite::{Attempt, Decline, OldKeys, Preference, Proposal, add_new};
 use crate::workspace::{ModuleId, Tree};
 
 /// What the codemods have to say about one finding.
@@ -23,8 +24,8 @@ use crate::workspace::{ModuleId, Tree};
 pub struct Answer {
     /// Best first.
     pub candidates: Vec<Candidate>,
-    /// The first codemod whose kind of fault it is.
-    pub codemod: Option<&'static str>,
+    /// The codemods whose kind of fault it is.
+    pub codemods: Vec<&'static str>,
     /// Why there is no candidate, for some root or for all.
     pub notes: Vec<String>,
 }
@@ -161,7 +162,13 @@ fn ask_in(
             DiagnosticSource::Fault(_) => return,
         }
         answer.candidates.sort_by_key(|candidate| {
-            (!candidate.proposal.risks.is_empty(), candidate.needs_state())
+            let Proposal { preference, risks, .. } = &candidate.proposal;
+            (
+                *preference == Preference::Last,
+                !risks.is_empty(),
+                candidate.needs_state(),
+                *preference,
+            )
         });
         by_key.entry(key).or_default().push(answer);
     });
@@ -212,14 +219,14 @@ impl Answer {
             }
             Ok(proposals) => proposals,
         };
-        self.codemod.get_or_insert(codemod);
+        add_new(&mut self.codemods, &[codemod]);
         for proposal in proposals {
             let (repairs, doubt) = ([scenario].into(), doubt.cloned());
-            let candidate =
+            let mut candidate =
                 Candidate { codemod, proposal, later_paths: Vec::new(), repairs, doubt };
             if candidate.proposal.changes.is_empty() {
                 candidate.log(log, "dropped: it edits nothing");
-            } else if let Some(why) = why_not_writable(tree, &candidate.proposal.changes) {
+            } else if let Some(why) = make_writable(tree, &mut candidate.proposal.changes) {
                 candidate.log(log, format_args!("dropped: not writable: {why}"));
                 add_new(&mut self.notes, &[why]);
             } else {
@@ -229,7 +236,14 @@ impl Answer {
     }
 }
 
-pub fn why_not_writable(tree: &Tree, changes: &crate::edit::ChangeSet) -> Option<String> {
+/// Adds what it takes to edit a download. Gives the reason if `changes` cannot be written.
+fn make_writable(tree: &Tree, changes: &mut ChangeSet) -> Option<String> {
+    why_not_writable(tree, changes)
+        .or_else(|| vendor::call_copies(tree, changes).err())
+        .or_else(|| why_not_writable(tree, changes))
+}
+
+pub fn why_not_writable(tree: &Tree, changes: &ChangeSet) -> Option<String> {
     changes.paths().into_iter().find_map(|path| {
         let name: PathBuf =
             path.components().skip(path.components().count().saturating_sub(2)).collect();
@@ -244,8 +258,8 @@ pub fn why_not_writable(tree: &Tree, changes: &crate::edit::ChangeSet) -> Option
 /// The first candidates of all as one, then the second ones, and so on. A candidate that conflicts with
 /// the others is left to a later step, which sees what they wrote.
 fn joined(answers: Vec<Answer>, log: Log<'_>) -> Answer {
-    let mut all =
-        Answer { codemod: answers.iter().find_map(|answer| answer.codemod), ..Answer::default() };
+    let mut all = Answer::default();
+    answers.iter().for_each(|answer| add_new(&mut all.codemods, &answer.codemods));
     for answer in answers.iter().filter(|answer| answer.candidates.is_empty()) {
         add_new(&mut all.notes, &answer.notes);
     }

@@ -27,8 +27,8 @@ pub struct VerifiedFixes {
     pub changes: Vec<FileChange>,
     /// Those of the scenarios that the changes reach.
     pub statuses: BTreeMap<usize, ScenarioStatus>,
-    /// Other inputs tell the new code from the old.
-    differs: bool,
+    /// Other inputs tell the new code from the old, or it has another risk that may be avoided.
+    is_last_resort: bool,
 }
 
 /// Why candidates cannot be verified together.
@@ -62,6 +62,13 @@ impl Verifier<'_> {
         if !conflicting.is_empty() {
             return blame(conflicting, "the edits conflict");
         }
+        // A format hides from the comparison the deployed values that old keys are made from.
+        let formatting =
+            candidates.iter().filter(|(_, it)| !it.proposal.effects.formatted.is_empty());
+        let formatting = Vec::from_iter(formatting.map(|(key, _)| key.clone()));
+        if !formatting.is_empty() && candidates.iter().any(|(_, it)| it.needs_state()) {
+            return blame(formatting, "another needs the state");
+        }
         let edited_tree = EditedTree::on(self.tree).with(&merged)?;
         let findings_after = self.detect(&edited_tree);
         let unrepaired = candidates.iter().filter(|(key, candidate)| {
@@ -93,7 +100,7 @@ impl Verifier<'_> {
         let fixes = candidates.par_iter().zip(consequences).map(alone);
         let mut fixes = fixes.collect::<Result<Vec<_>, String>>()?;
         number_fixes(&mut fixes);
-        Ok(VerifiedFixes { fixes, changes, statuses, differs: false })
+        Ok(VerifiedFixes { fixes, changes, statuses, is_last_resort: false })
     }
 
     /// The first of `candidates` that can be verified, with whatever further steps it takes. One that
@@ -147,10 +154,9 @@ impl Verifier<'_> {
             match next_tree.and_then(|edited_tree| {
                 self.verify_or_continue(key, &edited_tree, whole, (steps - 1, tries))
             }) {
-                Ok(verified) if verified.differs => {
+                Ok(verified) if verified.is_last_resort => {
                     let why = reasons(&verified.fixes[0].1.risks);
-                    candidate
-                        .log(log, format_args!("last resort: it differs for other inputs: {why}"));
+                    candidate.log(log, format_args!("last resort: {why}"));
                     fallback = fallback.or(Some(verified));
                 }
                 Ok(_) if fallback.is_some() && !candidate.proposal.risks.is_empty() => {
@@ -209,6 +215,7 @@ impl Verifier<'_> {
         )?;
         let consequences = verification.consequences.pop().unwrap_or_default();
         let changes = self.with_moves(edited_tree, &consequences.moves)?.changes();
+        let is_last_resort = consequences.is_last_resort || !verification.differing.is_empty();
         Ok(VerifiedFixes {
             fixes: vec![(
                 key.clone(),
@@ -216,7 +223,7 @@ impl Verifier<'_> {
             )],
             changes,
             statuses,
-            differs: !verification.differing.is_empty(),
+            is_last_resort,
         })
     }
 

@@ -13,7 +13,7 @@ use crate::eval::{Fault, Meta, Plan, Scope};
 use crate::problem::Problem;
 use crate::semantic::calls_above;
 use crate::syntax::Location;
-use crate::workspace::{Declaration, ModuleId, Target, Tree};
+use crate::workspace::{Declaration, ModuleId, Target, Tree, downloader_of};
 
 /// Identifies a finding by names, so that it outlasts edits.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -30,8 +30,8 @@ pub struct ScenarioDiagnostic {
     /// From the scenario's top module.
     pub address: String,
     pub diagnostic: Diagnostic,
-    /// For a fault in a download: the user's call that leads there.
-    pub call: Option<Location>,
+    /// For a fault in a download: the user's argument, or else their call, that leads there.
+    pub own_location: Option<Location>,
 }
 
 #[derive(Default)]
@@ -99,7 +99,9 @@ pub fn for_each_finding<'p>(
         only.as_ref().map(|only| only.iter().map(|(module, _)| *module).collect());
     let mut check = |scope: Scope<'p>| {
         let module = scope.module();
-        if modules.as_ref().is_some_and(|modules| !modules.contains(&module.id)) {
+        if modules.as_ref().is_some_and(|modules| !modules.contains(&module.id))
+            || module.downloaded && !scenario.is_real()
+        {
             return;
         }
         let is_wanted = |block: &&Declaration| {
@@ -115,11 +117,21 @@ pub fn for_each_finding<'p>(
                 detector,
             };
             plan.context.renew_allowance();
-            if let Some(fault) = scope.fault(block) {
+            let is_reported = || {
+                let mut here = options.reported.iter().filter(|it| it.module == module.dir);
+                scenario.is_real()
+                    && here
+                        .any(|it| it.root == scenario.root().dir && it.address == block.address())
+            };
+            if let Some(mut fault) = scope.fault(block) {
+                fault.doubt.take_if(|_| is_reported());
                 visit(key(!scenario.is_real(), None), DiagnosticSource::Fault(fault));
             }
             for (codemod, inspection) in inspecting.iter().filter(|_| is_first_instance) {
-                if let Some(diagnostic) = (inspection.detect)(scope, block) {
+                if let Some(mut diagnostic) = (inspection.detect)(scope, block) {
+                    if diagnostic.level == Level::Warning && is_reported() {
+                        diagnostic.level = Level::Error;
+                    }
                     let key = key(diagnostic.level == Level::Latent, Some(codemod.name));
                     visit(key, DiagnosticSource::Inspection(codemod, scope, block, diagnostic));
                 }
@@ -147,7 +159,7 @@ impl DiagnosticSource<'_> {
         let fault = match self {
             Self::Inspection(_, scope, block, diagnostic) => {
                 let address = scope.static_address(block);
-                return ScenarioDiagnostic { address, diagnostic, call: None };
+                return ScenarioDiagnostic { address, diagnostic, own_location: None };
             }
             Self::Fault(fault) => fault,
         };
@@ -164,16 +176,18 @@ impl DiagnosticSource<'_> {
             }
         };
         let notes = fault.doubt.iter().map(|doubt| describe_assumption(doubt)).collect();
-        let own_call = calls_above(fault.scope()).find(|(scope, _)| !scope.module().downloaded);
-        let own_call = own_call.filter(|_| fault.scope().module().downloaded);
+        let trace = fault.trace();
+        let steps = trace.iter().map(|step| step.location.clone());
+        let mut own = steps.chain(calls_above(fault.scope()).map(|(_, call)| call.location()));
+        let own_location = own.find(|place| downloader_of(&place.file.path).is_none());
         ScenarioDiagnostic {
             address,
-            call: own_call.map(|(_, call)| call.location()),
+            own_location: own_location.filter(|_| fault.scope().module().downloaded),
             diagnostic: Diagnostic {
                 level,
                 location: fault.node.location(),
                 message,
-                trace: fault.trace(),
+                trace,
                 notes,
             },
         }

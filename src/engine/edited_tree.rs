@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::twins::with_twins;
 use crate::edit::{ChangeSet, FileChange};
-use crate::workspace::Tree;
+use crate::workspace::{Reach, Tree};
 
 #[derive(Clone)]
 pub struct EditedTree {
@@ -23,6 +23,10 @@ pub fn file_changes(tree: &Tree, changes: &ChangeSet) -> Result<Vec<FileChange>,
 impl EditedTree {
     pub fn on(tree: &Arc<Tree>) -> Self {
         Self { tree: Arc::clone(tree), edited: BTreeMap::new() }
+    }
+
+    pub fn with_reach(&self, reach: Reach) -> Self {
+        Self { tree: Arc::new(self.tree.with_reach(reach)), edited: self.edited.clone() }
     }
 
     pub fn with(&self, changes: &ChangeSet) -> Result<Self, String> {

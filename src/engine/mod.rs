@@ -1,5 +1,6 @@
 //! Proposes fixes, verifies each in memory, and repeats until nothing changes.
 
+mod blockers;
 mod candidate;
 mod choose;
 mod detect;
@@ -13,14 +14,20 @@ mod targets;
 mod tests;
 mod tracker;
 mod twins;
+mod vendor;
 mod verify;
 
-pub use outcome::{Basis, Covered, Finding, Fix, Invocation, Move, Outcome};
+use std::path::PathBuf;
+
+pub use outcome::{
+    Basis, BlockedFix, Covered, Finding, Fix, Invocation, Move, Outcome, Upstream, Vendored,
+};
 use rayon::prelude::*;
 
 pub use crate::codemod::Level;
 pub use crate::rewrite::Risk;
 use crate::rewrite::Settings;
+use crate::syntax::Location;
 use crate::workspace::Workspace;
 
 #[derive(Clone, Default)]
@@ -30,6 +37,21 @@ pub struct Options {
     pub unsafe_fixes: bool,
     pub preventive: bool,
     pub settings: Settings,
+    /// Where nothing at a call helps, a fix may edit a copy of the download.
+    pub vendors: bool,
+    /// Faults that are certain, whatever tffix would doubt.
+    pub reported: Vec<Reported>,
+}
+
+/// A block that a real plan has rejected.
+#[derive(Clone)]
+pub struct Reported {
+    pub root: PathBuf,
+    /// The folder of its module, and its address there.
+    pub module: PathBuf,
+    pub address: String,
+    pub address_in_root: String,
+    pub location: Location,
 }
 
 /// How a caller steers and watches a run. Called from several threads, unless `reviews_fixes`.

@@ -1,14 +1,16 @@
 //! What a run found and what it would write.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::codemod::Level;
 use crate::edit::FileChange;
 use crate::eval::TraceStep;
 use crate::problem::Problem;
 use crate::rewrite::Risk;
-use crate::syntax::Location;
-use crate::workspace::{Address, Deployment, DeploymentId, Program, Tree};
+use crate::syntax::{Location, SourceFile};
+use crate::workspace::{Address, Deployment, DeploymentId, Package, Program, Tree};
 
 #[derive(Default)]
 pub struct Outcome {
@@ -16,6 +18,8 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     /// What the accepted fixes come to, by path, each against the file as it was read.
     pub changes: Vec<FileChange>,
+    /// The copies of downloads that they need besides.
+    pub vendored: Vec<Vendored>,
     pub problems: Vec<Problem>,
     /// Calls of remote modules that have not been downloaded.
     pub unfollowed_calls: usize,
@@ -36,6 +40,7 @@ impl Outcome {
             }
             all.findings.append(&mut group.findings);
             all.changes.append(&mut group.changes);
+            all.vendored.append(&mut group.vendored);
             all.problems.append(&mut group.problems);
             all.unfollowed_calls += group.unfollowed_calls;
             all.downloader = all.downloader.or(group.downloader);
@@ -57,6 +62,8 @@ pub struct Finding {
     pub level: Level,
     /// The expression, in the file as it was read.
     pub location: Location,
+    /// Where that is in a download: the user's own code that leads to it.
+    pub own_location: Option<Location>,
     /// In the first root that fails, without instance keys: `module.net.aws_route.out`.
     pub address: String,
     /// The folders of the roots that fail here. Never empty.
@@ -68,9 +75,13 @@ pub struct Finding {
     pub notes: Vec<String>,
     /// The codemod whose kind of fault this is, whether or not it has a fix.
     pub codemod: Option<&'static str>,
+    /// All that take it for theirs. An ignore comment may name any of them.
+    pub codemods: Vec<&'static str>,
     pub fix: Option<Fix>,
+    /// Where there is none: one that needs a file which this run may not write.
+    pub blocked_fix: Option<BlockedFix>,
     /// Where there is no fix: what to `-target` in the first root, one list for each apply that
-    /// must come before a plain one.
+    /// must come before a plain one. It is the same for all of that root's findings.
     pub targets: Vec<Vec<String>>,
     /// Where those applies are run.
     pub invocation: Invocation,
@@ -102,6 +113,32 @@ pub struct Fix {
     pub unlisted: Vec<DeploymentId>,
     /// It is part of [`Outcome::changes`].
     pub accepted: bool,
+}
+
+#[derive(Clone)]
+pub struct BlockedFix {
+    pub fix: Fix,
+    /// The files and folders that a run must be given as well.
+    pub paths: Vec<PathBuf>,
+    pub upstream: Option<Arc<Upstream>>,
+}
+
+/// What the fixes of a run would change in one download, together.
+pub struct Upstream {
+    pub package: Arc<Package>,
+    pub changes: Vec<FileChange>,
+}
+
+/// A download to copy.
+pub struct Vendored {
+    pub package: Arc<Package>,
+    /// The folders of the modules in it that are called, and their files.
+    pub modules: Vec<PathBuf>,
+    pub code: Vec<Arc<SourceFile>>,
+    /// By their paths in the download.
+    pub changes: Vec<FileChange>,
+    /// Those of the fixes that make them.
+    pub summaries: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -144,6 +181,32 @@ pub enum Basis {
 }
 
 impl Finding {
+    /// With no trace, codemod or fix.
+    pub fn new(
+        level: Level,
+        location: Location,
+        address: String,
+        root: PathBuf,
+        message: String,
+    ) -> Self {
+        Self {
+            level,
+            location,
+            own_location: None,
+            address,
+            roots: vec![root],
+            message,
+            trace: Vec::new(),
+            notes: Vec::new(),
+            codemod: None,
+            codemods: Vec::new(),
+            fix: None,
+            blocked_fix: None,
+            targets: Vec::new(),
+            invocation: Invocation::default(),
+        }
+    }
+
     /// Takes in the same finding in another module, as a linked file gives.
     fn absorb(&mut self, other: &Finding) -> bool {
         let identity = |finding: &Finding| {

@@ -1,163 +1,146 @@
-//! What to `-target` so that a plan which no fix can repair goes through.
+//! What to `-target` so that a plan which no fix can repair goes through: one sequence for a root.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 use std::sync::Arc;
 
+use super::blockers::Blockers;
 use super::detect::FindingKey;
-use crate::eval::value::{Cause, Origin};
-use crate::eval::{
-    BoundExpr, Fault, Plan, Reason, Scope, Stage, World, covers, is_synthetic_instance,
-};
+use crate::eval::{Fault, Plan, Stage, World, covers};
 use crate::semantic::Graph;
 use crate::workspace::{Address, Deployment, ModuleId, Tree};
 
 /// Rounds of finding further targets for one apply.
 const MOST_ROUNDS: usize = 100;
-const MOST_APPLIES: usize = 5;
+const MOST_APPLIES: usize = 6;
+/// With more in one apply, whole module calls are named where they can be.
+const FEW_TARGETS: usize = 4;
 
-/// Finds the targets for every finding of one deployment.
-pub struct TargetPlanner<'a> {
+type Targets = BTreeSet<String>;
+
+/// The applies that must come before a plain one.
+#[derive(Default)]
+pub struct TargetSequence {
+    applies: Vec<Vec<String>>,
+    /// The blocks that plan after them, and did not before.
+    unblocked: BTreeSet<(ModuleId, String)>,
+}
+
+struct Planner<'a> {
     tree: &'a Arc<Tree>,
     deployment: &'a Deployment,
     graph: Graph,
-    /// The blocks that fail from empty state, by address without keys.
-    failing: BTreeMap<String, BlockPath>,
-    by_block: BTreeMap<(ModuleId, String), Vec<String>>,
+    /// With all that they wait for.
+    applied: Targets,
 }
 
-/// The calls that lead to a block, and the block, each by its index in its module.
-type BlockPath = Vec<usize>;
+impl TargetSequence {
+    pub fn of(tree: &Arc<Tree>, deployment: &Deployment) -> Self {
+        let graph = Graph::of(tree, &deployment.root);
+        let mut planner = Planner { tree, deployment, graph, applied: Targets::new() };
+        let (mut applies, mut wanted) = (Vec::new(), Targets::new());
+        let mut failing = planner.failing();
+        let mut unblocked = BTreeSet::from_iter(failing.values().cloned());
+        while applies.len() < MOST_APPLIES {
+            wanted.append(&mut planner.wanted());
+            // A targeted apply plans all that its targets wait for, which may fail in the same way.
+            let ready =
+                Targets::from_iter(wanted.extract_if(.., |it| planner.can_apply(it, &failing)));
+            if ready.is_empty() {
+                break;
+            }
+            let targets = planner.shortened(ready, &failing);
+            planner.apply(&targets);
+            wanted.retain(|target| !planner.applied.iter().any(|it| covers(it, target)));
+            applies.push(targets);
+            failing = planner.failing();
+        }
+        // What is still wanted may be what a data source that is now read should have found.
+        unblocked.retain(|block| wanted.is_empty() && !failing.values().any(|it| it == block));
+        Self { applies, unblocked }
+    }
 
-impl<'a> TargetPlanner<'a> {
-    pub fn new(tree: &'a Arc<Tree>, deployment: &'a Deployment) -> Self {
-        let (mut failing, mut by_block) = (BTreeMap::new(), BTreeMap::<_, Vec<String>>::new());
-        let plan = Plan::new(tree, deployment, World::default());
+    /// One list for each apply. Empty where they would not get the plan past this finding.
+    pub fn applies_before(&self, key: &FindingKey) -> Vec<Vec<String>> {
+        let is_unblocked = self.unblocked.contains(&(key.module, key.address.clone()));
+        if is_unblocked { self.applies.clone() } else { Vec::new() }
+    }
+}
+
+/// Each failing block by its address without keys, and as its module has it.
+type Failing = BTreeMap<String, (ModuleId, String)>;
+
+impl Planner<'_> {
+    fn for_each_fault(&self, applied: Targets, visit: &mut impl FnMut(&Fault<'_>)) {
+        let plan = Plan::new(self.tree, self.deployment, World::at(Stage::Planned { applied }));
         plan.top().for_each_scope(&mut |scope| {
             for block in scope.module().declarations() {
                 plan.context.renew_allowance();
-                if scope.fault(block).is_some()
-                    && failing
-                        .insert(scope.static_address(block), path_of(scope, block.index))
-                        .is_none()
-                {
-                    by_block
-                        .entry((scope.module().id, block.address()))
-                        .or_default()
-                        .push(scope.static_address(block));
-                }
+                scope.fault(block).iter().for_each(&mut *visit);
             }
         });
-        Self { tree, deployment, graph: Graph::of(tree, &deployment.root), failing, by_block }
     }
 
-    /// One list for each apply that must come first. Empty where no targets would do.
-    pub fn applies_before(&self, key: &FindingKey) -> Vec<Vec<String>> {
-        let blocks = self.by_block.get(&(key.module, key.address.clone())).into_iter().flatten();
-        let mut applies = Vec::new();
-        let found = self.unblock(
-            &blocks.map(String::as_str).collect(),
-            &mut BTreeSet::new(),
-            &mut applies,
-            MOST_APPLIES,
-        );
-        found.map_or_else(Vec::new, |()| applies)
+    fn failing(&self) -> Failing {
+        let mut failing = Failing::new();
+        self.for_each_fault(self.applied.clone(), &mut |fault| {
+            let own = (fault.scope().module().id, fault.block.address());
+            failing.insert(fault.scope().static_address(fault.block), own);
+        });
+        failing
     }
 
-    fn unblock(
-        &self,
-        blocks: &BTreeSet<&str>,
-        applied: &mut BTreeSet<String>,
-        applies: &mut Vec<Vec<String>>,
-        most_applies: usize,
-    ) -> Option<()> {
-        let targets = self.targets(blocks, applied)?;
-        // A targeted apply plans all that its targets wait for, which may fail in the same way.
-        let awaited = self.graph.awaited_by(targets.iter().map(|target| without_keys(target)));
-        let in_the_way: BTreeSet<&str> =
-            awaited.into_iter().filter(|address| self.failing.contains_key(*address)).collect();
-        if !in_the_way.is_empty() {
-            self.unblock(&in_the_way, applied, applies, most_applies.checked_sub(1)?)?;
-        }
-        let mut needed: Vec<String> = targets.difference(applied).cloned().collect();
-        needed.dedup_by(|inner, outer| covers(outer, inner));
-        applied.extend(needed.iter().cloned());
-        applies.extend(Some(needed).filter(|needed| !needed.is_empty()));
-        Some(())
-    }
-
-    /// What must exist, besides `applied`, for `blocks` to plan.
-    fn targets(
-        &self,
-        blocks: &BTreeSet<&str>,
-        applied: &BTreeSet<String>,
-    ) -> Option<BTreeSet<String>> {
-        let mut targets = BTreeSet::new();
+    /// What must exist, besides what is applied, for the failing blocks to plan.
+    fn wanted(&self) -> Targets {
+        let mut targets = Targets::new();
         for _ in 0..MOST_ROUNDS {
-            let plan = Plan::new(
-                self.tree,
-                self.deployment,
-                World::at(Stage::Planned { applied: applied | &targets }),
-            );
-            let faults = blocks
-                .iter()
-                .filter_map(|block| self.failing.get(*block))
-                .flat_map(|path| faults_at(plan.top(), path));
-            let blockers = faults.map(|fault| blocker(&fault.node, &fault.origin, MOST_APPLIES));
-            let blockers: BTreeSet<String> = blockers.collect::<Option<_>>()?;
-            if blockers.is_subset(&targets) {
-                return blockers.is_empty().then_some(targets);
+            let mut blockers = Blockers::new(&self.graph);
+            self.for_each_fault(&self.applied | &targets, &mut |fault| blockers.add(fault));
+            let before = targets.len();
+            targets.extend(blockers.addresses.difference(&self.applied).cloned());
+            if targets.len() == before {
+                break;
             }
-            targets.extend(blockers);
         }
-        None
+        targets
+    }
+
+    fn can_apply(&self, target: &str, failing: &Failing) -> bool {
+        let awaited = self.graph.awaited_by([without_keys(target)].iter());
+        !awaited.into_iter().any(|address| failing.contains_key(address))
+    }
+
+    fn apply(&mut self, targets: &[String]) {
+        let named = Targets::from_iter(targets.iter().map(|target| without_keys(target)));
+        let awaited = self.graph.awaited_by(named.iter());
+        let awaited = self.graph.managed.iter().filter(|it| awaited.contains(it.as_str()));
+        self.applied.extend(awaited.filter(|it| !named.contains(*it)).chain(targets).cloned());
+    }
+
+    /// As few targets as apply all of `targets`.
+    fn shortened(&self, mut targets: Targets, failing: &Failing) -> Vec<String> {
+        let named = Targets::from_iter(targets.iter().map(|target| without_keys(target)));
+        let implied = self.graph.awaited_by_others(named.iter());
+        targets.retain(|target| !implied.contains(&*without_keys(target)));
+        if targets.len() > FEW_TARGETS {
+            let mut inside = BTreeMap::<String, usize>::new();
+            targets
+                .iter()
+                .filter_map(|it| outermost_call(it))
+                .for_each(|it| *inside.entry(it).or_default() += 1);
+            let shared = inside.into_iter().filter(|(_, count)| *count > 1).map(|(call, _)| call);
+            let calls = Targets::from_iter(shared.filter(|call| self.can_apply(call, failing)));
+            targets.retain(|it| outermost_call(it).is_none_or(|call| !calls.contains(&call)));
+            targets.extend(calls);
+        }
+        let mut targets = Vec::from_iter(targets);
+        targets.dedup_by(|inner, outer| covers(outer, inner));
+        targets
     }
 }
 
-fn path_of(scope: Scope<'_>, index: usize) -> BlockPath {
-    let mut path =
-        scope.caller().map_or_else(Vec::new, |caller| path_of(caller.scope, caller.call.index));
-    path.push(index);
-    path
-}
-
-fn faults_at<'p>(scope: Scope<'p>, path: &[usize]) -> Vec<Fault<'p>> {
-    let block = |index: &usize| &scope.module().declarations()[*index];
-    scope.plan.context.renew_allowance();
-    match path {
-        [] => Vec::new(),
-        [last] => scope.fault(block(last)).into_iter().collect(),
-        [call, rest @ ..] => scope
-            .children(block(call))
-            .into_iter()
-            .flat_map(|child| faults_at(child, rest))
-            .collect(),
-    }
-}
-
-/// The resource or module that must exist for `origin` to be known.
-fn blocker(node: &BoundExpr<'_>, origin: &Rc<Origin>, depth: usize) -> Option<String> {
-    if origin.cause == Cause::Impure {
-        return None;
-    }
-    let source = node.provenance(origin).source;
-    let address = match source.as_ref().map(|source| (source, source.deferral())) {
-        Some((source, None)) => source.scope.address(source.block),
-        Some((source, Some(deferral))) => match &deferral.reason {
-            Reason::Reference(_, wait) | Reason::ModuleDependsOn(_, wait) => wait.address.clone(),
-            Reason::Argument(name, origin) => {
-                blocker(&source.argument_holding(name, origin)?, origin, depth.checked_sub(1)?)?
-            }
-            Reason::Hypothetical => return None,
-        },
-        None if origin.cause == Cause::Deferred => return None,
-        None => origin.owner.as_ref()?.to_string(),
-    };
-    // Without an instance's real key, the whole of its call is the target.
-    let unknown_key = address.match_indices('[').map(|(at, _)| at).rfind(|&at| {
-        is_synthetic_instance(&address[at..]) && !is_synthetic_instance(&address[..at])
-    });
-    Some(address[..unknown_key.unwrap_or(address.len())].to_owned())
+fn outermost_call(target: &str) -> Option<String> {
+    let address = Address::parse(target).filter(|it| it.0.len() > 1)?;
+    Some(address.0.first()?.0.to_string())
 }
 
 /// `module.a["x"].aws_vpc.b[0]` as `module.a.aws_vpc.b`.

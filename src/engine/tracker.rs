@@ -1,6 +1,7 @@
 //! Tracks each finding through the rounds: where it was seen, and its fix or why it has none.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
@@ -9,9 +10,9 @@ use super::candidate::Answer;
 use super::detect::{FindingKey, ScenarioDiagnostic};
 use super::log::{Log, reasons};
 use super::scenario::Scenarios;
-use super::targets::TargetPlanner;
+use super::targets::TargetSequence;
 use super::verify::ScenarioStatus;
-use super::{Finding, Fix, Invocation, Level, Observer};
+use super::{BlockedFix, Finding, Fix, Invocation, Level, Observer, Unattended};
 use crate::rewrite::add_new;
 use crate::workspace::Tree;
 
@@ -27,6 +28,7 @@ pub struct FindingTracker<'a> {
     next_fix_id: usize,
 }
 
+#[derive(Clone)]
 struct Entry {
     finding: Finding,
     /// The scenarios that it was first seen in, the one that it is described by first.
@@ -78,7 +80,7 @@ impl<'a> FindingTracker<'a> {
         let causes =
             found.diagnostic.trace.iter().map(|step| &step.location).filter(|_| !key.latent);
         std::iter::once(&found.diagnostic.location)
-            .chain(&found.call)
+            .chain(&found.own_location)
             .chain(causes)
             .any(|place| self.tree.is_requested(&place.file.path))
     }
@@ -89,18 +91,55 @@ impl<'a> FindingTracker<'a> {
             .iter()
             .map(|&scenario| self.scenarios.all[scenario].root().dir.clone())
             .collect();
+        let (location, message) = (diagnostic.location.clone(), diagnostic.message.clone());
         Finding {
-            level: diagnostic.level,
-            location: diagnostic.location.clone(),
-            address: found.address.clone(),
+            own_location: found.own_location.clone(),
             roots: roots.into_iter().collect(),
-            message: diagnostic.message.clone(),
             trace: diagnostic.trace.clone(),
             notes: diagnostic.notes.clone(),
             codemod: key.detector,
-            fix: None,
-            targets: Vec::new(),
-            invocation: Invocation::default(),
+            codemods: Vec::from_iter(key.detector),
+            ..Finding::new(
+                diagnostic.level,
+                location,
+                found.address.clone(),
+                PathBuf::new(),
+                message,
+            )
+        }
+    }
+
+    /// The failures that are wanted, and have no fix of any kind.
+    pub fn unfixed(&self) -> Vec<FindingKey> {
+        let is_unfixed = |Entry { finding, wanted, .. }: &Entry| {
+            *wanted == Some(true)
+                && finding.level >= Level::Warning
+                && finding.fix.is_none()
+                && finding.blocked_fix.is_none()
+        };
+        self.entries.iter().filter(|(_, it)| is_unfixed(it)).map(|(key, _)| key.clone()).collect()
+    }
+
+    /// For when more files may be edited.
+    pub fn reopen_unfixed(&mut self) {
+        for key in self.unfixed() {
+            self.entries.entry(key).and_modify(|entry| entry.closed = false);
+        }
+    }
+
+    /// One in which only the unfixed failures are open, and that asks nobody.
+    pub fn fork(&self) -> Self {
+        let (tree, entries) = (Arc::clone(&self.tree), self.entries.clone());
+        let mut fork = Self { tree, entries, observer: &Unattended, ..*self };
+        fork.entries.values_mut().for_each(|entry| entry.closed = true);
+        fork.reopen_unfixed();
+        fork
+    }
+
+    pub fn block(&mut self, key: &FindingKey, blocked: BlockedFix) {
+        if let Some(Entry { finding, .. }) = self.entries.get_mut(key) {
+            finding.codemod = Some(blocked.fix.codemod);
+            finding.blocked_fix = Some(blocked);
         }
     }
 
@@ -115,8 +154,9 @@ impl<'a> FindingTracker<'a> {
     /// Whether `answer` is worth verifying. If not, the finding is closed.
     pub fn record_answer(&mut self, key: &FindingKey, answer: &Answer) -> bool {
         let Some(entry) = self.entries.get_mut(key) else { return false };
-        entry.finding.codemod =
-            answer.candidates.first().map(|candidate| candidate.codemod).or(answer.codemod);
+        let best = answer.candidates.first().map(|candidate| candidate.codemod);
+        entry.finding.codemod = best.or(answer.codemods.first().copied());
+        entry.finding.codemods.clone_from(&answer.codemods);
         entry.obstacles.clone_from(&answer.notes);
         let is_wanted = entry.is_wanted(self.observer);
         if !is_wanted {
@@ -189,11 +229,11 @@ impl<'a> FindingTracker<'a> {
             _ => true,
         });
         self.entries.retain(|_, entry| entry.is_wanted(self.observer));
-        let planners: Vec<OnceLock<TargetPlanner<'_>>> =
+        let sequences: Vec<OnceLock<TargetSequence>> =
             self.scenarios.all.iter().map(|_| OnceLock::new()).collect();
-        let planner = |scenario: usize| {
-            planners[scenario].get_or_init(|| {
-                TargetPlanner::new(accepted, &self.scenarios.all[scenario].deployment)
+        let sequence = |scenario: usize| {
+            sequences[scenario].get_or_init(|| {
+                TargetSequence::of(accepted, &self.scenarios.all[scenario].deployment)
             })
         };
         let unfixed = |key: &FindingKey, entry: &Entry, mut finding: Finding, scenario: usize| {
@@ -204,8 +244,9 @@ impl<'a> FindingTracker<'a> {
                     .then(|| format!("Further reasons, from other calls: {}.", more.len())),
             );
             if finding.level >= Level::Warning && key.detector.is_none() {
-                finding.notes.extend(entry.obstacles.is_empty().then(|| NO_REWRITE.to_owned()));
-                finding.targets = planner(scenario).applies_before(key);
+                let is_unexplained = entry.obstacles.is_empty() && finding.blocked_fix.is_none();
+                finding.notes.extend(is_unexplained.then(|| NO_REWRITE.to_owned()));
+                finding.targets = sequence(scenario).applies_before(key);
                 finding.invocation =
                     Invocation::of(&self.scenarios.all[scenario].deployment, accepted);
                 // The targets are for the root that comes first.

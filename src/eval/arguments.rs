@@ -43,8 +43,21 @@ impl<'p> Scope<'p> {
         self.body(arguments, nested, &instance.bindings, results.as_ref())
     }
 
-    /// The arguments of an instance's provisioners and connection.
-    pub fn provisioning(self, block: &'p Declaration, instance: &Instance) -> Attributes {
+    /// Its arguments, and those of its provisioners and connection.
+    pub fn configuration(self, block: &'p Declaration, instance: &Instance) -> Attributes {
+        let mut attributes = self.arguments(block, instance, None);
+        attributes.append(&mut self.provisioning(block, instance));
+        attributes
+    }
+
+    /// Equal for instances whose known arguments are.
+    pub fn fingerprint(self, block: &'p Declaration, instance: &Instance) -> Option<u64> {
+        let mut known = self.configuration(block, instance);
+        known.retain(|_, value| value.fingerprint().is_some());
+        Value::object(known).fingerprint()
+    }
+
+    fn provisioning(self, block: &'p Declaration, instance: &Instance) -> Attributes {
         let mut nested = block.nested_blocks();
         nested.retain(|(_, nested)| matches!(nested.kind.as_str(), "provisioner" | "connection"));
         if nested.is_empty() {

@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
-use super::providers::{facts, schema_name};
-use super::value::{Marks, Value};
+use super::providers::{Format, TypeAttribute, facts, schema_name};
+use super::value::{Cause, Marks, Origin, Type, Value};
 use super::{Instance, Scope, Stage};
 use crate::workspace::Declaration;
 
@@ -19,6 +19,18 @@ impl<'p> Scope<'p> {
         let deployed =
             state.instances.get(&self.deployed_instance_address(block, &instance.key))?;
         let attribute = |(name, json): (&String, &Json)| {
+            let is_formatted =
+                |it: &TypeAttribute| it.name == *name && it.schema == schema_name(block);
+            // The state confirms the format, and cannot tell what a new data source will give.
+            if self.plan.world.formatted.iter().any(is_formatted)
+                && Format::of(block, name)
+                    .is_some_and(|it| it.fits_but_for_provider(json, &deployed.attributes))
+            {
+                return (
+                    name.into(),
+                    Value::unknown(Type::String, &Origin::unplaced(Cause::Unread, name)),
+                );
+            }
             let secret =
                 state.has_secret_in(json) || self.is_made_from_secret(block, instance, name);
             (name.into(), Value::from_json(json).marked(&Marks { secret, ..Marks::default() }))

@@ -16,6 +16,7 @@ mod hypothetical_caller;
 mod import;
 mod plan;
 mod provenance;
+mod provider_address;
 mod providers;
 mod reference;
 mod remote_module;
@@ -34,7 +35,9 @@ pub use fault::Fault;
 pub use helper_input::{HelperKind, ORDERING_INPUT};
 pub use plan::{Caller, Plan, Scope};
 pub use provenance::{Provenance, Source};
-pub use providers::{facts, manifest_keys, matching_files, schema_name};
+pub use providers::{
+    Format, Part, ProviderValue, TypeAttribute, facts, manifest_keys, matching_files, schema_name,
+};
 pub use reference::{Reference, Referent, is_repeated, references_of, step_name};
 pub use trace::{TraceStep, one_line};
 pub use variable::example_value;

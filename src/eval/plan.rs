@@ -3,7 +3,6 @@
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::hash::Hash;
-use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -20,7 +19,7 @@ use super::{BoundExpr, World};
 use crate::syntax::{Attribute, Location, Step};
 use crate::workspace::{
     Address, Argument, BlockAddress, Declaration, Deployment, InstanceKey, Module, ModuleId,
-    Target, Tree,
+    Target, Tree, relative_path,
 };
 
 /// Lazy and memoised: nothing is evaluated until a [`Scope`] is asked for it.
@@ -319,7 +318,7 @@ impl<'p> Scope<'p> {
         let top = &self.plan.context.working_dir;
         match (root, name) {
             ("path", "module") => {
-                Ok(Value::string(relative(&self.module().dir, top).to_string_lossy()))
+                Ok(Value::string(relative_path(&self.module().dir, top).to_string_lossy()))
             }
             ("path", "root") => Ok(Value::string(".")),
             ("path", "cwd") => Ok(Value::string(top.to_string_lossy())),
@@ -359,12 +358,4 @@ impl Environment for Scope<'_> {
 
 pub(super) fn undeclared(what: &str) -> Error {
     Error::Invalid(format!("undeclared {what}").into())
-}
-
-/// `path` as seen from `base`; both are absolute.
-fn relative(path: &Path, base: &Path) -> PathBuf {
-    let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();
-    let up = base.components().skip(shared).map(|_| Component::ParentDir);
-    let found: PathBuf = up.chain(path.components().skip(shared)).collect();
-    if found.as_os_str().is_empty() { ".".into() } else { found }
 }

@@ -7,7 +7,7 @@ use super::bound_expr::LONGEST_CHAIN;
 use super::expression::Environment;
 use super::reference::{Reference, Referent};
 use super::value::{Origin, Value};
-use super::{BoundExpr, Deferral, Instance, Scope};
+use super::{BoundExpr, Deferral, Instance, Plan, Scope};
 use crate::syntax::{Block, Expr, SourceFile};
 use crate::workspace::{Address, Argument, Declaration};
 
@@ -28,7 +28,28 @@ pub struct Source<'p> {
     pub instance: Instance,
 }
 
+impl Plan {
+    /// The instance that `origin` is a result of.
+    pub fn source_of(&self, origin: &Origin) -> Option<Source<'_>> {
+        let ((block, key), calls) = origin.owner.as_ref()?.0.split_last()?;
+        let scope = calls.iter().try_fold(self.top(), |scope, (call, key)| {
+            let call = call.find_in(scope.module())?;
+            let place = scope.expansion(call).instances.iter().position(|it| it.key == *key)?;
+            scope.children(call).get(place).copied()
+        })?;
+        let block = block.find_in(scope.module())?;
+        let instance = scope.expansion(block).instances.iter().find(|it| it.key == *key)?.clone();
+        Some(Source { scope, block, instance })
+    }
+}
+
 impl<'p> Source<'p> {
+    /// As a reference to it would give it.
+    pub fn attribute(&self, name: &str) -> Value {
+        let instance = self.scope.instance_value(self.block, &self.instance, Some(name));
+        instance.entries().and_then(|it| it.get(name).cloned()).unwrap_or_else(Value::null)
+    }
+
     /// The argument `name`, or else the one in a nested block, that holds `origin`.
     pub fn argument_holding(&self, name: &str, origin: &Rc<Origin>) -> Option<BoundExpr<'p>> {
         let mut arguments: Vec<_> = self.block.argument(name).into_iter().collect();

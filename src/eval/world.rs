@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
+use super::TypeAttribute;
 use super::value::Value;
 use crate::workspace::{ModuleId, State};
 
@@ -23,6 +24,8 @@ pub struct World {
     /// Inputs of the top module that beat all others.
     pub overrides: Rc<BTreeMap<SmolStr, Value>>,
     pub results: Results,
+    /// Once applied, these are taken to be made as their formats say.
+    pub formatted: Arc<[TypeAttribute]>,
 }
 
 /// What a simulated apply takes the computed attributes to be, where nothing certain is known of them.

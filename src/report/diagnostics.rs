@@ -6,55 +6,58 @@ use annotate_snippets::{self as snippets, AnnotationKind, Group, Message, Render
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::advice::{readable_target_commands, writing_command};
+use super::causes::{by_cause, other_blocks};
 use super::hunks::{lines_back, lines_on};
-use super::names::{self, counted, place, relative};
+use super::names::{self, counted, place};
 use super::patch::readable_patch;
 use super::terminal::{Palette, printable};
-use super::{Action, FixStatus, Report, UnusedIgnore, describe_deployment};
-use crate::engine::{Basis, Finding, Fix, Level};
+use super::{Action, FixStatus, Report, UnusedIgnore, describe_deployment, relative};
+use crate::engine::{Basis, BlockedFix, Finding, Fix, Level};
+use crate::rewrite::add_new;
 use crate::syntax::Location;
+use crate::workspace::Package;
 
 /// A longer trace shows this many steps at each end. JSON has them all.
 const TRACE_ENDS: usize = 6;
+const NOTES_OF_OTHERS: usize = 5;
 const ROOTS_NAMED: usize = 3;
 const DEPLOYMENTS_NAMED: usize = 20;
 
 pub fn diagnostics(report: &Report, palette: Palette) -> String {
     let printer = Printer { base: report.base, palette };
+    let was_put_to_user =
+        |fix: &Fix| !matches!(report.status(fix), FixStatus::HeldBack | FixStatus::WriteFailed);
+    let told = report
+        .findings()
+        .filter(|it| !(report.reviewed && it.fix.as_ref().is_some_and(was_put_to_user)));
+    let groups = by_cause(told);
     let mut first_with_fix = FxHashMap::default();
-    let mut entries = Vec::new();
-    for finding in report.findings() {
-        let fix = finding.fix.as_ref().map(|fix| (fix, report.status(fix)));
-        let was_put_to_user =
-            |(_, status)| !matches!(status, FixStatus::HeldBack | FixStatus::WriteFailed);
-        if !(report.reviewed && fix.is_some_and(was_put_to_user)) {
-            let first = fix.map(|(fix, _)| *first_with_fix.entry(fix.id).or_insert(finding));
-            entries.push((finding, fix, first.filter(|first| !std::ptr::eq(*first, finding))));
-        }
+    for (fix, first) in groups.iter().filter_map(|group| Some((group[0].fix.as_ref()?, group[0]))) {
+        first_with_fix.entry(fix.id).or_insert(first);
     }
 
-    let render =
-        |&(finding, fix, earlier): &(&Finding, Option<(&Fix, FixStatus)>, Option<&Finding>)| {
-            let Some((fix, status)) = fix else {
-                return printer.render(printer.finding(finding).elements(printer.way_out(finding)))
-                    + "\n";
-            };
-            if let Some(earlier) = earlier {
-                let text = format!("the same as for {}", place(&earlier.location, report.base));
-                let same = labelled(names::fix_label(fix, status), &text);
-                return printer.render(printer.finding(finding).element(same)) + "\n";
-            }
-            let is_in_patch = fix.accepted && matches!(report.action, Action::Preview);
-            printer.with_fix(finding, fix, status, !is_in_patch)
-        };
-    let mut text: String = entries.par_iter().map(render).collect();
+    let render = |group: &Vec<&Finding>| {
+        let Some(fix) = &group[0].fix else { return printer.without_fix(group, report) };
+        let (status, first) = (report.status(fix), first_with_fix[&fix.id]);
+        if !std::ptr::eq(first, group[0]) {
+            let text = format!("the same as for {}", place(&first.location, report.base));
+            let same = labelled(names::fix_label(fix, status), &text);
+            return printer.render(printer.findings(group).element(same)) + "\n";
+        }
+        let is_in_patch = fix.accepted && matches!(report.action, Action::Preview);
+        printer.with_fix(group, fix, status, !is_in_patch)
+    };
+    let mut text: String = groups.par_iter().map(render).collect();
+    text += &printer.upstream_patches(report);
+    text += &printer.ways_out(report);
     text.extend(report.unused_ignores.iter().map(|unused| printer.unused_ignore(unused)));
     text
 }
 
 /// A finding and its fix, for the user to decide on.
 pub fn fix_for_review(finding: &Finding, fix: &Fix, base: &Path, palette: Palette) -> String {
-    Printer { base, palette }.with_fix(finding, fix, FixStatus::Available, true)
+    Printer { base, palette }.with_fix(&[finding], fix, FixStatus::Available, true)
 }
 
 /// One line for each.
@@ -71,7 +74,12 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    fn finding(&self, finding: &Finding) -> Group<'static> {
+    /// The first of `group` in full, and the others by name.
+    fn findings(&self, group: &[&Finding]) -> Group<'static> {
+        let (finding, others) = (group[0], other_blocks(&group[1..], self.base));
+        let mut notes = finding.notes.clone();
+        group.iter().for_each(|other| add_new(&mut notes, &other.notes));
+        notes.truncate(finding.notes.len() + NOTES_OF_OTHERS);
         let level = match finding.level {
             Level::Error => snippets::Level::ERROR,
             Level::Warning => snippets::Level::WARNING,
@@ -85,8 +93,9 @@ impl Printer<'_> {
         title
             .element(self.snippet(&finding.location))
             .elements(self.trace(finding))
+            .elements((!others.is_empty()).then(|| labelled("also breaks", &others.join("\n"))))
             .elements(self.roots(finding))
-            .elements(finding.notes.iter().map(|note| labelled("note", note)))
+            .elements(notes.iter().map(|note| labelled("note", note)))
     }
 
     /// Only the lines of `location` are handed over, as the renderer scans all that it gets.
@@ -150,18 +159,65 @@ impl Printer<'_> {
         (!all.is_empty()).then(|| labelled(label, &lines.join("\n")))
     }
 
-    fn way_out(&self, finding: &Finding) -> Option<Message<'static>> {
-        let commands = names::target_commands(finding, self.base);
-        let what = match commands.len() {
-            0 => return None,
-            1 => "run this first",
-            _ => "run these first, in order",
+    /// For each root, the one sequence of applies that its findings share.
+    fn ways_out(&self, report: &Report) -> String {
+        let mut sequences = Vec::new();
+        for finding in report.findings().filter(|finding| !finding.targets.is_empty()) {
+            add_new(&mut sequences, &[readable_target_commands(finding, self.base)]);
+        }
+        let way_out = |commands: &Vec<String>| {
+            let what =
+                if commands.len() == 1 { "run this first" } else { "run these first, in order" };
+            let title = format!("to get a plain apply through as it is, {what}:");
+            self.help(&title) + &indented(&printable(&commands.join("\n"))) + "\n"
         };
-        let commands = commands.join("\n  ");
-        Some(labelled("help", &format!("to get a plain apply through, {what}:\n  {commands}")))
+        sequences.iter().map(way_out).collect()
     }
 
-    fn with_fix(&self, finding: &Finding, fix: &Fix, status: FixStatus, diff: bool) -> String {
+    /// For each download, all that the fixes would change in it.
+    fn upstream_patches(&self, report: &Report) -> String {
+        let mut shown = Vec::new();
+        for upstream in
+            report.findings().filter_map(|it| it.blocked_fix.as_ref()?.upstream.as_ref())
+        {
+            let Package { source, version, dir, .. } = &*upstream.package;
+            let name = Vec::from_iter([source].into_iter().chain(version).cloned()).join(" ");
+            let patch = readable_patch(&upstream.changes, dir, self.palette);
+            let title = self.help(&format!("a patch to send to {name}:"));
+            add_new(&mut shown, &[title + &indented(&patch) + "\n"]);
+        }
+        shown.concat()
+    }
+
+    fn help(&self, title: &str) -> String {
+        self.render(Group::with_title(snippets::Level::HELP.primary_title(printable(title))))
+    }
+
+    fn without_fix(&self, group: &[&Finding], report: &Report) -> String {
+        let (mut lines, mut commands, mut diffs) = (Vec::new(), Vec::new(), Vec::new());
+        for blocked in group.iter().filter_map(|finding| finding.blocked_fix.as_ref()) {
+            let BlockedFix { fix, upstream, .. } = blocked;
+            add_new(&mut lines, &[(names::blocked_label(blocked), fix.summary.clone())]);
+            fix.risks
+                .iter()
+                .for_each(|it| add_new(&mut lines, &[("risk".to_owned(), it.reason.clone())]));
+            add_new(&mut commands, &[writing_command(blocked, report)]);
+            if upstream.is_none() {
+                add_new(&mut diffs, &[self.diff(fix)]);
+            }
+        }
+        // The one with the most flags writes them all.
+        let command = commands.into_iter().max_by_key(String::len);
+        lines.extend(command.map(|it| ("help".to_owned(), format!("to write it, run:\n  {it}"))));
+        let messages = lines.iter().map(|(label, text)| labelled(label, text));
+        self.render(self.findings(group).elements(messages)) + &diffs.concat() + "\n"
+    }
+
+    fn diff(&self, fix: &Fix) -> String {
+        "\n".to_owned() + &indented(&readable_patch(&fix.changes, self.base, self.palette))
+    }
+
+    fn with_fix(&self, group: &[&Finding], fix: &Fix, status: FixStatus, diff: bool) -> String {
         let mut messages = vec![labelled(names::fix_label(fix, status), &fix.summary)];
         messages.extend(fix.risks.iter().map(|risk| labelled("risk", &risk.reason)));
         messages.extend(self.deployments(fix));
@@ -177,16 +233,8 @@ impl Printer<'_> {
         if status == FixStatus::HeldBack {
             messages.push(labelled("help", &how_to_release(fix)));
         }
-        let mut text = self.render(self.finding(finding).elements(messages));
-        if diff {
-            // Indented, so that it is not taken for part of the patch if the streams are joined.
-            let patch = readable_patch(&fix.changes, self.base, self.palette);
-            text.push('\n');
-            text.extend(
-                patch.lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n"),
-            );
-        }
-        text + "\n"
+        let text = self.render(self.findings(group).elements(messages));
+        text + &diff.then(|| self.diff(fix)).unwrap_or_default() + "\n"
     }
 
     fn unused_ignore(&self, unused: &UnusedIgnore) -> String {
@@ -198,6 +246,11 @@ impl Printer<'_> {
         let renderer = if self.palette.color { Renderer::styled() } else { Renderer::plain() };
         renderer.render(&[group]) + "\n"
     }
+}
+
+/// So that it is not taken for part of the patch if the streams are joined.
+fn indented(text: &str) -> String {
+    text.lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n").collect()
 }
 
 fn how_to_release(fix: &Fix) -> String {

@@ -2,23 +2,34 @@
 
 use std::path::Path;
 
-use super::Report;
-use super::names::relative;
+use super::causes::{by_cause, other_blocks};
+use super::names::annotated;
 use super::terminal::printable;
-use crate::engine::Level;
+use super::{Report, relative};
+use crate::engine::{Finding, Level};
 use crate::syntax::Location;
 
 pub fn github(report: &Report) -> String {
     let base = report.base;
     let mut text = String::new();
-    for finding in report.findings() {
+    let groups = by_cause(report.findings());
+    // Each of the user's own blocks is annotated, but an argument only once for all that it breaks.
+    let place = |finding: &Finding| (annotated(finding).file.path.clone(), annotated(finding).span);
+    for together in groups.iter().flat_map(|group| group.chunk_by(|a, b| place(a) == place(b))) {
+        let (finding, others) = (together[0], other_blocks(&together[1..], base));
+        let others: String = others.iter().map(|block| format!("\nalso breaks: {block}")).collect();
         let command = match finding.level {
             Level::Error => "error",
             Level::Warning => "warning",
             Level::Latent | Level::Note => "notice",
         };
         let title = finding.codemod.map_or("tffix".to_owned(), |name| format!("tffix ({name})"));
-        text += &line(command, &title, &range(&finding.location, base), &report.describe(finding));
+        text += &line(
+            command,
+            &title,
+            &range(annotated(finding), base),
+            &(report.describe(finding) + &others),
+        );
     }
     for unused in report.unused_ignores {
         text += &line("warning", "tffix", &range(&unused.location, base), &unused.message);

@@ -6,10 +6,11 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
+use super::advice::{target_commands, writing_command};
 use super::deployments::{backend_config, deployment_table};
-use super::names::{level_name, relative, safety, target_commands};
+use super::names::{level_name, safety};
 use super::patch::patch;
-use super::{Action, FixStatus, Report, SetAside};
+use super::{Action, FixStatus, Report, SetAside, relative};
 use crate::engine::{Basis, Covered, Finding, Fix, Level, Move};
 use crate::syntax::Location;
 
@@ -39,6 +40,19 @@ struct FindingRecord<'a> {
     notes: &'a [String],
     targets: &'a [Vec<String>],
     commands: Vec<String>,
+    /// For a finding in a download.
+    own_location: Option<Place>,
+    blocked_fix: Option<BlockedFixRecord<'a>>,
+    upstream_diff: Option<String>,
+}
+
+#[derive(Serialize)]
+struct BlockedFixRecord<'a> {
+    codemod: &'static str,
+    safety: &'static str,
+    summary: &'a str,
+    diff: String,
+    command: String,
 }
 
 #[derive(Serialize)]
@@ -102,6 +116,7 @@ struct Summary {
     unfollowed_calls: usize,
     files_written: usize,
     move_scripts: Vec<String>,
+    vendored: Vec<String>,
 }
 
 pub fn json(report: &Report) -> String {
@@ -118,7 +133,10 @@ pub fn json(report: &Report) -> String {
         unused.map(|it| Remark { place: Place::of(&it.location, base), message: &it.message });
     pretty(&Document {
         version: 1,
-        findings: report.findings().map(|finding| finding_record(finding, &fixes, base)).collect(),
+        findings: report
+            .findings()
+            .map(|finding| finding_record(finding, &fixes, report))
+            .collect(),
         problems: problems.collect(),
         unused_ignores: unused.collect(),
         summary: summary(report),
@@ -132,8 +150,9 @@ pub fn pretty(document: &impl Serialize) -> String {
 fn finding_record<'a>(
     finding: &'a Finding,
     fixes: &'a FxHashMap<usize, FixRecord<'a>>,
-    base: &Path,
+    report: &Report,
 ) -> FindingRecord<'a> {
+    let (base, blocked) = (report.base, finding.blocked_fix.as_ref());
     let (end_line, end_column) = finding.location.file.position(finding.location.span.end);
     let roots: Vec<_> = finding.roots.iter().map(|root| relative(root, base)).collect();
     let trace = finding.trace.iter();
@@ -154,6 +173,17 @@ fn finding_record<'a>(
         notes: &finding.notes,
         targets: &finding.targets,
         commands: target_commands(finding, base),
+        own_location: finding.own_location.as_ref().map(|location| Place::of(location, base)),
+        blocked_fix: blocked.map(|blocked| BlockedFixRecord {
+            codemod: blocked.fix.codemod,
+            safety: safety(&blocked.fix),
+            summary: &blocked.fix.summary,
+            diff: patch(&blocked.fix.changes, base),
+            command: writing_command(blocked, report),
+        }),
+        upstream_diff: blocked
+            .and_then(|it| it.upstream.as_ref())
+            .map(|it| patch(&it.changes, &it.package.dir)),
     }
 }
 
@@ -224,6 +254,12 @@ fn summary(report: &Report) -> Summary {
         unfollowed_calls: report.outcome.unfollowed_calls,
         files_written: written.file_count,
         move_scripts: written.move_scripts.iter().map(|it| it.display().to_string()).collect(),
+        vendored: report
+            .outcome
+            .vendored
+            .iter()
+            .map(|it| relative(&it.package.copy, report.base))
+            .collect(),
     }
 }
 

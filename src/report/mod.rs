@@ -1,5 +1,7 @@
 //! Patches, diagnostics and machine formats. Nothing here does I/O, or prints a secret move.
 
+mod advice;
+mod causes;
 mod deployments;
 mod diagnostics;
 mod github;
@@ -23,7 +25,7 @@ pub use diagnostics::{diagnostics, fix_for_review, problems};
 pub use github::github;
 pub use json::json;
 pub use names::{
-    block_address, capitalise, counted, describe_problem, enclosing_block, level_name, relative,
+    block_address, capitalise, counted, describe_problem, enclosing_block, level_name,
 };
 pub use patch::{patch, readable_patch};
 pub use sarif::sarif;
@@ -32,6 +34,7 @@ pub use terminal::{Palette, printable};
 
 use crate::engine::{Finding, Fix, Level, Outcome};
 use crate::syntax::Location;
+pub use crate::workspace::relative;
 
 /// What a run found, and what it did about it.
 pub struct Report<'a> {
@@ -43,6 +46,11 @@ pub struct Report<'a> {
     pub base: &'a Path,
     /// The `tffix.toml` in use, or where a new one would be found.
     pub config_file: &'a Path,
+    /// The paths of the run, and the flags that chose its fixes, for a command that repeats it.
+    pub paths: &'a [PathBuf],
+    pub choices: Vec<String>,
+    /// What the user must know of the plan log and the copies. Sentences.
+    pub remarks: Vec<String>,
     pub action: Action,
     pub unsafe_fixes: bool,
     pub shows_latent: bool,
@@ -77,6 +85,7 @@ pub struct SetAside {
     pub ignored: usize,
     pub baselined: usize,
     pub unchanged: usize,
+    pub not_in_plan_log: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -132,7 +141,11 @@ impl<'a> Report<'a> {
             lines.push(format!("{}: {}", names::fix_label(fix, self.status(fix)), fix.summary));
             lines.extend(fix.risks.iter().map(|risk| format!("risk: {}", risk.reason)));
         }
-        let commands = names::target_commands(finding, self.base);
+        if let Some(blocked) = &finding.blocked_fix {
+            lines.push(format!("{}: {}", names::blocked_label(blocked), blocked.fix.summary));
+            lines.push(format!("to write it, run: {}", advice::writing_command(blocked, self)));
+        }
+        let commands = advice::readable_target_commands(finding, self.base);
         lines.extend(commands.iter().map(|command| format!("first run: {command}")));
         lines.join("\n")
     }

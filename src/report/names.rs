@@ -1,21 +1,12 @@
 //! How paths, places, levels and commands are spelt, in every format.
 
-use std::path::{Component, Path};
+use std::path::Path;
 
-use super::{FixStatus, shell_word};
-use crate::engine::{Finding, Fix, Level};
+use super::{FixStatus, relative};
+use crate::engine::{BlockedFix, Finding, Fix, Level};
 use crate::eval::TraceStep;
 use crate::problem::Problem;
 use crate::syntax::Location;
-
-/// The way from `base` to `path`, with forward slashes. Both are absolute.
-pub fn relative(path: &Path, base: &Path) -> String {
-    let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();
-    let up = base.components().skip(shared).map(|_| Component::ParentDir);
-    let parts = up.chain(path.components().skip(shared));
-    let parts: Vec<_> = parts.map(|part| part.as_os_str().to_string_lossy()).collect();
-    if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
-}
 
 pub fn describe_problem(problem: &Problem, base: &Path) -> String {
     let path = relative(&problem.path, base);
@@ -89,20 +80,13 @@ pub fn capitalise(text: &str) -> String {
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
 
-/// The commands that get a plan past a finding with no fix, in order.
-pub fn target_commands(finding: &Finding, base: &Path) -> Vec<String> {
-    let (invocation, id) = (&finding.invocation, &finding.invocation.deployment);
-    let flag = |name: &str, value: &str| format!("-{name}={}", shell_word(value)).into();
-    let apply = |targets: &Vec<String>| {
-        let var_files = id.var_files.iter().map(|path| flag("var-file", &relative(path, &id.root)));
-        let flags = var_files.chain(targets.iter().map(|target| flag("target", target)));
-        invocation.command(Some(base), std::iter::once("apply".into()).chain(flags))
-    };
-    let applies: Vec<_> = finding.targets.iter().filter(|it| !it.is_empty()).map(apply).collect();
-    invocation
-        .init_command(Some(base))
-        .filter(|_| !applies.is_empty())
-        .into_iter()
-        .chain(applies)
-        .collect()
+pub(super) fn blocked_label(blocked: &BlockedFix) -> String {
+    let place =
+        if blocked.upstream.is_some() { "in the download" } else { "outside the given paths" };
+    format!("{} fix, {place}", safety(&blocked.fix))
+}
+
+/// Where an annotation goes: a download is in no pull request.
+pub(super) fn annotated(finding: &Finding) -> &Location {
+    finding.own_location.as_ref().unwrap_or(&finding.location)
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use similar::{ChangeTag, TextDiff};
 
 use super::hunks::hunks;
-use super::names::relative;
+use super::relative;
 use super::terminal::{Palette, printable};
 use crate::edit::FileChange;
 

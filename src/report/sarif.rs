@@ -5,13 +5,14 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::Report;
 use super::json::pretty;
-use super::names::{block_address, level_name, relative};
+use super::names::{annotated, block_address, level_name};
+use super::{Report, relative};
 use crate::codemod::CODEMODS;
 use crate::engine::{Finding, Level};
 use crate::problem::Problem;
 use crate::syntax::Location;
+use crate::workspace::downloader_of;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -78,14 +79,15 @@ fn result(finding: &Finding, report: &Report) -> Value {
         },
         "message": message(&report.describe(finding)),
         "locations": [{
-            "physicalLocation": physical(&finding.location, base),
+            "physicalLocation": physical(annotated(finding), base),
             "logicalLocations": [{"fullyQualifiedName": finding.address}],
         }],
         "partialFingerprints": {"tffixBlock/v1": format!("{path}:{}", block_address(finding))},
         "properties": {"level": level_name(finding.level)},
     });
-    if !finding.trace.is_empty() {
-        let steps = finding.trace.iter().map(|step| {
+    let own = finding.trace.iter().filter(|step| downloader_of(&step.location.file.path).is_none());
+    if own.clone().next().is_some() {
+        let steps = own.map(|step| {
             let place = physical(&step.location, base);
             json!({"location": {"physicalLocation": place, "message": message(&step.message)}})
         });

@@ -12,6 +12,7 @@ pub fn summary(report: &Report, palette: Palette) -> String {
     let mut lines = vec![palette.paint(Palette::STRONG, &headline(report))];
     lines.extend(by_codemod(report));
     lines.extend(next_steps(report));
+    lines.extend(report.remarks.iter().map(|remark| printable(remark).into_owned()));
     lines.extend(left_out(report));
     lines.extend(deployments_to_list(report));
     if let Action::Write(written) = &report.action {
@@ -53,16 +54,19 @@ fn by_codemod(report: &Report) -> Vec<String> {
     for finding in report.findings() {
         let codemod = finding.fix.as_ref().map(|fix| fix.codemod).or(finding.codemod);
         let status = finding.fix.as_ref().map(|fix| report.status(fix));
+        let is_vendorable = finding.blocked_fix.as_ref().map(|it| it.upstream.is_some());
         let row = rows.entry((codemod.is_none(), codemod.unwrap_or("other"))).or_default();
-        *row.entry((status.is_none(), status)).or_default() += 1;
+        *row.entry((status.is_none(), status, is_vendorable)).or_default() += 1;
     }
     let width = rows.keys().map(|(_, name)| name.len()).max().unwrap_or_default();
-    let cell = |((_, status), count)| match status {
+    let cell = |((_, status, is_vendorable), count)| match status {
         Some(FixStatus::Applied) => format!("{count} fixed"),
         Some(FixStatus::Available) => format!("{count} fixable"),
         Some(FixStatus::HeldBack) => format!("{count} held back as unsafe"),
         Some(FixStatus::Skipped) => format!("{count} skipped"),
         Some(FixStatus::WriteFailed) => format!("{count} not written"),
+        None if is_vendorable == Some(true) => format!("{count} fixable with --vendor"),
+        None if is_vendorable == Some(false) => format!("{count} fixable outside the given paths"),
         None => format!("{count} with no fix"),
     };
     let line = |((_, name), cells): ((bool, &str), BTreeMap<_, _>)| {
@@ -130,11 +134,12 @@ fn left_out(report: &Report) -> Vec<String> {
             }
         });
     }
-    let SetAside { ignored, baselined, unchanged } = report.set_aside;
+    let SetAside { ignored, baselined, unchanged, not_in_plan_log } = report.set_aside;
     let reasons = [
         (ignored, "ignored by comment"),
         (baselined, "in the baseline"),
         (unchanged, "in unchanged code"),
+        (not_in_plan_log, "not in the plan log"),
     ];
     let reasons = listed(reasons.map(|(count, reason)| (count, format!("{count} {reason}"))));
     lines.extend(reasons.map(|reasons| format!("Findings left out: {reasons}.")));

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use super::code::{Code, Needs, make};
 use super::new_block::NewBlock;
 use super::proposal::{Decline, Effects, Proposal, Risk, add_new};
-use crate::edit::ChangeSet;
+use crate::edit::{ChangeSet, line_start};
 use crate::eval::BoundExpr;
 use crate::syntax::{Block, ExprKind, SourceFile, Span, object_key};
 use crate::workspace::{Argument, Declaration, Module, ModuleId};
@@ -37,10 +37,13 @@ impl FixBuilder {
         self.changes().replace(argument.file, argument.attribute.name_span(), name);
     }
 
-    /// `comment` is one line of tffix's own.
+    /// `comment` is one line of tffix's own. It is left out where it would split a line, or repeat.
     pub fn comment_above(&mut self, argument: Argument<'_>, comment: &'static str) {
-        let start = Span::at(argument.attribute.span.start);
-        self.changes().replace(argument.file, start, format!("# {comment}\n"));
+        let (text, start) = (&argument.file.text, argument.attribute.span.start);
+        let above = line_start(text, start).map(|line| text[..line as usize].trim_end());
+        if above.is_some_and(|above| !above.ends_with(comment)) {
+            self.changes().replace(argument.file, Span::at(start), format!("# {comment}\n"));
+        }
     }
 
     /// On the line after the last of the arguments `after` that `block` has, or else at its end.
@@ -72,6 +75,12 @@ impl FixBuilder {
     pub fn add_block_after(&mut self, anchor: &Declaration, block: &NewBlock) {
         self.needs.add(block.needs());
         self.changes().add_block_after(anchor, &block.print());
+    }
+
+    /// It is added once to `module`, however many fixes ask for it.
+    pub fn add_block_before(&mut self, module: &Module, anchor: &Declaration, block: &NewBlock) {
+        self.needs.add(block.needs());
+        self.changes().add_block_before(module, anchor, &block.print());
     }
 
     /// Adds `rule` to the `lifecycle` of `resource`, which is given one if it has none.
@@ -125,6 +134,6 @@ impl FixBuilder {
                 .to_owned()
                 .into());
         }
-        Ok(Proposal { summary, changes, risks, effects })
+        Ok(Proposal { summary, changes, risks, effects, ..Proposal::default() })
     }
 }

@@ -10,6 +10,7 @@ mod new_block;
 pub mod plan_time;
 mod proposal;
 mod settings;
+mod trial;
 
 pub use builder::FixBuilder;
 pub use code::CommentedItem;
@@ -19,5 +20,5 @@ pub use interface::{HelperInput, place_near};
 pub use key_group::{KeyGroup, OldKeyCode};
 pub use new_block::NewBlock;
 pub use proposal::*;
-
 pub use settings::Settings;
+pub use trial::{Progress, Trial};

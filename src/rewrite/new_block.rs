@@ -55,6 +55,9 @@ impl NewBlock {
     }
 
     pub(super) fn print(&self) -> String {
-        format!("{} {{\n{}\n}}", self.header, self.lines.join("\n").trim())
+        match self.lines.join("\n").trim() {
+            "" => format!("{} {{}}", self.header),
+            body => format!("{} {{\n{body}\n}}", self.header),
+        }
     }
 }

@@ -3,6 +3,7 @@
 use smol_str::SmolStr;
 
 use crate::edit::ChangeSet;
+use crate::eval::TypeAttribute;
 use crate::syntax::Location;
 use crate::workspace::{BlockAddress, BlockId, InstanceKey};
 
@@ -47,6 +48,19 @@ pub struct Proposal {
     /// of an uncertain verdict.
     pub risks: Vec<Risk>,
     pub effects: Effects,
+    pub preference: Preference,
+}
+
+/// Where a proposal stands among those of the other codemods.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Preference {
+    /// Before all that are as safe.
+    First,
+    /// The safe ones first, and then as the codemods are listed.
+    #[default]
+    InOrder,
+    /// Only where no other works, safe or not.
+    Last,
 }
 
 /// All that a proposal changes besides code. The engine rejects whatever is not declared here.
@@ -55,9 +69,14 @@ pub struct Effects {
     /// The engine pairs old instances with new and writes the `moved` blocks.
     pub rekeys: Vec<Rekey>,
     pub renames: Vec<Rename>,
+    pub transfers: Vec<Transfer>,
     pub dropped_edges: Vec<DroppedEdge>,
+    /// Ordering that is lost makes the fix unsafe, where otherwise it rules the fix out.
+    pub drops_depends_on: bool,
     /// Data sources that are now read while planning. The codemod answers for each.
     pub early_reads: Vec<BlockId>,
+    /// The attributes whose formats the new code relies on.
+    pub formatted: Vec<TypeAttribute>,
 }
 
 impl Effects {
@@ -72,8 +91,11 @@ impl Effects {
     pub fn add(&mut self, other: &Effects) {
         add_new(&mut self.rekeys, &other.rekeys);
         add_new(&mut self.renames, &other.renames);
+        add_new(&mut self.transfers, &other.transfers);
         add_new(&mut self.dropped_edges, &other.dropped_edges);
+        self.drops_depends_on |= other.drops_depends_on;
         add_new(&mut self.early_reads, &other.early_reads);
+        add_new(&mut self.formatted, &other.formatted);
     }
 }
 
@@ -151,4 +173,12 @@ pub struct Rename {
     /// In the same module.
     pub to: BlockAddress,
     pub key: InstanceKey,
+}
+
+/// In the module of `call`, the instances of one resource become those of another, which had none.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Transfer {
+    pub call: BlockId,
+    pub from: BlockAddress,
+    pub to: BlockAddress,
 }

@@ -1,7 +1,8 @@
-//! What the versions of Terraform that a module allows can do.
+//! What the versions of Terraform, and of providers, that a module allows can do.
 
 use crate::eval::Scope;
-use crate::workspace::{Declaration, Module, Tree, Version};
+use crate::syntax::ExprKind;
+use crate::workspace::{Constraint, Declaration, Module, Tree, Version};
 
 const PRECONDITIONS: Version = Version::new(1, 2, 0);
 
@@ -40,4 +41,18 @@ pub fn may_have_precondition(scope: Scope<'_>, block: &Declaration) -> bool {
         && tree.modules_with_file(path).len() == 1
         && scope.plan.deployment.root.version >= PRECONDITIONS
         && every_caller_may_use(tree, scope.module(), PRECONDITIONS)
+}
+
+/// The lowest version of `provider` that the `required_providers` of `module` allow.
+pub fn lowest_provider_version(module: &Module, provider: &str) -> Option<Version> {
+    let settings = module.declarations_of("terraform").flat_map(Declaration::nested_blocks);
+    let mut required = settings.filter(|(_, block)| block.kind == "required_providers");
+    let required = &required.find_map(|(_, block)| block.body.attribute(provider))?.value;
+    let constraint = match &required.kind {
+        ExprKind::Object(items) => {
+            &items.iter().find(|it| it.key.as_str() == Some("version"))?.value
+        }
+        _ => required,
+    };
+    Constraint::parse(constraint.as_str()?)?.lowest()
 }

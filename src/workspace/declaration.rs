@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
+use super::source_address::is_local;
 use crate::syntax::{Attribute, Block, Expr, ExprKind, Location, SourceFile, Span};
 
 /// A top-level block, with the blocks that override it.
@@ -138,6 +139,11 @@ impl Declaration {
     /// The `source` of a module call, if it is a plain string.
     pub fn source(&self) -> Option<&str> {
         self.text("source")
+    }
+
+    /// Whether it is a module call whose `source` is no path from its own folder.
+    pub fn is_remote(&self) -> bool {
+        self.source().is_some_and(|source| !is_local(source))
     }
 
     /// The argument `name`, if it is a plain string.

@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::locator::resolve;
 use super::reader::read_text;
 use super::source_address::is_local;
-use super::{Constraint, Declaration, SourceAddress, Target, Version};
+use super::{Constraint, Declaration, Root, SourceAddress, Target, Version};
 
 /// An entry of the manifest.
 #[derive(Deserialize)]
@@ -17,8 +17,8 @@ use super::{Constraint, Declaration, SourceAddress, Target, Version};
 pub(super) struct Installed {
     /// The names of the calls from the root, joined by dots.
     pub key: String,
-    source: String,
-    version: Option<String>,
+    pub source: String,
+    pub version: Option<String>,
     pub dir: PathBuf,
 }
 
@@ -53,21 +53,25 @@ pub(super) struct Download {
     key: String,
     source: Option<SmolStr>,
     version: Option<SmolStr>,
+    /// What the `source` becomes once the download is copied.
+    source_of_copy: Option<String>,
 }
 
 impl Download {
-    pub fn new(installed: &Installed, call: &Declaration) -> Self {
+    pub fn new(installed: &Installed, call: &Declaration, source_of_copy: Option<String>) -> Self {
         let (source, version) = (call.source(), call.text("version"));
         Self {
             key: installed.key.clone(),
             source: source.map(Into::into),
             version: version.map(Into::into),
+            source_of_copy,
         }
     }
 
     /// Whether `call` asks for the same code, as it still does once a fix has renamed it.
     fn serves(&self, call: &Declaration) -> bool {
         call.source() == self.source.as_deref() && call.text("version") == self.version.as_deref()
+            || self.source_of_copy.is_some() && call.source() == self.source_of_copy.as_deref()
     }
 
     pub fn path(&self) -> impl Iterator<Item = &str> {
@@ -75,7 +79,20 @@ impl Download {
     }
 }
 
-/// Where the remote calls of one module lead. Each root has its own copies.
+/// Whether every root gets the same code for `call`.
+fn is_pinned(call: &Declaration) -> bool {
+    let is_version = |text: &str| text.split('.').count() > 2 && text.parse::<Version>().is_ok();
+    let is_commit = |text: &str| text.len() >= 40 && text.bytes().all(|it| it.is_ascii_hexdigit());
+    let reference = call.source().and_then(SourceAddress::parse).and_then(|it| it.reference);
+    call.text("version").is_some_and(|it| is_version(it.trim_start_matches(['=', ' '])))
+        || reference.is_some_and(|it| is_version(&it) || is_commit(&it))
+}
+
+/// Ends a cycle of downloads that a manifest describes.
+const DEEPEST_BORROWED: usize = 8;
+
+/// Where the remote calls of one module lead. Each root has its own copies, and one that has none
+/// borrows those of another where they must be the same.
 #[derive(Default)]
 pub(super) struct Downloads {
     by_call: FxHashMap<SmolStr, ByRoot>,
@@ -91,12 +108,21 @@ impl Downloads {
     }
 
     /// `path` names the calls from `root` down to and including `call`.
-    pub fn target(&self, root: &Path, call: &Declaration, path: &[&str]) -> Target {
+    pub fn target(&self, root: &Root, call: &Declaration, path: &[&str]) -> Target {
+        let may_borrow =
+            path.len() <= DEEPEST_BORROWED && (root.borrows_downloads || is_pinned(call));
+        let borrowed = || {
+            let all = self.candidates(call).filter(|_| may_borrow).flatten();
+            let all = all.flat_map(|(root, downloads)| downloads.iter().map(move |it| (root, it)));
+            let serving = all.filter(|(_, (download, _))| download.serves(call));
+            Some(serving.min_by_key(|(root, (download, _))| (*root, &download.key))?.1)
+        };
         // Holding to one depth keeps a manifest from describing a cycle.
         self.candidates(call)
-            .flat_map(|by_root| by_root.get(root).into_iter().flatten())
+            .flat_map(|by_root| by_root.get(&root.dir).into_iter().flatten())
             .filter(|(download, _)| download.serves(call) && download.path().count() == path.len())
             .min_by_key(|(download, _)| (!download.path().eq(path.iter().copied()), &download.key))
+            .or_else(borrowed)
             .map_or(Target::Remote, |&(_, target)| target)
     }
 
@@ -109,8 +135,7 @@ impl Downloads {
     /// Those of the call's name, or all where it has none.
     fn candidates(&self, call: &Declaration) -> impl Iterator<Item = &ByRoot> {
         let named = self.by_call.get(call.name());
-        let is_remote = call.source().is_some_and(|source| !is_local(source));
-        let others = (named.is_none() && is_remote).then(|| self.by_call.values());
+        let others = (named.is_none() && call.is_remote()).then(|| self.by_call.values());
         named.into_iter().chain(others.into_iter().flatten())
     }
 }

@@ -11,6 +11,7 @@ use super::downloads::{self, Installed};
 use super::file_name::{ConfigName, automatic_values_rank};
 use super::locator::Locator;
 use super::mentions::mentioned_folders;
+use super::package::Packages;
 use super::reader::Reader;
 use super::{Declaration, Module, ModuleId};
 use crate::problem::Problem;
@@ -32,13 +33,20 @@ pub(super) struct Folder {
 }
 
 /// Sorted by path.
-pub(super) fn read_all(mut wave: Vec<PathBuf>, reader: &Reader, locator: &Locator) -> Vec<Folder> {
+pub(super) fn read_all(
+    mut wave: Vec<PathBuf>,
+    reader: &Reader,
+    locator: &Locator,
+    packages: &mut Packages,
+) -> Vec<Folder> {
     let mut seen = FxHashSet::default();
     let mut folders = Vec::new();
     while !wave.is_empty() {
         wave.retain(|dir| seen.insert(dir.clone()));
-        let read: Vec<_> =
+        wave.sort_unstable();
+        let mut read: Vec<_> =
             wave.par_drain(..).map(|dir| Folder::read(dir, reader, locator)).collect();
+        read.iter_mut().flat_map(|folder| &mut folder.installed).for_each(|it| packages.add(it));
         for folder in read.iter().filter(|folder| folder.module.is_some()) {
             let called = folder.calls.iter().map(|(_, dir)| dir);
             let installed = folder.installed.iter().map(|installed| &installed.dir);

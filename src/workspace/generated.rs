@@ -35,6 +35,9 @@ const TABLE_MARKERS: [&str; 2] = ["BEGIN_TF_DOCS", "BEGINNING OF PRE-COMMIT-TERR
 impl Tree {
     /// What must be generated again once `module` has another input or output, as sentences.
     pub fn to_regenerate(&self, module: &Module) -> Vec<String> {
+        if module.downloaded {
+            return Vec::new();
+        }
         let name = module.dir.file_name().unwrap_or_default().to_string_lossy();
         let readme = self.host().read(&module.dir.join("README.md")).unwrap_or_default();
         let has_tables =

@@ -6,6 +6,7 @@ use smol_str::SmolStr;
 
 use super::downloads::Download;
 use super::folder::Folder;
+use super::package::Packages;
 use crate::problem::Problem;
 
 pub(super) struct FolderGraph {
@@ -80,7 +81,7 @@ impl FolderGraph {
     }
 
     /// The calls under `root` that its manifest has an up-to-date download for.
-    pub fn downloads(&self, root: usize) -> Vec<DownloadEdge> {
+    pub fn downloads(&self, root: usize, packages: &Packages) -> Vec<DownloadEdge> {
         let mut edges: Vec<DownloadEdge> = Vec::new();
         for installed in &self.folders[root].installed {
             let path: Vec<_> = installed.key.split('.').collect();
@@ -105,9 +106,10 @@ impl FolderGraph {
                 && let Some(called) = self.find(&installed.dir)
                 && !self.folders[called].entries.is_empty()
             {
+                let copy = packages.source_of_copy(&self.folders[caller].dir, &installed.dir);
                 edges.push(DownloadEdge {
                     caller,
-                    download: Download::new(installed, call),
+                    download: Download::new(installed, call, copy),
                     called,
                 });
             }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::FolderGraph;
+use super::package::Packages;
 use super::reader::Reader;
 use super::roots::FoundRoot;
 use super::selection::Selection;
@@ -23,11 +24,12 @@ pub(super) fn split(
     (request, reader): (&Request, &Reader),
     mut unreadable: Vec<(PathBuf, usize)>,
     requested: &FxHashSet<PathBuf>,
-    selection: &Arc<Selection>,
+    (selection, packages): (&Arc<Selection>, &Arc<Packages>),
     problems: &mut Vec<Problem>,
 ) -> Vec<Group> {
     let count = graph.folders.len();
-    let downloads: Vec<_> = found_roots.iter().map(|it| graph.downloads(it.folder)).collect();
+    let downloads: Vec<_> =
+        found_roots.iter().map(|it| graph.downloads(it.folder, packages)).collect();
     let mut sets = joined_by_calls_and_files(&graph);
     for edge in downloads.iter().flatten().filter(|edge| graph.has_module(edge.called)) {
         sets.join(edge.caller, edge.called);
@@ -110,7 +112,10 @@ pub(super) fn split(
             let mut users = FxHashMap::<ModuleId, usize>::default();
             deployments.iter().for_each(|it| *users.entry(it.root.module).or_default() += 1);
             deployments.iter_mut().for_each(|it| it.shares_module = users[&it.root.module] > 1);
-            Some(Group { deployments, tree: Tree::new(modules, selection, request.host) })
+            Some(Group {
+                deployments,
+                tree: Tree::new(modules, (selection, packages), request.host),
+            })
         })
         .collect();
     groups.sort_by(|left, right| left.deployments[0].root.dir.cmp(&right.deployments[0].root.dir));

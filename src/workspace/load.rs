@@ -6,10 +6,11 @@ use std::sync::Arc;
 use super::folder::Folder;
 use super::graph::FolderGraph;
 use super::locator::Locator;
+use super::package::Packages;
 use super::reader::Reader;
 use super::selection::Selection;
 use super::terragrunt::Unit;
-use super::{Request, Workspace, folder, groups, mentions, roots, terragrunt};
+use super::{Request, Workspace, downloader_of, folder, groups, mentions, roots, terragrunt};
 
 impl Workspace {
     pub fn load(request: &Request) -> Self {
@@ -18,7 +19,10 @@ impl Workspace {
         let (mut selection, found) = Selection::walk(request, &mut problems);
         problems.extend(request.var_files.iter().filter_map(|it| reader.parse_values(it).err()));
 
-        let candidates = mentions::requested_and_callers(&selection, &found, &locator);
+        let mut candidates = mentions::requested_and_callers(&selection, &found, &locator);
+        // A file of a download stands for what it does in the root that has downloaded it.
+        candidates
+            .extend(found.requested.iter().filter_map(|it| Some(downloader_of(it)?.to_owned())));
         let mut units = terragrunt::units(&found.terragrunt, &reader, &locator);
         let unresolved =
             units.iter().filter_map(|it| Some((it.dir.clone(), it.unresolved.clone()?)));
@@ -32,7 +36,8 @@ impl Workspace {
 
         let unit_dirs = units.iter().flat_map(|unit| unit.module_dir.iter().chain([&unit.dir]));
         let dirs = candidates.iter().chain(unit_dirs).cloned().collect();
-        let graph = FolderGraph::new(folder::read_all(dirs, &reader, &locator));
+        let mut packages = Packages::new(request);
+        let graph = FolderGraph::new(folder::read_all(dirs, &reader, &locator, &mut packages));
         for folder in &graph.folders {
             folder
                 .entries
@@ -65,7 +70,7 @@ impl Workspace {
             (request, &reader),
             unreadable,
             &found.requested,
-            &selection,
+            (&selection, &Arc::new(packages)),
             &mut problems,
         );
         problems.sort();

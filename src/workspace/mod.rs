@@ -4,6 +4,7 @@ mod address;
 mod declaration;
 mod deployment;
 mod downloads;
+mod editable;
 mod file_name;
 #[cfg(test)]
 mod fixture;
@@ -17,6 +18,9 @@ mod load;
 mod locator;
 mod mentions;
 mod module;
+mod package;
+mod paths;
+mod provider_names;
 mod reader;
 mod root;
 mod roots;
@@ -38,10 +42,14 @@ pub use deployment::{
     Backend, BackendConfig, DEFAULT_WORKSPACE, Deployment, DeploymentId, Deployments, Listed,
     StateOwner,
 };
+pub use editable::Reach;
 #[cfg(test)]
 pub use fixture::Fixture;
 pub use host::Host;
 pub use module::{Module, ModuleId, Target};
+pub use package::Package;
+pub use paths::{downloader_of, relative, relative_path};
+pub use provider_names::{ProviderName, name_of_provider, passed_provider, providers_of};
 pub use root::{Program, Root};
 pub use source_address::{SourceAddress, SourceKind};
 pub use state::State;
@@ -66,6 +74,8 @@ pub struct Request {
     pub terraform_version: Option<Version>,
     /// Where the bot works in a checkout: its top, and that of the user's clone.
     pub checkout_and_clone: Option<(PathBuf, PathBuf)>,
+    /// The folder for copies of the downloads that fixes edit.
+    pub vendor: Option<PathBuf>,
     pub host: Host,
 }
 

@@ -65,7 +65,7 @@ impl Module {
         let blocks = files.iter().map(|file| file.body.blocks.len()).sum();
         let mut module = Module {
             id,
-            downloaded: dir.iter().any(|part| part == ".terraform"),
+            downloaded: super::downloader_of(&dir).is_some(),
             dir,
             files: Vec::new(),
             required_version: None,

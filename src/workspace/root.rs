@@ -23,6 +23,8 @@ pub struct Root {
     pub terragrunt_includes: Vec<Arc<SourceFile>>,
     /// The version that plans it.
     pub version: Version,
+    /// It is a called module taken by itself, whose calls lead to the downloads of any root.
+    pub borrows_downloads: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,9 +47,16 @@ impl Program {
 
 impl Root {
     pub fn new(module: &Module, version: Version) -> Self {
-        let (dir_in_clone, value_files, terragrunt, terragrunt_includes) = Default::default();
-        let (module, dir) = (module.id, module.dir.clone());
-        Self { module, dir, dir_in_clone, value_files, terragrunt, terragrunt_includes, version }
+        Self {
+            module: module.id,
+            dir: module.dir.clone(),
+            dir_in_clone: None,
+            value_files: Vec::new(),
+            terragrunt: None,
+            terragrunt_includes: Vec::new(),
+            version,
+            borrows_downloads: true,
+        }
     }
 
     pub fn has_values(&self) -> bool {

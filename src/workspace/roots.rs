@@ -48,7 +48,7 @@ pub(super) fn find(
     let modules = graph.folders.iter().filter_map(|folder| folder.module.as_ref());
     let linked: FxHashSet<_> = modules.flat_map(Module::linked_files).collect();
     for (index, folder) in graph.folders.iter().enumerate() {
-        let Some(module) = &folder.module else { continue };
+        let Some(module) = folder.module.as_ref().filter(|it| !it.downloaded) else { continue };
         // The module of a Terragrunt unit has a backend for the unit to fill in.
         let is_planned = folder.has_state
             || listed.contains(&folder.dir)
@@ -82,6 +82,7 @@ pub(super) fn find(
                 terragrunt: terragrunt_includes.pop(),
                 terragrunt_includes,
                 version: version.unwrap_or_else(|| required_version(module)),
+                borrows_downloads: false,
             })
         });
         Some(FoundRoot { dir: dir.clone(), folder, root })

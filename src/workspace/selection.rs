@@ -8,9 +8,9 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use rustc_hash::FxHashSet;
 
-use super::Request;
 use super::file_name::{ConfigName, TERRAGRUNT, TERRAGRUNT_JSON, holds_inputs, is_var_file};
 use super::terragrunt::is_unit_file;
+use super::{Request, downloader_of};
 use crate::problem::Problem;
 
 const NEVER_WALKED: [&str; 3] = [".git", ".terraform", ".terragrunt-cache"];
@@ -201,6 +201,7 @@ fn is_of_interest(path: &Path) -> bool {
 /// The folder in which callers of what is in `path` are looked for.
 fn surrounding<'a>(path: &'a Path, base: &'a Path) -> &'a Path {
     let dir = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+    let dir = downloader_of(dir).unwrap_or(dir);
     let repository = dir.ancestors().find(|ancestor| ancestor.join(".git").exists());
     let encloses = base.parent().is_some() && dir.starts_with(base);
     repository.unwrap_or(if encloses { base } else { dir })

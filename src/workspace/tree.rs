@@ -8,9 +8,10 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::downloads::Downloads;
-use super::file_name::{ConfigName, holds_inputs};
+use super::file_name::ConfigName;
+use super::package::{Package, Packages};
 use super::selection::Selection;
-use super::{Address, Declaration, Host, Module, ModuleId, Root, Target, Version, generated};
+use super::{Address, Declaration, Host, Module, ModuleId, Reach, Root, Target};
 use crate::problem::Problem;
 use crate::syntax::{Dialect, SourceFile};
 
@@ -24,6 +25,7 @@ const MOST_CALL_PATHS: usize = 1_000_000;
 pub struct Tree {
     chunks: Arc<Vec<Arc<Vec<Arc<Entry>>>>>,
     shared: Arc<Shared>,
+    pub(super) reach: Reach,
 }
 
 /// What no fix changes, as none calls a folder that its module did not call before.
@@ -34,6 +36,7 @@ struct Shared {
     by_link: FxHashMap<PathBuf, Vec<ModuleId>>,
     with_twins: Vec<ModuleId>,
     selection: Arc<Selection>,
+    packages: Arc<Packages>,
     host: Host,
 }
 
@@ -76,7 +79,7 @@ impl Tree {
     /// `modules` is in the order of their ids.
     pub(super) fn new(
         modules: Vec<(Module, Links)>,
-        selection: &Arc<Selection>,
+        (selection, packages): (&Arc<Selection>, &Arc<Packages>),
         host: Host,
     ) -> Self {
         let mut shared = Shared {
@@ -85,6 +88,7 @@ impl Tree {
             by_link: FxHashMap::default(),
             with_twins: Vec::new(),
             selection: Arc::clone(selection),
+            packages: Arc::clone(packages),
             host,
         };
         let mut entries = Vec::with_capacity(modules.len());
@@ -100,7 +104,7 @@ impl Tree {
             shared.links.push(links);
         }
         let chunks = entries.chunks(CHUNK).map(|chunk| Arc::new(chunk.to_vec())).collect();
-        Tree { chunks: Arc::new(chunks), shared: Arc::new(shared) }
+        Tree { chunks: Arc::new(chunks), shared: Arc::new(shared), reach: Reach::default() }
     }
 
     pub fn host(&self) -> Host {
@@ -133,7 +137,7 @@ impl Tree {
         if let Some(target) = call.source().and_then(|source| links.sources.get(source)) {
             return *target;
         }
-        links.downloads.target(&root.dir, call, path)
+        links.downloads.target(root, call, path)
     }
 
     /// Visits the root's module and each that it reaches, with the names of the calls that lead there.
@@ -251,42 +255,34 @@ impl Tree {
         self.shared.selection.loose_var_files(folder)
     }
 
-    /// Whether `module` is somebody else's, so that only its calls can be edited.
-    pub fn is_read_only(&self, module: &Module) -> bool {
-        module.downloaded
+    pub(super) fn selection(&self) -> &Selection {
+        &self.shared.selection
     }
 
-    /// Why tffix may not write or create `path`, as a clause that follows its name.
-    pub fn why_not_editable(&self, path: &Path) -> Option<String> {
-        let selection = &self.shared.selection;
-        let modules = self.modules_with_file(path);
-        let file = modules.first().and_then(|&id| self.module(id).file(path));
-        let is_legacy = |&id: &ModuleId| {
-            let required = self.module(id).required_version.as_ref();
-            let highest = required.and_then(|required| required.highest(Version::CURRENT));
-            self.links(id).has_legacy_root
-                || highest.is_some_and(|it| it < Version::FIRST_REWRITTEN)
-        };
-        let reason = if modules.iter().any(|&id| self.is_read_only(self.module(id))) {
-            "is part of a downloaded module"
-        } else if !selection.is_under_named_path(path) {
-            "is outside the given paths"
-        } else if !selection.may_write(path) {
-            "is excluded or ignored"
-        } else if holds_inputs(path) {
-            "holds input values, which tffix does not edit"
-        } else if modules.is_empty() {
-            "would not be read as part of a module"
-        } else if ConfigName::of(path).is_some_and(|name| name.dialect == Dialect::Json) {
-            "is JSON, which tffix does not edit"
-        } else if file.is_some_and(|file| generated::is_generated(file)) {
-            "is generated, as its header says"
-        } else if modules.iter().any(is_legacy) {
-            "is in a module pinned below Terraform 0.12"
-        } else {
-            return None;
-        };
-        Some(reason.to_owned())
+    pub(super) fn has_legacy_root(&self, module: ModuleId) -> bool {
+        self.links(module).has_legacy_root
+    }
+
+    /// The download that holds `path`.
+    pub fn package_of(&self, path: &Path) -> Option<&Arc<Package>> {
+        self.shared.packages.of(path)
+    }
+
+    /// The downloads that `call` leads to, in any root.
+    pub fn downloads_of(&self, caller: &Module, call: &Declaration) -> Vec<&Module> {
+        let targets = self.links(caller.id).downloads.targets_of(call).into_iter();
+        let module =
+            |target| if let Target::Module(id) = target { Some(self.module(id)) } else { None };
+        targets.filter_map(module).collect()
+    }
+
+    /// The `source` by which `caller` would call a copy of the download `called`.
+    pub fn source_of_copy(&self, caller: &Module, called: &Module) -> Option<String> {
+        self.shared.packages.source_of_copy(&caller.dir, &called.dir)
+    }
+
+    pub fn with_reach(&self, reach: Reach) -> Tree {
+        Tree { reach, ..self.clone() }
     }
 
     /// This tree with files replaced or added. Costs what the changed modules cost, not the tree.

@@ -60,7 +60,7 @@ fn it_says_why_a_proposal_was_dropped() {
     let example =
         concat!(env!("CARGO_MANIFEST_DIR"), "/codemods/file-keys/examples/pattern-from-callers");
     debug(&Sandbox::with_files(&read_tree(example.as_ref())), &["--preventive"])
-        .reports("last resort: it differs for other inputs: ");
+        .reports("by file\": last resort: ");
 }
 
 #[test]

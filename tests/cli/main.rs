@@ -5,6 +5,7 @@ mod baseline;
 mod changed_since;
 mod config;
 mod deployments;
+mod downloads;
 mod fixtures;
 mod formats;
 mod ignores;
@@ -13,6 +14,7 @@ mod layers;
 mod log;
 mod manuals;
 mod patch;
+mod plan_log;
 mod readme;
 mod report;
 mod state;
@@ -21,6 +23,7 @@ mod status;
 #[path = "../support/mod.rs"]
 mod support;
 mod trees;
+mod vendor;
 mod verdicts;
 #[cfg(unix)]
 mod writing;

@@ -35,7 +35,10 @@ fn findings_that_share_a_fix_show_it_once() {
     let tree = safe_roots(&[""]);
     let (_, resource) = CHILD.split_once("\n\n").unwrap();
     tree.write("child/more.tf", resource.replace("each", "other"));
-    let run = tree.tffix(&["--check"]).exits(1).reports("the same as for child/main.tf:6:11");
+    let run = tree
+        .tffix(&["--check"])
+        .exits(1)
+        .reports("`module.child.null_resource.other` at child/more.tf:2:11");
     assert_eq!(run.stderr.matches("+++ b/main.tf").count(), 1);
 }
 

@@ -183,7 +183,8 @@ fn a_downloaded_module_is_read_and_not_edited() {
         (".terraform/modules/child/main.tf", CHILD),
     ]);
     tree.tffix(&["--check"]).exits(1);
-    refuses(&tree, &[], "remote module");
+    tree.tffix(&["--unsafe-fixes"]).exits(0).reports("would no longer wait");
+    assert_eq!(tree.read(".terraform/modules/child/main.tf"), CHILD);
 }
 
 #[test]

@@ -21,6 +21,8 @@ pub struct Example {
     pub safe: Option<bool>,
     /// What plans it in the real-Terraform suite, if not Terraform and OpenTofu.
     pub tools: Option<Vec<String>>,
+    /// It is applied with the AWS provider, against a moto server.
+    pub moto: bool,
     #[serde(skip)]
     pub codemod: String,
     #[serde(skip)]

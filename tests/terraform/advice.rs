@@ -2,6 +2,7 @@
 
 use libtest_mimic::Trial;
 
+use crate::moto::Moto;
 use crate::project::Project;
 use crate::support::example::Example;
 use crate::support::{Run, Sandbox};
@@ -11,6 +12,8 @@ pub fn trials() -> Vec<Trial> {
     let mut trials =
         with_each(&Tool::ALL, "advice::new_caller", a_new_caller_of_a_prepared_library);
     trials.extend(with_each(&Tool::CURRENT, "advice::target_commands", the_printed_commands));
+    trials.extend(with_each(&[Tool::Terraform], "advice::lookup", a_lookup_finds_all_that_it_will));
+    trials.extend(with_each(&Tool::ALL, "advice::plan_log", each_form_of_log_leads_to_the_fix));
     trials
 }
 
@@ -68,4 +71,52 @@ fn the_printed_commands(tool: Tool) {
         Run::of(shell.arg(tool.program()), "").exits(0);
     }
     project.apply(&[]).succeeds("the plain apply");
+}
+
+const SUBNETS_OF_A_NEW_VPC: &str = r#"resource "aws_vpc" "main" {
+  cidr_block = "10.0.0.0/16"
+}
+
+resource "aws_subnet" "private" {
+  count      = 2
+  vpc_id     = aws_vpc.main.id
+  cidr_block = "10.0.${count.index}.0/24"
+}
+
+resource "aws_security_group" "unrelated" {
+  vpc_id = aws_vpc.main.id
+}
+
+data "aws_subnets" "all" {
+  filter {
+    name   = "vpc-id"
+    values = [aws_vpc.main.id]
+  }
+}
+
+resource "terraform_data" "mount" {
+  for_each = toset(data.aws_subnets.all.ids)
+}
+"#;
+
+fn a_lookup_finds_all_that_it_will(tool: Tool) {
+    let mut project = Project::new(tool, Sandbox::new(&[("main.tf", SUBNETS_OF_A_NEW_VPC)]));
+    project.moto = Some(Moto::start());
+    let report = project.tffix(&["--check", "--format=json"]).exits(1).json();
+    assert_eq!(report["findings"][0]["targets"], serde_json::json!([["aws_subnet.private"]]));
+    project.apply(&["-target=aws_subnet.private"]).succeeds("the targeted apply");
+    project.apply(&[]).succeeds("the plain apply");
+    project.plan(&[]).changes_nothing("the next plan");
+}
+
+fn each_form_of_log_leads_to_the_fix(tool: Tool) {
+    let example = Example::named("known-values", "echoed-argument");
+    let project = Project::new(tool, example.sandbox());
+    for flags in [&[][..], &["-no-color"], &["-json"]] {
+        project.reset(&example.files);
+        let plan = Run::of(tool.command(&project).arg("plan").args(flags), "").exits(1);
+        let log = plan.stdout + &plan.stderr;
+        Run::of(project.tffix_command().arg("--plan-log=-"), &log).exits(0).reports("1 fixed");
+        project.plan(&[]).succeeds("the plan after the fix");
+    }
 }

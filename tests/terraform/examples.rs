@@ -7,6 +7,7 @@ use libtest_mimic::Trial;
 use regex::Regex;
 use serde_json::Value;
 
+use crate::moto::Moto;
 use crate::project::{Project, STATE};
 use crate::support::downloads::MANIFEST;
 use crate::support::example::{Example, Expect, codemods, configuration, has_error};
@@ -47,7 +48,7 @@ fn can_be_applied(example: &Example) -> bool {
     let is_offline = |kind: &str| {
         OFFLINE.contains(&kind.split('_').next().unwrap()) || OFFLINE_KUBECTL.contains(&kind)
     };
-    types.all(|found| is_offline(&found[1]))
+    (example.moto || types.all(|found| is_offline(&found[1])))
         && (!calls_remote_module(&example.files) || example.files.contains_key(MANIFEST))
         && example.tools.as_ref().is_none_or(|tools| !tools.is_empty())
 }
@@ -122,7 +123,9 @@ impl Case {
                 .extend(arg.strip_prefix("--var-file=").map(|file| format!("-var-file={file}")));
             example.args.extend((!arg.starts_with("--state=")).then_some(arg));
         }
-        Self { project: Project::new(tool, example.sandbox()), example, var_files }
+        let mut project = Project::new(tool, example.sandbox());
+        project.moto = example.moto.then(Moto::start);
+        Self { project, example, var_files }
     }
 
     fn inputs(&self) -> Vec<&str> {
@@ -141,6 +144,7 @@ impl Case {
         let ordering = project.ordering();
 
         project.reset(&example.files);
+        project.moto.iter().for_each(Moto::empty);
         self.deploy(&if fails { self.first_steps() } else { Vec::new() });
         keeps_ordering(&project.ordering(), &ordering);
         let deployed = project.snapshot();

@@ -4,8 +4,10 @@ mod advice;
 mod deployed;
 mod documents;
 mod examples;
+mod formats;
 mod generated;
 mod guards;
+mod moto;
 mod project;
 #[path = "../support/runner.rs"]
 mod runner;
@@ -20,6 +22,7 @@ use std::process::ExitCode;
 /// Each module gives its tests as `trials()`; see [`tool::with_each`].
 fn main() -> ExitCode {
     let modules = [
+        formats::trials(),
         examples::trials(),
         advice::trials(),
         guards::trials(),

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
+use crate::moto::Moto;
 use crate::support::{Files, Run, Sandbox};
 use crate::tool::{Tool, plugin_dir};
 
@@ -15,6 +16,8 @@ pub const STATE: &str = "terraform.tfstate";
 pub struct Project {
     sandbox: Sandbox,
     pub tool: Tool,
+    /// What the AWS provider talks to, if it is used.
+    pub moto: Option<Moto>,
 }
 
 impl std::ops::Deref for Project {
@@ -28,13 +31,15 @@ impl std::ops::Deref for Project {
 impl Project {
     /// Runs `init`.
     pub fn new(tool: Tool, sandbox: Sandbox) -> Self {
-        let project = Self { sandbox, tool };
+        let project = Self { sandbox, tool, moto: None };
         project.run(&["init", &format!("-plugin-dir={}", plugin_dir().display())]).exits(0);
         project
     }
 
     pub fn run(&self, args: &[&str]) -> Run {
-        Run::of(self.tool.command(self).args(args).env("TF_CLI_ARGS", "-no-color"), "")
+        let mut command = self.tool.command(self);
+        command.envs(self.moto.iter().flat_map(Moto::environment));
+        Run::of(command.args(args).env("TF_CLI_ARGS", "-no-color"), "")
     }
 
     pub fn plan(&self, args: &[&str]) -> Outcome {

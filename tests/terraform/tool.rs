@@ -92,7 +92,7 @@ pub fn plugin_dir() -> PathBuf {
     setting("TFFIX_PLUGIN_DIR")
 }
 
-fn setting(name: &str) -> PathBuf {
+pub fn setting(name: &str) -> PathBuf {
     let value = std::env::var_os(name);
     value.unwrap_or_else(|| panic!("{name} is not set: run `eval \"$(.ci/tools)\"`")).into()
 }

@@ -16,6 +16,7 @@ pub use transaction::temporary_beside;
 
 use super::paths::common_ancestor;
 use super::secret_moves;
+use super::vendor::ModuleCopy;
 use crate::edit::FileChange;
 use crate::engine::{Fix, Outcome};
 use crate::problem::Problem;
@@ -23,16 +24,17 @@ use crate::report::Written;
 
 struct Unit<'a> {
     changes: Vec<&'a FileChange>,
+    copies: Vec<&'a ModuleCopy>,
     fixes: Vec<&'a Fix>,
 }
 
-/// Writes `outcome.changes`, and adds what went wrong to its problems. `paths` are those of the run.
-pub fn write(outcome: &mut Outcome, paths: &[PathBuf]) -> Result<Written> {
+/// Writes `outcome.changes` and `copies`, and adds what went wrong to its problems. `paths` are those of the run.
+pub fn write(outcome: &mut Outcome, copies: &[ModuleCopy], paths: &[PathBuf]) -> Result<Written> {
     let folders: Vec<_> =
         outcome.changes.iter().filter_map(|it| Some(it.path.parent()?.to_owned())).collect();
     let _lock = (!folders.is_empty()).then(|| lock::lock(common_ancestor(&folders)));
     let signals = Signals::defer().context("cannot prepare for signals")?;
-    let units = units(outcome);
+    let units = units(outcome, copies);
     let results: Vec<_> = units.par_iter().map(|unit| land(unit, paths, &signals)).collect();
     signals.resume();
 
@@ -67,7 +69,23 @@ fn land(
         let cause = format!("not written: cannot save its `state mv` commands: {error}");
         vec![Problem::new(&unit.changes[0].path, cause)]
     })?;
-    transaction::commit(&unit.changes, || signals.arrived.load(Ordering::SeqCst))?;
+    // Nothing reads a copy until its call is changed.
+    let mut copied = Vec::new();
+    let copies = unit.copies.iter().try_for_each(|copy| {
+        copy.write()
+            .map_err(|error| vec![Problem::new(&copy.dir, format!("not written: {error}"))])?;
+        copied.push(&copy.dir);
+        Ok(())
+    });
+    let commit = |()| transaction::commit(&unit.changes, || signals.arrived.load(Ordering::SeqCst));
+    copies.and_then(commit).map_err(|mut problems| {
+        let left =
+            copied.into_iter().filter_map(|dir| Some((dir, std::fs::remove_dir_all(dir).err()?)));
+        problems.extend(
+            left.map(|(dir, error)| Problem::new(dir, format!("cannot remove it: {error}"))),
+        );
+        problems
+    })?;
     Ok(script.map(|mut script| {
         script.disable_cleanup(true);
         script.to_path_buf()
@@ -75,27 +93,37 @@ fn land(
 }
 
 /// The connected parts of the graph of files and accepted fixes, in the order of their first files.
-fn units(outcome: &Outcome) -> Vec<Unit<'_>> {
+fn units<'a>(outcome: &'a Outcome, copies: &'a [ModuleCopy]) -> Vec<Unit<'a>> {
+    // A copy is written whole, so it counts as one file.
+    let node = |change: &'a FileChange| {
+        copies
+            .iter()
+            .map(|copy| &*copy.dir)
+            .find(|dir| change.path.starts_with(dir))
+            .unwrap_or(&change.path)
+    };
+    let mut unplaced_copies: FxHashMap<&Path, _> = copies.iter().map(|it| (&*it.dir, it)).collect();
     let mut unplaced: FxHashMap<&Path, _> =
         outcome.changes.iter().map(|it| (&*it.path, it)).collect();
     let mut fixes_of = FxHashMap::<&Path, Vec<&Fix>>::default();
     let mut unplaced_fixes = FxHashSet::default();
     for fix in outcome.findings.iter().filter_map(|finding| finding.fix.as_ref()) {
         if fix.accepted && unplaced_fixes.insert(fix.id) {
-            fix.changes.iter().for_each(|it| fixes_of.entry(&it.path).or_default().push(fix));
+            fix.changes.iter().for_each(|it| fixes_of.entry(node(it)).or_default().push(fix));
         }
     }
 
     let mut units = Vec::new();
     for first in &outcome.changes {
-        let mut unit = Unit { changes: Vec::new(), fixes: Vec::new() };
+        let mut unit = Unit { changes: Vec::new(), copies: Vec::new(), fixes: Vec::new() };
         let mut pending = vec![&*first.path];
         while let Some(path) = pending.pop() {
             unit.changes.extend(unplaced.remove(path));
+            unit.copies.extend(unplaced_copies.remove(path));
             for fix in fixes_of.remove(path).unwrap_or_default() {
                 if unplaced_fixes.remove(&fix.id) {
                     unit.fixes.push(fix);
-                    pending.extend(fix.changes.iter().map(|change| &*change.path));
+                    pending.extend(fix.changes.iter().map(node));
                 }
             }
         }

@@ -43,7 +43,7 @@ pub fn blocker<'p>(plan: &'p Plan, origin: &Rc<Origin>) -> Option<Blocker<'p>> {
     let mut chain: Vec<Source<'p>> = Vec::new();
     let mut origin = Rc::clone(origin);
     loop {
-        let source = data_source_of(plan, &origin)?;
+        let source = plan.source_of(&origin).filter(|it| it.block.kind() == "data")?;
         if chain
             .iter()
             .any(|seen| std::ptr::eq(seen.block, source.block) && seen.scope == source.scope)
@@ -65,19 +65,6 @@ pub fn blocker<'p>(plan: &'p Plan, origin: &Rc<Origin>) -> Option<Blocker<'p>> {
         }
         chain.push(source);
     }
-}
-
-/// The instance of a data source that `origin` is a result of.
-fn data_source_of<'p>(plan: &'p Plan, origin: &Origin) -> Option<Source<'p>> {
-    let ((data, key), calls) = origin.owner.as_ref()?.0.split_last()?;
-    let scope = calls.iter().try_fold(plan.top(), |scope, (call, key)| {
-        let call = call.find_in(scope.module())?;
-        let place = scope.expansion(call).instances.iter().position(|it| it.key == *key)?;
-        scope.children(call).get(place).copied()
-    })?;
-    let block = data.find_in(scope.module()).filter(|block| block.kind() == "data")?;
-    let instance = scope.expansion(block).instances.iter().find(|it| it.key == *key)?.clone();
-    Some(Source { scope, block, instance })
 }
 
 /// Frees `sources`, and whatever else a `count` or `for_each` under the same calls needs.

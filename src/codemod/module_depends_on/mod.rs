@@ -4,6 +4,7 @@
 //! each call on the way to them (`argument`) and makes all else in the modules wait (`gates`).
 
 mod argument;
+mod dropped;
 mod early;
 mod gates;
 mod inspection;
@@ -15,7 +16,7 @@ mod tests;
 
 use crate::codemod::definition::{Codemod, Inspection};
 use crate::eval::Fault;
-use crate::rewrite::{Attempt, Decline, Settings};
+use crate::rewrite::{Attempt, Decline, Settings, any_proposal};
 use early::Blocker;
 
 pub static CODEMOD: Codemod = Codemod {
@@ -28,14 +29,24 @@ pub static CODEMOD: Codemod = Codemod {
 };
 
 fn repair(fault: &Fault<'_>, _: Settings) -> Attempt {
-    match early::blocker(fault.scope().plan, &fault.origin) {
+    let plan = fault.scope().plan;
+    // In the user's own module, an input can carry all of the ordering.
+    let may_drop = plan.tree.is_read_only(fault.scope().module());
+    match early::blocker(plan, &fault.origin) {
         None => Err(Decline::NotApplicable),
-        Some(Blocker::Own(source)) => Ok(vec![own_dependency::propose(&source)?]),
+        Some(Blocker::Own(source)) => {
+            let dropped = may_drop.then(|| dropped::from_source(&source));
+            any_proposal([own_dependency::propose(&source)].into_iter().chain(dropped))
+        }
         Some(Blocker::Condition(source)) => Err(Decline::Because(format!(
             "`{}` has a precondition or a postcondition, so it waits for every resource upstream of it. \
              Move the condition to a block that uses it.",
             source.block.address()
         ))),
-        Some(Blocker::Calls(sources)) => Ok(vec![early::for_fault(fault, &sources)?.proposal()?]),
+        Some(Blocker::Calls(sources)) => {
+            let passed = early::for_fault(fault, &sources).map_err(Decline::from);
+            let dropped = may_drop.then(|| dropped::from_calls(&sources));
+            any_proposal([passed.and_then(|reads| reads.proposal())].into_iter().chain(dropped))
+        }
     }
 }

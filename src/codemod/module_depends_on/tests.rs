@@ -31,6 +31,7 @@ fn run_with(preventive: bool, files: &[(&str, &str)]) -> Run {
         codemods: vec![CODEMOD.name],
         unsafe_fixes: true,
         preventive,
+        ..Options::default()
     };
     let mut outcome = engine::run(&fixture.load(), &options, &Unattended);
     assert_eq!(outcome.problems, []);
@@ -235,8 +236,8 @@ fn downloaded(module: &str) -> Run {
 #[test]
 fn a_downloaded_module_is_taken_as_it_is() {
     let without = downloaded(COUNTED);
-    assert_eq!(without.written, "");
-    assert!(without.notes().contains("without a `module_depends_on` input"));
+    assert!(!without.written.contains("depends_on"), "{}", without.written);
+    assert!(without.risks().contains("would no longer wait for `aws_vpc.a`"));
 
     let marker = "resource \"null_resource\" \"module_depends_on\" { count = length(var.module_depends_on) > 0 ? 1 : 0 }\n";
     let module = offering("list(any)", "[]") + marker + COUNTED;

@@ -1,5 +1,6 @@
 //! Gives static keys to a set of apply-time values, or to a map with one in its keys.
 
+mod at_call;
 mod attribute_keys;
 mod distinct;
 mod elements;
@@ -54,6 +55,7 @@ fn repair(fault: &Fault<'_>, settings: Settings) -> Attempt {
             .pass_existing_helper(fault),
     ];
     results.extend(strategies::proposals(&group, settings));
+    results.extend(at_call::proposals(fault, &group, settings).into_iter().map(Ok));
     results.push(distinct::without_distinct(fault));
     any_proposal(results)
 }

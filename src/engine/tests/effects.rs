@@ -32,7 +32,11 @@ fn call(tree: &Tree, name: &str) -> BlockId {
 #[test]
 fn what_is_not_declared_is_rejected() {
     for (old, new, why) in [
-        ("{ depends_on = [a.db] }", "{}", "`a.app` would no longer wait for `a.db`"),
+        (
+            "{ depends_on = [a.db] }",
+            "{}",
+            "`a.app`, `module.n.a.inner` would no longer wait for `a.db`",
+        ),
         ("{ x = 1 }", "{ y = 1 }", "`a.each`, which plans today, would get other keys"),
         ("{ x = 1 }", "{ x = 1, y = 2 }", "`a.each` would have other instances"),
         ("\"db\" {}", "\"db\" { size = 1 }", "`a.db` would get another `size`"),
@@ -53,7 +57,7 @@ fn a_dropped_edge_excuses_nothing_else() {
         ("main.tf", "  depends_on = [a.db]\n", "after = [a.db]\n", &declared);
     assert_eq!(verify(&FILES, &[waiver]), Ok(vec![String::new()]));
     for (old, new, loser) in [
-        ("{ depends_on = [a.db] }", "{}", "`a.app`"),
+        ("{ depends_on = [a.db] }", "{}", "`a.app`, `module.n.a.inner`"),
         ("depends_on = [a.app]", "after = [a.app]", "`module.n.a.inner`"),
     ] {
         let why = verify(&FILES, &[waiver, ("main.tf", old, new, NO_EFFECTS)]).unwrap_err();

@@ -13,8 +13,10 @@ use super::pairing::{self, ScopedBlock};
 use super::{DeployedAt, Edit};
 use crate::eval::value::Value;
 use crate::eval::{Instance, Plan, Scope, Stage, World};
-use crate::rewrite::Effects;
-use crate::workspace::{Address, BlockId, Declaration, Deployment, InstanceKey, Module, Target};
+use crate::rewrite::{Effects, Transfer};
+use crate::workspace::{
+    Address, BlockAddress, BlockId, Declaration, Deployment, InstanceKey, Module, Target,
+};
 
 const MOST_PASSES: usize = 20;
 
@@ -126,12 +128,18 @@ impl Pass<'_> {
                     .declarations_of("import")
                     .find(|other| other.address() == block.address()),
                 ("resource" | "data" | "ephemeral" | "module" | "output", _) => {
-                    same_named(after, block)
+                    match transfer_partner(effects, before, block) {
+                        Some(partner) => partner.find_in(new_module),
+                        None => same_named(after, block),
+                    }
                 }
                 _ => continue,
             };
             match successor.map(|block| ScopedBlock { scope: after, block }) {
                 Some(_) if !self.impact.includes(&before.static_address(block)) => {}
+                // All that reads a download is in sight, and is compared itself.
+                Some(_)
+                    if block.kind() == "output" && before.plan.tree.is_read_only(old_module) => {}
                 Some(new) if block.kind() == "output" => self.outputs(old, new),
                 Some(new) => self.blocks(old, new, rename.map(|rename| &rename.key)),
                 None if block.kind() == "data" => {}
@@ -193,8 +201,9 @@ impl Pass<'_> {
         let moves = |(instance, position): (&Instance, &Option<usize>)| {
             position.is_some_and(|position| news[position].key != instance.key)
         };
-        let is_rekeyed =
-            renamed_to.is_none() && (rekey.is_some() || olds.iter().zip(&pairs).any(moves));
+        let is_transferred = id.address != new.id().address;
+        let is_rekeyed = renamed_to.is_none()
+            && (rekey.is_some() || is_transferred || olds.iter().zip(&pairs).any(moves));
         let children = (old.block.kind() == "module")
             .then(|| (old.scope.children(old.block), new.scope.children(new.block)));
         for (position, (instance, paired)) in olds.iter().zip(pairs).enumerate() {
@@ -256,7 +265,8 @@ impl Pass<'_> {
         (old, instance): (ScopedBlock<'_>, &Instance),
         (new, successor): (ScopedBlock<'_>, &Instance),
     ) {
-        let (mut before, mut after) = (old.configuration(instance), new.configuration(successor));
+        let mut before = old.scope.configuration(old.block, instance);
+        let mut after = new.scope.configuration(new.block, successor);
         // Of a module that tffix cannot see, only the arguments that a candidate answers for may differ.
         let id = old.id();
         for edge in self.effects.dropped_edges.iter().filter(|edge| edge.call == id) {
@@ -307,7 +317,7 @@ impl Pair {
         let mut callers = callers.map(|caller| caller.instance);
         Self {
             block: old.id(),
-            from: new.scope.instance_address(new.block, &instance.key),
+            from: new.scope.instance_address(old.block, &instance.key),
             to: new.scope.instance_address(new.block, &successor.key),
             deployed_at: old.scope.deployed_instance_address(old.block, &instance.key),
             secret: is_secret(instance) || is_secret(successor) || callers.any(|it| is_secret(&it)),
@@ -322,6 +332,19 @@ pub fn carries_dropped_edge(effects: &Effects, module: &Module, block: &Declarat
     module.downloaded
         && block.kind() == "resource"
         && effects.dropped_edges.iter().any(|edge| is_named(edge.input))
+}
+
+/// The resource that `block` trades its instances with. One of the two has none.
+pub fn transfer_partner<'a>(
+    effects: &'a Effects,
+    scope: Scope<'_>,
+    block: &Declaration,
+) -> Option<&'a BlockAddress> {
+    effects.transfers.iter().find_map(|Transfer { call, from, to }| {
+        scope.caller().filter(|it| BlockId::of(it.scope.module(), it.call) == *call)?;
+        let own = BlockAddress::of(block);
+        [(from, to), (to, from)].into_iter().find(|(one, _)| **one == own).map(|(_, other)| other)
+    })
 }
 
 fn same_named<'p>(scope: Scope<'p>, block: &Declaration) -> Option<&'p Declaration> {

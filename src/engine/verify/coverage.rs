@@ -29,6 +29,8 @@ pub struct Consequences {
     pub secret_moves: Vec<Move>,
     pub deployments: Vec<Covered>,
     pub unlisted: Vec<DeploymentId>,
+    /// It has a risk that another candidate may be free of.
+    pub is_last_resort: bool,
 }
 
 impl Consequences {
@@ -44,6 +46,7 @@ impl Consequences {
         self.secret_moves.append(&mut other.secret_moves);
         self.deployments.append(&mut other.deployments);
         self.unlisted.append(&mut other.unlisted);
+        self.is_last_resort |= other.is_last_resort;
     }
 }
 
@@ -55,7 +58,7 @@ pub fn cover(
     compared: &Compared,
     variation: &Variation,
 ) -> Result<Conclusion, String> {
-    let (edit, Compared { impact, simulated, deployed }) = (check.edit, compared);
+    let (edit, Compared { impact, simulated, deployed, .. }) = (check.edit, compared);
     let deployed: Deployed<'_> = deployed.as_ref().map(|(state, comparison)| (state, comparison));
     let mut conclusion = Conclusion {
         consequences: vec![Consequences::default(); edit.candidates.len()],
@@ -286,7 +289,7 @@ fn tests_naming(tree: &Tree, blocks: &BTreeSet<&BlockId>) -> Option<Risk> {
         let dir = &tree.module(block.module).dir;
         let above = tree.modules_above([block.module]).into_iter().map(|id| tree.module(id));
         let around = dir.ancestors().filter_map(|dir| tree.module_at(dir));
-        for module in above.chain(around) {
+        for module in above.chain(around).filter(|module| !module.downloaded) {
             for (path, text) in module.test_files() {
                 let mut found = mention.captures_iter(&text);
                 if found.any(|it| it.get(1).is_none() || !it[2].ends_with(')')) {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Edit;
+use crate::rewrite::Transfer;
 use crate::semantic::Graph;
 use crate::workspace::{BlockId, ModuleId, Root};
 
@@ -33,6 +34,10 @@ impl Impact {
                     (format!("{it}{}", rename.from.address), format!("{it}{}", rename.to))
                 }),
             );
+        }
+        for Transfer { call, from, to } in &edit.effects.transfers {
+            let calls = before.addresses_of(call);
+            renamed.extend(calls.map(|call| (format!("{call}.{from}"), format!("{call}.{to}"))));
         }
         // An inner call is renamed while its address still has the old names of the outer ones.
         renamed.sort_by_key(|(from, _)| std::cmp::Reverse(from.len()));
@@ -80,7 +85,7 @@ impl Impact {
         self.before.visits.len()
     }
 
-    /// Checks that the graph has gained no mistake and no cycle, and has lost no ordering.
+    /// Checks that the graph has gained no mistake and no cycle.
     pub fn check(&self) -> Result<(), String> {
         let (before, after) = (&self.before, &self.after);
         if let Some(mistake) = after.graph.mistakes.difference(&before.graph.mistakes).next() {
@@ -89,6 +94,13 @@ impl Impact {
         if after.has_cycle && !before.has_cycle {
             return Err("it would make a dependency cycle".to_owned());
         }
+        Ok(())
+    }
+
+    /// Which resources no longer wait for which, as a clause. Nothing if no ordering is lost.
+    pub fn lost_ordering(&self) -> Option<String> {
+        let (before, after) = (&self.before, &self.after);
+        let (mut resources, mut awaited) = (Vec::new(), BTreeSet::new());
         for (resource, successor) in
             before.graph.managed.iter().zip(&self.successors).filter(|_| !before.has_cycle)
         {
@@ -101,13 +113,25 @@ impl Impact {
                     .binary_search_by_key(word, |(word, _)| *word)
                     .map_or(0, |at| is.resources[at].1)
             };
-            let mut lost = was.resources.iter().map(|(word, bits)| (word, bits & !kept(word)));
-            if let Some((word, bits)) = lost.find(|(_, bits)| *bits != 0) {
-                let awaited = &before.graph.managed[word * 64 + bits.trailing_zeros() as usize];
-                return Err(format!("`{resource}` would no longer wait for `{awaited}`"));
+            let lost = was.resources.iter().map(|(word, bits)| (word, bits & !kept(word)));
+            let mut lost = lost.filter(|(_, bits)| *bits != 0).peekable();
+            resources.extend(lost.peek().map(|_| resource));
+            for (word, bits) in lost {
+                let places = (0..64).filter(|bit| bits >> bit & 1 == 1);
+                awaited.extend(places.map(|bit| &before.graph.managed[word * 64 + bit]));
             }
         }
-        Ok(())
+        let [resources, awaited] = [resources, Vec::from_iter(awaited)].map(|it| some_of(&it));
+        (!resources.is_empty()).then(|| format!("{resources} would no longer wait for {awaited}"))
+    }
+}
+
+fn some_of(addresses: &[&String]) -> String {
+    const NAMED: usize = 4;
+    let named = Vec::from_iter(addresses.iter().take(NAMED).map(|it| format!("`{it}`"))).join(", ");
+    match addresses.len().saturating_sub(NAMED) {
+        0 => named,
+        more => format!("{named} and {more} more"),
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod chain;
 mod comparison;
+mod copies;
 mod coverage;
 mod impact;
 mod moves;
@@ -29,6 +30,7 @@ use super::detect::ScenarioFindings;
 use super::edited_tree::EditedTree;
 use super::scenario::Scenarios;
 use super::{Move, Options};
+use crate::eval::{Stage, World};
 use crate::rewrite::{Effects, OldKeys, Rekey, Risk, add_new};
 use crate::workspace::{BlockId, Tree};
 
@@ -168,6 +170,11 @@ impl Verifier<'_> {
 }
 
 impl Edit<'_> {
+    /// One in which the old code and the new can be compared.
+    fn world(&self, stage: Stage) -> World {
+        World { formatted: self.effects.formatted[..].into(), ..World::at(stage) }
+    }
+
     /// Each candidate that gives `block` other keys, and what the old ones are. An error if none does.
     fn rekeying(&self, block: &BlockId) -> Result<Vec<(usize, OldKeys)>, String> {
         let declared = |(position, candidate): (usize, &Candidate)| {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::eval::expression::{Bindings, evaluate};
 use crate::eval::value::{Type, Value};
-use crate::eval::{Attributes, Instance, Scope};
+use crate::eval::{Instance, Scope};
 use crate::rewrite::KeyList;
 use crate::workspace::{BlockId, Declaration, InstanceKey};
 
@@ -22,17 +22,8 @@ impl ScopedBlock<'_> {
         BlockId::of(self.scope.module(), self.block)
     }
 
-    pub fn configuration(self, instance: &Instance) -> Attributes {
-        let mut attributes = self.scope.arguments(self.block, instance, None);
-        attributes.append(&mut self.scope.provisioning(self.block, instance));
-        attributes
-    }
-
-    /// Equal for instances whose known arguments are.
     pub fn fingerprint(self, instance: &Instance) -> Option<u64> {
-        let mut known = self.configuration(instance);
-        known.retain(|_, value| value.fingerprint().is_some());
-        Value::object(known).fingerprint()
+        self.scope.fingerprint(self.block, instance)
     }
 }
 

@@ -1,6 +1,6 @@
 //! An edit can change when a data source is read: by what it waits for, or by what a plan knows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::impact::Impact;
 use super::scenario_check::ScenarioCheck;
@@ -27,28 +27,36 @@ pub fn check_none_deferred(check: &ScenarioCheck<'_>) -> Result<(), String> {
 }
 
 /// What speaks against each read that the edit brings forward to the plan and no candidate declares.
-pub fn doubts_about_early_reads(check: &ScenarioCheck<'_>, impact: &Impact) -> Vec<String> {
-    let is_reached = |address: &str| impact.includes(address);
+/// An error is a clause about a read that would fail.
+pub fn doubts_about_early_reads(
+    check: &ScenarioCheck<'_>,
+    impact: &Impact,
+) -> Result<Vec<String>, String> {
     let before = check.scenario.plan(check.edit.before);
-    let mut was_deferred = BTreeMap::<String, bool>::new();
-    for_each_source(&before, &is_reached, &mut |source| {
+    // By what it reads, as its key may change.
+    let instance = |it: &Source<'_>| {
+        (it.scope.static_address(it.block), it.scope.fingerprint(it.block, &it.instance))
+    };
+    let (mut had_deferred, mut was_read) = (BTreeSet::new(), BTreeSet::new());
+    for_each_source(&before, &|address| impact.includes(address), &mut |source| {
         let id = BlockId::of(source.scope.module(), source.block);
-        if !check.edit.effects.early_reads.contains(&id) {
-            let address = source.scope.static_address(source.block);
-            *was_deferred.entry(address).or_insert(true) &= source.deferral().is_some();
+        if source.deferral().is_none() {
+            was_read.insert(instance(&source));
+        } else if !check.edit.effects.early_reads.contains(&id) {
+            had_deferred.insert(source.scope.static_address(source.block));
         }
     });
-    was_deferred.retain(|_, deferred| *deferred);
     let mut doubts = Vec::new();
-    if !was_deferred.is_empty() {
+    if !had_deferred.is_empty() {
         let after = check.scenario.plan(check.edit.after);
-        for_each_source(&after, &|address| was_deferred.contains_key(address), &mut |source| {
-            if source.deferral().is_none() {
-                doubts.extend(doubt_about_early_read(&before, &source).unwrap_or_else(Some));
+        for_each_source(&after, &|address| had_deferred.contains(address), &mut |source| {
+            if source.deferral().is_none() && !was_read.contains(&instance(&source)) {
+                doubts.extend(doubt_about_early_read(&before, &source).transpose());
             }
         });
     }
-    doubts
+    let doubts: Result<_, String> = doubts.into_iter().collect();
+    doubts.map_err(|why| why.trim_end_matches('.').to_owned())
 }
 
 /// Visits the instances of the data sources whose addresses `is_wanted` picks.

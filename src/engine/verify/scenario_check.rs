@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::chain::DeclaredInstance;
-use super::comparison::{Comparison, Purpose, carries_dropped_edge, compare};
+use super::comparison::{Comparison, Purpose, carries_dropped_edge, compare, transfer_partner};
 use super::coverage::{self, Consequences};
 use super::impact::Impact;
 use super::variation::Variation;
-use super::{DeployedAt, Edit, reads, remote};
+use super::{DeployedAt, Edit, copies, reads, remote};
 use crate::engine::candidate::Candidate;
 use crate::engine::scenario::Scenario;
 use crate::eval::{Plan, Scope, Stage, World};
@@ -33,6 +33,8 @@ pub struct Conclusion {
 /// What a check saw of the instances before and after.
 pub struct Compared {
     pub impact: Impact,
+    /// A clause.
+    pub lost_ordering: Option<String>,
     pub simulated: Comparison,
     pub deployed: Option<(Arc<State>, Comparison)>,
 }
@@ -51,6 +53,10 @@ impl ScenarioCheck<'_> {
         let (edit, deployment) = (self.edit, &self.scenario.deployment);
         let impact = Impact::of(edit, &deployment.root);
         impact.check()?;
+        let lost_ordering = impact.lost_ordering();
+        if let Some(lost) = lost_ordering.as_ref().filter(|_| !edit.effects.drops_depends_on) {
+            return Err(lost.clone());
+        }
         if !edit.effects.renames.is_empty() {
             reads::check_none_deferred(self)?;
         }
@@ -66,13 +72,13 @@ impl ScenarioCheck<'_> {
             self.scenario.state(self.original).map_err(|_| "the root's state cannot be used")?;
         let deployed = state.map(|state| {
             let stage = Stage::Deployed(Arc::clone(state));
-            let world = World { deployed_at: Arc::clone(self.deployed_at), ..World::at(stage) };
+            let world = World { deployed_at: Arc::clone(self.deployed_at), ..edit.world(stage) };
             let comparison = compare(edit, deployment, world, &impact, Purpose::CurrentInputs);
             comparison.map(|comparison| (Arc::clone(state), comparison))
         });
         let deployed =
             deployed.transpose().map_err(|why| format!("with the given state, {why}"))?;
-        Ok(Compared { deployed, impact, simulated })
+        Ok(Compared { deployed, impact, lost_ordering, simulated })
     }
 
     /// What it all means for each candidate. An error is a clause.
@@ -83,8 +89,12 @@ impl ScenarioCheck<'_> {
     ) -> Result<Conclusion, String> {
         let mut conclusion = coverage::cover(self, compared, variation)?;
         let mut reasons = remote::check_calls(self, &compared.impact, variation.edited())?;
+        reasons.extend(compared.lost_ordering.iter().map(|lost| format!("{lost}.")));
         if self.scenario.is_real() {
-            reasons.extend(reads::doubts_about_early_reads(self, &compared.impact));
+            let doubts = reads::doubts_about_early_reads(self, &compared.impact)?;
+            let is_avoidable = !doubts.is_empty() || compared.lost_ordering.is_some();
+            conclusion.consequences.iter_mut().for_each(|it| it.is_last_resort |= is_avoidable);
+            reasons.extend(doubts.into_iter().chain(copies::path_in_argument(self)));
         }
         for reason in reasons {
             // Only by itself does a candidate show that such a risk is its own.
@@ -100,7 +110,7 @@ impl ScenarioCheck<'_> {
         impact: &Impact,
         reversed: bool,
     ) -> Result<Comparison, String> {
-        let world = World::at(Stage::SimulatedApply { reversed });
+        let world = self.edit.world(Stage::SimulatedApply { reversed });
         compare(self.edit, deployment, world, impact, Purpose::CurrentInputs)
     }
 
@@ -139,7 +149,10 @@ fn add_known_keys(
         .declarations()
         .iter()
         .filter(|block| matches!(block.kind(), "resource" | "module"));
-    let stored = stored.filter(|block| !carries_dropped_edge(effects, scope.module(), block));
+    let stored = stored.filter(|block| {
+        !carries_dropped_edge(effects, scope.module(), block)
+            && transfer_partner(effects, scope, block).is_none()
+    });
     for block in stored.filter(|block| impact.includes(&scope.static_address(block))) {
         scope.plan.context.renew_allowance();
         let expansion = scope.expansion(block);

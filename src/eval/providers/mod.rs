@@ -4,10 +4,12 @@
 //! and the results that are computed here.
 
 pub mod facts;
+mod formats;
 mod kubectl;
 mod models;
 mod table;
 
+pub use formats::{Format, Part, ProviderValue, TypeAttribute};
 pub use kubectl::{manifest_keys, matching_files};
 use table::{Row, Unset};
 
@@ -67,7 +69,10 @@ pub(super) fn adjust_arguments(scope: Scope<'_>, block: &Declaration, arguments:
 fn is_generated_when_null(schema: &str, name: &str) -> bool {
     match table::row(schema, name) {
         Some(row) => row.unset != Unset::Default(serde_json::Value::Null),
-        None => matches!(name, "id" | "name" | "bucket" | "identifier"),
+        None => {
+            matches!(name, "id" | "name" | "bucket" | "identifier")
+                || formats::is_part(schema, name)
+        }
     }
 }
 
@@ -84,6 +89,9 @@ pub(super) fn add_results(
     };
     for (name, model) in models::of(&subject.others.schema) {
         add(name, &|| model(subject));
+    }
+    for (name, value) in formats::simulated(subject) {
+        add(&name, &|| Some(value.clone()));
     }
     if let Some(name) = only.filter(|_| subject.scope.plan.world.simulation().is_some()) {
         add(name, &|| models::simulated_list(subject, name));

@@ -54,6 +54,11 @@ impl Code {
         piece.read(&node.file().text, &[])
     }
 
+    /// Followed by `.name` as one more step, which a splat before it covers.
+    pub fn then_attribute(&self, name: &str) -> Self {
+        Self::from_tree(Kind::Attribute(name.into()), vec![self.clone()], Layout::Automatic)
+    }
+
     /// Followed by `steps`, which are written in `node`. `index` gives the code for each key.
     pub fn then_steps_with<'p>(
         &self,

@@ -31,6 +31,11 @@ impl<'p> UnknownTest<'p> {
         let replacement = |own: &Self, property| own.test.result(property);
         Self { node: node.clone(), test, other_half: None, replacement }
     }
+
+    /// It is in a download, so the search goes on to the tests that feed it.
+    pub fn is_read_only(&self) -> bool {
+        self.node.scope.plan.tree.is_read_only(self.node.module())
+    }
 }
 
 /// The tests that one codemod is for.
@@ -68,7 +73,11 @@ impl<'p> Search<'_, 'p> {
                 Some(found) => {
                     let halves = found.other_half.into_iter().chain([found.node.expr]);
                     self.seen.extend(halves.map(|half| (node.scope.call_path(), half as _)));
+                    let is_read_only = found.is_read_only();
                     self.found.push(Candidate::Test(found));
+                    if is_read_only {
+                        self.visit_parts(&node, is_counted);
+                    }
                 }
                 None => self.visit_parts(&node, is_counted),
             },

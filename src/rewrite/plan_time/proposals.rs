@@ -60,7 +60,10 @@ fn proposal(
 ) -> Result<Proposal, Decline> {
     let (mut fix, mut replacements) = (FixBuilder::default(), Vec::new());
     let (mut summary, mut reason) = (None, None);
-    for candidate in candidates {
+    let is_editable = |it: &&Candidate<'_>| !matches!(it, Candidate::Test(it) if it.is_read_only());
+    // With none to edit, the engine says which file is in the way.
+    let has_editable = candidates.iter().any(|it| is_editable(&it));
+    for candidate in candidates.iter().filter(|it| is_editable(it) || !has_editable) {
         let (node, derived) = match candidate {
             Candidate::Test(found) => {
                 let deriver = Deriver::new(&found.node, fuel, settings);

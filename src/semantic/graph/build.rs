@@ -6,9 +6,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::nodes::Graph;
 use crate::eval::{Reference, Referent, references_of, step_name};
-use crate::semantic::providers::{name_of_provider, providers_of};
 use crate::workspace::{
     BlockId, Declaration, Module, ModuleId, Root, Target, Tree, is_meta_argument_of_call,
+    name_of_provider, providers_of,
 };
 
 /// Calls past this many are taken as modules that tffix cannot see.

@@ -55,6 +55,27 @@ impl Graph {
         awaited.into_iter().map(|node| &*self.addresses[node]).collect()
     }
 
+    /// All that one of `addresses` waits for, which is itself only in a cycle.
+    pub fn awaited_by_others(
+        &self,
+        addresses: impl Iterator<Item = impl AsRef<str>>,
+    ) -> BTreeSet<&str> {
+        let places = addresses.filter_map(|address| self.place(address.as_ref()));
+        let next = places.flat_map(|node| &self.waits_for[node]);
+        self.awaited_by(next.map(|&node| &self.addresses[node]))
+    }
+
+    /// `addresses`, and all that wait for them.
+    pub fn waiting_for(&self, addresses: impl Iterator<Item = impl AsRef<str>>) -> BTreeSet<&str> {
+        let mut waiters = vec![Vec::new(); self.waits_for.len()];
+        for (node, awaited) in self.waits_for.iter().enumerate() {
+            awaited.iter().for_each(|&other| waiters[other].push(node));
+        }
+        let first = addresses.filter_map(|address| self.place(address.as_ref()));
+        let waiting = Self::reached(first, |node| waiters[node].iter().copied());
+        waiting.into_iter().map(|node| &*self.addresses[node]).collect()
+    }
+
     pub fn addresses_of(&self, block: &BlockId) -> impl Iterator<Item = &str> {
         self.blocks.get(block).into_iter().flatten().map(|&node| &*self.addresses[node])
     }

@@ -98,7 +98,7 @@ fn vary_from(
     let today = Plan::new(
         edit.before,
         &scenario.deployment,
-        simulation(&InputValues::new(), Results::Distinct),
+        simulation(edit, &InputValues::new(), Results::Distinct),
     );
     let mut instances = BTreeMap::new();
     today.top().for_each_scope(&mut |scope| {
@@ -111,8 +111,11 @@ fn vary_from(
             true => scenario.deployment.clone(),
             false => Deployment::of_module(edit.before.module(id), scenario.root().version),
         };
-        let alone =
-            Plan::new(edit.before, &deployment, simulation(&InputValues::new(), Results::Distinct));
+        let alone = Plan::new(
+            edit.before,
+            &deployment,
+            simulation(edit, &InputValues::new(), Results::Distinct),
+        );
         let impact = Impact::of(edit, &deployment.root);
         let mut run = VariationRun {
             edit,
@@ -127,9 +130,9 @@ fn vary_from(
     modules.iter().map(vary).collect()
 }
 
-fn simulation(inputs: &InputValues, results: Results) -> World {
+fn simulation(edit: &Edit<'_>, inputs: &InputValues, results: Results) -> World {
     let overrides = Rc::new(inputs.clone());
-    World { overrides, results, ..World::at(Stage::SimulatedApply { reversed: false }) }
+    World { overrides, results, ..edit.world(Stage::SimulatedApply { reversed: false }) }
 }
 
 struct VariationRun<'a> {
@@ -181,14 +184,14 @@ impl VariationRun<'_> {
                 let change = format!("When {}", other.change);
                 self.compare_in(
                     &start,
-                    simulation(&inputs, Results::Distinct),
+                    simulation(self.edit, &inputs, Results::Distinct),
                     &change,
                     if other.renames { Keys::MayBeRenamed } else { Keys::Stay },
                 );
                 if has_grown && is_rekeyed {
                     self.compare_in(
                         &start,
-                        simulation(&inputs, Results::Repeated),
+                        simulation(self.edit, &inputs, Results::Repeated),
                         REPEATED,
                         Keys::MayChange,
                     );
@@ -198,7 +201,7 @@ impl VariationRun<'_> {
                 let change = format!("When `{path}` has another element in place of its only one");
                 self.compare_in(
                     &start,
-                    simulation(&inputs, Results::Distinct),
+                    simulation(self.edit, &inputs, Results::Distinct),
                     &change,
                     Keys::Stay,
                 );
@@ -208,9 +211,19 @@ impl VariationRun<'_> {
     }
 
     fn vary_results(&mut self, start: &StartingPoint, inputs: &InputValues) {
-        self.compare_in(start, simulation(inputs, Results::Repeated), REPEATED, Keys::MayChange);
+        self.compare_in(
+            start,
+            simulation(self.edit, inputs, Results::Repeated),
+            REPEATED,
+            Keys::MayChange,
+        );
         let change = "When a provider leaves an attribute empty";
-        self.compare_in(start, simulation(inputs, Results::Empty), change, Keys::MayChange);
+        self.compare_in(
+            start,
+            simulation(self.edit, inputs, Results::Empty),
+            change,
+            Keys::MayChange,
+        );
     }
 
     /// Inputs besides today's are themselves tried against `today`. Nothing if the old code fails.
@@ -219,7 +232,7 @@ impl VariationRun<'_> {
         inputs: &InputValues,
         today: Option<&StartingPoint>,
     ) -> Option<StartingPoint> {
-        let world = simulation(inputs, Results::Distinct);
+        let world = simulation(self.edit, inputs, Results::Distinct);
         if let Some(today) = today {
             self.compare_in(
                 today,

@@ -1,7 +1,7 @@
 //! Which `provider` blocks a block uses.
 
+use super::Declaration;
 use crate::syntax::{Expr, ExprKind};
-use crate::workspace::Declaration;
 
 /// A provider's local name, and its alias if it has one.
 pub type ProviderName<'a> = (&'a str, Option<&'a str>);
@@ -21,6 +21,15 @@ pub fn providers_of(block: &Declaration) -> Vec<ProviderName<'_>> {
         Some(provider) => named_by(provider.value()),
         None => block.implied_provider().map(|name| (name, None)),
     })
+}
+
+/// The provider of the calling module that `call` passes as `inner`.
+pub fn passed_provider<'a>(
+    call: &'a Declaration,
+    inner: ProviderName<'_>,
+) -> Option<ProviderName<'a>> {
+    let ExprKind::Object(items) = &call.argument("providers")?.value().kind else { return None };
+    named_by(&items.iter().find(|item| named_by(&item.key) == Some(inner))?.value)
 }
 
 fn named_by(expr: &Expr) -> Option<ProviderName<'_>> {
