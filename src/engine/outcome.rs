@@ -40,7 +40,7 @@ impl Outcome {
             }
             all.findings.append(&mut group.findings);
             all.changes.append(&mut group.changes);
-            all.vendored.append(&mut group.vendored);
+            group.vendored.into_iter().for_each(|copy| all.add_copy(copy));
             all.problems.append(&mut group.problems);
             all.unfollowed_calls += group.unfollowed_calls;
             all.downloader = all.downloader.or(group.downloader);
@@ -53,6 +53,19 @@ impl Outcome {
         all.problems.sort();
         all.problems.dedup();
         all
+    }
+
+    /// Several groups may call different modules of one download.
+    fn add_copy(&mut self, mut copy: Vendored) {
+        match self.vendored.iter_mut().find(|it| it.package.copy == copy.package.copy) {
+            Some(first) => {
+                first.modules.append(&mut copy.modules);
+                first.code.append(&mut copy.code);
+                first.changes.append(&mut copy.changes);
+                first.summaries.append(&mut copy.summaries);
+            }
+            None => self.vendored.push(copy),
+        }
     }
 }
 

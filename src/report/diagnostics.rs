@@ -234,7 +234,7 @@ impl Printer<'_> {
             messages.push(labelled("help", &how_to_release(fix)));
         }
         let text = self.render(self.findings(group).elements(messages));
-        text + &diff.then(|| self.diff(fix)).unwrap_or_default() + "\n"
+        if diff { text + &self.diff(fix) + "\n" } else { text + "\n" }
     }
 
     fn unused_ignore(&self, unused: &UnusedIgnore) -> String {

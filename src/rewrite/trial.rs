@@ -52,15 +52,19 @@ impl<'a, 'p> Trial<'a, 'p> {
             && self.instances(block) == Self::unedited(self.fault).instances(self.fault.block)
     }
 
-    /// Those of a simulated apply, by their arguments.
-    fn instances(&self, block: &Declaration) -> Vec<Option<u64>> {
-        let (plan, mut found) = (self.simulation(), Vec::new());
+    /// Those of `block` in a simulated apply, by their arguments, and how many all resources have.
+    fn instances(&self, block: &Declaration) -> (Vec<Option<u64>>, usize) {
+        let (plan, mut own, mut total) = (self.simulation(), Vec::new(), 0);
         for (scope, block) in self.blocks(&plan, block) {
             let expansion = scope.expansion(block);
-            found.extend(expansion.instances.iter().map(|it| scope.fingerprint(block, it)));
+            own.extend(expansion.instances.iter().map(|it| scope.fingerprint(block, it)));
+            scope.for_each_scope(&mut |inner| {
+                let resources = inner.module().declarations_of("resource");
+                total += resources.map(|it| inner.expansion(it).instances.len()).sum::<usize>();
+            });
         }
-        found.sort_unstable();
-        found
+        own.sort_unstable();
+        (own, total)
     }
 
     /// The configuration as if it were applied.

@@ -65,6 +65,8 @@ fn an_error_that_tffix_does_not_see_is_reported_as_such() {
         .reports("main.tf:99");
     with_log(&tree, "No changes.\n", &["--check"]).exits(0).reports("The plan log has no");
     tree.tffix(&["--plan-log=absent.log"]).exits(2).reports("absent.log");
+    tree.write("utf-16.log", b"\xff\xfeE\0");
+    tree.tffix(&["--plan-log=utf-16.log"]).exits(2).reports("utf-16.log").reports("UTF-8");
     with_log(&tree, "", &["--state=-"]).exits(2).reports("both need standard input");
 }
 

@@ -105,6 +105,25 @@ fn a_registry_call_loses_its_version_and_keeps_its_folder() {
 }
 
 #[test]
+fn roots_that_call_different_modules_of_one_download_share_its_copy() {
+    let tree = Sandbox::new(&[]);
+    for root in ["a", "b"] {
+        let source = format!("git::https://modules.example.com/host.git//{root}?ref=v1.0.0");
+        let dir = format!(".terraform/modules/host/{root}");
+        let manifest = json!({"Modules": [{"Key": "host", "Source": source, "Dir": dir}]});
+        tree.write(&format!("{root}/main.tf"), CALL.replace(".git?", &format!(".git//{root}?")));
+        tree.write(&format!("{root}/.terraform/modules/modules.json"), manifest.to_string());
+        for module in ["a", "b"] {
+            tree.write(&format!("{root}/.terraform/modules/host/{module}/main.tf"), HOST);
+        }
+    }
+    tree.tffix(&["--vendor=vendor"]).exits(0).reports("2 fixed");
+    let names = ["VENDORED.md", "a/main.tf", "b/main.tf"];
+    assert_eq!(copied(&tree), names.map(|name| format!("host-v1.0.0/{name}")));
+    tree.tffix(&["--check"]).exits(0);
+}
+
+#[test]
 fn a_path_of_the_module_in_an_argument_makes_the_copy_unsafe() {
     let host = format!(
         "{HOST}\nresource \"terraform_data\" \"zip\" {{\n  input = \"${{path.module}}/a.zip\"\n}}\n"

@@ -5,7 +5,7 @@ mod parts;
 mod prefix;
 mod read;
 
-use self::read::{Read, Replacement, traversals_in};
+use self::read::{Read, Replacement, editable_steps, traversals_in};
 use crate::codemod::definition::Codemod;
 use crate::eval::{BoundExpr, Fault, one_line};
 use crate::rewrite::{
@@ -22,17 +22,48 @@ pub static CODEMOD: Codemod = Codemod {
     inspection: None,
 };
 
-/// With more in one argument, all are replaced without a trial of each.
+/// With more than this, all are replaced without a trial of each.
 const MOST_TRIED: usize = 24;
 
-type Rule = for<'p> fn(&Read<'p>, Settings) -> Result<Replacement<'p>, Decline>;
+/// One way to write a value.
+struct Rule {
+    replace: for<'p> fn(&Read<'p>, Settings) -> Result<Replacement<'p>, Decline>,
+    /// It is tried at the resource first, and else at the fault first.
+    starts_at_source: bool,
+}
+
+/// A function on the way may lose a prefix, so that goes as late as it can.
+const PREFIX: Rule = Rule { replace: prefix::restate, starts_at_source: false };
+const PARTS: Rule = Rule { replace: parts::assemble, starts_at_source: true };
+
+impl Rule {
+    /// For each place behind `node`, best first.
+    fn replacements<'p>(
+        &self,
+        node: &BoundExpr<'p>,
+        settings: Settings,
+    ) -> Vec<Result<Replacement<'p>, Decline>> {
+        let mut reads = Read::all_behind(node);
+        if self.starts_at_source {
+            reads.reverse();
+        }
+        reads.iter().map(|read| (self.replace)(read, settings)).collect()
+    }
+}
 
 fn repair(fault: &Fault<'_>, settings: Settings) -> Attempt {
-    let reads = Read::all_behind(fault);
     let is_own = !fault.scope().plan.tree.is_read_only(fault.scope().module());
-    // A prefix goes as late as it can, since a function on the way may lose it.
-    let by_prefix = propose(fault, reads.iter(), prefix::restate, settings);
-    let by_parts = propose(fault, reads.iter().rev(), parts::assemble, settings);
+    let first_that_works = |rule: &Rule| {
+        let mut decline = Decline::NotApplicable;
+        for first in rule.replacements(&fault.node, settings) {
+            match first.and_then(|first| propose(fault, first, rule, settings)) {
+                Ok(found) => return Ok(found),
+                Err(Decline::NotApplicable) => {}
+                Err(because) => decline = because,
+            }
+        }
+        Err(decline)
+    };
     let rank = |(proposal, is_swap): (Proposal, bool)| {
         let preference = match (is_swap, is_own) {
             (true, _) => Preference::First,
@@ -42,32 +73,33 @@ fn repair(fault: &Fault<'_>, settings: Settings) -> Attempt {
         Proposal { preference, ..proposal }
     };
     // In the user's own modules, the other codemods give the reasons that matter.
-    any_proposal([by_prefix, by_parts].map(|result| result.map(rank)))
+    any_proposal([PREFIX, PARTS].map(|rule| first_that_works(&rule).map(rank)))
         .map_err(|decline| if is_own { Decline::NotApplicable } else { decline })
 }
 
-/// Applies `rule` to the first of `reads` that it can, and to those beside it that the fault needs.
-/// It also says whether swapping words is all of the repair.
-fn propose<'a, 'p: 'a>(
+/// `first`, and those replacements of the values beside it that the fault needs too. It also says
+/// whether swapping words is all of the repair.
+fn propose<'p>(
     fault: &Fault<'p>,
-    reads: impl Iterator<Item = &'a Read<'p>>,
-    rule: Rule,
+    first: Replacement<'p>,
+    rule: &Rule,
     settings: Settings,
 ) -> Result<(Proposal, bool), Decline> {
-    let results = Vec::from_iter(reads.map(|read| rule(read, settings)));
-    let first = results.iter().find(|it| it.is_ok());
-    let first = first.or_else(|| results.iter().find(|it| matches!(it, Err(Decline::Because(_)))));
-    let mut chosen = vec![first.cloned().unwrap_or(Err(Decline::NotApplicable))?];
-    for node in traversals_in(&chosen[0].node) {
-        if !chosen.iter().any(|it| overlap(&it.node, &node)) {
-            chosen.extend(Read::at(&node).and_then(|read| rule(&read, settings).ok()));
-        }
-    }
     let progress_with = |replacements: &[Replacement<'_>]| {
         let trial = Trial::of(fault, builder(replacements).changes());
         trial.map_or(Progress::None, |trial| trial.progress())
     };
-    let progress = progress_with(&chosen);
+    let mut chosen = vec![first];
+    let mut progress = progress_with(&chosen);
+    if progress != Progress::Repaired {
+        for node in editable_steps(&fault.node).iter().flat_map(traversals_in) {
+            let other = rule.replacements(&node, settings).into_iter().flatten().next();
+            chosen.extend(
+                other.filter(|other| !chosen.iter().any(|it| overlap(&it.node, &other.node))),
+            );
+        }
+        progress = if chosen.len() > 1 { progress_with(&chosen) } else { progress };
+    }
     if progress == Progress::None {
         return Err(Decline::NotApplicable);
     }
@@ -98,5 +130,6 @@ fn builder(replacements: &[Replacement<'_>]) -> FixBuilder {
 }
 
 fn overlap(one: &BoundExpr<'_>, other: &BoundExpr<'_>) -> bool {
-    one.expr.span.contains(other.expr.span) || other.expr.span.contains(one.expr.span)
+    let [span, others] = [one, other].map(|node| node.expr.span);
+    one.file().path == other.file().path && (span.contains(others) || others.contains(span))
 }

@@ -8,7 +8,7 @@ use crate::rewrite::names::{free_binding, identifier};
 use crate::rewrite::plan_time::{Deriver, Property};
 use crate::rewrite::{Code, FixBuilder, Settings, code, make, place_near};
 use crate::semantic::Fuel;
-use crate::syntax::{ExprKind, Step};
+use crate::syntax::{ExprKind, Step, StepKind};
 
 pub fn assemble<'p>(read: &Read<'p>, settings: Settings) -> Result<Replacement<'p>, Decline> {
     let Read { node, format, .. } = read;
@@ -83,12 +83,15 @@ fn from_instance<'p>(read: &Read<'p>, steps: &'p [Step]) -> Result<Code, Decline
             Ok(in_local(read, &template(read, &|it| swapped(read, it))?))
         }
         [before @ .., splat]
-            if splat.is_splat() && later.is_empty() && !before.iter().any(Step::is_splat) =>
+            if splat.is_splat()
+                && (later.is_empty() || matches!(splat.kind, StepKind::LegacySplat))
+                && !before.iter().any(Step::is_splat) =>
         {
             let instances = Code::before_step(node, splat);
             let each = free_binding(noun(read), &[&Code::before_step(node, own)]);
             let made = template(read, &|it| Some(each.attribute(it)))?;
-            Ok(code!("[for _each in _instances : _made]", each, instances, made))
+            Ok(code!("[for _each in _instances : _made]", each, instances, made)
+                .then_steps(node, later))
         }
         _ => Err(NotApplicable),
     }
@@ -125,7 +128,9 @@ fn in_local(read: &Read<'_>, value: &Code) -> Code {
     let Some(Referent::Block(block)) = node.reference().map(|it| it.referent) else {
         return value.clone();
     };
-    if is_repeated(block) {
+    let is_local = node.declaration().is_some_and(|it| it.kind() == "locals")
+        && node.argument.value().unwrapped().span == node.expr.span;
+    if is_repeated(block) || is_local {
         return value.clone();
     }
     let (label, noun) = (identifier(block.name()), noun(read));

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use crate::eval::{BoundExpr, Fault, Format, Source, TypeAttribute, schema_name};
+use crate::eval::{BoundExpr, Format, Source, TypeAttribute, schema_name};
 use crate::rewrite::Code;
 use crate::syntax::ExprKind;
 
-/// A traversal that gives the attribute, directly or by way of locals and outputs.
+/// An expression that gives the attribute, directly or by way of locals and outputs.
 pub struct Read<'p> {
     pub node: BoundExpr<'p>,
     pub source: Source<'p>,
@@ -34,23 +34,32 @@ impl<'p> Read<'p> {
         Some(Self { node: node.clone(), source, attribute, format })
     }
 
-    /// Those by which the value that `fault` rests on reaches it, the nearest to the fault first.
-    pub fn all_behind(fault: &Fault<'p>) -> Vec<Self> {
-        if Self::at(&fault.node).is_none() {
+    /// Those by which the apply-time part of `node` reaches it, the nearest first. Each is followed
+    /// by the calls around it, such as `one(...)`, that give the same value.
+    pub fn all_behind(node: &BoundExpr<'p>) -> Vec<Self> {
+        let Some(origin) = node.apply_time_origin().filter(|_| Self::at(node).is_some()) else {
             return Vec::new();
-        }
-        let tree = &fault.scope().plan.tree;
-        let steps = fault.node.provenance(&fault.origin).references.into_iter();
-        let steps = steps.filter(|step| tree.why_not_editable(&step.file().path).is_none());
+        };
+        let is_same =
+            |it: &BoundExpr<'p>| it.apply_time_origin().is_some_and(|it| Rc::ptr_eq(&it, &origin));
         let mut nodes: Vec<BoundExpr<'p>> = Vec::new();
-        for step in steps {
+        for step in editable_steps(node) {
             // A step that gives whole instances has the attribute read around it.
-            let is_same = |it: &BoundExpr<'p>| {
-                it.apply_time_origin().is_some_and(|origin| Rc::ptr_eq(&origin, &fault.origin))
+            let reads = match is_same(&step) && step.is_apply_time() {
+                true => vec![step],
+                false => traversals_in(&step),
             };
-            match is_same(&step) && step.is_apply_time() {
-                true => nodes.push(step),
-                false => nodes.extend(traversals_in(&step).into_iter().filter(is_same)),
+            for read in reads.into_iter().filter(is_same) {
+                let whole = read.argument.value();
+                let around =
+                    std::iter::successors(whole.parent_of(read.expr), |it| whole.parent_of(it));
+                let around = around.take_while(|it| {
+                    it.as_call().is_some() || matches!(it.kind, ExprKind::Tuple(_))
+                });
+                let calls = Vec::from_iter(
+                    around.map(|it| read.child(it)).filter(|it| it.is_apply_time() && is_same(it)),
+                );
+                nodes.extend([read].into_iter().chain(calls));
             }
         }
         nodes.iter().filter_map(Self::at).collect()
@@ -59,6 +68,13 @@ impl<'p> Read<'p> {
     pub fn replaced_by(&self, code: Code, is_swap: bool) -> Replacement<'p> {
         Replacement { node: self.node.clone(), code, attribute: self.attribute.clone(), is_swap }
     }
+}
+
+/// The references by which the apply-time part of `node` reaches it, in the files that may be edited.
+pub fn editable_steps<'p>(node: &BoundExpr<'p>) -> Vec<BoundExpr<'p>> {
+    let mut steps = node.apply_time_provenance().references;
+    steps.retain(|step| node.scope.plan.tree.why_not_editable(&step.file().path).is_none());
+    steps
 }
 
 /// The traversals that give an apply-time value, in all of the argument that `node` is in.

@@ -9,7 +9,7 @@ mod traversal;
 use self::candidates::find_candidates;
 use self::rewriter::{Rewriter, Style};
 use crate::codemod::definition::Codemod;
-use crate::eval::{Fault, one_line};
+use crate::eval::{BoundExpr, Fault, one_line};
 use crate::rewrite::{Attempt, Code, Decline, Effects, FixBuilder, Settings, any_proposal};
 
 pub static CODEMOD: Codemod = Codemod {
@@ -22,7 +22,12 @@ pub static CODEMOD: Codemod = Codemod {
 };
 
 fn repair(fault: &Fault<'_>, _: Settings) -> Attempt {
-    let candidates = find_candidates(fault);
+    let mut candidates = find_candidates(fault);
+    // With none to edit, the engine says which file is in the way.
+    let is_editable = |call: &BoundExpr<'_>| !call.scope.plan.tree.is_read_only(call.module());
+    if candidates.iter().any(is_editable) {
+        candidates.retain(is_editable);
+    }
     let Some(first) = candidates.first() else { return Err(Decline::NotApplicable) };
     let in_style = |style| -> Option<Vec<Code>> {
         candidates.iter().map(|call| Rewriter::new(call, style).rewrite()).collect()

@@ -1,7 +1,8 @@
 //! Fixes one group of modules, in rounds, until nothing changes.
 
+mod blocked;
+
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -14,10 +15,7 @@ use super::log::{Log, reasons};
 use super::scenario::Scenarios;
 use super::tracker::FindingTracker;
 use super::verify::{ScenarioStatus, Verifier};
-use super::{
-    BlockedFix, Fix, Invocation, Observer, Options, Outcome, Risk, Unattended, Upstream, vendor,
-};
-use crate::edit::FileChange;
+use super::{Fix, Invocation, Observer, Options, Outcome, Risk, vendor};
 use crate::workspace::{Group, Reach, Tree};
 
 pub fn run(group: &Group, options: &Options, observer: &dyn Observer) -> Outcome {
@@ -53,12 +51,7 @@ pub fn run(group: &Group, options: &Options, observer: &dyn Observer) -> Outcome
     let (accepted, accepted_statuses) = (session.edited_tree.clone(), session.statuses.clone());
     session.hold_back();
     session.fix_within_reach();
-    for reach in [
-        Reach { other_paths: true, downloads: false },
-        Reach { other_paths: true, downloads: true },
-    ] {
-        session.find_blocked_fixes(&accepted.tree, &accepted_statuses, reach);
-    }
+    session.find_blocked_fixes(&accepted.tree, &accepted_statuses);
 
     problems.extend(
         scenarios.all.iter().filter_map(|scenario| scenario.deployment.state_problem().cloned()),
@@ -110,68 +103,6 @@ impl Session<'_> {
             self.unsafe_findings.clear();
             self.fix_all();
             self.edited_tree = self.edited_tree.with_reach(Reach::default());
-        }
-    }
-
-    /// Works out, on top of the accepted fixes, those that need `reach`. They are only shown.
-    fn find_blocked_fixes(&mut self, tree: &Tree, statuses: &[ScenarioStatus], reach: Reach) {
-        let unfixed = self.tracker.unfixed();
-        let is_unnamed =
-            |path: &Path| tree.package_of(path).is_none() && !tree.is_under_named_path(path);
-        let has_more = match reach.downloads {
-            true => {
-                tree.modules()
-                    .any(|it| it.downloaded && !self.options.vendors || is_unnamed(&it.dir))
-                    && tree.modules().any(|it| it.downloaded)
-            }
-            false => tree.modules().any(|it| is_unnamed(&it.dir)),
-        };
-        if unfixed.is_empty() || !has_more {
-            return;
-        }
-        tracing::debug!("looking for fixes that need files which this run may not write");
-        let mut fork = Session {
-            options: &Options { unsafe_fixes: false, ..self.options.clone() },
-            observer: &Unattended,
-            tracker: self.tracker.fork(),
-            edited_tree: EditedTree::on(&Arc::new(tree.with_reach(reach))),
-            statuses: statuses.to_vec(),
-            holding_back: false,
-            unsafe_findings: BTreeSet::new(),
-            ..*self
-        };
-        fork.fix_all();
-        fork.hold_back();
-        fork.fix_all();
-        let mut changes = fork.edited_tree.changes();
-        let packages = vendor::by_package(tree, &mut changes).into_iter();
-        let upstream = Vec::from_iter(
-            packages.map(|(package, changes)| Arc::new(Upstream { package, changes })),
-        );
-        // A new file can be written only where its folder is named.
-        let to_name = |it: &FileChange| {
-            it.path.ancestors().nth(it.before.is_none().into()).map(Path::to_owned)
-        };
-        let paths = BTreeSet::from_iter(
-            changes.iter().filter(|it| is_unnamed(&it.path)).filter_map(to_name),
-        );
-        for key in unfixed {
-            let Some(fix) = fork.tracker.finding(&key).and_then(|it| it.fix.clone()) else {
-                continue;
-            };
-            let is_edited = |it: &&Arc<Upstream>| {
-                fix.changes.iter().any(|own| own.path.starts_with(&it.package.dir))
-            };
-            let holds_fault =
-                |it: &&Arc<Upstream>| tree.module(key.module).dir.starts_with(&it.package.dir);
-            let upstream =
-                upstream.iter().find(holds_fault).or(upstream.iter().find(is_edited)).cloned();
-            if upstream.is_some() || !paths.is_empty() {
-                self.tracker.block(
-                    &key,
-                    BlockedFix { fix, paths: paths.iter().cloned().collect(), upstream },
-                );
-            }
         }
     }
 
