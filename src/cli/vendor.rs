@@ -106,8 +106,8 @@ fn origin(Vendored { package, summaries, .. }: &Vendored) -> String {
         lines.map(|line| format!("    {}\n", line.replace(['\r', '\n'], " "))).collect();
     format!(
         "# A patched copy\n\n\
-         `tffix --vendor` copied this module, without its examples and tests, and repaired each `count`\n\
-         and `for_each` that could not be determined until apply. The module's own licence still applies.\n\n\
+         `tffix --vendor` copied this module, without its examples and tests, and made the fixes below.\n\
+         The module's own licence still applies.\n\n\
          {lines}"
     )
 }

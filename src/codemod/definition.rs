@@ -17,6 +17,8 @@ pub struct Codemod {
     pub opt_in: bool,
     /// Asked once for each chain of module calls by which a fault is reached.
     pub repair: Option<fn(&Fault<'_>, Settings) -> Attempt>,
+    /// Asked in the same way, but only if no codemod has a proposal that may be written.
+    pub fallback: Option<fn(&Fault<'_>, Settings) -> Attempt>,
     pub inspection: Option<Inspection>,
 }
 

@@ -7,7 +7,7 @@ use crate::eval::value::{Cause, Origin};
 use crate::eval::{BoundExpr, Fault, Reason, Source, is_synthetic_instance};
 use crate::rewrite::names::singular;
 use crate::semantic::{Graph, looks_nothing_up};
-use crate::workspace::{Address, Declaration, Target};
+use crate::workspace::{Address, Target};
 
 const MOST_DATA_SOURCES: usize = 5;
 
@@ -72,23 +72,21 @@ impl<'a> Blockers<'a> {
             singular(source.block.type_name().unwrap_or_default().trim_end_matches("_ids"));
         let (mut of_type, mut following) = (Vec::new(), Vec::new());
         source.scope.plan.top().for_each_scope(&mut |scope| {
-            let is_unseen =
-                |it: &Declaration, target| it.kind() == "module" && target == Target::Remote;
             for block in scope.module().declarations() {
-                let address = scope.static_address(block);
-                let creates = block.kind() == "resource" || is_unseen(block, scope.target(block));
-                if !creates
-                    || after_source.contains(&*address)
+                let is_unseen = block.kind() == "module" && scope.target(block) == Target::Remote;
+                if block.kind() != "resource" && !is_unseen {
+                    continue;
+                }
+                let (address, is_of_type) =
+                    (scope.static_address(block), block.type_name() == Some(&wanted));
+                if after_source.contains(&*address)
+                    || !is_of_type && !after_blocker.contains(&*address)
                     || scope.expansion(block).instances.is_empty()
                 {
                     continue;
                 }
                 let target = as_target(&scope.address(block));
-                if block.type_name() == Some(&wanted) {
-                    of_type.push(target);
-                } else if after_blocker.contains(&*address) {
-                    following.push((target, block.kind() == "module"));
-                }
+                if is_of_type { of_type.push(target) } else { following.push((target, is_unseen)) }
             }
         });
         following.retain(|(_, is_unseen)| *is_unseen || of_type.is_empty());

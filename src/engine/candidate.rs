@@ -16,7 +16,7 @@ use crate::codemod::{CODEMODS, named};
 use crate::edit::ChangeSet;
 use crate::eval::value::Cause;
 use crate::eval::{Fault, Inputs};
-use crate::rewrite::{Attempt, Decline, OldKeys, Preference, Proposal, add_new};
+use crate::rewrite::{Attempt, Decline, OldKeys, Proposal, add_new};
 use crate::workspace::{ModuleId, Tree};
 
 /// What the codemods have to say about one finding.
@@ -137,6 +137,7 @@ fn ask_in(
         let mut add = |codemod, attempt, doubt: Option<&Risk>| {
             log.answer(codemod, &scenario.root().dir, &attempt);
             answer.add(codemod, attempt, index, doubt, tree, log);
+            !answer.candidates.is_empty()
         };
         match source {
             DiagnosticSource::Inspection(codemod, scope, block, _) => {
@@ -150,25 +151,25 @@ fn ask_in(
                 if asked.insert((key.clone(), fault.scope().call_path())) =>
             {
                 let doubt = doubt_of(&fault).filter(|_| scenario.inputs == Inputs::Given);
-                for codemod in
-                    CODEMODS.iter().filter(|codemod| options.codemods.contains(&codemod.name))
-                {
+                let enabled = CODEMODS.iter().filter(|it| options.codemods.contains(&it.name));
+                let mut has_candidates = false;
+                for codemod in enabled.clone() {
                     let attempt = codemod.repair.map_or(Err(Decline::NotApplicable), |repair| {
                         repair(&fault, options.settings)
                     });
-                    add(codemod.name, attempt, doubt.as_ref());
+                    has_candidates = add(codemod.name, attempt, doubt.as_ref());
+                }
+                for codemod in enabled.filter(|_| !has_candidates) {
+                    if let Some(fallback) = codemod.fallback {
+                        add(codemod.name, fallback(&fault, options.settings), doubt.as_ref());
+                    }
                 }
             }
             DiagnosticSource::Fault(_) => return,
         }
         answer.candidates.sort_by_key(|candidate| {
-            let Proposal { preference, risks, .. } = &candidate.proposal;
-            (
-                *preference == Preference::Last,
-                !risks.is_empty(),
-                candidate.needs_state(),
-                *preference,
-            )
+            let Proposal { risks, is_preferred, .. } = &candidate.proposal;
+            (!risks.is_empty(), candidate.needs_state(), !is_preferred)
         });
         by_key.entry(key).or_default().push(answer);
     });

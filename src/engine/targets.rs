@@ -7,7 +7,7 @@ use super::blockers::Blockers;
 use super::detect::FindingKey;
 use crate::eval::{Fault, Plan, Stage, World, covers};
 use crate::semantic::Graph;
-use crate::workspace::{Address, Deployment, ModuleId, Tree};
+use crate::workspace::{Address, BlockAddress, Deployment, ModuleId, Tree};
 
 /// Rounds of finding further targets for one apply.
 const MOST_ROUNDS: usize = 100;
@@ -29,6 +29,8 @@ struct Planner<'a> {
     tree: &'a Arc<Tree>,
     deployment: &'a Deployment,
     graph: Graph,
+    /// The blocks that fail from empty state. An apply makes no other fail.
+    suspects: BTreeSet<(Vec<String>, BlockAddress)>,
     /// With all that they wait for.
     applied: Targets,
 }
@@ -36,11 +38,12 @@ struct Planner<'a> {
 impl TargetSequence {
     pub fn of(tree: &Arc<Tree>, deployment: &Deployment) -> Self {
         let graph = Graph::of(tree, &deployment.root);
-        let mut planner = Planner { tree, deployment, graph, applied: Targets::new() };
+        let suspects = suspects(&Plan::new(tree, deployment, World::default()));
+        let mut planner = Planner { tree, deployment, graph, suspects, applied: Targets::new() };
         let (mut applies, mut wanted) = (Vec::new(), Targets::new());
         let mut failing = planner.failing();
         let mut unblocked = BTreeSet::from_iter(failing.values().cloned());
-        while applies.len() < MOST_APPLIES {
+        while applies.len() < MOST_APPLIES && !(failing.is_empty() && wanted.is_empty()) {
             wanted.append(&mut planner.wanted());
             // A targeted apply plans all that its targets wait for, which may fail in the same way.
             let ready =
@@ -72,12 +75,16 @@ type Failing = BTreeMap<String, (ModuleId, String)>;
 impl Planner<'_> {
     fn for_each_fault(&self, applied: Targets, visit: &mut impl FnMut(&Fault<'_>)) {
         let plan = Plan::new(self.tree, self.deployment, World::at(Stage::Planned { applied }));
-        plan.top().for_each_scope(&mut |scope| {
-            for block in scope.module().declarations() {
+        for (calls, block) in &self.suspects {
+            for scope in plan.top().instances_at(calls) {
                 plan.context.renew_allowance();
-                scope.fault(block).iter().for_each(&mut *visit);
+                block
+                    .find_in(scope.module())
+                    .and_then(|it| scope.fault(it))
+                    .iter()
+                    .for_each(&mut *visit);
             }
-        });
+        }
     }
 
     fn failing(&self) -> Failing {
@@ -136,6 +143,21 @@ impl Planner<'_> {
         targets.dedup_by(|inner, outer| covers(outer, inner));
         targets
     }
+}
+
+/// Each with the names of the calls that lead to it.
+fn suspects(plan: &Plan) -> BTreeSet<(Vec<String>, BlockAddress)> {
+    let mut suspects = BTreeSet::new();
+    plan.top().for_each_scope(&mut |scope| {
+        for block in scope.module().declarations() {
+            plan.context.renew_allowance();
+            if scope.fault(block).is_some() {
+                let calls = scope.call_path().into_iter().map(str::to_owned).collect();
+                suspects.insert((calls, BlockAddress::of(block)));
+            }
+        }
+    });
+    suspects
 }
 
 fn outermost_call(target: &str) -> Option<String> {

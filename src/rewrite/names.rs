@@ -101,6 +101,12 @@ pub fn label(block: &Declaration) -> String {
 }
 
 pub fn singular(word: &str) -> String {
+    let is_irregular = |it: &&str| {
+        ["alias", "bus", "status", "prefix", "suffix", "index"].iter().any(|end| it.ends_with(end))
+    };
+    if let Some(stem) = [word, word.trim_end_matches("es")].into_iter().find(is_irregular) {
+        return stem.to_owned();
+    }
     let shortened =
         |ending: &str, with: &str| word.strip_suffix(ending).map(|stem| format!("{stem}{with}"));
     let plain = || shortened("s", "").filter(|stem| !stem.is_empty() && !stem.ends_with('s'));
@@ -115,5 +121,20 @@ pub fn plural(noun: &str) -> String {
         Some(stem) => format!("{stem}ies"),
         None if noun.ends_with('s') => format!("{noun}es"),
         None => format!("{noun}s"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::singular;
+
+    #[test]
+    fn a_singular_is_a_word() {
+        let words =
+            ["aliases", "alias", "prefixes", "policies", "addresses", "routes", "databases"];
+        assert_eq!(
+            words.map(singular),
+            ["alias", "alias", "prefix", "policy", "address", "route", "database"]
+        );
     }
 }

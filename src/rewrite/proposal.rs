@@ -48,19 +48,8 @@ pub struct Proposal {
     /// of an uncertain verdict.
     pub risks: Vec<Risk>,
     pub effects: Effects,
-    pub preference: Preference,
-}
-
-/// Where a proposal stands among those of the other codemods.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Preference {
-    /// Before all that are as safe.
-    First,
-    /// The safe ones first, and then as the codemods are listed.
-    #[default]
-    InOrder,
-    /// Only where no other works, safe or not.
-    Last,
+    /// It is so short that it comes before all that are as safe, whichever codemod made them.
+    pub is_preferred: bool,
 }
 
 /// All that a proposal changes besides code. The engine rejects whatever is not declared here.

@@ -22,6 +22,7 @@ pub static CODEMOD: Codemod = Codemod {
     manual: include_str!("../../../codemods/count-to-for-each/README.md"),
     opt_in: true,
     repair: None,
+    fallback: None,
     inspection: Some(Inspection { detect, propose }),
 };
 

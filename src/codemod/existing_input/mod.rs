@@ -23,6 +23,7 @@ pub static CODEMOD: Codemod = Codemod {
     manual: include_str!("../../../codemods/existing-input/README.md"),
     opt_in: false,
     repair: Some(repair),
+    fallback: None,
     inspection: None,
 };
 

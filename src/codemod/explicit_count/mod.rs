@@ -19,6 +19,7 @@ pub static CODEMOD: Codemod = Codemod {
     manual: include_str!("../../../codemods/explicit-count/README.md"),
     opt_in: false,
     repair: Some(repair),
+    fallback: None,
     inspection: Some(Inspection { detect, propose: |_, _| Err(Disagreement::decline()) }),
 };
 

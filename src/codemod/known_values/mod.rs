@@ -5,12 +5,14 @@ mod parts;
 mod prefix;
 mod read;
 
+use std::rc::Rc;
+
 use self::read::{Read, Replacement, editable_steps, traversals_in};
 use crate::codemod::definition::Codemod;
 use crate::eval::{BoundExpr, Fault, one_line};
 use crate::rewrite::{
-    Attempt, Decline, Effects, FixBuilder, Preference, Progress, Proposal, Settings, Trial,
-    add_new, any_proposal,
+    Attempt, Decline, Effects, FixBuilder, Progress, Proposal, Settings, Trial, add_new,
+    any_proposal,
 };
 
 pub static CODEMOD: Codemod = Codemod {
@@ -19,6 +21,7 @@ pub static CODEMOD: Codemod = Codemod {
     manual: include_str!("../../../codemods/known-values/README.md"),
     opt_in: false,
     repair: Some(repair),
+    fallback: Some(fallback),
     inspection: None,
 };
 
@@ -52,48 +55,65 @@ impl Rule {
 }
 
 fn repair(fault: &Fault<'_>, settings: Settings) -> Attempt {
-    let is_own = !fault.scope().plan.tree.is_read_only(fault.scope().module());
-    let first_that_works = |rule: &Rule| {
-        let mut decline = Decline::NotApplicable;
-        for first in rule.replacements(&fault.node, settings) {
-            match first.and_then(|first| propose(fault, first, rule, settings)) {
-                Ok(found) => return Ok(found),
-                Err(Decline::NotApplicable) => {}
-                Err(because) => decline = because,
-            }
-        }
-        Err(decline)
-    };
-    let rank = |(proposal, is_swap): (Proposal, bool)| {
-        let preference = match (is_swap, is_own) {
-            (true, _) => Preference::First,
-            (false, true) => Preference::Last,
-            (false, false) => Preference::InOrder,
-        };
-        Proposal { preference, ..proposal }
-    };
-    // In the user's own modules, the other codemods give the reasons that matter.
-    any_proposal([PREFIX, PARTS].map(|rule| first_that_works(&rule).map(rank)))
-        .map_err(|decline| if is_own { Decline::NotApplicable } else { decline })
+    if !is_own(fault) {
+        return in_any_form(fault, settings);
+    }
+    Read::at(&fault.node).and_then(|read| read.format.twin()).ok_or(Decline::NotApplicable)?;
+    let swap = first_that_works(fault, &PARTS, settings).ok().filter(|it| it.is_preferred);
+    Ok(vec![swap.ok_or(Decline::NotApplicable)?])
 }
 
-/// `first`, and those replacements of the values beside it that the fault needs too. It also says
-/// whether swapping words is all of the repair.
+/// In the user's own modules, the other codemods come first and give the reasons that matter.
+fn fallback(fault: &Fault<'_>, settings: Settings) -> Attempt {
+    is_own(fault).then(|| in_any_form(fault, settings).ok()).flatten().ok_or(Decline::NotApplicable)
+}
+
+fn is_own(fault: &Fault<'_>) -> bool {
+    !fault.scope().plan.tree.is_read_only(fault.scope().module())
+}
+
+fn in_any_form(fault: &Fault<'_>, settings: Settings) -> Attempt {
+    any_proposal([PREFIX, PARTS].map(|rule| first_that_works(fault, &rule, settings)))
+}
+
+fn first_that_works(
+    fault: &Fault<'_>,
+    rule: &Rule,
+    settings: Settings,
+) -> Result<Proposal, Decline> {
+    let mut decline = Decline::NotApplicable;
+    for first in rule.replacements(&fault.node, settings) {
+        match first.and_then(|first| propose(fault, first, rule, settings)) {
+            Ok(proposal) => return Ok(proposal),
+            Err(Decline::NotApplicable) => {}
+            Err(because) => decline = because,
+        }
+    }
+    Err(decline)
+}
+
+/// `first`, and those replacements of the values beside it that the fault needs too.
 fn propose<'p>(
     fault: &Fault<'p>,
     first: Replacement<'p>,
     rule: &Rule,
     settings: Settings,
-) -> Result<(Proposal, bool), Decline> {
+) -> Result<Proposal, Decline> {
     let progress_with = |replacements: &[Replacement<'_>]| {
         let trial = Trial::of(fault, builder(replacements).changes());
         trial.map_or(Progress::None, |trial| trial.progress())
     };
+    let beside = Vec::from_iter(editable_steps(&fault.node).iter().flat_map(traversals_in));
+    let is_same = |node: &BoundExpr<'_>| {
+        node.apply_time_origin().is_some_and(|it| Rc::ptr_eq(&it, &fault.origin))
+    };
+    // A trial parses the file again, and a lone swap needs none.
+    let is_lone_swap = first.is_swap && beside.iter().all(is_same);
     let mut chosen = vec![first];
-    let mut progress = progress_with(&chosen);
+    let mut progress = if is_lone_swap { Progress::Repaired } else { progress_with(&chosen) };
     if progress != Progress::Repaired {
-        for node in editable_steps(&fault.node).iter().flat_map(traversals_in) {
-            let other = rule.replacements(&node, settings).into_iter().flatten().next();
+        for node in &beside {
+            let other = rule.replacements(node, settings).into_iter().flatten().next();
             chosen.extend(
                 other.filter(|other| !chosen.iter().any(|it| overlap(&it.node, &other.node))),
             );
@@ -119,8 +139,8 @@ fn propose<'p>(
     let more = if chosen.len() > 1 { " and its like" } else { "" };
     let value = one_line(chosen[0].node.text());
     let summary = format!("write `{value}`{more} in a form that a plan knows");
-    let is_swap = is_repaired && chosen.iter().all(|it| it.is_swap);
-    Ok((builder(&chosen).finish(summary, effects)?, is_swap))
+    let is_preferred = is_repaired && chosen.iter().all(|it| it.is_swap);
+    Ok(Proposal { is_preferred, ..builder(&chosen).finish(summary, effects)? })
 }
 
 fn builder(replacements: &[Replacement<'_>]) -> FixBuilder {

@@ -25,6 +25,7 @@ pub static CODEMOD: Codemod = Codemod {
     manual: include_str!("../../../codemods/module-depends-on/README.md"),
     opt_in: false,
     repair: Some(repair),
+    fallback: None,
     inspection: Some(Inspection { detect: inspection::detect, propose: inspection::propose }),
 };
 

@@ -29,6 +29,7 @@ pub static CODEMOD: Codemod = Codemod {
     manual: include_str!("../../../codemods/module-for-each/README.md"),
     opt_in: true,
     repair: None,
+    fallback: None,
     inspection: Some(Inspection { detect, propose }),
 };
 

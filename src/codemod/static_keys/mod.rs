@@ -39,6 +39,7 @@ pub static CODEMOD: Codemod = Codemod {
     manual: include_str!("../../../codemods/static-keys/README.md"),
     opt_in: false,
     repair: Some(repair),
+    fallback: None,
     inspection: None,
 };
 

@@ -18,6 +18,7 @@ pub static CODEMOD: Codemod = Codemod {
     manual: include_str!("../../../codemods/try-to-lookup/README.md"),
     opt_in: false,
     repair: Some(repair),
+    fallback: None,
     inspection: None,
 };
 
