@@ -46,8 +46,9 @@ fn repair(fault: &Fault<'_>, _: Settings) -> Attempt {
         ))),
         Some(Blocker::Calls(sources)) => {
             let passed = early::for_fault(fault, &sources).map_err(Decline::from);
-            let dropped = may_drop.then(|| dropped::from_calls(&sources));
-            any_proposal([passed.and_then(|reads| reads.proposal())].into_iter().chain(dropped))
+            let passed = passed.and_then(|reads| reads.proposal());
+            let dropped = (may_drop && passed.is_err()).then(|| dropped::from_calls(&sources));
+            any_proposal([passed].into_iter().chain(dropped))
         }
     }
 }
