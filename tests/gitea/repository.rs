@@ -122,11 +122,20 @@ impl Host for Repository {
                 .iter()
                 .any(|method| line.contains(&format!("completed {method}{path}")))
         };
-        let log = GITEA.home.read("log");
-        let writes = log.lines().filter(is_write).count();
+        let writes = log_so_far().lines().filter(is_write).count();
         assert!(writes > 0, "the log lacks even the request that added the collaborator");
         format!("{writes} {:?} {:?}", self.pulls(), self.issues())
     }
+}
+
+/// Gitea logs in the background but in order, so the log is whole once it shows a later request.
+fn log_so_far() -> String {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    let path = format!("version?request={}", COUNT.fetch_add(1, Ordering::Relaxed));
+    request("GET", &path, &Value::Null).unwrap();
+    let line = format!("completed GET /api/v1/{path} ");
+    assert!(eventually(|| GITEA.home.read("log").contains(&line)), "the log lacks {line}");
+    GITEA.home.read("log")
 }
 
 fn request(method: &str, path: &str, fields: &Value) -> Result<Value, String> {
