@@ -4,6 +4,8 @@ use std::fmt::Write;
 use std::path::Path;
 use std::{fs, io};
 
+use serde_json::{Value, json};
+
 /// `size` roots that share two modules. Every tenth has a fault of each of three kinds.
 pub fn many_roots(folder: &Path, size: usize) -> io::Result<()> {
     write_modules(folder)?;
@@ -22,6 +24,91 @@ pub fn many_callers(folder: &Path, size: usize) -> io::Result<()> {
         fs::write(folder.join(format!("stack_{number}.tf")), stack(number, "./modules"))
     })
 }
+
+/// A faulty `for` that indexes a resource with `size` instances.
+pub fn large_resource(folder: &Path, size: usize) -> io::Result<()> {
+    let entries = String::from_iter((0..size).map(|number| format!("  q{number} = {number}\n")));
+    fs::write(folder.join("terraform.tfvars"), format!("queues = {{\n{entries}}}\n"))?;
+    fs::write(folder.join("main.tf"), LARGE_RESOURCE)
+}
+
+/// One fault, a state, and `size` `moved` blocks from earlier changes.
+pub fn many_moves(folder: &Path, size: usize) -> io::Result<()> {
+    let block = |number| {
+        format!(
+            "moved {{\n  from = terraform_data.disk[{number}]\n  to   = terraform_data.disk[\"{number}\"]\n}}\n\n"
+        )
+    };
+    fs::write(folder.join("moved.tf"), String::from_iter((0..size).map(block)))?;
+    let disks = format!(
+        "toset([for n in flatten([for i in range({}) : range(i * 100, i * 100 + 100)]) : tostring(n)])",
+        size / 100
+    );
+    let disks = format!("resource \"terraform_data\" \"disk\" {{\n  for_each = {disks}\n}}\n");
+    fs::write(folder.join("main.tf"), fault(0) + &disks)?;
+    let resource = |name: &str, keys: Vec<Value>| {
+        let instance = |key| json!({"index_key": key, "attributes": {"id": name}});
+        let instances = Vec::from_iter(keys.into_iter().map(instance));
+        json!({"mode": "managed", "type": "terraform_data", "name": name, "instances": instances})
+    };
+    let resources = [
+        resource("disk", (0..size).map(Value::from).collect()),
+        resource("server0", vec![Value::Null]),
+        resource("alarm0", vec!["server0".into()]),
+    ];
+    let state = json!({"version": 4, "resources": resources});
+    fs::write(folder.join("terraform.tfstate"), state.to_string())
+}
+
+/// `size` separate faults in one module, ten to a file.
+pub fn many_faults(folder: &Path, size: usize) -> io::Result<()> {
+    (0..size).step_by(10).try_for_each(|first| {
+        let text = String::from_iter((first..first + 10).map(fault));
+        fs::write(folder.join(format!("alarms_{first}.tf")), text)
+    })
+}
+
+/// `size` instances of a module that each decode the same files, as a factory's do.
+pub fn factory(folder: &Path, size: usize) -> io::Result<()> {
+    fs::create_dir_all(folder.join("group/policies"))?;
+    for number in 0..100 {
+        let policy = json!({"name": format!("p{number}"), "actions": vec!["s3:GetObject"; 20]});
+        fs::write(folder.join(format!("group/policies/{number}.json")), policy.to_string())?;
+    }
+    fs::write(folder.join("group/main.tf"), FACTORY)?;
+    let call = format!("module \"group\" {{\n  source = \"./group\"\n  count  = {size}\n}}\n");
+    fs::write(folder.join("main.tf"), call)
+}
+
+fn fault(number: usize) -> String {
+    format!(
+        "resource \"terraform_data\" \"server{number}\" {{}}\n\n\
+         resource \"terraform_data\" \"alarm{number}\" {{\n  for_each = toset([terraform_data.server{number}.id])\n}}\n\n"
+    )
+}
+
+const LARGE_RESOURCE: &str = r#"variable "queues" {
+  type = map(number)
+}
+
+resource "terraform_data" "queue" {
+  for_each = var.queues
+}
+
+resource "terraform_data" "alarm" {
+  for_each = toset([for name, _ in var.queues : terraform_data.queue[name].id])
+}
+"#;
+
+const FACTORY: &str = r#"locals {
+  files    = fileset("${path.module}/policies", "*.json")
+  policies = { for name in local.files : name => jsondecode(file("${path.module}/policies/${name}")) }
+}
+
+resource "terraform_data" "policy" {
+  count = length(local.policies) > 0 ? 1 : 0
+}
+"#;
 
 fn stack(number: usize, modules: &str) -> String {
     let (policy, zone, order) = match number % 10 {

@@ -1,5 +1,5 @@
-//! Times `tffix --dry-run --unsafe-fixes`: on the folder given, against `terraform fmt`, or with no
-//! folder on generated monorepos of two sizes.
+//! Times `tffix --dry-run`: on a folder of repositories, against `terraform fmt`, or with no folder
+//! on generated code of several shapes and two sizes.
 
 mod generate;
 
@@ -8,44 +8,72 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, io};
 
-const RUNS: usize = 5;
+const RUNS: usize = 3;
 const SMALL: usize = 300;
+
+type Generate = fn(&Path, usize) -> io::Result<()>;
+
+const SHAPES: [(&str, Generate); 6] = [
+    ("roots", generate::many_roots),
+    ("callers", generate::many_callers),
+    ("instances", generate::large_resource),
+    ("moves", generate::many_moves),
+    ("faults", generate::many_faults),
+    ("factory", generate::factory),
+];
 
 fn main() -> io::Result<()> {
     // Cargo passes `--bench`.
     match env::args().skip(1).find(|argument| !argument.starts_with("--")) {
-        Some(folder) => against_terraform(Path::new(&folder)),
-        None => scaling("roots", generate::many_roots)
-            .and_then(|()| scaling("callers", generate::many_callers)),
+        Some(folder) => repositories(Path::new(&folder)),
+        None => SHAPES.into_iter().try_for_each(|(name, generate)| scaling(name, generate)),
     }
 }
 
-fn against_terraform(folder: &Path) -> io::Result<()> {
-    let own = time_tffix(folder)?;
-    println!("tffix          {own:>9.2?}  peak {} MB", peak_megabytes());
-    let terraform = env::var_os("TFFIX_TERRAFORM").unwrap_or_else(|| "terraform".into());
-    let theirs = median(Command::new(terraform).args(["fmt", "-check", "-recursive"]), folder)?;
-    println!("terraform fmt  {theirs:>9.2?}  {:.1} times as long", theirs.div_duration_f64(own));
+/// All of `folder` at once, then each git repository in it.
+fn repositories(folder: &Path) -> io::Result<()> {
+    let own = time_tffix(folder, &[])?;
+    let peak = peak_megabytes();
+    let theirs = time_terraform(folder)?;
+    let ratio = theirs.div_duration_f64(own);
+    println!(
+        "tffix {own:.2?}, peak {peak} MB; terraform fmt {theirs:.2?}, {ratio:.1} times as long"
+    );
+    let mut all = folder.read_dir()?.map(|it| Ok(it?.path())).collect::<io::Result<Vec<_>>>()?;
+    all.sort();
+    println!("{:>10} {:>12} {:>13}", "tffix", "--preventive", "terraform fmt");
+    for repository in all.iter().filter(|it| it.join(".git").exists()) {
+        let (plain, preventive) =
+            (time_tffix(repository, &[])?, time_tffix(repository, &["--preventive"])?);
+        let (theirs, name) =
+            (time_terraform(repository)?, repository.file_name().unwrap_or_default());
+        println!("{plain:>10.2?} {preventive:>12.2?} {theirs:>13.2?}  {}", name.display());
+    }
     Ok(())
 }
 
-fn scaling(what: &str, generate: fn(&Path, usize) -> io::Result<()>) -> io::Result<()> {
+fn scaling(shape: &str, generate: Generate) -> io::Result<()> {
     let time = |size: usize| {
         let folder = tempfile::tempdir()?;
         generate(folder.path(), size)?;
-        time_tffix(folder.path())
+        time_tffix(folder.path(), &["--unsafe-fixes"])
     };
     let (small, large) = (time(SMALL)?, time(SMALL * 10)?);
     let ratio = large.div_duration_f64(small);
     println!(
-        "{SMALL} {what}: {small:.2?}, {} {what}: {large:.2?}, {ratio:.1} times as long",
+        "{shape:>9}  {SMALL}: {small:.2?}, {}: {large:.2?}, {ratio:.1} times as long",
         SMALL * 10
     );
     Ok(())
 }
 
-fn time_tffix(folder: &Path) -> io::Result<Duration> {
-    median(Command::new(env!("CARGO_BIN_EXE_tffix")).args(["--dry-run", "--unsafe-fixes"]), folder)
+fn time_tffix(folder: &Path, flags: &[&str]) -> io::Result<Duration> {
+    median(Command::new(env!("CARGO_BIN_EXE_tffix")).arg("--dry-run").args(flags), folder)
+}
+
+fn time_terraform(folder: &Path) -> io::Result<Duration> {
+    let terraform = env::var_os("TFFIX_TERRAFORM").unwrap_or_else(|| "terraform".into());
+    median(Command::new(terraform).args(["fmt", "-check", "-recursive"]), folder)
 }
 
 fn median(command: &mut Command, folder: &Path) -> io::Result<Duration> {
