@@ -38,7 +38,7 @@ pub fn finding(address: &str, codemod: &'static str, roots: &[&str], files: &[&s
         own_location: None,
         fix: Some(fix),
         blocked_fix: None,
-        targets: Vec::new(),
+        targets: Default::default(),
         invocation: Default::default(),
     }
 }

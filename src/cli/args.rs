@@ -121,6 +121,7 @@ impl RunArgs {
                 "--terraform-version",
                 self.fixes.terraform_version.iter().map(Version::to_string).collect(),
             ),
+            ("--provider-schema", paths(&self.fixes.provider_schema)),
             ("--exclude", exclude.clone()),
             ("--baseline", paths(baseline.as_slice())),
             ("--config", paths(config.as_slice())),
@@ -193,6 +194,10 @@ pub struct FixArgs {
     /// The Terraform version that runs the plan
     #[arg(long, value_name = "VERSION")]
     pub terraform_version: Option<Version>,
+
+    /// The output of `terraform providers schema -json`, for providers that tffix lacks
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub provider_schema: Vec<PathBuf>,
 
     /// Leave out paths that match this .gitignore-style pattern
     #[arg(long, value_name = "PATTERN")]

@@ -25,6 +25,7 @@ pub struct Config {
     pub exclude: Vec<String>,
     pub terraform_version: Option<VersionText>,
     pub var_files: Vec<PathBuf>,
+    pub provider_schemas: Vec<PathBuf>,
     pub fail_on: Option<FailOn>,
     pub baseline: Option<PathBuf>,
     /// A root's folder, and its state file.

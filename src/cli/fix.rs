@@ -93,7 +93,7 @@ fn run_config(args: &RunArgs, host: Host) -> Result<RunConfig> {
 }
 
 fn analyze(run_config: &RunConfig, interactive: bool) -> Result<Analysis> {
-    let load = || ManuallyDrop::new(Workspace::load(&run_config.request));
+    let load = || ManuallyDrop::new(Workspace::load(&run_config.request, crate::eval::read_unit));
     if interactive {
         let mut workspace = Progress::during(|_| load());
         return analyze_workspace(&mut workspace, run_config, &Review::new(&run_config.base));

@@ -54,7 +54,7 @@ pub fn run() -> ExitCode {
 
 fn execute(cli: Cli) -> Result<ExitCode> {
     logging::start()?;
-    let host = Host { now: jiff::Timestamp::now() };
+    let host = Host::new(jiff::Timestamp::now(), Default::default());
     let text = match cli.command {
         None => return fix::run(&cli.run, host),
         Some(Command::Pr(args)) => return pr::run(&args, host),

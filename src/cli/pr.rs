@@ -18,8 +18,9 @@ use crate::workspace::{Host, StateOwner, Workspace};
 pub fn run(args: &PrArgs, host: Host) -> Result<ExitCode> {
     let here = std::env::current_dir().and_then(|dir| dir.canonicalize());
     let here = here.context("cannot find the current folder")?;
-    let report =
-        bot::run(&args.bot, &here, |checkout, only| analyse(args, &here, host, checkout, only))?;
+    let report = bot::run(&args.bot, &here, |checkout, only| {
+        analyse(args, &here, host.clone(), checkout, only)
+    })?;
     streams::print(&report.preview)?;
     Ok(if report.is_complete { ExitCode::SUCCESS } else { ExitCode::from(TROUBLE) })
 }
@@ -37,7 +38,7 @@ fn analyse(
         ensure!(!reads_stdin, "grouping by codemod reads the state again: give --state a file");
         run_config.codemods = vec![codemod];
     }
-    let mut workspace = Workspace::load(&run_config.request);
+    let mut workspace = Workspace::load(&run_config.request, crate::eval::read_unit);
     let outcome = analysis::analyze_workspace(&mut workspace, &run_config, &Unattended)?.outcome;
     let flags = bot::RunFlags {
         inputs: inputs(&args.fixes, &run_config, &checkout.root),
@@ -68,6 +69,7 @@ fn run_config(args: &PrArgs, here: &Path, host: Host, checkout: &Checkout) -> Re
 
     let mut fixes = args.fixes.clone();
     fixes.var_file = fixes.var_file.iter().map(input).collect();
+    fixes.provider_schema = fixes.provider_schema.iter().map(input).collect();
     fixes.baseline = fixes.baseline.as_ref().map(input);
     if let Some(given) = fixes.config.as_ref().map(|path| here.join(path)) {
         // Its paths are relative to its folder, so it must lie in the checkout.
@@ -78,7 +80,12 @@ fn run_config(args: &PrArgs, here: &Path, host: Host, checkout: &Checkout) -> Re
     if let Some(path) = fixes.config.clone().or_else(|| Config::find(common_ancestor(&paths))) {
         let config = Config::read(&path, &base)?;
         let home = path.parent().unwrap_or(&base);
-        let own = config.var_files.iter().chain(&config.baseline).map(|file| home.join(file));
+        let own = config
+            .var_files
+            .iter()
+            .chain(&config.provider_schemas)
+            .chain(&config.baseline)
+            .map(|file| home.join(file));
         for file in own.chain(config.deployment.iter().flat_map(|table| table.files(home))) {
             checkout.borrow(&file)?;
         }
@@ -110,7 +117,13 @@ fn run_config(args: &PrArgs, here: &Path, host: Host, checkout: &Checkout) -> Re
 /// Folders are left out of file names, as they differ from one CI job to the next.
 fn inputs(args: &FixArgs, run_config: &RunConfig, top: &Path) -> Vec<String> {
     let file = |path: &PathBuf| format!("file {}", path.file_name().unwrap_or_default().display());
-    let files = args.var_file.iter().chain(&args.baseline).chain(&args.config).map(file);
+    let files = args
+        .var_file
+        .iter()
+        .chain(&args.baseline)
+        .chain(&args.config)
+        .chain(&args.provider_schema)
+        .map(file);
     let states = run_config.states.iter().filter(|state| !state.configured);
     let states = states
         .map(|it| format!("state {}", relative(it.owner.root().map_or(top, |root| root), top)));

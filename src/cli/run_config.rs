@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::args::FixArgs;
 use super::config::{CodemodName, Config};
@@ -11,9 +11,9 @@ use super::paths::{all_existing, common_ancestor, existing};
 use super::states::{self, StateSource};
 use crate::codemod::{CODEMODS, Codemod};
 use crate::engine::{Level, Options};
-use crate::report::relative;
+use crate::report::{describe_problem, relative};
 use crate::rewrite::Settings;
-use crate::workspace::{Host, Request};
+use crate::workspace::{Host, ProviderSchemas, Request};
 
 /// Every path is absolute.
 pub struct RunConfig {
@@ -38,7 +38,7 @@ pub struct RunConfig {
 
 impl RunConfig {
     /// Relative paths, in `args` too, start at `base`; no `paths` means `base` itself.
-    /// Flags replace what the file sets, except that `skip` and `exclude` add to it.
+    /// Flags replace what the file sets, except that `skip`, `exclude` and schemas add to it.
     pub fn resolve(args: &FixArgs, paths: &[PathBuf], base: &Path, host: Host) -> Result<Self> {
         let base = base.canonicalize().with_context(|| base.display().to_string())?;
         let mut paths = all_existing(paths, &base, &base)?;
@@ -58,6 +58,11 @@ impl RunConfig {
             [] => all_existing(&config.var_files, &home, &base)?,
             given => all_existing(given, &base, &base)?,
         };
+        let mut schemas = ProviderSchemas::default();
+        let configured = config.provider_schemas.iter().map(|path| home.join(path));
+        for path in configured.chain(args.provider_schema.iter().map(|path| base.join(path))) {
+            schemas.add(&path).map_err(|problem| anyhow!(describe_problem(&problem, &base)))?;
+        }
         let mut sources = Vec::new();
         for (source, folder) in &config.sources {
             let context = || format!("the folder of source `{source}`");
@@ -91,7 +96,7 @@ impl RunConfig {
                 terraform_version,
                 checkout_and_clone: None,
                 vendor: None,
-                host,
+                host: Host::new(host.now, schemas.into()),
             },
             config_file,
             codemods: chosen_codemods(args, &config),

@@ -1,6 +1,7 @@
 //! Which state belongs to which root, and reading it.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -69,14 +70,14 @@ pub fn read(sources: &[StateSource], workspace: &mut Workspace, base: &Path) -> 
             ensure!(source.configured || is_broken, "--state: {name} is not a root of this run");
             continue;
         }
-        let (path, text) = match &source.file {
-            Some(path) => (path.clone(), std::fs::read_to_string(path)),
-            None => (base.join("<stdin>"), std::io::read_to_string(std::io::stdin())),
+        let (path, bytes) = match &source.file {
+            Some(path) => (path.clone(), std::fs::read(path)),
+            None => (base.join("<stdin>"), std::io::stdin().lock().bytes().collect()),
         };
         let name = relative(&path, base);
-        let text = text.with_context(|| name.clone())?;
+        let bytes = bytes.with_context(|| name.clone())?;
         let given =
-            State::parse(path, &text).and_then(|it| workspace.give_state(&source.owner, it));
+            State::from_bytes(path, &bytes).and_then(|it| workspace.give_state(&source.owner, it));
         let owner = given.map_err(|problem| anyhow!(describe_problem(&problem, base)))?;
         let root = relative(&owner.root, base);
         ensure!(

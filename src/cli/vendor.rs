@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use crate::edit::FileChange;
 use crate::engine::{Outcome, Vendored};
 use crate::report::Action;
-use crate::workspace::{downloader_of, relative, relative_path};
+use crate::workspace::{is_download, relative, relative_path};
 
 const ORIGIN: &str = "VENDORED.md";
 
@@ -42,7 +42,7 @@ pub fn folder(name: &Path, base: &Path) -> Result<PathBuf> {
         "--vendor {name}: `..` follows a folder that does not exist"
     );
     let folder: PathBuf = real.iter().chain(rest).collect();
-    ensure!(downloader_of(&folder).is_none(), "--vendor {name}: `terraform init` owns that folder");
+    ensure!(!is_download(&folder), "--vendor {name}: `terraform init` owns that folder");
     Ok(folder)
 }
 

@@ -13,7 +13,7 @@ use crate::eval::{Fault, Meta, Plan, Scope};
 use crate::problem::Problem;
 use crate::semantic::calls_above;
 use crate::syntax::Location;
-use crate::workspace::{Declaration, ModuleId, Target, Tree, downloader_of};
+use crate::workspace::{Declaration, ModuleId, Target, Tree, is_download};
 
 /// Identifies a finding by names, so that it outlasts edits.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,6 +32,8 @@ pub struct ScenarioDiagnostic {
     pub diagnostic: Diagnostic,
     /// For a fault in a download: the user's argument, or else their call, that leads there.
     pub own_location: Option<Location>,
+    /// The module calls that lead there, the innermost first.
+    pub calls: Vec<Location>,
 }
 
 #[derive(Default)]
@@ -159,13 +161,15 @@ impl DiagnosticSource<'_> {
         let fault = match self {
             Self::Inspection(_, scope, block, diagnostic) => {
                 let address = scope.static_address(block);
-                return ScenarioDiagnostic { address, diagnostic, own_location: None };
+                let calls = call_locations(scope);
+                return ScenarioDiagnostic { address, diagnostic, own_location: None, calls };
             }
             Self::Fault(fault) => fault,
         };
         let address = fault.scope().static_address(fault.block);
         let argument = match fault.meta {
             Meta::Count => format!("the `count` of `{address}`"),
+            Meta::Enabled => format!("the `enabled` argument of `{address}`"),
             Meta::ForEach => format!("the `for_each` keys of `{address}`"),
         };
         let message = match level {
@@ -178,10 +182,14 @@ impl DiagnosticSource<'_> {
         let notes = fault.doubt.iter().map(|doubt| describe_assumption(doubt)).collect();
         let trace = fault.trace();
         let steps = trace.iter().map(|step| step.location.clone());
-        let mut own = steps.chain(calls_above(fault.scope()).map(|(_, call)| call.location()));
-        let own_location = own.find(|place| downloader_of(&place.file.path).is_none());
+        let (calls, unit) =
+            (call_locations(fault.scope()), &fault.scope().plan.deployment.root.terragrunt);
+        let source = unit.iter().filter_map(|unit| Some(unit.source_argument()?.location()));
+        let mut own = steps.chain(calls.iter().cloned()).chain(source);
+        let own_location = own.find(|place| !is_download(&place.file.path));
         ScenarioDiagnostic {
             address,
+            calls,
             own_location: own_location.filter(|_| fault.scope().module().downloaded),
             diagnostic: Diagnostic {
                 level,
@@ -192,6 +200,10 @@ impl DiagnosticSource<'_> {
             },
         }
     }
+}
+
+fn call_locations(scope: Scope<'_>) -> Vec<Location> {
+    calls_above(scope).map(|(_, call)| call.location()).collect()
 }
 
 /// What an uncertain finding rests on, as a sentence.

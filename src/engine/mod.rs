@@ -90,5 +90,6 @@ pub fn run(workspace: &Workspace, options: &Options, observer: &dyn Observer) ->
         true => workspace.groups.iter().map(run_group).collect(),
         false => workspace.groups.par_iter().map(run_group).collect(),
     };
-    Outcome::combine(outcomes, workspace.problems.clone())
+    let unfollowed_units = workspace.unfollowed_units;
+    Outcome { unfollowed_units, ..Outcome::combine(outcomes, workspace.problems.clone()) }
 }

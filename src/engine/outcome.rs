@@ -10,7 +10,7 @@ use crate::eval::TraceStep;
 use crate::problem::Problem;
 use crate::rewrite::Risk;
 use crate::syntax::{Location, SourceFile};
-use crate::workspace::{Address, Deployment, DeploymentId, Package, Program, Tree};
+use crate::workspace::{Address, Deployment, DeploymentId, Package, Program};
 
 #[derive(Default)]
 pub struct Outcome {
@@ -23,6 +23,8 @@ pub struct Outcome {
     pub problems: Vec<Problem>,
     /// Calls of remote modules that have not been downloaded.
     pub unfollowed_calls: usize,
+    /// Terragrunt units whose module is not on this machine.
+    pub unfollowed_units: usize,
     /// The program of the first root that has any.
     pub downloader: Option<Program>,
 }
@@ -95,7 +97,7 @@ pub struct Finding {
     pub blocked_fix: Option<BlockedFix>,
     /// Where there is no fix: what to `-target` in the first root, one list for each apply that
     /// must come before a plain one. It is the same for all of that root's findings.
-    pub targets: Vec<Vec<String>>,
+    pub targets: Arc<Vec<Vec<String>>>,
     /// Where those applies are run.
     pub invocation: Invocation,
 }
@@ -169,9 +171,8 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    pub fn of(deployment: &Deployment, tree: &Tree) -> Self {
-        let program = deployment.root.program(tree.module(deployment.root.module));
-        Self { program, deployment: deployment.id.clone() }
+    pub fn of(deployment: &Deployment) -> Self {
+        Self { program: deployment.root.program(), deployment: deployment.id.clone() }
     }
 }
 
@@ -215,7 +216,7 @@ impl Finding {
             codemods: Vec::new(),
             fix: None,
             blocked_fix: None,
-            targets: Vec::new(),
+            targets: Arc::default(),
             invocation: Invocation::default(),
         }
     }

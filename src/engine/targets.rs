@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::blockers::Blockers;
 use super::detect::FindingKey;
-use crate::eval::{Fault, Plan, Stage, World, covers};
+use crate::eval::{Fault, Plan, Stage, World, covers, is_covered};
 use crate::semantic::Graph;
 use crate::workspace::{Address, BlockAddress, Deployment, ModuleId, Tree};
 
@@ -20,7 +20,7 @@ type Targets = BTreeSet<String>;
 /// The applies that must come before a plain one.
 #[derive(Default)]
 pub struct TargetSequence {
-    applies: Vec<Vec<String>>,
+    applies: Arc<Vec<Vec<String>>>,
     /// The blocks that plan after them, and did not before.
     unblocked: BTreeSet<(ModuleId, String)>,
 }
@@ -53,19 +53,20 @@ impl TargetSequence {
             }
             let targets = planner.shortened(ready, &failing);
             planner.apply(&targets);
-            wanted.retain(|target| !planner.applied.iter().any(|it| covers(it, target)));
+            wanted.retain(|target| !is_covered(target, &planner.applied));
             applies.push(targets);
             failing = planner.failing();
         }
         // What is still wanted may be what a data source that is now read should have found.
-        unblocked.retain(|block| wanted.is_empty() && !failing.values().any(|it| it == block));
-        Self { applies, unblocked }
+        let failing = BTreeSet::from_iter(failing.into_values());
+        unblocked.retain(|block| wanted.is_empty() && !failing.contains(block));
+        Self { applies: applies.into(), unblocked }
     }
 
     /// One list for each apply. Empty where they would not get the plan past this finding.
-    pub fn applies_before(&self, key: &FindingKey) -> Vec<Vec<String>> {
+    pub fn applies_before(&self, key: &FindingKey) -> Arc<Vec<Vec<String>>> {
         let is_unblocked = self.unblocked.contains(&(key.module, key.address.clone()));
-        if is_unblocked { self.applies.clone() } else { Vec::new() }
+        if is_unblocked { Arc::clone(&self.applies) } else { Arc::default() }
     }
 }
 

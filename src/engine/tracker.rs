@@ -13,8 +13,9 @@ use super::scenario::Scenarios;
 use super::targets::TargetSequence;
 use super::verify::ScenarioStatus;
 use super::{BlockedFix, Finding, Fix, Invocation, Level, Observer, Unattended};
+use crate::codemod::Diagnostic;
 use crate::rewrite::add_new;
-use crate::workspace::Tree;
+use crate::workspace::{Root, Tree};
 
 const MOST_OBSTACLES: usize = 3;
 const NO_REWRITE: &str = "No enabled codemod can tell from the source what the instances will be, so they must come from an earlier apply.";
@@ -60,7 +61,8 @@ impl<'a> FindingTracker<'a> {
                 .diagnostics
                 .iter()
                 .filter(|(key, _)| !self.entries.contains_key(key));
-            for (key, found) in diagnostics.filter(|(key, found)| self.is_requested(key, found)) {
+            let root = self.scenarios.all[scenario].root();
+            for (key, found) in diagnostics.filter(|(key, it)| self.is_requested(key, it, root)) {
                 new.entry(key).or_default().push((scenario, found));
             }
         }
@@ -75,14 +77,22 @@ impl<'a> FindingTracker<'a> {
         }
     }
 
-    /// A fault counts where it is written or called and, unless it is latent, wherever its cause is.
-    fn is_requested(&self, key: &FindingKey, found: &ScenarioDiagnostic) -> bool {
-        let causes =
-            found.diagnostic.trace.iter().map(|step| &step.location).filter(|_| !key.latent);
-        std::iter::once(&found.diagnostic.location)
-            .chain(&found.own_location)
-            .chain(causes)
-            .any(|place| self.tree.is_requested(&place.file.path))
+    /// A finding counts where it is written and, unless it is latent, wherever its cause is. One that
+    /// fails a plan counts for its root and each call on the way too, unless its file is excluded.
+    fn is_requested(&self, key: &FindingKey, found: &ScenarioDiagnostic, root: &Root) -> bool {
+        let Diagnostic { location, trace, level, .. } = &found.diagnostic;
+        let causes = trace.iter().map(|step| &step.location).filter(|_| !key.latent);
+        let places = std::iter::once(location).chain(&found.own_location).chain(causes);
+        let fails = || {
+            *level >= Level::Warning
+                && (self.tree.module(key.module).downloaded
+                    || !self.tree.is_excluded(&location.file.path))
+        };
+        let unit = root.terragrunt.iter().filter_map(|unit| unit.files.last());
+        let files = found.calls.iter().map(|call| &call.file).chain(unit);
+        let mut above = files.map(|file| &*file.path).chain([&*root.dir]);
+        places.map(|it| &it.file.path).any(|path| self.tree.is_requested(path))
+            || above.any(|path| self.tree.is_requested(path)) && fails()
     }
 
     fn describe(&self, key: &FindingKey, found: &ScenarioDiagnostic, seen_in: &[usize]) -> Finding {
@@ -247,8 +257,7 @@ impl<'a> FindingTracker<'a> {
                 let is_unexplained = entry.obstacles.is_empty() && finding.blocked_fix.is_none();
                 finding.notes.extend(is_unexplained.then(|| NO_REWRITE.to_owned()));
                 finding.targets = sequence(scenario).applies_before(key);
-                finding.invocation =
-                    Invocation::of(&self.scenarios.all[scenario].deployment, accepted);
+                finding.invocation = Invocation::of(&self.scenarios.all[scenario].deployment);
                 // The targets are for the root that comes first.
                 finding.roots.sort_by_key(|dir| *dir != self.scenarios.all[scenario].root().dir);
             }

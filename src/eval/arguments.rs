@@ -7,9 +7,8 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::expression::{Bindings, sample};
-use super::results::OtherResults;
 use super::value::{Assumption, Cause, Origin, OtherAttributes, Type, Value};
-use super::{BoundExpr, Instance, Scope, providers};
+use super::{BoundExpr, Instance, Scope};
 use crate::syntax::{Block, SourceFile};
 use crate::workspace::{Argument, Declaration};
 
@@ -37,10 +36,7 @@ impl<'p> Scope<'p> {
             !META_BLOCKS.contains(&nested.kind.as_str())
                 && only.is_none_or(|name| written_kind(nested) == name)
         });
-        // Only a resource's: whether a data source has results rests on these arguments.
-        let has_results = block.kind() == "resource" && !nested.is_empty();
-        let results = has_results.then(|| self.other_results(block, instance));
-        self.body(arguments, nested, &instance.bindings, results.as_ref())
+        self.body(arguments, nested, &instance.bindings)
     }
 
     /// Its arguments, and those of its provisioners and connection.
@@ -64,7 +60,7 @@ impl<'p> Scope<'p> {
             return Attributes::new();
         }
         let own = self.instance_value(block, instance, None);
-        self.body(Vec::new(), nested, &instance.bindings.with("self".into(), own), None)
+        self.body(Vec::new(), nested, &instance.bindings.with("self".into(), own))
     }
 
     fn body(
@@ -72,7 +68,6 @@ impl<'p> Scope<'p> {
         arguments: Vec<Argument<'p>>,
         nested: Vec<(&'p Arc<SourceFile>, &'p Block)>,
         bindings: &Bindings,
-        results: Option<&Rc<OtherResults>>,
     ) -> Attributes {
         let entry = |argument: Argument<'p>| {
             (
@@ -80,13 +75,11 @@ impl<'p> Scope<'p> {
                 BoundExpr::new(self, argument, bindings.clone()).value_or_opaque(),
             )
         };
-        let mut attributes: Attributes = arguments.into_iter().map(entry).collect();
+        let mut attributes = Attributes::new();
+        attributes.extend(arguments.into_iter().map(entry));
         let mut lists: BTreeMap<&str, BlockList> = BTreeMap::new();
         for (file, block) in nested {
-            let list = lists.entry(written_kind(block)).or_insert_with(|| {
-                let origin = Origin::unplaced(Cause::Unread, written_kind(block));
-                BlockList::new(Unset { origin, results: results.cloned() })
-            });
+            let list = lists.entry(written_kind(block)).or_insert_with_key(|it| BlockList::new(it));
             match block.kind.as_str() {
                 "dynamic" => self.add_dynamic(file, block, bindings, list),
                 _ => list.items.push(self.nested_body(file, block, bindings)),
@@ -105,7 +98,7 @@ impl<'p> Scope<'p> {
         let arguments =
             block.body.attributes.iter().map(|attribute| Argument { file, attribute }).collect();
         let nested = block.body.blocks.iter().map(|inner| (file, inner)).collect();
-        self.body(arguments, nested, bindings, None)
+        self.body(arguments, nested, bindings)
     }
 
     fn add_dynamic(
@@ -162,7 +155,8 @@ struct BlockList {
 }
 
 impl BlockList {
-    fn new(unset: Unset) -> Self {
+    fn new(kind: &str) -> Self {
+        let unset = Unset(Origin::unplaced(Cause::Unread, kind));
         Self { items: Vec::new(), unset: Rc::new(unset), unknown: None, assumed: None }
     }
 
@@ -177,20 +171,13 @@ impl BlockList {
     }
 }
 
-/// The arguments that a nested block leaves out, which are seldom computed.
+/// The arguments that a nested block leaves out, which without a schema are taken not to be computed.
 #[derive(Debug)]
-struct Unset {
-    /// Named for the kind of block.
-    origin: Rc<Origin>,
-    /// Those of the resource that the block is directly in.
-    results: Option<Rc<OtherResults>>,
-}
+struct Unset(Rc<Origin>);
 
 impl OtherAttributes for Unset {
-    fn get(&self, name: &str) -> Value {
-        let path = format!("{}.{name}", self.origin.name);
-        let listed = self.results.as_ref().and_then(|it| providers::listed_result(it, &path));
-        listed.unwrap_or_else(|| Value::unknown(Type::Any, &self.origin))
+    fn get(&self, _: &str) -> Value {
+        Value::unknown(Type::Any, &self.0)
     }
 
     fn whole(&self) -> Value {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::expression::{self, Bindings};
 use super::reference::{Reference, Referent, is_repeated};
 use super::value::{Cause, Error, Origin, Result, Type, Value};
-use super::{Instance, Scope};
-use crate::syntax::{Expr, ExprKind, ForClause, Location, SourceFile, StepKind};
+use super::{Instance, Meta, Scope, reuse};
+use crate::syntax::{Dialect, Expr, ExprKind, ForClause, Location, SourceFile, StepKind};
 use crate::workspace::{Argument, Declaration, InstanceKey, Module};
 
 #[derive(Clone)]
@@ -41,14 +41,23 @@ impl<'p> BoundExpr<'p> {
 
     /// The top-level block that it is written in.
     pub fn declaration(&self) -> Option<&'p Declaration> {
-        let around = |block: &&Declaration| {
-            Arc::ptr_eq(&block.file, self.file()) && block.block().span.contains(self.expr.span)
-        };
-        self.module().declarations().iter().find(around)
+        self.module().declaration_at(self.file(), self.expr.span)
     }
 
     pub fn value(&self) -> Result<Value> {
-        expression::evaluate(self.expr, &self.scope, &self.bindings)
+        match self.bindings.is_empty() && self.is_worth_reusing() {
+            true => reuse::evaluate_once(self.expr, self.text(), &self.scope),
+            false => expression::evaluate(self.expr, &self.scope, &self.bindings),
+        }
+    }
+
+    /// Only native code means the same wherever its text is the same.
+    fn is_worth_reusing(&self) -> bool {
+        use ExprKind::{Call, Conditional, For, Object, Tuple};
+        matches!(
+            self.expr.unwrapped().kind,
+            Call(_) | Conditional(_) | For(_) | Object(_) | Tuple(_)
+        ) && self.file().dialect == Dialect::Native
     }
 
     /// The value, where an error is one that tffix cannot read. Terraform would stop at the error
@@ -168,13 +177,12 @@ impl<'p> BoundExpr<'p> {
             return expansion.instances.first().cloned();
         }
         let key = self.step_key(&reference.rest.first()?.kind)?;
-        let named = |instance: &&Instance| match &instance.key {
-            InstanceKey::Index(index) => index.to_string() == key,
-            InstanceKey::Name(name) => *name == key,
-            InstanceKey::None => false,
+        let key = match (expansion.meta, key.parse()) {
+            (Some(Meta::Count), Ok(index)) => InstanceKey::Index(index),
+            _ => InstanceKey::Name(key.into()),
         };
-        let synthetic = || expansion.instances.first().filter(|_| !expansion.is_exact());
-        expansion.instances.iter().find(named).or_else(synthetic).cloned()
+        let place = expansion.place_of(&key).or((!expansion.is_exact()).then_some(0))?;
+        expansion.instances.get(place).cloned()
     }
 
     fn step_key(&self, step: &'p StepKind) -> Option<String> {
@@ -222,10 +230,7 @@ impl<'p> Scope<'p> {
             Referent::Local(name) => Some(self.node(self.module().local(name)?)),
             Referent::Variable(name) => self.passed(name),
             Referent::Block(call) if call.kind() == "module" => {
-                let key = &instance?.key;
-                let place =
-                    self.expansion(call).instances.iter().position(|other| other.key == *key)?;
-                let child = *self.children(call).get(place)?;
+                let child = self.child(call, self.expansion(call).place_of(&instance?.key)?)?;
                 let output = child.module().declaration("output", &[reference.attribute()?])?;
                 Some(child.node(output.argument("value")?))
             }

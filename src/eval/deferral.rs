@@ -161,7 +161,7 @@ impl<'p> Scope<'p> {
     }
 
     fn order_of_repetition(self, call: &'p Declaration) -> Option<(Location, Rc<Wait>)> {
-        let (_, node) = self.repetition(call)?;
+        let (_, node) = self.meta_argument(call)?;
         let waits = Reference::all_in(self.module(), node.expr).into_iter().map(|reference| {
             Some((Location::new(node.file(), reference.expr.span), self.order_of(&reference)?))
         });
@@ -310,9 +310,8 @@ impl<'p> Scope<'p> {
     fn upstream_of_own_call(self) -> Found {
         let find = || {
             let caller = self.caller()?;
-            let arguments = ["depends_on", "count", "for_each"]
-                .into_iter()
-                .filter_map(|name| caller.call.argument(name));
+            let arguments =
+                caller.call.argument("depends_on").into_iter().chain(caller.call.meta_argument());
             let references: Vec<_> = arguments
                 .flat_map(|argument| {
                     Reference::dependencies(caller.scope.module(), argument.value())

@@ -1,8 +1,10 @@
-//! The instances that a `count` or `for_each` makes, or the fault that keeps it from making any.
+//! The instances that a `count`, `for_each` or `enabled` makes, or the fault that keeps it from making any.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::expression::{Bindings, sample};
@@ -19,6 +21,8 @@ const MOST_INSTANCES: usize = 10_000;
 pub enum Meta {
     Count,
     ForEach,
+    /// In a `lifecycle` block of OpenTofu.
+    Enabled,
 }
 
 impl Meta {
@@ -26,6 +30,7 @@ impl Meta {
         match self {
             Self::Count => "count",
             Self::ForEach => "for_each",
+            Self::Enabled => "enabled",
         }
     }
 }
@@ -39,6 +44,7 @@ pub struct Expansion {
     pub fault: Option<Value>,
     /// Terraform would reject the argument for another reason.
     pub invalid: bool,
+    places: OnceCell<FxHashMap<InstanceKey, usize>>,
 }
 
 #[derive(Clone)]
@@ -51,6 +57,10 @@ pub struct Instance {
 impl Instance {
     pub fn each_value(&self) -> Option<&Value> {
         self.bindings.get("each")?.entries()?.get("value")
+    }
+
+    fn single() -> Self {
+        Self { key: InstanceKey::None, bindings: Bindings::default() }
     }
 
     fn counted(key: usize, index: Value) -> Self {
@@ -80,6 +90,15 @@ impl Expansion {
         self.assumed.is_none()
     }
 
+    pub fn place_of(&self, key: &InstanceKey) -> Option<usize> {
+        let places = || self.instances.iter().map(|it| it.key.clone()).zip(0..).collect();
+        self.places.get_or_init(places).get(key).copied()
+    }
+
+    pub fn instance(&self, key: &InstanceKey) -> Option<&Instance> {
+        Some(&self.instances[self.place_of(key)?])
+    }
+
     /// What decides whether there are instances at all, where tffix cannot tell.
     pub fn doubt(&self) -> Option<Rc<Assumption>> {
         self.assumed.clone().filter(|assumption| assumption.doubtful)
@@ -89,6 +108,7 @@ impl Expansion {
     pub(super) fn gather(&self, mut values: Vec<Value>) -> Value {
         let gathered = match self.meta {
             None => return values.pop().unwrap_or_else(Value::null),
+            Some(Meta::Enabled) => values.pop().unwrap_or_else(Value::null),
             Some(Meta::Count) => Value::tuple(values),
             Some(Meta::ForEach) => {
                 let names = self.instances.iter().map(|instance| match &instance.key {
@@ -105,7 +125,14 @@ impl Expansion {
     }
 
     fn exact(meta: Option<Meta>, instances: Vec<Instance>) -> Self {
-        Self { meta, instances, assumed: None, fault: None, invalid: false }
+        Self {
+            meta,
+            instances,
+            assumed: None,
+            fault: None,
+            invalid: false,
+            places: OnceCell::new(),
+        }
     }
 
     /// Instances for `elements`, whose number or keys are decided by `assumption`.
@@ -115,6 +142,7 @@ impl Expansion {
                 Instance::counted(place, Value::unknown(Type::Number, &assumption.origin))
             }
             Meta::ForEach => Instance::keyed(made_up_key(place), key, value),
+            Meta::Enabled => Instance::single(),
         };
         let instances = elements.into_iter().enumerate().map(instance).collect();
         Self { assumed: Some(assumption), ..Self::exact(Some(meta), instances) }
@@ -129,17 +157,22 @@ impl Expansion {
 impl<'p> Scope<'p> {
     /// The `count` or `for_each` of a block that may have one.
     pub fn repetition(self, block: &'p Declaration) -> Option<(Meta, BoundExpr<'p>)> {
+        self.meta_argument(block).filter(|(meta, _)| *meta != Meta::Enabled)
+    }
+
+    /// The same, or its `enabled`.
+    pub fn meta_argument(self, block: &'p Declaration) -> Option<(Meta, BoundExpr<'p>)> {
         if !matches!(block.kind(), "resource" | "data" | "module" | "ephemeral" | "import") {
             return None;
         }
-        let written = |meta: Meta| Some((meta, self.node(block.argument(meta.name())?)));
-        written(Meta::Count).or_else(|| written(Meta::ForEach))
+        let argument = block.meta_argument()?;
+        let mut all = [Meta::Count, Meta::ForEach, Meta::Enabled].into_iter();
+        Some((all.find(|meta| meta.name() == argument.name())?, self.node(argument)))
     }
 
     pub fn expansion(self, block: &'p Declaration) -> Rc<Expansion> {
-        let Some((meta, node)) = self.repetition(block) else {
-            let only = Instance { key: InstanceKey::None, bindings: Bindings::default() };
-            return Rc::new(Expansion::exact(None, vec![only]));
+        let Some((meta, node)) = self.meta_argument(block) else {
+            return Rc::new(Expansion::exact(None, vec![Instance::single()]));
         };
         let rejected = |error: Error| {
             if let Error::Limit(limit) = error {
@@ -151,6 +184,7 @@ impl<'p> Scope<'p> {
         let expand = || match meta {
             Meta::Count => by_count(block, &node),
             Meta::ForEach => by_for_each(block, &node),
+            Meta::Enabled => by_enabled(block, &node),
         };
         let compute = || Rc::new(self.plan.context.deeper(expand).unwrap_or_else(rejected));
         let expansion = self.frame().expansions.get_or(block.index, compute);
@@ -185,6 +219,24 @@ fn by_count(block: &Declaration, node: &BoundExpr<'_>) -> Result<Expansion> {
     }
 }
 
+fn by_enabled(block: &Declaration, node: &BoundExpr<'_>) -> Result<Expansion> {
+    let value = node.value()?.convert(&Type::Bool, &node.scope.plan.context)?;
+    let perhaps =
+        |origin: &Rc<Origin>, doubtful| Expansion::opaque(Meta::Enabled, 1, origin, doubtful);
+    match (value.as_bool(), value.opaque_origin()) {
+        _ if value.marks.sensitive => Err(Error::Invalid("enabled is sensitive".into())),
+        (Some(is_on), _) => {
+            Ok(Expansion::exact(Some(Meta::Enabled), Vec::from_iter(is_on.then(Instance::single))))
+        }
+        (None, Some(origin)) => Ok(perhaps(origin, true)),
+        _ if value.is_apply_time() => {
+            Ok(Expansion { fault: Some(value), ..perhaps(&unread(block, node), false) })
+        }
+        _ if value.holds_placeholder() => Ok(perhaps(&unread(block, node), true)),
+        _ => Err(Error::Invalid("enabled is neither true nor false".into())),
+    }
+}
+
 /// Whether a count only ever switches one instance on or off.
 fn is_switch(node: &BoundExpr<'_>) -> bool {
     let node = node.resolved();
@@ -215,7 +267,10 @@ fn by_for_each(block: &Declaration, node: &BoundExpr<'_>) -> Result<Expansion> {
     if !fits || value.is_null() || value.marks.sensitive {
         return Err(Error::Invalid("for_each is not a map or a set".into()));
     }
-    let decides_keys = is_import || value.entries().is_none();
+    let takes_parts = !is_import || node.scope.plan.context.imports_partly_known_values();
+    let is_keyed =
+        value.entries().is_some() || is_import && value.items().is_some() && !value.is_set();
+    let decides_keys = !(takes_parts && is_keyed);
     if let Some(fault) = value.apply_time_part().filter(|_| decides_keys) {
         let origin = unread(block, node);
         let expansion = match value.elements() {

@@ -10,7 +10,7 @@ use crate::workspace::Declaration;
 pub struct Fault<'p> {
     pub block: &'p Declaration,
     pub meta: Meta,
-    /// The `count` or `for_each`.
+    /// The `count`, `for_each` or `enabled`.
     pub node: BoundExpr<'p>,
     /// The apply-time value that it rests on; one of them, if there are several.
     pub origin: Rc<Origin>,
@@ -20,7 +20,7 @@ pub struct Fault<'p> {
 
 impl<'p> Scope<'p> {
     pub fn fault(self, block: &'p Declaration) -> Option<Fault<'p>> {
-        let (meta, node) = self.repetition(block)?;
+        let (meta, node) = self.meta_argument(block)?;
         let expansion = self.expansion(block);
         let value = expansion.fault.as_ref()?;
         let origin = Rc::clone(&value.as_unknown()?.origin);

@@ -22,6 +22,8 @@ mod reference;
 mod remote_module;
 mod resource;
 mod results;
+mod reuse;
+mod terragrunt;
 mod trace;
 pub mod value;
 mod variable;
@@ -38,7 +40,8 @@ pub use provenance::{Provenance, Source};
 pub use providers::{
     Format, Part, ProviderValue, TypeAttribute, facts, manifest_keys, matching_files, schema_name,
 };
-pub use reference::{Reference, Referent, is_repeated, references_of, step_name};
+pub use reference::{Reference, Referent, is_repeated, is_single, references_of, step_name};
+pub use terragrunt::read_unit;
 pub use trace::{TraceStep, one_line};
 pub use variable::example_value;
-pub use world::{Inputs, Results, Stage, World, covers};
+pub use world::{Inputs, Results, Stage, World, covers, is_covered};

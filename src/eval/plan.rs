@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
-use std::hash::Hash;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -12,10 +12,11 @@ use smol_str::SmolStr;
 use super::deferral::{Deferral, Wait};
 use super::expansion::{Expansion, Instance};
 use super::expression::{Bindings, Context, Environment};
+use super::providers::Schema;
 use super::reference::{Referent, attribute_read};
 use super::results::OtherResults;
 use super::value::{Assumption, Error, Result, Type, Value};
-use super::{BoundExpr, World};
+use super::{BoundExpr, Inputs, Stage, World};
 use crate::syntax::{Attribute, Location, Step};
 use crate::workspace::{
     Address, Argument, BlockAddress, Declaration, Deployment, InstanceKey, Module, ModuleId,
@@ -29,6 +30,8 @@ pub struct Plan {
     pub world: World,
     pub context: Context,
     frames: RefCell<Vec<Rc<Frame>>>,
+    /// By module and index, for all the instances of the module.
+    pub(super) schemas: Memo<(ModuleId, usize), Rc<Schema>>,
     /// The first limit that evaluation ran into, and where.
     exceeded: RefCell<Option<(Location, &'static str)>>,
     /// The arguments whose value Terraform would reject, of those evaluated so far.
@@ -123,9 +126,15 @@ impl Plan {
     pub fn new(tree: &Arc<Tree>, deployment: &Deployment, world: World) -> Self {
         let root = &deployment.root;
         let working_dir = tree.module(root.module).dir.clone();
+        let mut context =
+            Context::new(root.version, working_dir, tree.host().clone(), world.simulation());
+        context.is_tofu = root.is_tofu;
+        context.is_latent = world.inputs != Inputs::Given;
+        context.is_first_plan = matches!(world.stage, Stage::Planned { .. });
         Self {
-            context: Context::new(root.version, working_dir, tree.host(), world.simulation()),
+            context,
             frames: RefCell::new(vec![Rc::new(Frame::new(root.module))]),
+            schemas: Memo::default(),
             exceeded: RefCell::default(),
             tree: Arc::clone(tree),
             failed: RefCell::default(),
@@ -159,6 +168,14 @@ impl Plan {
 impl PartialEq for Scope<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.index == other.index
+    }
+}
+
+impl Eq for Scope<'_> {}
+
+impl Hash for Scope<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.index.hash(hasher);
     }
 }
 
@@ -240,6 +257,12 @@ impl<'p> Scope<'p> {
             .flat_map(|indexes| indexes.iter())
             .map(|&index| Scope { plan: self.plan, index })
             .collect()
+    }
+
+    /// The one at `place` among [`Self::children`].
+    pub fn child(self, call: &'p Declaration, place: usize) -> Option<Scope<'p>> {
+        let indexes = self.frame().children.get_or(call.index, || self.add_frames(call))?;
+        Some(Scope { plan: self.plan, index: *indexes.get(place)? })
     }
 
     fn add_frames(self, call: &'p Declaration) -> Rc<[usize]> {

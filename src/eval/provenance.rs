@@ -34,11 +34,10 @@ impl Plan {
         let ((block, key), calls) = origin.owner.as_ref()?.0.split_last()?;
         let scope = calls.iter().try_fold(self.top(), |scope, (call, key)| {
             let call = call.find_in(scope.module())?;
-            let place = scope.expansion(call).instances.iter().position(|it| it.key == *key)?;
-            scope.children(call).get(place).copied()
+            scope.child(call, scope.expansion(call).place_of(key)?)
         })?;
         let block = block.find_in(scope.module())?;
-        let instance = scope.expansion(block).instances.iter().find(|it| it.key == *key)?.clone();
+        let instance = scope.expansion(block).instance(key)?.clone();
         Some(Source { scope, block, instance })
     }
 }
@@ -76,7 +75,7 @@ impl<'p> BoundExpr<'p> {
             let Some((carrier, reference)) = node.carrier(origin) else { break };
             provenance.references.push(carrier.clone());
             provenance.source = carrier.source(&reference, origin);
-            match carrier.next(&reference, origin).filter(|_| provenance.source.is_none()) {
+            match provenance.source.is_none().then(|| carrier.next(&reference, origin)).flatten() {
                 Some(next) => node = next,
                 None => break,
             }
@@ -122,13 +121,7 @@ impl<'p> BoundExpr<'p> {
         let Referent::Block(block) = reference.referent else { return None };
         let is_here = |it: &&Address| **it == self.scope.instance_address(block, it.key());
         let key = origin.owner.as_deref().filter(is_here)?.key();
-        let instance = self
-            .scope
-            .expansion(block)
-            .instances
-            .iter()
-            .find(|instance| instance.key == *key)?
-            .clone();
+        let instance = self.scope.expansion(block).instance(key)?.clone();
         Some(Source { scope: self.scope, block, instance })
     }
 
@@ -183,7 +176,9 @@ fn holds_instance(value: &Value, origin: &Origin, depth: usize) -> bool {
         .into_iter()
         .flatten()
         .chain(value.entries().into_iter().flat_map(|entries| entries.values()));
-    depth > 0 && parts.any(|part| holds_instance(part, origin, depth - 1))
+    depth > 0
+        && !value.is_wholly_known()
+        && parts.any(|part| holds_instance(part, origin, depth - 1))
 }
 
 fn nested_arguments<'p>(

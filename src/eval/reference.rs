@@ -17,6 +17,15 @@ pub enum Referent<'a> {
 }
 
 impl<'a> Referent<'a> {
+    /// That of what the module declares.
+    pub fn name(self) -> Option<&'a str> {
+        match self {
+            Self::Variable(name) | Self::Local(name) => Some(name),
+            Self::Block(block) => Some(block.name()),
+            Self::Builtin(..) | Self::Undeclared => None,
+        }
+    }
+
     /// What `root` and the first of `steps` name in `module`, and how many steps that takes.
     pub fn of(module: &'a Module, root: &'a str, steps: &'a [Step]) -> (Self, usize) {
         let name = |index: usize| steps.get(index).and_then(step_name);
@@ -67,7 +76,7 @@ impl<'a> Reference<'a> {
         let mut found = Self::all_in(module, list);
         if let ExprKind::Tuple(entries) = &list.kind {
             for (expr, text) in entries.iter().filter_map(|entry| Some((entry, entry.as_str()?))) {
-                let block = module.declarations().iter().find(|block| block.address() == text);
+                let block = module.declaration_named(text);
                 found.extend(block.map(|block| Self {
                     expr,
                     referent: Referent::Block(block),
@@ -107,6 +116,11 @@ impl<'a> Reference<'a> {
 
 pub fn is_repeated(block: &Declaration) -> bool {
     block.argument("count").is_some() || block.argument("for_each").is_some()
+}
+
+/// Whether it has one instance, whatever the inputs are.
+pub fn is_single(block: &Declaration) -> bool {
+    block.meta_argument().is_none()
 }
 
 pub(super) fn attribute_read<'a>(block: &Declaration, rest: &'a [Step]) -> Option<&'a SmolStr> {

@@ -66,7 +66,7 @@ impl<'p> Scope<'p> {
             "module" => Attributes::new(),
             _ => self.arguments(block, instance, only),
         };
-        providers::adjust_arguments(self, block, &mut attributes);
+        providers::adjust_arguments(self, block, instance, &mut attributes);
         if only.is_some_and(|name| attributes.contains_key(name)) {
             return Value::object(attributes);
         }
@@ -81,9 +81,7 @@ impl<'p> Scope<'p> {
                 attributes.entry(name.into()).or_insert_with(|| others.get(name));
                 Value::object(attributes)
             }
-            None if providers::add_remaining(block, &others, &mut attributes) => {
-                Value::object(attributes)
-            }
+            None if providers::add_remaining(&others, &mut attributes) => Value::object(attributes),
             None => Value::open_object(attributes, others),
         }
     }

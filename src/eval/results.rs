@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
+use super::providers::Schema;
 use super::value::{Assumption, Cause, Origin, OtherAttributes, Stands, Type, Value};
 use super::{Deferral, Instance, Results, Scope, facts, providers, remote_module};
 use crate::syntax::Location;
@@ -16,8 +17,7 @@ use crate::workspace::{Address, Declaration};
 pub struct OtherResults {
     pub cause: Cause,
     doubt: Option<Rc<Assumption>>,
-    /// What [`providers`] knows the block by.
-    pub schema: String,
+    pub schema: Rc<Schema>,
     call: Option<remote_module::Call>,
     address: String,
     owner: Rc<Address>,
@@ -29,6 +29,11 @@ pub struct OtherResults {
 }
 
 impl<'p> Scope<'p> {
+    pub(super) fn schema(self, block: &'p Declaration) -> Rc<Schema> {
+        let schema = || Rc::new(Schema::of(block, &self.plan.context.host.schemas));
+        self.plan.schemas.get_or((self.module().id, block.index), schema).unwrap_or_else(schema)
+    }
+
     pub(super) fn other_results(
         self,
         block: &'p Declaration,
@@ -46,7 +51,7 @@ impl<'p> Scope<'p> {
             Rc::new(OtherResults {
                 cause,
                 doubt: deferral.and_then(|deferral| deferral.doubt.clone()),
-                schema: providers::schema_name(block),
+                schema: self.schema(block),
                 call: (block.kind() == "module").then(|| remote_module::Call::of(block)),
                 address: block.address(),
                 owner: Rc::new(self.instance_address(block, &instance.key)),
@@ -68,7 +73,7 @@ impl<'p> Scope<'p> {
 
 impl OtherResults {
     fn may_be_empty(&self, name: &str, ty: &Type) -> bool {
-        !name.is_empty() && *ty == Type::String && !facts::is_always_set(&self.schema, name)
+        !name.is_empty() && *ty == Type::String && !facts::is_always_set(&self.schema.name, name)
     }
 
     /// A result of type `ty`, unknown for `cause`.
@@ -76,7 +81,9 @@ impl OtherResults {
         if let Some((label, reversed)) = &self.simulated {
             let stands = if ty == Type::String { Stands::ForText } else { Stands::ForAnything };
             let label = match self.results {
-                Results::Repeated if !name.is_empty() && !facts::is_unique(&self.schema, name) => {
+                Results::Repeated
+                    if !name.is_empty() && !facts::is_unique(&self.schema.name, name) =>
+                {
                     ""
                 }
                 Results::Empty if self.may_be_empty(name, &ty) => return Value::string(""),

@@ -1,15 +1,15 @@
 //! The values of input variables.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use smol_str::SmolStr;
 
-use super::expression::{Bindings, Context, Environment, evaluate};
+use super::expression::{Bindings, evaluate};
 use super::plan::{Slot, undeclared};
 use super::value::{Cause, Constraint, Origin, Result, Stands, Type, Value};
-use super::{Inputs, Scope, hypothetical_caller};
-use crate::syntax::{Body, Expr, Location, Step};
+use super::{Inputs, Scope, hypothetical_caller, reuse};
+use crate::syntax::{Expr, Location};
 use crate::workspace::Declaration;
 
 impl<'p> Scope<'p> {
@@ -24,16 +24,21 @@ impl<'p> Scope<'p> {
 
     /// The declared type of one of this module's variables.
     pub fn variable_type(self, variable: &Declaration) -> Type {
-        self.constraint(variable).map_or(Type::Any, |constraint| constraint.ty())
+        self.constraint(variable).map_or(Type::Any, |(constraint, _)| constraint.ty())
     }
 
-    fn constraint(self, variable: &Declaration) -> Option<Constraint> {
-        Constraint::from_expr(variable.argument("type")?.value(), &self.plan.context).ok()
+    /// With its code.
+    fn constraint(self, variable: &Declaration) -> Option<(Rc<Constraint>, &str)> {
+        thread_local!(static CONSTRAINTS: reuse::ByText<Rc<Constraint>> = Default::default());
+        let (ty, context) = (variable.argument("type")?, &self.plan.context);
+        let code = ty.file.slice(ty.attribute.span);
+        let parse = || Constraint::from_expr(ty.value(), context).map(Rc::new);
+        Some((reuse::by_text(&CONSTRAINTS, code, context, parse).ok()?, code))
     }
 
     fn admitted(self, variable: &'p Declaration) -> Value {
         let constraint = self.constraint(variable);
-        let ty = || constraint.as_ref().map_or(Type::Any, Constraint::ty);
+        let ty = || constraint.as_ref().map_or(Type::Any, |(constraint, _)| constraint.ty());
         let at_top = self.caller().is_none();
         if self.has_hypothetical_caller() {
             return hypothetical_caller::input(self, variable, &ty());
@@ -51,8 +56,9 @@ impl<'p> Scope<'p> {
         let Some(value) = given.or_else(|| Some(self.node(default?).value_or_opaque())) else {
             return self.input(&variable.address(), &ty(), Some(variable.location()));
         };
-        let Some(constraint) = &constraint else { return value };
-        constraint.admit(value, &self.plan.context).unwrap_or_else(|_| {
+        let Some((constraint, code)) = &constraint else { return value };
+        let admit = || constraint.admit(value.clone(), &self.plan.context);
+        reuse::by_value(code, &value, &self.plan.context, admit).unwrap_or_else(|_| {
             variable.argument("type").into_iter().for_each(|it| self.plan.note_failure(it));
             Value::unknown(
                 ty(),
@@ -74,6 +80,9 @@ impl<'p> Scope<'p> {
                 Some(variable.location()),
             )
         };
+        if root.has_unread_values {
+            return Some(opaque());
+        }
         let literal =
             |expr: &Expr| evaluate(expr, &self, &Bindings::default()).unwrap_or_else(|_| opaque());
         if let Some(assigned) =
@@ -82,32 +91,7 @@ impl<'p> Scope<'p> {
             return Some(literal(&assigned.value));
         }
         let unit = root.terragrunt.as_ref()?;
-        let strategies = unit.body.blocks_of("include");
-        let mut strategies = strategies.filter_map(|it| it.body.attribute("merge_strategy"));
-        let is_shallow = strategies.all(|strategy| strategy.value.as_str() == Some("shallow"));
-        let mut own = None;
-        for file in root.terragrunt_files().rev() {
-            let Some(inputs) = file.body.attribute("inputs") else { continue };
-            let inputs = evaluate(
-                &inputs.value,
-                &Unit(&file.body, &self.plan.context),
-                &Bindings::default(),
-            );
-            match inputs.as_ref().ok().and_then(Value::entries) {
-                Some(entries) if !entries.contains_key(name) => {}
-                Some(entries) if is_shallow => return entries.get(name).cloned(),
-                // Any other strategy joins the collections of two files, or leaves one file out.
-                Some(entries) if Arc::ptr_eq(file, unit) && entries[name].ty().is_primitive() => {
-                    return entries.get(name).cloned();
-                }
-                Some(entries) if Arc::ptr_eq(file, unit) => own = entries.get(name).cloned(),
-                _ => return Some(opaque()),
-            }
-        }
-        // An included file that tffix has not found may set it.
-        (unit.body.blocks_of("include").count() > root.terragrunt_includes.len())
-            .then(opaque)
-            .or(own)
+        unit.inputs.get(name).map(Value::from).or_else(|| unit.has_other_inputs.then(opaque))
     }
 
     /// An input that the plan will know and tffix does not.
@@ -147,30 +131,5 @@ fn simulated(label: &str, ty: &Type, reversed: bool) -> Value {
         Type::Object(fields) => {
             Value::object(fields.iter().map(|(name, ty)| (name.clone(), part(name, ty))).collect())
         }
-    }
-}
-
-/// A `terragrunt.hcl`. Terragrunt works out all of it before the plan, so nothing in it is apply-time.
-struct Unit<'a>(&'a Body, &'a Context);
-
-impl Environment for Unit<'_> {
-    fn resolve(&self, root: &str, steps: &[Step]) -> Result<(Value, usize)> {
-        let name = steps.first().and_then(Step::attribute).filter(|_| root == "local");
-        let local = name.and_then(|name| {
-            self.0.blocks_of("locals").find_map(|locals| locals.body.attribute(name))
-        });
-        match local {
-            Some(local) => Ok((
-                self.context().deeper(|| evaluate(&local.value, self, &Bindings::default()))?,
-                1,
-            )),
-            None => {
-                Ok((Value::unknown(Type::Any, &Origin::unplaced(Cause::Unread, root)), steps.len()))
-            }
-        }
-    }
-
-    fn context(&self) -> &Context {
-        self.1
     }
 }

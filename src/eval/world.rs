@@ -78,7 +78,7 @@ impl World {
     /// Whether the resource or module at `address` is yet to be created.
     pub fn is_pending(&self, address: &str) -> bool {
         match &self.stage {
-            Stage::Planned { applied } => !applied.iter().any(|target| covers(target, address)),
+            Stage::Planned { applied } => !is_covered(address, applied),
             Stage::SimulatedApply { .. } | Stage::Deployed(_) => false,
         }
     }
@@ -94,4 +94,10 @@ impl World {
 /// Whether `address` is `outer`, an instance of it, or something inside it.
 pub fn covers(outer: &str, address: &str) -> bool {
     address.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+}
+
+/// Whether one of `targets` [`covers`] it.
+pub fn is_covered(address: &str, targets: &BTreeSet<String>) -> bool {
+    let ends = address.match_indices(['.', '[']).map(|(end, _)| end).chain([address.len()]);
+    !targets.is_empty() && ends.into_iter().any(|end| targets.contains(&address[..end]))
 }

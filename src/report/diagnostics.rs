@@ -1,10 +1,11 @@
 //! The text report, in the manner of rustc's: the failing line, why, and the fix.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use annotate_snippets::{self as snippets, AnnotationKind, Group, Message, Renderer, Snippet};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::advice::{readable_target_commands, writing_command};
 use super::causes::{by_cause, other_blocks};
@@ -161,8 +162,9 @@ impl Printer<'_> {
 
     /// For each root, the one sequence of applies that its findings share.
     fn ways_out(&self, report: &Report) -> String {
-        let mut sequences = Vec::new();
-        for finding in report.findings().filter(|finding| !finding.targets.is_empty()) {
+        let (mut sequences, mut seen) = (Vec::new(), FxHashSet::default());
+        let advised = report.findings().filter(|finding| !finding.targets.is_empty());
+        for finding in advised.filter(|it| seen.insert(Arc::as_ptr(&it.targets))) {
             add_new(&mut sequences, &[readable_target_commands(finding, self.base)]);
         }
         let way_out = |commands: &Vec<String>| {

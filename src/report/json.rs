@@ -251,7 +251,7 @@ fn summary(report: &Report) -> Summary {
         latent: report.count(Level::Latent),
         notes: report.count(Level::Note),
         set_aside: report.set_aside,
-        unfollowed_calls: report.outcome.unfollowed_calls,
+        unfollowed_calls: report.outcome.unfollowed_calls + report.outcome.unfollowed_units,
         files_written: written.file_count,
         move_scripts: written.move_scripts.iter().map(|it| it.display().to_string()).collect(),
         vendored: report

@@ -12,7 +12,7 @@ use crate::codemod::CODEMODS;
 use crate::engine::{Finding, Level};
 use crate::problem::Problem;
 use crate::syntax::Location;
-use crate::workspace::downloader_of;
+use crate::workspace::is_download;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -85,7 +85,7 @@ fn result(finding: &Finding, report: &Report) -> Value {
         "partialFingerprints": {"tffixBlock/v1": format!("{path}:{}", block_address(finding))},
         "properties": {"level": level_name(finding.level)},
     });
-    let own = finding.trace.iter().filter(|step| downloader_of(&step.location.file.path).is_none());
+    let own = finding.trace.iter().filter(|step| !is_download(&step.location.file.path));
     if own.clone().next().is_some() {
         let steps = own.map(|step| {
             let place = physical(&step.location, base);

@@ -8,6 +8,8 @@ use super::{Action, FixStatus, Report, SetAside, deployment_table, relative};
 use crate::engine::Level;
 use crate::workspace::Program;
 
+const TERRAGRUNT_INIT: &str = "run `terragrunt init` to download the code.";
+
 pub fn summary(report: &Report, palette: Palette) -> String {
     let mut lines = vec![palette.paint(Palette::STRONG, &headline(report))];
     lines.extend(by_codemod(report));
@@ -126,13 +128,15 @@ fn left_out(report: &Report) -> Vec<String> {
     if let calls @ 1.. = report.outcome.unfollowed_calls {
         let calls = counted(calls, "module call");
         lines.push(match report.outcome.downloader.unwrap_or_default() {
-            Program::Terragrunt => {
-                format!("{calls} not followed; tffix does not read Terragrunt's downloads.")
-            }
+            Program::Terragrunt => format!("{calls} not followed; {TERRAGRUNT_INIT}"),
             program => {
                 format!("{calls} not followed; run `{} get` to download the code.", program.name())
             }
         });
+    }
+    if let units @ 1.. = report.outcome.unfollowed_units {
+        lines
+            .push(format!("{} not followed; {TERRAGRUNT_INIT}", counted(units, "Terragrunt unit")));
     }
     let SetAside { ignored, baselined, unchanged, not_in_plan_log } = report.set_aside;
     let reasons = [

@@ -38,7 +38,7 @@ fn outcome() -> Outcome {
         own_location: None,
         fix: None,
         blocked_fix: None,
-        targets: Vec::new(),
+        targets: Default::default(),
         invocation: Invocation {
             deployment: DeploymentId::of_root(Path::new("/repo/my env")),
             ..Invocation::default()
@@ -74,7 +74,8 @@ fn outcome() -> Outcome {
         trace: (1..100).map(step).collect(),
         notes: vec!["It rests on a module that was not downloaded.".to_owned()],
         codemod: None,
-        targets: vec![vec!["a.b[\"it's\"]".to_owned(), "a.c".to_owned()], vec!["a.d".to_owned()]],
+        targets: vec![vec!["a.b[\"it's\"]".to_owned(), "a.c".to_owned()], vec!["a.d".to_owned()]]
+            .into(),
         ..finding.clone()
     };
     Outcome {

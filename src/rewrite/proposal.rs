@@ -73,10 +73,6 @@ impl Effects {
         Self { rekeys, ..Self::default() }
     }
 
-    pub fn rekey(&self, block: &BlockId) -> Option<&Rekey> {
-        self.rekeys.iter().find(|rekey| rekey.block == *block)
-    }
-
     pub fn add(&mut self, other: &Effects) {
         add_new(&mut self.rekeys, &other.rekeys);
         add_new(&mut self.renames, &other.renames);

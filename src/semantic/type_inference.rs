@@ -146,7 +146,8 @@ impl Inference<'_> {
             "module" => TypeKind::Mapping(Rc::new(StaticType::ANY), Defaults::All),
             _ => TypeKind::Instance,
         });
-        match node.scope.repetition(block) {
+        match node.scope.meta_argument(block) {
+            Some((Meta::Enabled, _)) => StaticType { is_infallible: true, ..StaticType::ANY },
             Some((Meta::Count, _)) => around(instance, TypeKind::List),
             Some((Meta::ForEach, _)) => {
                 around(instance, |element| TypeKind::Mapping(element, Defaults::Of(Type::Any)))

@@ -55,19 +55,32 @@ pub fn usages_in<'a>(
     found
 }
 
+/// The same among those that mention `name`.
+fn usages_of<'a>(
+    module: &'a Module,
+    name: &str,
+    wanted: impl Fn(&Referent<'a>) -> bool,
+) -> Vec<Usage<'a>> {
+    module
+        .declarations_mentioning(name)
+        .flat_map(|block| usages_in(module, block, &wanted))
+        .collect()
+}
+
 pub fn usages_of_block<'a>(module: &'a Module, block: &Declaration) -> Vec<Usage<'a>> {
-    usages(
+    usages_of(
         module,
-        |referent| matches!(referent, Referent::Block(used) if used.index == block.index),
+        block.name(),
+        |it| matches!(it, Referent::Block(used) if used.index == block.index),
     )
 }
 
 pub fn usages_of_variable<'a>(module: &'a Module, name: &str) -> Vec<Usage<'a>> {
-    usages(module, |referent| matches!(referent, Referent::Variable(used) if *used == name))
+    usages_of(module, name, |it| matches!(it, Referent::Variable(used) if *used == name))
 }
 
 pub fn usages_of_local<'a>(module: &'a Module, name: &str) -> Vec<Usage<'a>> {
-    usages(module, |referent| matches!(referent, Referent::Local(used) if *used == name))
+    usages_of(module, name, |it| matches!(it, Referent::Local(used) if *used == name))
 }
 
 /// The references to the calls of `module`, in all of its callers.

@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 /// `text` as a quoted string.
 pub fn quote(text: &str) -> String {
-    let mut quoted = String::from('"');
+    let mut quoted = String::with_capacity(text.len() + 2);
+    quoted.push('"');
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {
         match character {

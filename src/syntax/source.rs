@@ -22,6 +22,7 @@ pub enum Dialect {
     Native,
     Json,
     JsonValues,
+    JsonTerragrunt,
 }
 
 impl SourceFile {
@@ -30,6 +31,7 @@ impl SourceFile {
             Dialect::Native => super::parse_body(&text),
             Dialect::Json => super::parse_json_body(&text),
             Dialect::JsonValues => super::parse_json_values(&text),
+            Dialect::JsonTerragrunt => super::json::parse_json_terragrunt(&text),
         };
         let mut file =
             Self { path, text, dialect, body: Arc::default(), line_starts: OnceLock::new() };

@@ -53,9 +53,7 @@ impl BlockAddress {
             Self::Data(kind, name) => module.declaration("data", &[kind, name]),
             Self::Ephemeral(kind, name) => module.declaration("ephemeral", &[kind, name]),
             Self::Module(name) => module.declaration("module", &[name]),
-            Self::Other(address) => {
-                module.declarations().iter().find(|it| it.address() == *address)
-            }
+            Self::Other(address) => module.declaration_named(address),
         }
     }
 

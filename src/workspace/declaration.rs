@@ -7,6 +7,8 @@ use smol_str::SmolStr;
 use super::source_address::is_local;
 use crate::syntax::{Attribute, Block, Expr, ExprKind, Location, SourceFile, Span};
 
+const USUAL_ADDRESS_LENGTH: usize = 64;
+
 /// A top-level block, with the blocks that override it.
 pub struct Declaration {
     pub file: Arc<SourceFile>,
@@ -51,13 +53,21 @@ impl Declaration {
     /// How its module refers to it: `aws_vpc.main`, `data.aws_ami.base`, `module.net`, `var.name`,
     /// `output.id`. A block without labels gets its kind and its number among those: `import.0`.
     pub fn address(&self) -> String {
-        let labels = self.block().labels.join(".");
+        let mut address = String::with_capacity(USUAL_ADDRESS_LENGTH);
+        self.write_address(&mut address);
+        address
+    }
+
+    pub fn write_address(&self, out: &mut String) {
+        let Some((name, labels)) = self.block().labels.split_last() else {
+            return out.extend([self.kind(), ".", &self.ordinal.to_string()]);
+        };
         match self.kind() {
-            kind if labels.is_empty() => format!("{kind}.{}", self.ordinal),
-            "resource" => labels,
-            "variable" => format!("var.{labels}"),
-            kind => format!("{kind}.{labels}"),
+            "resource" => {}
+            "variable" => out.push_str("var."),
+            kind => out.extend([kind, "."]),
         }
+        out.extend(labels.iter().flat_map(|label| [label, "."]).chain([name.as_str()]));
     }
 
     pub fn argument(&self, name: &str) -> Option<Argument<'_>> {
@@ -102,6 +112,19 @@ impl Declaration {
             nested.extend(block.body.blocks.iter().map(|inner| (file, inner)));
         }
         nested
+    }
+
+    /// OpenTofu's `lifecycle { enabled }`.
+    pub fn enabled(&self) -> Option<Argument<'_>> {
+        self.layers().rev().find_map(|(file, block)| {
+            let attribute = block.body.blocks_of("lifecycle").next()?.body.attribute("enabled")?;
+            Some(Argument { file, attribute })
+        })
+    }
+
+    /// What decides which instances it has: its `count`, `for_each` or `enabled`.
+    pub fn meta_argument(&self) -> Option<Argument<'_>> {
+        self.argument("count").or_else(|| self.argument("for_each")).or_else(|| self.enabled())
     }
 
     /// Whether `nested` is a destroy-time provisioner, or the `connection` that one uses.

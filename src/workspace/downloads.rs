@@ -1,4 +1,4 @@
-//! Modules that `terraform get` has downloaded, by `.terraform/modules/modules.json`.
+//! Modules that `terraform get` has downloaded, by `modules/modules.json` in a data folder.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::locator::resolve;
 use super::reader::read_text;
 use super::source_address::is_local;
-use super::{Constraint, Declaration, Root, SourceAddress, Target, Version};
+use super::{Constraint, Declaration, Root, SourceAddress, Target, Version, data_dirs};
 
 /// An entry of the manifest.
 #[derive(Deserialize)]
@@ -30,7 +30,9 @@ pub(super) fn read_manifest(dir: &Path) -> Vec<Installed> {
     struct Manifest {
         modules: Vec<Installed>,
     }
-    let text = read_text(&dir.join(".terraform/modules/modules.json")).unwrap_or_default();
+    let text =
+        data_dirs().find_map(|it| read_text(&dir.join(it).join("modules/modules.json")).ok());
+    let text = text.unwrap_or_default();
     let mut modules = serde_json::from_str(&text).map_or(Vec::new(), |it: Manifest| it.modules);
     modules.retain(|module| !module.key.is_empty() && !is_local(&module.source));
     modules.iter_mut().for_each(|module| module.dir = resolve(dir, &module.dir));
@@ -42,9 +44,12 @@ impl Installed {
     /// Whether this is still what `call` asks for.
     pub fn satisfies(&self, call: &Declaration) -> bool {
         let constraint = call.text("version").and_then(Constraint::parse);
-        let version = self.version.as_deref().and_then(|text| text.parse::<Version>().ok());
         call.source().map(SourceAddress::parse) == Some(SourceAddress::parse(&self.source))
-            && constraint.zip(version).is_none_or(|(wanted, version)| wanted.allows(version))
+            && constraint.zip(self.release()).is_none_or(|(wanted, version)| wanted.allows(version))
+    }
+
+    pub fn release(&self) -> Option<Version> {
+        self.version.as_deref()?.parse().ok()
     }
 }
 
@@ -58,10 +63,11 @@ pub(super) struct Download {
 }
 
 impl Download {
-    pub fn new(installed: &Installed, call: &Declaration, source_of_copy: Option<String>) -> Self {
+    /// `key` is as in the manifest.
+    pub fn new(key: &str, call: &Declaration, source_of_copy: Option<String>) -> Self {
         let (source, version) = (call.source(), call.text("version"));
         Self {
-            key: installed.key.clone(),
+            key: key.to_owned(),
             source: source.map(Into::into),
             version: version.map(Into::into),
             source_of_copy,
@@ -79,20 +85,11 @@ impl Download {
     }
 }
 
-/// Whether every root gets the same code for `call`.
-fn is_pinned(call: &Declaration) -> bool {
-    let is_version = |text: &str| text.split('.').count() > 2 && text.parse::<Version>().is_ok();
-    let is_commit = |text: &str| text.len() >= 40 && text.bytes().all(|it| it.is_ascii_hexdigit());
-    let reference = call.source().and_then(SourceAddress::parse).and_then(|it| it.reference);
-    call.text("version").is_some_and(|it| is_version(it.trim_start_matches(['=', ' '])))
-        || reference.is_some_and(|it| is_version(&it) || is_commit(&it))
-}
-
 /// Ends a cycle of downloads that a manifest describes.
 const DEEPEST_BORROWED: usize = 8;
 
 /// Where the remote calls of one module lead. Each root has its own copies, and one that has none
-/// borrows those of another where they must be the same.
+/// borrows another's of the same source and version.
 #[derive(Default)]
 pub(super) struct Downloads {
     by_call: FxHashMap<SmolStr, ByRoot>,
@@ -109,13 +106,12 @@ impl Downloads {
 
     /// `path` names the calls from `root` down to and including `call`.
     pub fn target(&self, root: &Root, call: &Declaration, path: &[&str]) -> Target {
-        let may_borrow =
-            path.len() <= DEEPEST_BORROWED && (root.borrows_downloads || is_pinned(call));
+        let may_borrow = path.len() <= DEEPEST_BORROWED;
         let borrowed = || {
             let all = self.candidates(call).filter(|_| may_borrow).flatten();
             let all = all.flat_map(|(root, downloads)| downloads.iter().map(move |it| (root, it)));
             let serving = all.filter(|(_, (download, _))| download.serves(call));
-            Some(serving.min_by_key(|(root, (download, _))| (*root, &download.key))?.1)
+            Some(serving.min_by_key(|(dir, (it, _))| (**dir != root.dir, *dir, &it.key))?.1)
         };
         // Holding to one depth keeps a manifest from describing a cycle.
         self.candidates(call)

@@ -35,9 +35,6 @@ impl<'a> ConfigName<'a> {
     }
 }
 
-pub(super) const TERRAGRUNT: &str = "terragrunt.hcl";
-pub(super) const TERRAGRUNT_JSON: &str = "terragrunt.hcl.json";
-
 /// For a file of input values that Terraform reads unasked, a key that sorts it after those it beats.
 pub(super) fn automatic_values_rank(name: &str) -> Option<(bool, &str)> {
     let stem = name.strip_suffix(".json").unwrap_or(name).strip_suffix(".tfvars")?;
@@ -51,5 +48,9 @@ pub(super) fn is_var_file(path: &Path) -> bool {
 
 /// A file that gives a root its inputs.
 pub(super) fn holds_inputs(path: &Path) -> bool {
-    path.ends_with(TERRAGRUNT) || path.ends_with(TERRAGRUNT_JSON) || is_var_file(path)
+    is_unit_file(path) || is_var_file(path)
+}
+
+pub(super) fn is_unit_file(path: &Path) -> bool {
+    path.ends_with("terragrunt.hcl") || path.ends_with("terragrunt.hcl.json")
 }

@@ -32,7 +32,7 @@ impl Fixture {
     }
 
     pub fn load(&self) -> Workspace {
-        Workspace::load(&self.request())
+        Workspace::load(&self.request(), crate::eval::read_unit)
     }
 }
 

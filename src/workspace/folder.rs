@@ -1,12 +1,13 @@
 //! Reads folders, and every folder that they call.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
+use super::data_dir::{DEFAULT_DATA_DIR, data_dirs};
 use super::downloads::{self, Installed};
 use super::file_name::{ConfigName, automatic_values_rank};
 use super::locator::Locator;
@@ -32,9 +33,10 @@ pub(super) struct Folder {
     pub installed: Vec<Installed>,
 }
 
-/// Sorted by path.
+/// Sorted by path. `working_dirs` has, for a Terragrunt unit, the folder that Terraform runs in.
 pub(super) fn read_all(
     mut wave: Vec<PathBuf>,
+    working_dirs: &FxHashMap<&Path, &Path>,
     reader: &Reader,
     locator: &Locator,
     packages: &mut Packages,
@@ -46,8 +48,16 @@ pub(super) fn read_all(
         wave.sort_unstable();
         let mut read: Vec<_> =
             wave.par_drain(..).map(|dir| Folder::read(dir, reader, locator)).collect();
-        read.iter_mut().flat_map(|folder| &mut folder.installed).for_each(|it| packages.add(it));
-        for folder in read.iter().filter(|folder| folder.module.is_some()) {
+        for folder in &mut read {
+            let working_dir = working_dirs.get(&*folder.dir);
+            let cached = working_dir.map(|dir| downloads::read_manifest(dir));
+            if let Some(cached) = cached.filter(|it| !it.is_empty()) {
+                folder.installed = cached;
+            }
+            folder.installed.iter_mut().for_each(|it| packages.add(it));
+            if folder.module.is_none() && working_dir.is_none() {
+                continue;
+            }
             let called = folder.calls.iter().map(|(_, dir)| dir);
             let installed = folder.installed.iter().map(|installed| &installed.dir);
             wave.extend(called.chain(installed).filter(|dir| !seen.contains(*dir)).cloned());
@@ -59,6 +69,14 @@ pub(super) fn read_all(
 }
 
 impl Folder {
+    /// Those whose `source` leads to no folder.
+    pub fn remote_calls(&self) -> impl Iterator<Item = &Declaration> {
+        let is_located =
+            |call: &Declaration| self.calls.iter().any(|it| call.source() == Some(&it.0));
+        let calls = self.module.iter().flat_map(|module| module.declarations_of("module"));
+        calls.filter(move |call| call.is_remote() && !is_located(call))
+    }
+
     fn read(dir: PathBuf, reader: &Reader, locator: &Locator) -> Folder {
         let mut folder = Folder { dir, ..Folder::default() };
         let links = match folder.list() {
@@ -118,6 +136,7 @@ impl Folder {
     fn list(&mut self) -> std::io::Result<FxHashSet<PathBuf>> {
         let mut links = FxHashSet::default();
         let mut value_names = Vec::new();
+        let mut may_have_downloads = data_dirs().count() > 1;
         for entry in self.dir.read_dir()? {
             let entry = entry?;
             let (path, kind) = (entry.path(), entry.file_type()?);
@@ -127,7 +146,7 @@ impl Folder {
                 continue;
             }
             match entry.file_name().to_str().unwrap_or_default() {
-                ".terraform" => self.installed = downloads::read_manifest(&self.dir),
+                DEFAULT_DATA_DIR => may_have_downloads = true,
                 "terraform.tfstate" | "terraform.tfstate.d" => self.has_state = true,
                 // A template repository links to the values that its user has yet to write.
                 name if automatic_values_rank(name).is_some() && path.is_file() => {
@@ -135,6 +154,9 @@ impl Folder {
                 }
                 _ => {}
             }
+        }
+        if may_have_downloads {
+            self.installed = downloads::read_manifest(&self.dir);
         }
         value_names.sort_by(|a, b| automatic_values_rank(a).cmp(&automatic_values_rank(b)));
         self.value_files = value_names.iter().map(|name| self.dir.join(name)).collect();

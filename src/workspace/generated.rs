@@ -39,7 +39,8 @@ impl Tree {
             return Vec::new();
         }
         let name = module.dir.file_name().unwrap_or_default().to_string_lossy();
-        let readme = self.host().read(&module.dir.join("README.md")).unwrap_or_default();
+        let readme = self.host().read(&module.dir.join("README.md"));
+        let readme = readme.as_ref().map_or(&[][..], super::Contents::bytes);
         let has_tables =
             TABLE_MARKERS.iter().any(|it| String::from_utf8_lossy(&readme).contains(it));
         let has_wrapper = self.callers(module.id).iter().any(|(caller, call)| {

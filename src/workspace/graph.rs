@@ -7,6 +7,7 @@ use smol_str::SmolStr;
 use super::downloads::Download;
 use super::folder::Folder;
 use super::package::Packages;
+use super::{Declaration, Version};
 use crate::problem::Problem;
 
 pub(super) struct FolderGraph {
@@ -20,6 +21,15 @@ pub(super) struct DownloadEdge {
     pub caller: usize,
     pub download: Download,
     pub called: usize,
+    /// That of a module from a registry.
+    pub release: Option<Version>,
+}
+
+impl DownloadEdge {
+    pub fn call<'a>(&self, graph: &'a FolderGraph) -> Option<&'a Declaration> {
+        let caller = graph.folders[self.caller].module.as_ref()?;
+        caller.declaration("module", &[self.download.path().last()?])
+    }
 }
 
 impl FolderGraph {
@@ -80,10 +90,10 @@ impl FolderGraph {
         }));
     }
 
-    /// The calls under `root` that its manifest has an up-to-date download for.
-    pub fn downloads(&self, root: usize, packages: &Packages) -> Vec<DownloadEdge> {
+    /// The calls under `root` that the manifest of the folder `owner` has an up-to-date download for.
+    pub fn downloads(&self, root: usize, owner: usize, packages: &Packages) -> Vec<DownloadEdge> {
         let mut edges: Vec<DownloadEdge> = Vec::new();
-        for installed in &self.folders[root].installed {
+        for installed in &self.folders[owner].installed {
             let path: Vec<_> = installed.key.split('.').collect();
             let call_in = |folder: usize, name: &str| {
                 self.folders[folder].module.as_ref()?.declaration("module", &[name])
@@ -106,15 +116,23 @@ impl FolderGraph {
                 && let Some(called) = self.find(&installed.dir)
                 && !self.folders[called].entries.is_empty()
             {
-                let copy = packages.source_of_copy(&self.folders[caller].dir, &installed.dir);
-                edges.push(DownloadEdge {
-                    caller,
-                    download: Download::new(installed, call, copy),
-                    called,
-                });
+                let release = installed.release();
+                edges.push(self.edge(&installed.key, call, [caller, called], release, packages));
             }
         }
         edges
+    }
+
+    pub fn edge(
+        &self,
+        key: &str,
+        call: &Declaration,
+        [caller, called]: [usize; 2],
+        release: Option<Version>,
+        packages: &Packages,
+    ) -> DownloadEdge {
+        let copy = packages.source_of_copy(&self.folders[caller].dir, &self.folders[called].dir);
+        DownloadEdge { caller, download: Download::new(key, call, copy), called, release }
     }
 
     /// The folders that `starts` are or call, through any number of readable modules.

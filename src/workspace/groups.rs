@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::FolderGraph;
+use super::graph::{DownloadEdge, FolderGraph};
 use super::package::Packages;
 use super::reader::Reader;
 use super::roots::FoundRoot;
 use super::selection::Selection;
+use super::shared_downloads::SharedDownloads;
 use super::tree::{Links, Tree};
 use super::{Deployments, Group, ModuleId, Request, Root, Target, Version};
 use crate::problem::Problem;
@@ -28,8 +29,7 @@ pub(super) fn split(
     problems: &mut Vec<Problem>,
 ) -> Vec<Group> {
     let count = graph.folders.len();
-    let downloads: Vec<_> =
-        found_roots.iter().map(|it| graph.downloads(it.folder, packages)).collect();
+    let downloads = downloads_by_root(&graph, &found_roots, packages);
     let mut sets = joined_by_calls_and_files(&graph);
     for edge in downloads.iter().flatten().filter(|edge| graph.has_module(edge.called)) {
         sets.join(edge.caller, edge.called);
@@ -114,12 +114,33 @@ pub(super) fn split(
             deployments.iter_mut().for_each(|it| it.shares_module = users[&it.root.module] > 1);
             Some(Group {
                 deployments,
-                tree: Tree::new(modules, (selection, packages), request.host),
+                tree: Tree::new(modules, (selection, packages), request.host.clone()),
             })
         })
         .collect();
     groups.sort_by(|left, right| left.deployments[0].root.dir.cmp(&right.deployments[0].root.dir));
     groups
+}
+
+fn downloads_by_root(
+    graph: &FolderGraph,
+    roots: &[FoundRoot],
+    packages: &Packages,
+) -> Vec<Vec<DownloadEdge>> {
+    let own = |root: &FoundRoot| {
+        let unit = graph.find(&root.dir).filter(|&it| !graph.folders[it].installed.is_empty());
+        graph.downloads(root.folder, unit.unwrap_or(root.folder), packages)
+    };
+    let mut by_root: Vec<_> = roots.iter().map(own).collect();
+    let planned: FxHashSet<_> = roots.iter().map(|root| &root.dir).collect();
+    let others = (0..graph.folders.len()).filter(|&it| !planned.contains(&graph.folders[it].dir));
+    let others: Vec<_> = others.map(|it| graph.downloads(it, it, packages)).collect();
+    let mut shared = SharedDownloads::default();
+    by_root.iter().chain(&others).flatten().for_each(|edge| shared.add(graph, edge));
+    for (root, edges) in roots.iter().zip(&mut by_root) {
+        shared.complete(edges, root.folder, graph, packages);
+    }
+    by_root
 }
 
 fn wanted_leaders(

@@ -1,46 +1,134 @@
 //! What Terraform's functions read from outside the configuration: files and the time.
 
+use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::hash::Hash;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
+use globset::GlobBuilder;
 use jiff::Timestamp;
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::{ProviderSchemas, relative};
+
+const LARGEST_FILE: u64 = 8 << 20;
+/// How many files and folders a search for a pattern looks at.
+const MOST_VISITED: usize = 100_000;
 
 /// The machine that tffix runs on, as far as the evaluator may see it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Host {
     /// When the run began, so that every plan in it has the same time.
     pub now: Timestamp,
+    pub schemas: Arc<ProviderSchemas>,
+    seen: Arc<Seen>,
+}
+
+/// Each question is put to the file system once, so every plan gets the same answer too.
+#[derive(Debug)]
+struct Seen {
+    number: usize,
+    files: Answers<OsString, Option<Contents>>,
+    patterns: Answers<(OsString, String), Option<Arc<Matches>>>,
+}
+
+type Answers<K, V> = Mutex<FxHashMap<K, V>>;
+
+impl Default for Seen {
+    fn default() -> Self {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        let (files, patterns) = Default::default();
+        Self { number: COUNT.fetch_add(1, Ordering::Relaxed), files, patterns }
+    }
+}
+
+fn answer<K: Eq + Hash, V: Clone>(answers: &Answers<K, V>, key: K, ask: impl FnOnce() -> V) -> V {
+    let locked = || answers.lock().unwrap_or_else(PoisonError::into_inner);
+    let known = locked().get(&key).cloned();
+    known.unwrap_or_else(|| {
+        let found = ask();
+        locked().entry(key).or_insert(found).clone()
+    })
+}
+
+#[derive(Clone, Debug)]
+pub enum Contents {
+    Text(SmolStr),
+    Binary(Arc<[u8]>),
+}
+
+impl Contents {
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Text(text) => text.as_bytes(),
+            Self::Binary(bytes) => bytes,
+        }
+    }
+}
+
+/// The regular files that a pattern matches.
+#[derive(Debug)]
+pub struct Matches {
+    /// Sorted.
+    pub names: Vec<SmolStr>,
+    pub visited: usize,
 }
 
 impl Host {
-    /// In bytes. Nothing unless `path` leads to a regular file.
-    pub fn file_size(&self, path: &Path) -> Option<u64> {
-        fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|it| it.len())
+    pub fn new(now: Timestamp, schemas: Arc<ProviderSchemas>) -> Self {
+        Self { now, schemas, seen: Arc::default() }
+    }
+
+    /// Equal for hosts that give the same answers.
+    pub fn identity(&self) -> usize {
+        self.seen.number
+    }
+
+    pub fn has_file(&self, path: &Path) -> bool {
+        path.is_file()
     }
 
     pub fn has_folder(&self, path: &Path) -> bool {
         path.is_dir()
     }
 
-    pub fn read(&self, path: &Path) -> Option<Vec<u8>> {
-        match self.file_size(path)? {
+    /// Nothing unless `path` leads to a regular file that is not too large.
+    pub fn read(&self, path: &Path) -> Option<Contents> {
+        answer(&self.seen.files, path.into(), || {
+            let size = fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len();
             // A file of the kernel's claims to be empty, and may never end.
-            0 => Some(Vec::new()),
-            _ => fs::read(path).ok(),
-        }
+            let bytes = match size {
+                0 => Vec::new(),
+                ..=LARGEST_FILE => fs::read(path).ok()?,
+                _ => return None,
+            };
+            Some(match String::from_utf8(bytes) {
+                Ok(text) => Contents::Text(text.into()),
+                Err(error) => Contents::Binary(error.into_bytes().into()),
+            })
+        })
     }
 
-    /// `folder` and all that is under it, each with whether it is a regular file. Links are followed.
-    pub fn walk(
-        &self,
-        folder: &Path,
-        max_depth: Option<usize>,
-    ) -> impl Iterator<Item = (PathBuf, bool)> {
-        let mut walk = ignore::WalkBuilder::new(folder);
-        walk.standard_filters(false).follow_links(true).max_depth(max_depth);
-        walk.build().flatten().map(|entry| {
-            let is_file = entry.file_type().is_some_and(|it| it.is_file());
-            (entry.into_path(), is_file)
+    /// Links are followed. Nothing for a bad pattern, or a folder that is missing or too large.
+    pub fn matching(&self, folder: &Path, pattern: &str) -> Option<Arc<Matches>> {
+        answer(&self.seen.patterns, (folder.into(), pattern.to_owned()), || {
+            let mut glob = GlobBuilder::new(pattern);
+            let glob = glob.literal_separator(true).empty_alternates(true).build().ok();
+            let matcher = glob.filter(|_| folder.is_dir())?.compile_matcher();
+            let mut walk = ignore::WalkBuilder::new(folder);
+            let depth = (!pattern.contains("**")).then(|| pattern.split('/').count());
+            walk.standard_filters(false).follow_links(true).max_depth(depth);
+            let entries = Vec::from_iter(walk.build().flatten().take(MOST_VISITED));
+            let files = entries.iter().filter(|it| it.file_type().is_some_and(|it| it.is_file()));
+            let files = files.filter_map(|it| it.path().strip_prefix(folder).ok());
+            let name = |path| SmolStr::from(relative(path, Path::new("")));
+            let mut names = Vec::from_iter(files.filter(|it| matcher.is_match(it)).map(name));
+            names.sort_unstable();
+            (entries.len() < MOST_VISITED)
+                .then(|| Arc::new(Matches { names, visited: entries.len() }))
         })
     }
 }

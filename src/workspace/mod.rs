@@ -1,6 +1,7 @@
 //! Finds files, groups them in modules, resolves calls and tells roots from children.
 
 mod address;
+mod data_dir;
 mod declaration;
 mod deployment;
 mod downloads;
@@ -24,7 +25,9 @@ mod provider_names;
 mod reader;
 mod root;
 mod roots;
+mod schemas;
 mod selection;
+mod shared_downloads;
 mod source_address;
 mod state;
 mod terragrunt;
@@ -37,6 +40,7 @@ mod version;
 use std::path::PathBuf;
 
 pub use address::{Address, BlockAddress, BlockId, InstanceKey};
+pub use data_dir::{data_dirs, download_folders, downloader_of, is_download};
 pub use declaration::{Argument, Declaration, is_meta_argument_of_call};
 pub use deployment::{
     Backend, BackendConfig, DEFAULT_WORKSPACE, Deployment, DeploymentId, Deployments, Listed,
@@ -45,14 +49,16 @@ pub use deployment::{
 pub use editable::Reach;
 #[cfg(test)]
 pub use fixture::Fixture;
-pub use host::Host;
+pub use host::{Contents, Host};
 pub use module::{Module, ModuleId, Target};
 pub use package::Package;
-pub use paths::{downloader_of, relative, relative_path};
+pub use paths::{relative, relative_path};
 pub use provider_names::{ProviderName, name_of_provider, passed_provider, providers_of};
 pub use root::{Program, Root};
+pub use schemas::{BlockSchema, Member, Presence, ProviderSchemas};
 pub use source_address::{SourceAddress, SourceKind};
 pub use state::State;
+pub use terragrunt::{CommandLineValue, ParseFile, Unit, UnitInput};
 pub use tree::Tree;
 pub use version::{Constraint, Version};
 
@@ -85,6 +91,8 @@ pub struct Workspace {
     pub problems: Vec<Problem>,
     /// Configuration files read.
     pub file_count: usize,
+    /// The requested Terragrunt units whose module is not on this machine.
+    pub unfollowed_units: usize,
 }
 
 /// Modules joined by calls or shared files. No fix reaches from one group into another.

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHasher};
 use smol_str::SmolStr;
@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 use super::file_name::ConfigName;
 use super::generated::is_generated;
 use super::{Argument, Constraint, Declaration};
-use crate::syntax::{Block, Dialect, Expr, SourceFile};
+use crate::syntax::{Block, Dialect, Expr, ExprKind, SourceFile, Span, StepKind};
 
 pub struct Module {
     pub id: ModuleId,
@@ -19,7 +19,7 @@ pub struct Module {
     pub files: Vec<Arc<SourceFile>>,
     /// All of its `required_version` settings together.
     pub required_version: Option<Constraint>,
-    /// It lives under `.terraform/`.
+    /// It lives in a data folder, or in Terragrunt's cache.
     pub downloaded: bool,
     /// Each of `files` as `dir` names it, which for a link is not its own path.
     pub entries: Vec<PathBuf>,
@@ -30,6 +30,9 @@ pub struct Module {
     by_header: FxHashMap<u64, u32>,
     /// The places in `declarations` of the blocks of each kind.
     by_kind: FxHashMap<SmolStr, Vec<u32>>,
+    pub(super) test_files: OnceLock<Vec<(PathBuf, String)>>,
+    by_address: OnceLock<FxHashMap<String, usize>>,
+    by_mention: OnceLock<FxHashMap<SmolStr, Vec<usize>>>,
     /// Places in `files`, in the order of their own paths.
     by_path: Vec<u32>,
     /// Each is a place in `files`, then in that file's blocks, then in that block's attributes.
@@ -65,7 +68,7 @@ impl Module {
         let blocks = files.iter().map(|file| file.body.blocks.len()).sum();
         let mut module = Module {
             id,
-            downloaded: super::downloader_of(&dir).is_some(),
+            downloaded: super::is_download(&dir),
             dir,
             files: Vec::new(),
             required_version: None,
@@ -74,6 +77,9 @@ impl Module {
             declarations: Vec::with_capacity(blocks),
             by_header: FxHashMap::with_capacity_and_hasher(blocks, Default::default()),
             by_kind: FxHashMap::default(),
+            test_files: OnceLock::new(),
+            by_address: OnceLock::new(),
+            by_mention: OnceLock::new(),
             by_path: (0..files.len() as u32).collect(),
             locals: FxHashMap::default(),
         };
@@ -142,6 +148,29 @@ impl Module {
         })
     }
 
+    /// The first whose [`Declaration::address`] is `address`.
+    pub fn declaration_named(&self, address: &str) -> Option<&Declaration> {
+        let index = || self.declarations.iter().rev().map(|it| (it.address(), it.index)).collect();
+        Some(&self.declarations[*self.by_address.get_or_init(index).get(address)?])
+    }
+
+    /// All that may refer to a variable, a local or a block called `name`, in source order.
+    pub fn declarations_mentioning(&self, name: &str) -> impl Iterator<Item = &Declaration> {
+        let found = self.by_mention.get_or_init(|| mentions_by_name(&self.declarations)).get(name);
+        found.into_iter().flatten().map(|&index| &self.declarations[index])
+    }
+
+    /// The block that has `span` of `file` in it, as first declared.
+    pub fn declaration_at(&self, file: &Arc<SourceFile>, span: Span) -> Option<&Declaration> {
+        let wanted = (self.place_of(&file.path)?, span.start);
+        let start = |it: &Declaration| {
+            (self.place_of(&it.file.path).unwrap_or_default(), it.block().span.start)
+        };
+        let found =
+            self.declarations[..self.declarations.partition_point(|it| start(it) <= wanted)].last();
+        found.filter(|it| Arc::ptr_eq(&it.file, file) && it.block().span.contains(span))
+    }
+
     pub fn declarations_of(&self, kind: &str) -> impl Iterator<Item = &Declaration> {
         self.by_kind
             .get(kind)
@@ -164,11 +193,15 @@ impl Module {
 
     /// The file whose own path is `path`.
     pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
+        Some(&self.files[self.place_of(path)?])
+    }
+
+    fn place_of(&self, path: &Path) -> Option<usize> {
         let file = |place: &u32| &self.files[*place as usize];
         let found = self
             .by_path
             .binary_search_by_key(&path.as_os_str(), |place| file(place).path.as_os_str());
-        Some(file(&self.by_path[found.ok()?]))
+        Some(self.by_path[found.ok()?] as usize)
     }
 
     /// Whether blocks may be added to `files[file_index]`: it is native, no override, not generated.
@@ -234,6 +267,35 @@ impl Module {
     pub(super) fn has_backend(&self) -> bool {
         super::deployment::backend_block(self).is_some()
     }
+}
+
+fn mentions_by_name(declarations: &[Declaration]) -> FxHashMap<SmolStr, Vec<usize>> {
+    let mut by_name = FxHashMap::<SmolStr, Vec<usize>>::default();
+    for block in declarations {
+        let mut note = |name: &str| {
+            let blocks = by_name.entry(name.into()).or_default();
+            blocks.extend((blocks.last() != Some(&block.index)).then_some(block.index));
+        };
+        let mut visit = |value: &Expr| {
+            value.free_references(&mut |_, _, steps| {
+                steps.iter().take(2).for_each(|step| match &step.kind {
+                    StepKind::Attribute(name) => note(name),
+                    StepKind::Index(key) => key.as_str().into_iter().for_each(&mut note),
+                    _ => {}
+                });
+            });
+            // `depends_on` takes references in quotes too.
+            if let ExprKind::Tuple(entries) = &value.kind {
+                entries
+                    .iter()
+                    .filter_map(|it| Some(it.as_str()?.rsplit_once('.')?.1))
+                    .for_each(&mut note);
+            }
+        };
+        block.arguments().iter().for_each(|argument| visit(argument.value()));
+        block.nested_blocks().iter().for_each(|(_, nested)| nested.body.for_each_value(&mut visit));
+    }
+    by_name
 }
 
 fn overrides(later: &Block, base: &Block) -> bool {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use ignore::WalkBuilder;
 
+use super::data_dir::{is_modules_folder, is_terragrunt_cache};
 use super::downloads::Installed;
 use super::file_name::ConfigName;
 use super::paths::relative;
@@ -19,7 +20,7 @@ const COMMIT_DIGITS: usize = 12;
 
 /// A repository or an archive. It may hold several modules.
 pub struct Package {
-    /// Its top, under `.terraform`.
+    /// Its top, in a data folder.
     pub dir: PathBuf,
     /// Without credentials.
     pub source: String,
@@ -48,8 +49,11 @@ impl Packages {
 
     /// Notes the package of `installed`, or points it at an earlier one with the same files.
     pub fn add(&mut self, installed: &mut Installed) {
-        let is_top =
-            |dir: &&Path| dir.parent().is_some_and(|it| it.ends_with(".terraform/modules"));
+        // Terragrunt plans in a copy of the calling module, from which no path leads to a vendored one.
+        if installed.dir.ancestors().any(is_terragrunt_cache) {
+            return;
+        }
+        let is_top = |dir: &&Path| dir.parent().is_some_and(is_modules_folder);
         let dir = installed.dir.ancestors().find(is_top).map(Path::to_owned);
         let Some((dir, address)) = dir.zip(SourceAddress::parse(&installed.source)) else { return };
         let version = installed.version.clone().or_else(|| address.reference.clone());

@@ -15,8 +15,3 @@ pub fn relative(path: &Path, base: &Path) -> String {
     let path = relative_path(path, base);
     Vec::from_iter(path.iter().map(|part| part.to_string_lossy())).join("/")
 }
-
-/// The folder of the root that has downloaded `path`, if one has.
-pub fn downloader_of(path: &Path) -> Option<&Path> {
-    path.ancestors().filter(|folder| folder.ends_with(".terraform")).last()?.parent()
-}

@@ -42,10 +42,18 @@ impl Reader {
         })
     }
 
-    /// A `.tfvars`, `.tfvars.json` or Terragrunt file, which may be a link.
+    /// A `.tfvars` or `.tfvars.json` file, which may be a link.
     pub fn parse_values(&self, path: &Path) -> Parsed {
+        self.parse_linked(path, Dialect::JsonValues)
+    }
+
+    pub fn parse_terragrunt(&self, path: &Path) -> Parsed {
+        self.parse_linked(path, Dialect::JsonTerragrunt)
+    }
+
+    fn parse_linked(&self, path: &Path, if_json: Dialect) -> Parsed {
         let is_json = path.extension().is_some_and(|extension| extension == "json");
-        let dialect = if is_json { Dialect::JsonValues } else { Dialect::Native };
+        let dialect = if is_json { if_json } else { Dialect::Native };
         self.parse(&path.canonicalize().map_err(|error| Problem::new(path, error))?, dialect)
     }
 }

@@ -1,7 +1,6 @@
 //! Tells the folders that are planned from those that are only called, and finds their inputs.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,10 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::file_name::ConfigName;
 use super::graph::FolderGraph;
 use super::reader::{Reader, read_text};
-use super::terragrunt::Unit;
+use super::terragrunt::FoundUnit;
 use super::{Module, Request, Root, Version};
 use crate::problem::Problem;
-use crate::syntax::SourceFile;
 
 /// A root, or a folder that would be one but for a file that cannot be read.
 pub(super) struct FoundRoot {
@@ -28,7 +26,7 @@ pub(super) fn find(
     request: &Request,
     graph: &FolderGraph,
     candidates: &FxHashSet<PathBuf>,
-    units: &[Unit],
+    units: &[FoundUnit],
     reader: &Reader,
 ) -> Vec<FoundRoot> {
     let count = graph.folders.len();
@@ -62,30 +60,34 @@ pub(super) fn find(
     places.sort_by_key(|&(dir, ..)| dir);
 
     let pinned = pinned_versions(places.iter().map(|&(dir, ..)| dir.as_path()));
-    let deploy = |(dir, folder, unit): (&PathBuf, usize, Option<&Unit>)| {
+    let deploy = |(dir, folder, unit): (&PathBuf, usize, Option<&FoundUnit>)| {
         let module = graph.folders[folder].module.as_ref()?;
-        let version = request.terraform_version.or(pinned[dir.as_path()]);
-        let inputs = unit.map_or(Ok(Vec::new()), |unit| unit.files.clone());
-        let root = inputs.and_then(|mut terragrunt_includes| {
-            // Terragrunt plans in a copy of the module, with the unit's files copied over it.
-            let beside = graph.find(dir).filter(|&own| own != folder);
-            let automatic =
-                [folder].into_iter().chain(beside).flat_map(|it| &graph.folders[it].value_files);
-            let value_files = automatic.chain(&request.var_files).map(|it| reader.parse_values(it));
-            Ok(Root {
-                module: module.id,
-                dir: dir.clone(),
-                dir_in_clone: request.checkout_and_clone.as_ref().and_then(|(checkout, clone)| {
-                    Some(clone.join(dir.strip_prefix(checkout).ok()?))
-                }),
-                value_files: value_files.collect::<Result<Vec<Arc<SourceFile>>, _>>()?,
-                terragrunt: terragrunt_includes.pop(),
-                terragrunt_includes,
-                version: version.unwrap_or_else(|| required_version(module)),
-                borrows_downloads: false,
-            })
-        });
-        Some(FoundRoot { dir: dir.clone(), folder, root })
+        let pin = pinned[dir.as_path()];
+        let version = request.terraform_version.or(pin.and_then(|it| it.version));
+        let mut root = Root::new(module, version.unwrap_or_else(|| required_version(module)));
+        root.dir.clone_from(dir);
+        root.dir_in_clone = (request.checkout_and_clone.as_ref())
+            .and_then(|(checkout, clone)| Some(clone.join(dir.strip_prefix(checkout).ok()?)));
+        root.is_tofu = is_planned_by_tofu(&root, module, pin);
+        // Terragrunt plans in a copy of the module, with the unit's files copied over it.
+        let copied = Some(folder).filter(|_| !unit.is_some_and(|it| it.is_borrowed));
+        let beside = graph.find(dir).filter(|&own| own != folder);
+        let automatic =
+            copied.into_iter().chain(beside).flat_map(|it| &graph.folders[it].value_files);
+        let with_values = || {
+            let parse = |path: &PathBuf| reader.parse_values(path);
+            root.value_files = automatic.map(parse).collect::<Result<_, _>>()?;
+            if let Some(unit) = unit.map(|it| it.unit.clone()).transpose()? {
+                let passed = unit.value_files([dir, &module.dir], reader)?;
+                root.has_unread_values = unit.has_unread_values || passed.is_none();
+                root.value_files.extend(passed.into_iter().flatten());
+                root.terragrunt = Some(unit);
+            }
+            root.value_files
+                .extend(request.var_files.iter().map(parse).collect::<Result<Vec<_>, _>>()?);
+            Ok(root)
+        };
+        Some(FoundRoot { dir: dir.clone(), folder, root: with_values() })
     };
     places.into_par_iter().filter_map(deploy).collect()
 }
@@ -116,32 +118,50 @@ fn is_fragment(module: &Module, linked: &FxHashSet<&Path>) -> bool {
     is_incomplete
 }
 
-/// For each of `dirs` and the folders above them, what the nearest version file says.
-fn pinned_versions<'a>(
-    dirs: impl Iterator<Item = &'a Path>,
-) -> FxHashMap<&'a Path, Option<Version>> {
-    let mut pinned = FxHashMap::<&Path, Option<Version>>::default();
+/// What a `.terraform-version` or `.opentofu-version` says.
+#[derive(Clone, Copy)]
+struct Pin {
+    /// Nothing for `latest` or the like, which still hides the files above it.
+    version: Option<Version>,
+    is_tofu: bool,
+}
+
+/// For each of `dirs` and the folders above them, the nearest version file.
+fn pinned_versions<'a>(dirs: impl Iterator<Item = &'a Path>) -> FxHashMap<&'a Path, Option<Pin>> {
+    let mut pinned = FxHashMap::<&Path, Option<Pin>>::default();
     for dir in dirs {
         let unvisited: Vec<_> =
             dir.ancestors().take_while(|dir| !pinned.contains_key(dir)).collect();
         for dir in unvisited.into_iter().rev() {
-            // A file that says `latest` or the like hides those above it, and pins nothing.
-            let read = |name| {
+            let read = |name, is_tofu| {
                 let text = read_text(&dir.join(name)).ok()?;
-                Some(text.trim_start_matches('\u{feff}').parse::<Version>().ok())
+                let version = text.trim_start_matches('\u{feff}').parse::<Version>().ok();
+                let like = |it: Version| if is_tofu { it.terraform_like_opentofu() } else { it };
+                Some(Pin { version: version.map(like), is_tofu })
             };
-            let version = read(".terraform-version")
-                .or_else(|| Some(read(".opentofu-version")?.map(Version::terraform_like_opentofu)))
-                .unwrap_or_else(|| dir.parent().and_then(|parent| pinned[parent]));
-            pinned.insert(dir, version);
+            let pin = read(".terraform-version", false).or_else(|| read(".opentofu-version", true));
+            pinned.insert(dir, pin.or_else(|| pinned[dir.parent()?]));
         }
     }
     pinned
 }
 
+/// The lock file tells which program ran last. Without one, the other files do.
+fn is_planned_by_tofu(root: &Root, module: &Module, pin: Option<Pin>) -> bool {
+    let lock = read_text(&root.on_disk(".terraform.lock.hcl")).unwrap_or_default();
+    match lock.lines().next() {
+        Some(header) if header.contains("init") => header.contains("tofu"),
+        _ => pin.map_or_else(|| needs_tofu(module), |pin| pin.is_tofu),
+    }
+}
+
+fn needs_tofu(module: &Module) -> bool {
+    module.entries.iter().filter_map(|it| ConfigName::of(it)).any(|it| it.is_tofu)
+        || module.declarations().iter().any(|block| block.enabled().is_some())
+}
+
 fn required_version(module: &Module) -> Version {
     let highest = module.required_version.as_ref().and_then(|it| it.highest(Version::CURRENT));
     let version = highest.map_or(Version::CURRENT, Version::terraform_release);
-    let is_tofu = module.entries.iter().filter_map(|it| ConfigName::of(it)).any(|it| it.is_tofu);
-    if is_tofu { version.terraform_like_opentofu() } else { version }
+    if needs_tofu(module) { version.terraform_like_opentofu() } else { version }
 }

@@ -8,12 +8,10 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use rustc_hash::FxHashSet;
 
-use super::file_name::{ConfigName, TERRAGRUNT, TERRAGRUNT_JSON, holds_inputs, is_var_file};
-use super::terragrunt::is_unit_file;
+use super::data_dir::holds_downloads;
+use super::file_name::{ConfigName, holds_inputs, is_unit_file, is_var_file};
 use super::{Request, downloader_of};
 use crate::problem::Problem;
-
-const NEVER_WALKED: [&str; 3] = [".git", ".terraform", ".terragrunt-cache"];
 
 /// What the user asked for. Every path has its links resolved, up to its last part.
 pub(super) struct Selection {
@@ -36,9 +34,9 @@ pub(super) struct Found {
     pub requested: FxHashSet<PathBuf>,
     /// Configuration files in other folders.
     pub elsewhere: Vec<PathBuf>,
-    /// Every `terragrunt.hcl`, requested or not.
+    /// The file of every Terragrunt unit, requested or not.
     pub terragrunt: BTreeSet<PathBuf>,
-    /// Files that may call a module and are not analysed: excluded ones, and Terragrunt's JSON.
+    /// Files that may call a module and are excluded.
     pub unread: BTreeSet<PathBuf>,
 }
 
@@ -77,7 +75,7 @@ impl Selection {
                 list(top, top, &selection.excludes, selection.named.clone()).into_iter().flatten()
             {
                 let path = entry.into_path();
-                if path.ends_with(TERRAGRUNT) {
+                if is_unit_file(&path) {
                     found.terragrunt.insert(path);
                 } else if ConfigName::of(&path).is_some() {
                     found.elsewhere.push(path);
@@ -87,7 +85,6 @@ impl Selection {
             }
         }
         let files = || selection.taken.iter().chain(&others);
-        found.unread.extend(files().filter(|it| it.ends_with(TERRAGRUNT_JSON)).cloned());
         let code = files().chain(&found.elsewhere).chain(&found.terragrunt);
         let code = code.filter(|it| ConfigName::of(it).is_some() || is_unit_file(it));
         let homes: FxHashSet<_> = code.filter_map(|it| it.parent()).collect();
@@ -120,7 +117,7 @@ impl Selection {
                 if entry.path_is_symlink() {
                     self.linked.extend(entry.path().canonicalize());
                 }
-                if entry.file_name() == TERRAGRUNT {
+                if is_unit_file(entry.path()) {
                     found.terragrunt.insert(entry.path().to_owned());
                 }
                 found.requested.extend(entry.path().parent().map(Path::to_owned));
@@ -180,7 +177,8 @@ fn list(
         .parents(start != top)
         .filter_entry(move |entry| {
             let is_dir = entry.file_type().is_some_and(|kind| kind.is_dir());
-            !NEVER_WALKED.iter().any(|name| entry.file_name() == *name)
+            entry.file_name() != ".git"
+                && !holds_downloads(entry.path())
                 && !excludes.matched(entry.path(), is_dir).is_ignore()
                 && !skipped.contains(entry.path())
         });

@@ -1,7 +1,7 @@
 //! The address in a module's `source`, with its spellings made one.
 
 /// The `source` of a module that is not a local path.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SourceAddress {
     pub kind: SourceKind,
     /// What is downloaded, in lower case. In the public registries, `namespace/name/provider`; in
@@ -13,7 +13,7 @@ pub struct SourceAddress {
     pub reference: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SourceKind {
     Registry,
     /// A repository, an archive or a bucket.

@@ -9,7 +9,11 @@ const ENDINGS: [&str; 4] = [".tftest.hcl", ".tftest.json", ".tofutest.hcl", ".to
 
 impl Module {
     /// Each with its text, from the module's folder and its usual folders for tests. Sorted.
-    pub fn test_files(&self) -> Vec<(PathBuf, String)> {
+    pub fn test_files(&self) -> &[(PathBuf, String)] {
+        self.test_files.get_or_init(|| self.read_test_files())
+    }
+
+    fn read_test_files(&self) -> Vec<(PathBuf, String)> {
         let mut found = Vec::new();
         let walk = ignore::WalkBuilder::new(&self.dir)
             .standard_filters(false)

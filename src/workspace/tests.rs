@@ -15,7 +15,10 @@ impl Fixture {
     }
 
     fn load_path(&self, path: &str) -> Workspace {
-        Workspace::load(&Request { paths: vec![self.dir.join(path)], ..self.request() })
+        Workspace::load(
+            &Request { paths: vec![self.dir.join(path)], ..self.request() },
+            crate::eval::read_unit,
+        )
     }
 
     /// The folders of the roots of each group.
@@ -107,8 +110,10 @@ fn what_is_ignored_is_read_when_called_but_never_edited() {
         ("vendor/uncalled/main.tf", EMPTY),
         ("old/main.tf", EMPTY),
     ]);
-    let workspace =
-        Workspace::load(&Request { excludes: vec!["./old".into()], ..fixture.request() });
+    let workspace = Workspace::load(
+        &Request { excludes: vec!["./old".into()], ..fixture.request() },
+        crate::eval::read_unit,
+    );
     assert_eq!((fixture.roots(&workspace), &workspace.problems), (vec![vec!["".into()]], &vec![]));
     let group = &workspace.groups[0];
     assert!(group.tree.module(group.deployments[0].root.module).local("x").is_some());
@@ -219,7 +224,8 @@ fn inputs_and_versions_come_in_terraforms_order() {
         ("d/main.tf", EMPTY),
     ]);
     let var_files = vec![fixture.dir.join("a/prod.tfvars")];
-    let groups = Workspace::load(&Request { var_files, ..fixture.request() }).groups;
+    let groups =
+        Workspace::load(&Request { var_files, ..fixture.request() }, crate::eval::read_unit).groups;
     let versions: Vec<_> =
         groups.iter().map(|it| it.deployments[0].root.version.to_string()).collect();
     assert_eq!(versions, ["1.5.7", "1.3.6", "1.15.5"]);
@@ -251,7 +257,7 @@ fn terragrunt_units_are_the_roots_of_their_source() {
     let workspace = fixture.load();
     assert_eq!(fixture.roots(&workspace), [vec!["live/a", "live/b", "live/c"], vec!["live/own"]]);
     assert!(workspace.groups.iter().flat_map(Group::roots).all(|it| it.terragrunt.is_some()));
-    assert_eq!(workspace.groups[0].deployments[0].root.terragrunt_includes.len(), 1);
+    assert_eq!(workspace.groups[0].deployments[0].root.terragrunt.as_ref().unwrap().files.len(), 2);
     assert_eq!(fixture.roots(&fixture.load_path("modules")), [["live/a", "live/b", "live/c"]]);
     assert_eq!(fixture.roots(&fixture.load_path("live/b")), [["live/b"]]);
 }
@@ -277,7 +283,8 @@ fn remote_calls_lead_to_mapped_folders_and_fresh_downloads() {
         (".terraform/modules/stale/main.tf", "{"),
     ]);
     let sources = vec![("github.com/acme/infra//modules".into(), fixture.dir.join("lib"))];
-    let workspace = Workspace::load(&Request { sources, ..fixture.request() });
+    let workspace =
+        Workspace::load(&Request { sources, ..fixture.request() }, crate::eval::read_unit);
     assert_eq!((fixture.roots(&workspace), &workspace.problems), (vec![vec!["".into()]], &vec![]));
     let group = &workspace.groups[0];
     let kms = ".terraform/modules/eks.sub.kms";

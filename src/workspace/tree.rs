@@ -107,8 +107,8 @@ impl Tree {
         Tree { chunks: Arc::new(chunks), shared: Arc::new(shared), reach: Reach::default() }
     }
 
-    pub fn host(&self) -> Host {
-        self.shared.host
+    pub fn host(&self) -> &Host {
+        &self.shared.host
     }
 
     fn entry(&self, id: ModuleId) -> &Entry {
@@ -243,7 +243,7 @@ impl Tree {
         self.shared.selection.is_requested(path)
     }
 
-    pub(super) fn is_excluded(&self, path: &Path) -> bool {
+    pub fn is_excluded(&self, path: &Path) -> bool {
         self.shared.selection.is_excluded(path)
     }
 

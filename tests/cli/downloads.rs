@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::downloads::download;
 use crate::support::example::Example;
-use crate::support::{Files, Sandbox};
+use crate::support::{Files, Run, Sandbox};
 
 pub const CALL: &str = r#"resource "random_id" "zone" {
   byte_length = 4
@@ -154,21 +154,64 @@ fn a_comment_keeps_its_finding_when_another_codemod_takes_that_over() {
     Sandbox::new(&[("main.tf", code)]).tffix(&["--fail-on=warning"]).exits(0);
 }
 
+/// `dev` has downloaded release 1.2.0 for its constraint, and `prod` nothing.
+fn with_one_download(dev: &str, prod: &str) -> Sandbox {
+    let call = |version| {
+        let source = format!("\"acme/host/aws\"\n  version = \"{version}\"");
+        CALL.replace("\"git::https://modules.example.com/host.git?ref=v1.0.0\"", &source)
+    };
+    let (source, dir) = ("registry.terraform.io/acme/host/aws", ".terraform/modules/host");
+    let manifest =
+        json!({"Modules": [{"Key": "host", "Source": source, "Version": "1.2.0", "Dir": dir}]});
+    Sandbox::new(&[
+        ("dev/main.tf", &call(dev)),
+        ("dev/.terraform/modules/modules.json", &manifest.to_string()),
+        ("dev/.terraform/modules/host/main.tf", HOST),
+        ("prod/main.tf", "module \"app\" {\n  source = \"../app\"\n}\n"),
+        ("app/main.tf", &call(prod).replace("\"host\" {", "\"other\" {")),
+    ])
+}
+
 #[test]
-fn a_root_borrows_the_download_of_another_only_for_a_pinned_call() {
-    for (version, unfollowed) in [("v1.0.0", 0), ("main", 1)] {
-        let root = "module \"app\" {\n  source = \"../app\"\n}\n";
-        let source = format!("git::https://modules.example.com/host.git?ref={version}");
-        let manifest = json!({"Modules": [{"Key": "app.host", "Source": source, "Dir": ".terraform/modules/app.host"}]});
-        let tree = Sandbox::new(&[
-            ("app/main.tf", &CALL.replace("v1.0.0", version)),
-            ("dev/main.tf", root),
-            ("dev/.terraform/modules/modules.json", &manifest.to_string()),
-            ("dev/.terraform/modules/app.host/main.tf", HOST),
-            ("prod/main.tf", root),
-        ]);
-        let report = tree.tffix(&["--check", "--format=json"]).exits(1).json();
-        assert_eq!(report["summary"]["unfollowed_calls"], unfollowed);
-        assert_eq!(report["findings"][0]["roots"].as_array().unwrap().len(), 2 - unfollowed);
+fn a_download_serves_every_call_of_the_same_source_and_version() {
+    for (dev, prod, is_served) in [
+        ("1.2.0", "= 1.2.0", true),
+        ("~> 1.0", "~>1.0", true),
+        ("~> 1.0", "1.2.0", true),
+        ("1.2.0", "1.3.0", false),
+        // It would get the newest release, which this need not be.
+        ("1.2.0", ">= 1.0", false),
+    ] {
+        for path in [".", "prod"] {
+            let report =
+                with_one_download(dev, prod).tffix(&["--check", "--format=json", path]).json();
+            let fails = report["findings"].as_array().unwrap().iter().any(|finding| {
+                finding["level"] == "error"
+                    && finding["roots"].as_array().unwrap().contains(&json!("prod"))
+            });
+            assert_eq!(fails, is_served, "{dev} for {prod} in {path}");
+            assert_eq!(report["summary"]["unfollowed_calls"], usize::from(!is_served));
+        }
+    }
+}
+
+#[test]
+fn downloads_are_found_under_tf_data_dir_and_never_written() {
+    for (variable, folder) in [(".data/dev", "root/.data/dev"), ("../data", "data"), ("/", "data")]
+    {
+        let tree = Sandbox::new(&[("root/main.tf", CALL)]);
+        let variable = if variable == "/" { tree.path(folder) } else { variable.into() };
+        let source = "git::https://modules.example.com/host.git?ref=v1.0.0";
+        let entry = json!({"Key": "host", "Source": source, "Dir": variable.join("modules/host")});
+        tree.write(
+            &format!("{folder}/modules/modules.json"),
+            json!({"Modules": [entry]}).to_string(),
+        );
+        tree.write(&format!("{folder}/modules/host/main.tf"), HOST);
+        let run = |flag| Run::of(tree.tffix_command().env("TF_DATA_DIR", &variable).arg(flag), "");
+        let before = tree.files();
+        run("--check").exits(1).reports("Checked 2 files: 1 error.");
+        run("--unsafe-fixes").exits(0).reports("1 fixable with --vendor");
+        assert_eq!(tree.files(), before);
     }
 }

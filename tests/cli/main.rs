@@ -15,6 +15,7 @@ mod log;
 mod manuals;
 mod patch;
 mod plan_log;
+mod provider_schemas;
 mod readme;
 mod report;
 mod state;
@@ -22,6 +23,7 @@ mod stated;
 mod status;
 #[path = "../support/mod.rs"]
 mod support;
+mod terragrunt;
 mod trees;
 mod vendor;
 mod verdicts;

@@ -97,3 +97,18 @@ fn a_secret_key_goes_only_to_a_private_script() {
     assert_eq!(words[1], format!("-chdir={}", tree.dir.display()));
     assert_eq!(words[2..5], ["state", "mv", &format!("null_resource.b[\"{secret}\"]")]);
 }
+
+#[test]
+fn a_state_in_utf_16_is_refused_by_that_name() {
+    let text = r#"{"version": 4, "resources": []}"#;
+    let tree = Sandbox::new(&[("main.tf", "resource \"terraform_data\" \"a\" {}\n")]);
+    for start in ["", "\u{feff}"] {
+        for bytes_of in [u16::to_le_bytes, u16::to_be_bytes] {
+            let units = start.encode_utf16().chain(text.encode_utf16());
+            tree.write("state.json", Vec::from_iter(units.flat_map(bytes_of)));
+            tree.tffix(&["--state=state.json"])
+                .exits(2)
+                .reports("state.json: the state is in UTF-16");
+        }
+    }
+}

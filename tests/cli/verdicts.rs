@@ -174,3 +174,98 @@ fn a_trace_reaches_the_cause() {
         root.tffix(&["--check"]).exits(1).reports(steps[steps.len() - 1]);
     }
 }
+
+#[test]
+fn where_opentofu_differs() {
+    let root = verdicts::root("opentofu");
+    let errors = Vec::from_iter(verdicts::expected(&root, "").into_iter().map(|(place, _)| place));
+    let mut found = Vec::from_iter(findings(&root, &[]).iter().map(place));
+    found.sort();
+    assert_eq!(found, errors);
+}
+
+#[test]
+fn an_assumption_refines_an_apply_time_value() {
+    for (count, plans) in [
+        ("a.b.id != null", false),
+        ("assumenotnull(a.b.id) != null", true),
+        (r#"assumenotnull(a.b.id) != """#, false),
+        (r#"assumenotnull(assumestringprefix(a.b.id, "vpc-")) != """#, true),
+        (r#"startswith(assumestringprefix(a.b.id, "vpc-"), "vpc")"#, true),
+        (r#"assumeequal(a.b.id, "x") == "x""#, true),
+        ("length(assumelistlength(a.b.ids, 1, 2)) == 2", false),
+        ("length(assumelistlength(assumenotnull(tolist(a.b.ids)), 2, 2)) == 2", true),
+        ("length(assumelistlengthmin(a.b.ids, 1)) > 0", true),
+        ("length(assumelistlengthmax(a.b.ids, 1)) > 0", false),
+        ("length(assumesetlengthmax(a.b.ids, 1)) > 2", true),
+        ("length(assumemaplengthmin(a.b.ids, 1)) != 0", true),
+        (r#"try(assumelistlength([], 1, 2), a.b.id) == """#, false),
+    ] {
+        let code = format!(
+            "resource \"a\" \"b\" {{}}\nresource \"a\" \"c\" {{ count = {count} ? 1 : 0 }}\n"
+        );
+        assert_eq!(Sandbox::new(&[("main.tofu", &code)]).failing(&[]).is_empty(), plans, "{count}");
+    }
+}
+
+#[test]
+fn a_fault_counts_for_its_root_wherever_it_is_written_unless_that_is_excluded() {
+    let tree = Sandbox::new(&[
+        ("envs/dev/main.tf", "module \"net\" {\n  source = \"../../net\"\n}\n"),
+        ("envs/dev/other.tf", ""),
+        ("net/main.tf", &PREFIXED.replace("arn:", "")),
+    ]);
+    for path in ["envs", "envs/dev", "envs/dev/main.tf"] {
+        assert_eq!(tree.failing(&[path]), ["b"], "{path}");
+    }
+    tree.tffix(&["--check", "envs/dev/other.tf"]).exits(0);
+    tree.tffix(&["--check", "envs/dev", "--exclude=net"]).exits(0);
+}
+
+#[test]
+fn a_missing_folder_has_no_files() {
+    let code = r#"resource "null_resource" "a" {}
+resource "null_resource" "b" {
+  for_each = toset([for name in fileset("rules", "*.yaml") : "${name}-${null_resource.a.id}"])
+}
+"#;
+    let tree = Sandbox::new(&[("main.tf", code)]);
+    let levels = || findings(&tree, &[]).iter().map(|it| it["level"].clone()).collect::<Vec<_>>();
+    assert!(levels().is_empty());
+    tree.write("rules/web.yaml", "");
+    assert_eq!(levels(), ["error"]);
+}
+
+#[test]
+fn a_template_that_only_a_future_caller_names_is_no_latent_fault() {
+    let code = r#"variable "path" { default = null }
+resource "null_resource" "a" {}
+resource "null_resource" "b" {
+  for_each = var.path == null ? {} : yamldecode(templatefile(var.path, { id = null_resource.a.id }))
+}
+"#;
+    let tree = Sandbox::new(&[("main.tf", code), ("named.tfvars", "path = \"missing.yaml\"\n")]);
+    assert!(findings(&tree, &["--preventive"]).is_empty());
+    assert_eq!(tree.failing(&["--var-file=named.tfvars"]), ["b"]);
+}
+
+#[test]
+fn calls_share_a_result_only_where_their_inputs_are_the_same() {
+    let module = r#"variable "in" {}
+locals { all = [for _ in range(500) : var.in] }
+resource "null_resource" "a" { count = length(toset(local.all)) }
+output "set" { value = toset(local.all) }
+"#;
+    let root = r#"resource "null_resource" "new" {}
+module "m" {
+  source   = "./m"
+  for_each = { a = "x", b = "x", c = sensitive("x"), d = null_resource.new.id, e = "y" }
+  in       = each.value
+}
+resource "null_resource" "same" { count = contains(module.m["b"].set, "x") ? length(null_resource.new.id) : 0 }
+resource "null_resource" "other" { count = contains(module.m["e"].set, "x") ? length(null_resource.new.id) : 0 }
+resource "null_resource" "secret" { count = issensitive(module.m["c"].set) ? length(null_resource.new.id) : 0 }
+"#;
+    let tree = Sandbox::new(&[("main.tf", root), ("m/main.tf", module)]);
+    assert_eq!(tree.failing(&[]), ["a", "same", "secret"]);
+}

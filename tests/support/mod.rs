@@ -73,6 +73,17 @@ impl Sandbox {
     }
 
     /// For a run that needs another folder, more variables or its own pipes.
+    /// The last name of each block that `--check` has an error for, in the report's order.
+    pub fn failing(&self, args: &[&str]) -> Vec<String> {
+        let report = self.tffix(&[&["--check", "--format=json"], args].concat()).json();
+        assert_eq!(report["problems"], serde_json::json!([]));
+        let errors =
+            report["findings"].as_array().unwrap().iter().filter(|it| it["level"] == "error");
+        errors
+            .map(|it| it["address"].as_str().unwrap().rsplit('.').next().unwrap().to_owned())
+            .collect()
+    }
+
     pub fn tffix_command(&self) -> Command {
         self.command(env!("CARGO_BIN_EXE_tffix"))
     }

@@ -14,7 +14,8 @@ use crate::support::example::{Example, Expect, codemods, configuration, has_erro
 use crate::support::{Files, Run, Sandbox};
 use crate::tool::{Tool, environment, with_each};
 
-pub const UNKNOWN: &str = "cannot be determined until apply";
+/// As in "cannot be determined until apply" and "won't be known until the apply phase".
+pub const UNKNOWN: &str = " until ";
 
 /// The prefixes of the resource types that `.ci/tools` installs a provider for.
 const OFFLINE: [&str; 7] = ["terraform", "null", "random", "local", "external", "time", "tls"];

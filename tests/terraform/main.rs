@@ -1,6 +1,7 @@
 //! Plans and applies with real Terraform and OpenTofu. `eval "$(.ci/tools)"` provides them.
 
 mod advice;
+mod attributes;
 mod deployed;
 mod documents;
 mod examples;
@@ -23,6 +24,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     let modules = [
         formats::trials(),
+        attributes::trials(),
         examples::trials(),
         advice::trials(),
         guards::trials(),

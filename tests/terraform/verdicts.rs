@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use libtest_mimic::Trial;
 
+use crate::examples::UNKNOWN;
 use crate::project::Project;
 use crate::support::verdicts;
 use crate::tool::{Tool, with_each};
@@ -16,7 +17,8 @@ pub fn trials() -> Vec<Trial> {
         with_each(tools, &format!("verdicts::{name}"), move |tool| compare(tool, name))
     };
     let old = IN_EVERY_VERSION.map(|name| trials(&[Tool::Terraform, Tool::OldTerraform], name));
-    old.into_iter().flatten().chain(trials(&[Tool::Terraform], "imports")).collect()
+    let others = [trials(&[Tool::Terraform], "imports"), trials(&[Tool::Tofu], "opentofu")];
+    old.into_iter().chain(others).flatten().collect()
 }
 
 fn compare(tool: Tool, name: &str) {
@@ -26,7 +28,7 @@ fn compare(tool: Tool, name: &str) {
     let expected: BTreeSet<_> = errors.map(|(place, _)| place).collect();
     let mut failed = BTreeSet::new();
     for error in Project::new(tool, root).plan_errors() {
-        assert!(error["detail"].to_string().contains("until apply"), "{error}");
+        assert!(error["detail"].to_string().contains(UNKNOWN), "{error}");
         let (path, line) = (&error["range"]["filename"], &error["range"]["start"]["line"]);
         failed.insert(format!("{}:{line}", path.as_str().unwrap()));
     }

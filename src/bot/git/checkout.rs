@@ -9,6 +9,7 @@ use tempfile::TempDir;
 
 use super::command::Git;
 use super::remote::{Remote, UserClone};
+use crate::workspace::download_folders;
 
 /// Whatever the user's or the system's configuration says.
 const SETTINGS: [(&str, &str); 9] = [
@@ -143,9 +144,12 @@ impl Checkout {
             }
             self.borrow(&ours.join("tffix.toml"))?;
             // Linked, so that a killed run leaves no copy of a state behind.
-            for name in [".terraform", "terraform.tfstate", "terraform.tfstate.d"] {
+            for name in download_folders()
+                .chain(["terraform.tfstate", "terraform.tfstate.d"].map(Path::new))
+            {
                 let (theirs, ours) = (theirs.join(name), ours.join(name));
                 if theirs.exists() && ours.symlink_metadata().is_err() {
+                    ours.parent().map_or(Ok(()), fs::create_dir_all)?;
                     link(&theirs, &ours)?;
                 }
             }

@@ -20,7 +20,7 @@ pub fn parse(log: &str) -> Vec<LoggedError> {
             r"\x1b?\[[0-9;]*m",
             r"\b(?:Error|Warning): ",
             // A line may break anywhere in it, and CI puts its own words before each line.
-            r"(?s)^Invalid (?:count|for_each) argument.*\bdetermined\b.*\buntil\b.*\bapply\b",
+            r"(?s)^Invalid (?:count|for_each|enabled) argument.*\b(?:determined|known)\b.*\buntil\b.*\bapply\b",
             r#"(?m)^.*\bon (.+?) line (\d+)(?:, in (\w+(?: "[^"]*")*))?:"#,
             r#"[^\s"]+"#,
         ]
@@ -99,6 +99,12 @@ mod tests {
             "snippet": {"context": "resource \"terraform_data\" \"record\""},
         }});
         assert_eq!(parse(&format!("{{\"type\":\"version\"}}\n10:00 {diagnostic}\n")), record());
+    }
+
+    #[test]
+    fn opentofu_has_other_words_for_enabled() {
+        let log = BOXED.replace("Invalid count", "Invalid enabled");
+        assert_eq!(parse(&log.replace("cannot be determined", "won't be known")), record());
     }
 
     #[test]

@@ -11,9 +11,7 @@ use crate::engine::{Finding, Level, Reported};
 use crate::problem::Problem;
 use crate::report::{enclosing_block, relative};
 use crate::syntax::Location;
-use crate::workspace::{Declaration, Module, Root, Target, Tree, Workspace};
-
-const DOWNLOADS: &str = ".terraform/modules/";
+use crate::workspace::{Declaration, Module, Root, Target, Tree, Workspace, data_dirs};
 
 pub struct PlanLog {
     path: PathBuf,
@@ -71,8 +69,9 @@ impl LoggedError {
     fn blocks_in(&self, tree: &Tree, root: &Root) -> Vec<(Reported, bool)> {
         let (folder, name) = self.file.rsplit_once('/').unwrap_or((".", &self.file));
         // A download is known by the names of its calls, as another root's may stand in for it.
-        let download =
-            folder.split_once(DOWNLOADS).map(|(_, it)| it.split_once('/').unwrap_or((it, ".")));
+        let modules = |dir: &Path| Some(format!("{}/modules/", dir.file_name()?.to_str()?));
+        let download = data_dirs().find_map(|dir| folder.split_once(&modules(dir)?));
+        let download = download.map(|(_, it)| it.split_once('/').unwrap_or((it, ".")));
         let calls = Vec::from_iter(download.iter().flat_map(|(key, _)| key.split('.')));
         let top = &tree.module(root.module).dir;
         let mut found = Vec::new();
@@ -81,7 +80,7 @@ impl LoggedError {
                 (Some((_, within)), Some(package)) => {
                     path.starts_with(&calls) && relative(&module.dir, &package.dir) == within
                 }
-                (Some(_), None) => false,
+                (Some(_), None) => module.downloaded && module.dir.ends_with(folder),
                 (None, _) => {
                     relative(&module.dir, top) == folder || module.dir == Path::new(folder)
                 }
@@ -95,7 +94,7 @@ impl LoggedError {
             for (block, is_call) in
                 own.map(|it| (it, false)).into_iter().chain(unseen.map(|it| (it, true)))
             {
-                let repetition = ["count", "for_each"].iter().find_map(|name| block.argument(name));
+                let repetition = block.meta_argument();
                 let reported = Reported {
                     root: root.dir.clone(),
                     module: module.dir.clone(),

@@ -31,7 +31,7 @@ impl<'a> BackendClient<'a> {
         private.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let scratch =
             private.prefix("tffix-").tempdir().context("cannot make a temporary folder")?;
-        let (backend, program) = (Backend::of(tree, root), root.program(module));
+        let (backend, program) = (Backend::of(tree, root), root.program());
         let lock_file = root.dir.join(".terraform.lock.hcl");
         let stray_lock_file =
             (program == Program::Terragrunt && !lock_file.exists()).then_some(lock_file);

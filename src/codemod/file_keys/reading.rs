@@ -62,7 +62,7 @@ impl<'p> Reading<'p> {
                 self.node.scope.expansion(self.block).instances.len() <= 1
                     && usages_in(self.node.module(), self.block, is_index).is_empty()
             }
-            Some(Meta::ForEach) => false,
+            Some(Meta::ForEach | Meta::Enabled) => false,
         }
     }
 

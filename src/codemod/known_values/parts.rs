@@ -2,7 +2,7 @@
 
 use super::data_sources::provider_value;
 use super::read::{Read, Replacement, traversals_in};
-use crate::eval::{BoundExpr, Part, Referent, is_repeated, step_name};
+use crate::eval::{BoundExpr, Part, Referent, is_repeated, is_single, step_name};
 use crate::rewrite::Decline::{self, NotApplicable};
 use crate::rewrite::names::{free_binding, identifier};
 use crate::rewrite::plan_time::{Deriver, Property};
@@ -130,7 +130,7 @@ fn in_local(read: &Read<'_>, value: &Code) -> Code {
     };
     let is_local = node.declaration().is_some_and(|it| it.kind() == "locals")
         && node.argument.value().unwrapped().span == node.expr.span;
-    if is_repeated(block) || is_local {
+    if !is_single(block) || is_local {
         return value.clone();
     }
     let (label, noun) = (identifier(block.name()), noun(read));

@@ -3,7 +3,7 @@
 use super::gates::{
     gate, inside_quotes, is_gate, ordering_variable, remove_but_comments, unquoted,
 };
-use crate::eval::{ORDERING_INPUT, Reference, Referent, is_repeated};
+use crate::eval::{ORDERING_INPUT, Reference, Referent, is_repeated, is_single};
 use crate::rewrite::{Code, FixBuilder, Kind, code, make};
 use crate::syntax::ExprKind;
 use crate::workspace::{Argument, Declaration, Module};
@@ -146,6 +146,7 @@ fn as_value(reference: &Reference<'_>, entry: &Code) -> Option<Code> {
         [_, _, ..] if block.kind() == "module" && is_repeated(block) => {
             Some(code!("try(_entry, null)", entry))
         }
+        [_, ..] if block.enabled().is_some() => Some(make::reference(block)),
         [_] if block.kind() == "module" && !is_repeated(block) => None,
         [] => None,
         _ => Some(make::reference(block)),
@@ -156,7 +157,7 @@ fn as_value(reference: &Reference<'_>, entry: &Code) -> Option<Code> {
 fn fixed_type<'a>(reference: &Reference<'a>) -> Option<&'a str> {
     let Referent::Block(block) = reference.referent else { return None };
     let is_fixed = block.kind() == "resource"
-        && !is_repeated(block)
+        && is_single(block)
         && FIXED_SCHEMAS.contains(&block.implied_provider()?);
     block.type_name().filter(|_| is_fixed)
 }

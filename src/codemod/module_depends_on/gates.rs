@@ -2,7 +2,7 @@
 //!
 //! A gate is `var.module_depends_on` in a block's `depends_on`.
 
-use crate::eval::{ORDERING_INPUT, Reference, Referent, is_repeated, references_of};
+use crate::eval::{ORDERING_INPUT, Reference, Referent, is_single, references_of};
 use crate::rewrite::{Code, FixBuilder, make};
 use crate::semantic::{ModuleGraph, depends_on_entries, looks_nothing_up};
 use crate::syntax::{Expr, ExprKind, comments, parse_expression};
@@ -51,7 +51,7 @@ pub fn ungated<'a>(
 }
 
 fn is_single_resource(reference: &Reference<'_>) -> bool {
-    matches!(reference.referent, Referent::Block(it) if it.kind() == "resource" && !is_repeated(it))
+    matches!(reference.referent, Referent::Block(it) if it.kind() == "resource" && is_single(it))
 }
 
 /// The references of `block` that order it, which `ignore_changes` and its like do not.
@@ -68,7 +68,7 @@ pub fn awaited_by<'a>(module: &'a Module, block: &'a Declaration) -> Vec<Referen
 
 /// What everything inside a called module comes after.
 pub fn before_call<'a>(module: &'a Module, call: &'a Declaration) -> Vec<Reference<'a>> {
-    let repetition = ["count", "for_each"].into_iter().filter_map(|name| call.argument(name));
+    let repetition = call.meta_argument().into_iter();
     repetition
         .flat_map(|argument| Reference::all_in(module, argument.value()))
         .chain(depends_on_entries(module, call))

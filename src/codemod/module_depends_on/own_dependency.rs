@@ -2,7 +2,7 @@
 
 use super::gates::{awaited_by, before_call, is_gate, remove_but_comments, unquoted};
 use crate::edit::LocalPlace;
-use crate::eval::{ORDERING_INPUT, Reference, Referent, Source, is_repeated, step_name};
+use crate::eval::{ORDERING_INPUT, Reference, Referent, Source, is_single, step_name};
 use crate::rewrite::{Code, Decline, Effects, FixBuilder, Proposal, Risk, names};
 use crate::semantic::{
     ModuleGraph, Role, Usage, depends_on_entries, doubt_about_early_read, usages_in,
@@ -120,7 +120,7 @@ fn pass_through_local<'p>(
 ) -> Result<(), String> {
     let (data, reference) = (source.block, usage.reference);
     let Referent::Block(resource) = reference.referent else { return Ok(()) };
-    let mut is_portable = !data.is_overridden() && !is_repeated(resource);
+    let mut is_portable = !data.is_overridden() && is_single(resource);
     reference.expr.walk(&mut |expr, _| {
         is_portable &= std::ptr::eq(expr, reference.expr)
             || matches!(expr.kind, ExprKind::Number(_) | ExprKind::String(_));

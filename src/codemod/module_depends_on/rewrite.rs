@@ -6,9 +6,7 @@ use super::argument::{self, Input};
 use super::early::{CallPath, EarlyReads, path_to};
 use super::gates::{self, gate, is_gate, ordering_variable};
 use super::public;
-use crate::eval::{
-    HelperKind, ORDERING_INPUT, Reference, Referent, is_ordering_marker, is_repeated,
-};
+use crate::eval::{HelperKind, ORDERING_INPUT, Reference, Referent, is_ordering_marker, is_single};
 use crate::rewrite::{Decline, DroppedEdge, Effects, FixBuilder, HelperInput, Proposal, Risk};
 use crate::semantic::{ModuleGraph, Role, may_use, usages_of_variable};
 use crate::workspace::{BlockId, Declaration, Module, ModuleId, Tree, Version};
@@ -242,7 +240,7 @@ fn call_repeated_over_resources(tree: &Tree, module: ModuleId) -> Option<&Declar
     let mut calls = tree
         .calls_reaching(module)
         .into_iter()
-        .filter(|(_, call)| is_repeated(call) && !waits_already(call));
+        .filter(|(_, call)| !is_single(call) && !waits_already(call));
     let found = calls.find(|(caller, call)| {
         let managed = caller.declarations_of("resource").chain(caller.declarations_of("module"));
         ModuleGraph::of(caller).with_locals(managed).include_any(&gates::before_call(caller, call))

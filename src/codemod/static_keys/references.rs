@@ -3,7 +3,7 @@
 use super::map_code::labelled;
 use super::rewriter::{Mode, Rewritten, StaticKeyRewriter};
 use super::shapes::is_shaped_list;
-use crate::eval::{BoundExpr, HelperKind, Reference, Referent, is_repeated};
+use crate::eval::{BoundExpr, HelperKind, Reference, Referent, is_single};
 use crate::rewrite::Decline::NotApplicable;
 use crate::rewrite::{Code, code};
 use crate::semantic::usages_of_local;
@@ -28,7 +28,7 @@ impl<'p> StaticKeyRewriter<'_, 'p> {
                 self.attempt(|this| this.zipped(node, mode))
                     .or_else(|_| self.keyed(&definition, mode.copied()))
             }
-            (Referent::Block(call), _) if call.kind() == "module" && !is_repeated(call) => {
+            (Referent::Block(call), _) if call.kind() == "module" && is_single(call) => {
                 let keyed =
                     self.through_output(node, HelperKind::ElementsByKey, |this, value| {
                         let before = this.positional_lists;

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use crate::eval::value::Value;
-use crate::eval::{BoundExpr, Fault, is_repeated};
+use crate::eval::{BoundExpr, Fault, Scope, is_repeated};
 use crate::rewrite::Code;
 use crate::semantic::{Fuel, Upstream};
 use crate::syntax::{BinaryOperator, Call, Expr, ExprKind, For, Step, StepKind};
@@ -14,7 +15,7 @@ use crate::workspace::{Declaration, InstanceKey};
 /// The calls that keep the plan from knowing the keys. None is inside another.
 pub fn find_candidates<'p>(fault: &Fault<'p>) -> Vec<BoundExpr<'p>> {
     let is_set = fault.node.value().is_ok_and(|value| value.is_set());
-    let mut search = Search { found: Vec::new(), fuel: &Fuel::default() };
+    let mut search = Search { found: Vec::new(), seen: Default::default(), fuel: &Fuel::default() };
     search.visit(&fault.node, if is_set { &[Part::AnyElement] } else { &[] });
     let covers = |outer: &BoundExpr<'_>, inner: &BoundExpr<'_>| {
         Arc::ptr_eq(outer.file(), inner.file()) && outer.expr.span.contains(inner.expr.span)
@@ -30,7 +31,7 @@ pub fn find_candidates<'p>(fault: &Fault<'p>) -> Vec<BoundExpr<'p>> {
 }
 
 /// A step towards the part of a value that must not be unknown as a whole.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Part {
     Key(SmolStr),
     AnyElement,
@@ -44,11 +45,16 @@ enum Part {
 
 struct Search<'a, 'p> {
     found: Vec<BoundExpr<'p>>,
+    /// Many ways lead to the same local or output.
+    seen: FxHashSet<(Scope<'p>, *const Expr, Vec<Part>)>,
     fuel: &'a Fuel,
 }
 
 impl<'p> Search<'_, 'p> {
     fn visit(&mut self, node: &BoundExpr<'p>, needed: &[Part]) {
+        if node.bindings.is_empty() && !self.seen.insert((node.scope, node.expr, needed.to_vec())) {
+            return;
+        }
         self.fuel.step(|| {
             if let Some(value) = node.value().ok().filter(|value| lacks(node, value, needed)) {
                 self.look_into(&node.unwrapped(), value.is_apply_time(), needed);

@@ -15,7 +15,7 @@ use super::log::{Log, reasons};
 use super::scenario::Scenarios;
 use super::tracker::FindingTracker;
 use super::verify::{ScenarioStatus, Verifier};
-use super::{Fix, Invocation, Observer, Options, Outcome, Risk, vendor};
+use super::{Fix, Observer, Options, Outcome, Risk, vendor};
 use crate::workspace::{Group, Reach, Tree};
 
 pub fn run(group: &Group, options: &Options, observer: &dyn Observer) -> Outcome {
@@ -31,7 +31,7 @@ pub fn run(group: &Group, options: &Options, observer: &dyn Observer) -> Outcome
     let unfollowed_calls = unfollowed.len();
     let mut with_statuses = scenarios.all.iter().zip(&statuses);
     let downloader = with_statuses.find(|(_, status)| !status.findings.unfollowed_calls.is_empty());
-    let downloader = downloader.map(|(it, _)| Invocation::of(&it.deployment, &tree).program);
+    let downloader = downloader.map(|(it, _)| it.root().program());
     let mut problems: Vec<_> =
         statuses.iter().filter_map(|status| status.findings.exceeded.clone()).collect();
 
@@ -59,7 +59,16 @@ pub fn run(group: &Group, options: &Options, observer: &dyn Observer) -> Outcome
     let mut findings = session.tracker.into_findings(&session.statuses, &accepted.tree);
     let mut changes = accepted.changes();
     let vendored = vendor::copies(&accepted.tree, &mut changes, &mut findings);
-    Outcome { findings, changes, vendored, problems, unfollowed_calls, downloader }
+    let unfollowed_units = 0;
+    Outcome {
+        findings,
+        changes,
+        vendored,
+        problems,
+        unfollowed_calls,
+        unfollowed_units,
+        downloader,
+    }
 }
 
 struct Session<'a> {

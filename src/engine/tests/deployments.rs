@@ -95,7 +95,10 @@ fn every_root_that_could_reach_the_block_counts() {
             "exist only in state",
         ),
         (vec![("legacy/main.tf", CALLER), ("legacy/terraform.tfstate", &own_state)], "excluded"),
-        (vec![("two/terragrunt.hcl.json", r#"{"terraform": {"source": "../m"}}"#)], "cannot read"),
+        (
+            vec![("two/terragrunt.hcl.json", r#"{"terraform": {"source": "../m"}}"#)],
+            "exist only in state",
+        ),
         (
             vec![(
                 "two/terragrunt.hcl",

@@ -49,7 +49,8 @@ fn run_with(files: &[(&str, &str)], change: impl Fn(&mut Request, &mut Options))
     let (mut request, mut options) =
         (fixture.request(), Options { codemods, ..Options::default() });
     change(&mut request, &mut options);
-    let outcome = super::run(&Workspace::load(&request), &options, &Unattended);
+    let outcome =
+        super::run(&Workspace::load(&request, crate::eval::read_unit), &options, &Unattended);
     assert_eq!(outcome.problems, []);
     Run { outcome }
 }

@@ -80,7 +80,7 @@ pub fn compare_with(
         let world = World { deployed_at: Arc::clone(&deployed_at), ..before.world.clone() };
         let after = Plan::new(edit.after, &before.deployment, world);
         let (found, learned, difference) = Default::default();
-        let mut pass = Pass { effects: edit.effects, impact, purpose, found, learned, difference };
+        let mut pass = Pass { edit, impact, purpose, found, learned, difference };
         pass.scopes(before.top(), after.top());
         if pass.learned.is_empty() {
             let found = Comparison { deployed_at, ..pass.found };
@@ -92,7 +92,7 @@ pub fn compare_with(
 }
 
 struct Pass<'a> {
-    effects: &'a Effects,
+    edit: &'a Edit<'a>,
     impact: &'a Impact,
     purpose: Purpose,
     found: Comparison,
@@ -114,13 +114,16 @@ impl Pass<'_> {
 
     fn scopes(&mut self, before: Scope<'_>, after: Scope<'_>) {
         let (old_module, new_module) = (before.module(), after.module());
+        let (prefix, impact) = (before.static_prefix(), self.impact);
+        let is_changed =
+            |block: &Declaration| impact.changes_value(&(prefix.clone() + &block.address()));
         let mut providers = new_module.declarations_of("provider");
-        let (effects, blocks) = (self.effects, old_module.declarations().iter());
+        let (effects, blocks) = (self.edit.effects, old_module.declarations().iter());
         for block in blocks.filter(|it| !carries_dropped_edge(effects, old_module, it)) {
             before.plan.context.renew_allowance();
             after.plan.context.renew_allowance();
             let old = ScopedBlock { scope: before, block };
-            let rename = self.effects.renames.iter().find(|rename| rename.from == old.id());
+            let rename = self.edit.effects.renames.iter().find(|rename| rename.from == old.id());
             let successor = match (block.kind(), rename) {
                 (_, Some(rename)) => rename.to.find_in(new_module),
                 ("provider", _) => providers.next(),
@@ -136,7 +139,7 @@ impl Pass<'_> {
                 _ => continue,
             };
             match successor.map(|block| ScopedBlock { scope: after, block }) {
-                Some(_) if !self.impact.includes(&before.static_address(block)) => {}
+                Some(_) if !is_changed(block) => {}
                 // All that reads a download is in sight, and is compared itself.
                 Some(_)
                     if block.kind() == "output" && before.plan.tree.is_read_only(old_module) => {}
@@ -148,7 +151,7 @@ impl Pass<'_> {
         }
         let shows_in_plan = |block: &&Declaration| match block.kind() {
             "output" => after.caller().is_none() && self.purpose == Purpose::CurrentInputs,
-            "module" => !self.effects.renames.iter().any(|rename| {
+            "module" => !self.edit.effects.renames.iter().any(|rename| {
                 let id = BlockId::of(new_module, block);
                 rename.from.module == id.module && rename.to == id.address
             }),
@@ -187,7 +190,7 @@ impl Pass<'_> {
             return self.unverified(old);
         }
         let (id, olds, news) = (old.id(), &before.instances[..], &after.instances[..]);
-        let rekey = self.effects.rekey(&id);
+        let rekey = self.edit.rekey(&id);
         let pairs = match renamed_to {
             Some(key) => vec![news.iter().position(|instance| instance.key == *key)],
             None if after.is_exact() && olds.len() == news.len() => rekey
@@ -269,11 +272,11 @@ impl Pass<'_> {
         let mut after = new.scope.configuration(new.block, successor);
         // Of a module that tffix cannot see, only the arguments that a candidate answers for may differ.
         let id = old.id();
-        for edge in self.effects.dropped_edges.iter().filter(|edge| edge.call == id) {
+        for edge in self.edit.effects.dropped_edges.iter().filter(|edge| edge.call == id) {
             before.remove(edge.input);
             after.remove(edge.input);
         }
-        if self.effects.renames.iter().any(|rename| rename.from == id) {
+        if self.edit.effects.renames.iter().any(|rename| rename.from == id) {
             after.retain(|name, _| before.contains_key(name));
         }
         let changed = before
@@ -347,7 +350,7 @@ pub fn transfer_partner<'a>(
     })
 }
 
-fn same_named<'p>(scope: Scope<'p>, block: &Declaration) -> Option<&'p Declaration> {
+pub fn same_named<'p>(scope: Scope<'p>, block: &Declaration) -> Option<&'p Declaration> {
     let labels: Vec<&str> = block.block().labels.iter().map(|label| label.as_str()).collect();
     scope.module().declaration(block.kind(), &labels)
 }

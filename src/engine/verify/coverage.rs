@@ -216,8 +216,9 @@ impl Coverage<'_> {
             self.found.risk(reason, unlisted.needs_only_workspaces.then_some("--pull-state"));
             add_new(&mut self.found.unlisted, &unlisted.guesses);
         }
-        if scenario.root().has_extra_arguments() {
-            let reason = "A Terragrunt unit may pass values besides its `inputs`, which tffix does not read.";
+        if scenario.root().has_unread_values {
+            let reason =
+                "A Terragrunt unit may pass values besides its `inputs`, which tffix cannot read.";
             self.found.risk(reason, None);
         }
     }
@@ -283,15 +284,16 @@ pub fn outside_users(
 fn tests_naming(tree: &Tree, blocks: &BTreeSet<&BlockId>) -> Option<Risk> {
     let mut names = BTreeSet::new();
     for block in blocks {
-        let address = regex::escape(&block.address.to_string());
-        // Only its `length` means the same under other keys.
-        let mention = Regex::new(&format!(r"(length\(\s*)?\b{address}(\s*\)|[^\w-]|$)")).ok()?;
-        let dir = &tree.module(block.module).dir;
+        let (address, dir) = (block.address.to_string(), &tree.module(block.module).dir);
         let above = tree.modules_above([block.module]).into_iter().map(|id| tree.module(id));
         let around = dir.ancestors().filter_map(|dir| tree.module_at(dir));
         for module in above.chain(around).filter(|module| !module.downloaded) {
-            for (path, text) in module.test_files() {
-                let mut found = mention.captures_iter(&text);
+            for (path, text) in module.test_files().iter().filter(|it| it.1.contains(&address)) {
+                // Only its `length` means the same under other keys.
+                let mention =
+                    format!(r"(length\(\s*)?\b{}(\s*\)|[^\w-]|$)", regex::escape(&address));
+                let mention = Regex::new(&mention).ok()?;
+                let mut found = mention.captures_iter(text);
                 if found.any(|it| it.get(1).is_none() || !it[2].ends_with(')')) {
                     names.insert(format!("`{}`", path.strip_prefix(&module.dir).ok()?.display()));
                 }

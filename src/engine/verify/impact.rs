@@ -1,12 +1,12 @@
 //! What an edit affects in the dependency graph, and whether it has cost any ordering.
 
 use std::collections::BTreeSet;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::Edit;
+use super::changed_nodes::ChangedNodes;
 use crate::rewrite::Transfer;
 use crate::semantic::Graph;
 use crate::workspace::{BlockId, ModuleId, Root};
@@ -16,6 +16,9 @@ pub struct Impact {
     after: Closure,
     /// The address that each managed resource of `before` has afterwards.
     successors: Vec<String>,
+    edited: ChangedNodes,
+    values: ChangedNodes,
+    downstream: ChangedNodes,
 }
 
 impl Impact {
@@ -51,7 +54,19 @@ impl Impact {
         };
         let (managed, successors): (_, Vec<_>) =
             (before.managed.clone(), before.managed.iter().map(successor).collect());
+        let graphs = [&before, &after];
         Self {
+            edited: ChangedNodes::between(graphs, |it| &it.value_code, |_, own| own),
+            values: ChangedNodes::between(
+                graphs,
+                |it| &it.value_code,
+                |it, own| it.reading(own.into_iter()),
+            ),
+            downstream: ChangedNodes::between(
+                graphs,
+                |it| &it.code,
+                |it, own| it.following(own.into_iter()),
+            ),
             before: Closure::of(before, &managed),
             after: Closure::of(after, &successors),
             successors,
@@ -60,10 +75,23 @@ impl Impact {
 
     /// Whether the edit touches the node at `address`, or anything upstream of it.
     pub fn includes(&self, address: &str) -> bool {
-        match (self.before.upstream(address), self.after.upstream(address)) {
-            (Some(before), Some(after)) if !self.before.has_cycle => before.code != after.code,
-            _ => true,
-        }
+        self.downstream.include(address) || self.before.graph.place(address).is_none()
+    }
+
+    /// Whether the edit touches the code that the value at `address` is made from or, for a module
+    /// call, that of anything inside. What a block waits for makes no value once it is applied.
+    pub fn changes_value(&self, address: &str) -> bool {
+        self.values.include(address) || self.before.graph.place(address).is_none()
+    }
+
+    /// The values whose own code the edit touches. Nothing where the graph is not whole.
+    pub fn edited(&self) -> Option<&ChangedNodes> {
+        (!self.before.graph.is_cut_short()).then_some(&self.edited)
+    }
+
+    /// `variables` of the top module, and all that is made from them before the edit.
+    pub fn made_from<'a>(&self, variables: impl Iterator<Item = &'a str>) -> ChangedNodes {
+        ChangedNodes::made_from(&self.before.graph, variables)
     }
 
     pub fn has_module(&self, module: ModuleId) -> bool {
@@ -155,8 +183,6 @@ enum Visit {
 struct Upstream {
     /// A sparse bit set: the number and the bits of each word that has any, in order.
     resources: Vec<(usize, u64)>,
-    /// A hash of all their code.
-    code: u64,
 }
 
 impl Closure {
@@ -194,18 +220,16 @@ impl Closure {
         let mut resources = Vec::from_iter(
             self.bits_of.get(&node).into_iter().flatten().map(|bit| (bit / 64, 1 << (bit % 64))),
         );
-        let mut code = self.graph.code[node];
         for position in 0..self.graph.waits_for[node].len() {
             let Some(upstream) = self.visit(self.graph.waits_for[node][position]) else { continue };
             resources.extend(&upstream.resources);
-            code = BuildHasherDefault::<DefaultHasher>::new().hash_one((code, upstream.code));
         }
         resources.sort_unstable();
         resources.dedup_by(|later, first| {
             first.1 |= if later.0 == first.0 { later.1 } else { 0 };
             later.0 == first.0
         });
-        let upstream = Arc::new(Upstream { resources, code });
+        let upstream = Arc::new(Upstream { resources });
         self.visits[node] = Visit::Done(Arc::clone(&upstream));
         Some(upstream)
     }

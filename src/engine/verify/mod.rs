@@ -4,6 +4,7 @@
 //! [`chain`] that the moves of several deployments fit in one file.
 
 mod chain;
+mod changed_nodes;
 mod comparison;
 mod copies;
 mod coverage;
@@ -60,6 +61,8 @@ struct Edit<'a> {
     candidates: &'a [Candidate],
     /// Those of all the candidates.
     effects: &'a Effects,
+    /// For each block, the candidates that give it other keys, by their positions.
+    rekeys: FxHashMap<&'a BlockId, Vec<(usize, &'a Rekey)>>,
 }
 
 pub struct Verification {
@@ -107,8 +110,18 @@ impl Verifier<'_> {
         candidates: &[Candidate],
     ) -> Result<Verification, String> {
         let mut effects = Effects::default();
-        candidates.iter().for_each(|candidate| effects.add(&candidate.proposal.effects));
-        let edit = &Edit { before, after, candidates, effects: &effects };
+        let mut rekeys = FxHashMap::<_, Vec<(usize, &Rekey)>>::default();
+        for (position, own) in candidates.iter().map(|it| &it.proposal.effects).enumerate() {
+            effects.add(&Effects { rekeys: Vec::new(), ..own.clone() });
+            for rekey in &own.rekeys {
+                let all = rekeys.entry(&rekey.block).or_default();
+                effects.rekeys.extend(all.is_empty().then(|| rekey.clone()));
+                all.extend(
+                    all.last().is_none_or(|it| it.0 != position).then_some((position, rekey)),
+                );
+            }
+        }
+        let edit = &Edit { before, after, candidates, effects: &effects, rekeys };
         let edited: BTreeSet<_> =
             edited_tree.paths().flat_map(|it| self.tree.modules_with_file(it)).collect();
         let check = |index: usize| {
@@ -118,9 +131,15 @@ impl Verifier<'_> {
         };
         let reached = self.scenarios.reaching_modules(before, edited.iter().copied());
         let compared: Vec<_> =
-            reached.into_par_iter().map(|it| Ok((it, check(it).compare()?))).collect();
+            reached.into_par_iter().map(|it| Ok((it, check(it).compare(&edited)?))).collect();
         // In order, so that the same error is always the first.
         let compared: Vec<_> = compared.into_iter().collect::<Result<_, String>>()?;
+        // Only by itself does a candidate show that such a risk is its own.
+        if candidates.len() > 1
+            && let Some(why) = compared.iter().find_map(|(_, it)| it.first_doubt())
+        {
+            return Err(why.clone());
+        }
         let variation = &variation::vary(edit, &edited, self.scenarios);
         let conclude = |(index, compared): &(usize, Compared)| {
             Ok((*index, check(*index).conclude(compared, variation)?))
@@ -175,12 +194,14 @@ impl Edit<'_> {
         World { formatted: self.effects.formatted[..].into(), ..World::at(stage) }
     }
 
+    fn rekey(&self, block: &BlockId) -> Option<&Rekey> {
+        Some(self.rekeys.get(block)?.first()?.1)
+    }
+
     /// Each candidate that gives `block` other keys, and what the old ones are. An error if none does.
     fn rekeying(&self, block: &BlockId) -> Result<Vec<(usize, OldKeys)>, String> {
-        let declared = |(position, candidate): (usize, &Candidate)| {
-            Some((position, candidate.proposal.effects.rekey(block)?.old_keys))
-        };
-        let found: Vec<_> = self.candidates.iter().enumerate().filter_map(declared).collect();
+        let found = self.rekeys.get(block).into_iter().flatten();
+        let found = Vec::from_iter(found.map(|(position, rekey)| (*position, rekey.old_keys)));
         match (self.candidates, self.effects.rekeys.first()) {
             _ if !found.is_empty() => Ok(found),
             // Keys that follow from those of a block that the only candidate named.

@@ -28,7 +28,7 @@ impl<'a> MoveBuilder<'a> {
         candidate: &'a Candidate,
         state: Option<&'a State>,
     ) -> Self {
-        Self { check, candidate, state, invocation: Invocation::of(deployment, check.edit.before) }
+        Self { check, candidate, state, invocation: Invocation::of(deployment) }
     }
 
     pub fn add(&self, pair: &Pair, found: &mut Consequences) -> Result<(), String> {

@@ -1,6 +1,6 @@
 //! Checks an edit in one scenario, with today's inputs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::chain::DeclaredInstance;
@@ -13,7 +13,7 @@ use crate::engine::candidate::Candidate;
 use crate::engine::scenario::Scenario;
 use crate::eval::{Plan, Scope, Stage, World};
 use crate::rewrite::Effects;
-use crate::workspace::{BlockId, Deployment, InstanceKey, State, Tree};
+use crate::workspace::{BlockId, Deployment, InstanceKey, ModuleId, State, Tree};
 
 pub struct ScenarioCheck<'a> {
     pub edit: &'a Edit<'a>,
@@ -33,13 +33,25 @@ pub struct Conclusion {
 /// What a check saw of the instances before and after.
 pub struct Compared {
     pub impact: Impact,
-    /// A clause.
-    pub lost_ordering: Option<String>,
+    /// An error is a clause that says what would go wrong.
+    doubts: Result<Doubts, String>,
     pub simulated: Comparison,
     pub deployed: Option<(Arc<State>, Comparison)>,
 }
 
+/// What makes the edit unsafe in one scenario, whatever its addresses are.
+struct Doubts {
+    /// Sentences.
+    reasons: Vec<String>,
+    /// Another candidate may do without.
+    are_avoidable: bool,
+}
+
 impl Compared {
+    pub fn first_doubt(&self) -> Option<&String> {
+        self.doubts.as_ref().map_or_else(Some, |doubts| doubts.reasons.first())
+    }
+
     /// Whether an instance of `block` was followed to a new key.
     pub fn has_move_of(&self, block: &BlockId) -> bool {
         let mut all = self.deployed.iter().map(|(_, it)| it).chain([&self.simulated]);
@@ -49,7 +61,7 @@ impl Compared {
 
 impl ScenarioCheck<'_> {
     /// With today's inputs. An error is a clause that says what would go wrong.
-    pub fn compare(&self) -> Result<Compared, String> {
+    pub fn compare(&self, edited: &BTreeSet<ModuleId>) -> Result<Compared, String> {
         let (edit, deployment) = (self.edit, &self.scenario.deployment);
         let impact = Impact::of(edit, &deployment.root);
         impact.check()?;
@@ -78,7 +90,25 @@ impl ScenarioCheck<'_> {
         });
         let deployed =
             deployed.transpose().map_err(|why| format!("with the given state, {why}"))?;
-        Ok(Compared { deployed, impact, lost_ordering, simulated })
+        let doubts = self.doubts(&impact, lost_ordering, edited);
+        Ok(Compared { deployed, impact, doubts, simulated })
+    }
+
+    fn doubts(
+        &self,
+        impact: &Impact,
+        lost_ordering: Option<String>,
+        edited: &BTreeSet<ModuleId>,
+    ) -> Result<Doubts, String> {
+        let mut reasons = remote::check_calls(self, impact, edited.iter().copied())?;
+        reasons.extend(lost_ordering.iter().map(|lost| format!("{lost}.")));
+        let mut are_avoidable = false;
+        if self.scenario.is_real() {
+            let early_reads = reads::doubts_about_early_reads(self, impact)?;
+            are_avoidable = !early_reads.is_empty() || lost_ordering.is_some();
+            reasons.extend(early_reads.into_iter().chain(copies::path_in_argument(self)));
+        }
+        Ok(Doubts { reasons, are_avoidable })
     }
 
     /// What it all means for each candidate. An error is a clause.
@@ -88,18 +118,10 @@ impl ScenarioCheck<'_> {
         variation: &Variation,
     ) -> Result<Conclusion, String> {
         let mut conclusion = coverage::cover(self, compared, variation)?;
-        let mut reasons = remote::check_calls(self, &compared.impact, variation.edited())?;
-        reasons.extend(compared.lost_ordering.iter().map(|lost| format!("{lost}.")));
-        if self.scenario.is_real() {
-            let doubts = reads::doubts_about_early_reads(self, &compared.impact)?;
-            let is_avoidable = !doubts.is_empty() || compared.lost_ordering.is_some();
-            conclusion.consequences.iter_mut().for_each(|it| it.is_last_resort |= is_avoidable);
-            reasons.extend(doubts.into_iter().chain(copies::path_in_argument(self)));
-        }
-        for reason in reasons {
-            // Only by itself does a candidate show that such a risk is its own.
-            let [only] = &mut conclusion.consequences[..] else { return Err(reason) };
-            only.risk(reason, None);
+        let Doubts { reasons, are_avoidable } = compared.doubts.as_ref().map_err(String::clone)?;
+        for found in &mut conclusion.consequences {
+            found.is_last_resort |= are_avoidable;
+            reasons.iter().for_each(|reason| found.risk(reason.clone(), None));
         }
         Ok(conclusion)
     }
@@ -116,7 +138,7 @@ impl ScenarioCheck<'_> {
 
     /// A caller that plans today keeps its addresses, unless a candidate says otherwise of that block.
     fn check_known_keys(&self, impact: &Impact) -> Result<(), String> {
-        let Edit { before, after, candidates, effects } = self.edit;
+        let Edit { before, after, candidates, effects, .. } = self.edit;
         if candidates.iter().all(Candidate::moves_known_keys) {
             return Ok(());
         }

@@ -33,7 +33,7 @@ pub fn risks(
         {
             let (id, instance) =
                 (BlockId::of(module, block), Address(address.0[..=depth].to_vec()));
-            if blocks.contains(&id) && impact.includes(&instance.without_keys().to_string()) {
+            if blocks.contains(&id) && impact.changes_value(&instance.without_keys().to_string()) {
                 holds_any = true;
                 unpaired.extend((!paired.contains(&*instance.to_string())).then_some(id));
             }

@@ -47,6 +47,10 @@ impl Evaluator<'_> {
         let untaken = if_valid(untaken());
         self.risk.replace(risk);
         let Some(untaken) = untaken? else { return Ok(taken) };
+        // Nor can a plain `null`, and to work out the type of a large value takes long.
+        if matches!(untaken.kind, Kind::Null(Type::Any)) && !untaken.marks.sensitive {
+            return Ok(taken);
+        }
         let sensitive = untaken.marks.sensitive && self.context.marks_conditionals();
         let converted = self.converted(&taken, &self.shared_type(&taken, &untaken)?)?;
         Ok(converted.marked(&Marks { sensitive, ..Marks::default() }))

@@ -1,6 +1,7 @@
 //! What every expression of one plan shares: the version, the host, and the limits on its work.
 
 use std::cell::{Cell, RefCell};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
@@ -23,12 +24,20 @@ const LONGEST_STRING: usize = 16 << 20;
 
 pub struct Context {
     pub version: Version,
+    pub is_tofu: bool,
+    /// It is the plan whose verdict is wanted, and not one with a state or a simulated apply.
+    pub is_first_plan: bool,
+    /// Its inputs are not those that anybody has given.
+    pub is_latent: bool,
     /// The folder that relative paths start from.
     pub working_dir: PathBuf,
     pub host: Host,
     /// Set in a simulated apply, where nothing is apply-time: whether placeholders are reversed.
     pub simulation: Option<bool>,
+    identity: u64,
     work: Cell<usize>,
+    /// The part of `work` that went into what is cached.
+    work_done_once: Cell<usize>,
     allowed_work: Cell<usize>,
     levels: Cell<usize>,
     nesting: Cell<usize>,
@@ -42,8 +51,14 @@ impl Context {
         host: Host,
         simulation: Option<bool>,
     ) -> Self {
+        let identity = (version, working_dir.as_os_str(), host.identity(), simulation);
         Self {
+            identity: BuildHasherDefault::<DefaultHasher>::new().hash_one(identity),
+            work_done_once: Cell::new(0),
             version,
+            is_tofu: false,
+            is_latent: false,
+            is_first_plan: simulation.is_none(),
             working_dir,
             host,
             simulation,
@@ -53,6 +68,11 @@ impl Context {
             nesting: Cell::new(0),
             paid_for: RefCell::default(),
         }
+    }
+
+    /// Equal for contexts in which an expression gives the same for the same references.
+    pub fn identity(&self) -> impl Hash {
+        (self.identity, self.is_first_plan, self.is_latent)
     }
 
     /// Starts a fresh allowance of work, within the plan's total, so that one block that runs past
@@ -72,7 +92,7 @@ impl Context {
     }
 
     pub fn work_done(&self) -> usize {
-        self.work.get()
+        self.work.get() - self.work_done_once.get()
     }
 
     /// Counts the work of looking through `values`.
@@ -84,6 +104,7 @@ impl Context {
     pub fn spend_once(&self, subject: &str, work: usize) -> Result<()> {
         if !self.paid_for.borrow().contains(subject) {
             self.spend(work)?;
+            self.work_done_once.update(|once| once + work);
             self.paid_for.borrow_mut().insert(subject.into());
         }
         Ok(())
@@ -125,12 +146,17 @@ impl Context {
 
     /// Whether `depends_on = [module.m["key"]]` defers a read, as `[module.m]` does.
     pub fn waits_for_module_instances(&self) -> bool {
-        self.version >= Version::new(1, 7, 0)
+        !self.is_tofu && self.version >= Version::new(1, 7, 0)
+    }
+
+    /// Whether the `for_each` of an `import` needs only its keys to be known.
+    pub fn imports_partly_known_values(&self) -> bool {
+        self.is_tofu
     }
 
     /// Whether a data source that refers to a whole module call takes on its `depends_on`.
     pub fn lends_depends_on(&self) -> bool {
-        self.version >= Version::new(1, 9, 0)
+        !self.is_tofu && self.version >= Version::new(1, 9, 0)
     }
 
     /// Whether `try` and `can` go by their argument's value, and not by what it refers to.

@@ -33,6 +33,11 @@ pub trait Environment {
     fn resolve(&self, root: &str, steps: &[Step]) -> Result<(Value, usize)>;
 
     fn context(&self) -> &Context;
+
+    /// The result of a function that it has besides Terraform's.
+    fn call(&self, _name: &str, _arguments: &[Value]) -> Option<Result<Value>> {
+        None
+    }
 }
 
 /// The names that enclosing `for` clauses and `dynamic` blocks bind. Cheap to clone.
@@ -48,6 +53,10 @@ struct Binding {
 impl Bindings {
     pub fn with(&self, name: SmolStr, value: Value) -> Self {
         Self(Some(Rc::new(Binding { name, value, outer: self.clone() })))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
     }
 
     pub fn get(&self, name: &str) -> Option<&Value> {
@@ -163,7 +172,10 @@ impl<'a> Evaluator<'a> {
         let arguments = self.values(&function.arguments, bindings)?;
         let result = match function.expands {
             true => super::functions::call_expanding(name, arguments, self.context)?,
-            false => call(name, arguments, self.context)?,
+            false => match self.environment.call(name, &arguments) {
+                Some(result) => result?,
+                None => call(name, arguments, self.context)?,
+            },
         };
         self.note_risk(&result);
         Ok(result)

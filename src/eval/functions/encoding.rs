@@ -13,6 +13,7 @@ use super::Ty::{Any, Text};
 use super::strings::of_text;
 use super::{Arguments, Function};
 use crate::eval::expression::Context;
+use crate::eval::reuse;
 use crate::eval::value::{Kind, Marks, Result, Type, Value, invalid};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -88,6 +89,9 @@ fn write_json(value: &Value, json: &mut String, context: &Context) -> Result<()>
 
 /// Go also escapes what is special in HTML.
 fn write_json_string(text: &str, json: &mut String) {
+    if text.bytes().all(|it| it >= b' ' && !b"\"\\<>&\xe2".contains(&it)) {
+        return json.extend(["\"", text, "\""]);
+    }
     for character in serde_json::Value::from(text).to_string().chars() {
         match character {
             '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => {
@@ -106,9 +110,12 @@ fn jsondecode(arguments: &Arguments) -> Result<Value> {
         return Ok(if is_string { unknown.retyped(Type::String) } else { unknown });
     }
     let text = arguments.text(0)?;
-    arguments.context.spend(text.len() / 4)?;
-    let json = serde_json::from_str(text).map_err(|_| invalid("this is not JSON"))?;
-    Ok(Value::from_json(&json).marked(&arguments[0].marks))
+    let decode = || {
+        arguments.context.spend(text.len() / 16)?;
+        Ok(Value::from_json(&serde_json::from_str(text).map_err(|_| invalid("this is not JSON"))?))
+    };
+    thread_local!(static DECODED: reuse::ByText<Value> = Default::default());
+    Ok(reuse::by_text(&DECODED, text, arguments.context, decode)?.marked(&arguments[0].marks))
 }
 
 fn csvdecode(arguments: &Arguments) -> Result<Value> {

@@ -2,23 +2,26 @@
 //! the plan runs, so that is no error.
 
 use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
 
-use globset::GlobBuilder;
 use md5::Md5;
 use sha1::Sha1;
 use sha2::{Digest, Sha256, Sha512};
+use smol_str::SmolStr;
 
 use super::Ty::{Any, Bool, Mapping, Text, TextSet};
 use super::encoding::{in_base64, in_hex};
 use super::strings::of_text;
 use super::{Arguments, Function, unread};
 use crate::eval::expression::evaluate_with;
+use crate::eval::reuse;
 use crate::eval::value::{Marks, Result, Type, Value, invalid};
-use crate::syntax::parse_template;
+use crate::syntax::{Expr, parse_template};
+use crate::workspace::Contents;
 
-const LARGEST_FILE: u64 = 8 << 20;
 /// The work of one request to the file system.
 const WORK_PER_VISIT: usize = 40;
+const WORK_PER_ENTRY: usize = 4;
 
 pub const FUNCTIONS: &[Function] = &[
     of_text("basename", |it| Ok(Value::string(base_name(it.text(0)?)))),
@@ -26,7 +29,7 @@ pub const FUNCTIONS: &[Function] = &[
     of_text("abspath", |it| Ok(path_value(&cleaned(&located(it)?)))),
     of_text("pathexpand", pathexpand),
     of_text("file", file),
-    of_text("filebase64", |it| of_file(it, in_base64)),
+    of_text("filebase64", |it| of_file(it, |bytes| in_base64(bytes))),
     of_text("filemd5", |it| of_file(it, |bytes| in_hex(Md5::digest(bytes)))),
     of_text("filesha1", |it| of_file(it, |bytes| in_hex(Sha1::digest(bytes)))),
     of_text("filesha256", |it| of_file(it, |bytes| in_hex(Sha256::digest(bytes)))),
@@ -59,7 +62,7 @@ fn pathexpand(arguments: &Arguments) -> Result<Value> {
     if arguments.text(0)?.starts_with('~') { unread(arguments) } else { Ok(arguments[0].clone()) }
 }
 
-fn cleaned(path: &Path) -> PathBuf {
+pub fn cleaned(path: &Path) -> PathBuf {
     let mut clean = PathBuf::new();
     for component in path.components().filter(|it| *it != Component::CurDir) {
         match (component, clean.components().next_back()) {
@@ -80,24 +83,22 @@ fn located(arguments: &Arguments) -> Result<PathBuf> {
     Ok(arguments.context.working_dir.join(arguments.text(0)?))
 }
 
-fn read(arguments: &Arguments) -> Result<Option<Vec<u8>>> {
-    let path = located(arguments)?;
+fn read(arguments: &Arguments) -> Result<Option<Contents>> {
     arguments.context.spend(WORK_PER_VISIT)?;
-    let host = &arguments.context.host;
-    let Some(size) = host.file_size(&path).filter(|it| *it <= LARGEST_FILE) else {
-        return Ok(None);
-    };
-    arguments.context.spend(size as usize / 64)?;
-    Ok(host.read(&path))
+    let contents = arguments.context.host.read(&located(arguments)?);
+    arguments.context.spend(contents.as_ref().map_or(0, |it| it.bytes().len() / 64))?;
+    Ok(contents)
 }
 
 fn file(arguments: &Arguments) -> Result<Value> {
-    let text = read(arguments)?.and_then(|bytes| String::from_utf8(bytes).ok());
-    text.map_or_else(|| unread(arguments), |text| Ok(Value::string(text)))
+    match read(arguments)? {
+        Some(Contents::Text(text)) => Ok(Value::string(text)),
+        _ => unread(arguments),
+    }
 }
 
-fn of_file(arguments: &Arguments, encode: fn(Vec<u8>) -> Value) -> Result<Value> {
-    read(arguments)?.map_or_else(|| unread(arguments), |bytes| Ok(encode(bytes)))
+fn of_file(arguments: &Arguments, encode: fn(&[u8]) -> Value) -> Result<Value> {
+    read(arguments)?.map_or_else(|| unread(arguments), |contents| Ok(encode(contents.bytes())))
 }
 
 /// Whether a path is one in the tree, and not of whichever machine runs the plan.
@@ -109,7 +110,7 @@ fn is_portable(arguments: &Arguments) -> Result<bool> {
 
 fn fileexists(arguments: &Arguments) -> Result<Value> {
     arguments.context.spend(WORK_PER_VISIT)?;
-    let exists = arguments.context.host.file_size(&located(arguments)?).is_some();
+    let exists = arguments.context.host.has_file(&located(arguments)?);
     if exists || is_portable(arguments)? { Ok(Value::bool(exists)) } else { unread(arguments) }
 }
 
@@ -119,24 +120,24 @@ fn fileset(arguments: &Arguments) -> Result<Value> {
     let literal = &pattern[..pattern.find(['*', '?', '[', '{', '\\']).unwrap_or(pattern.len())];
     let (prefix, pattern) = pattern.split_at(literal.rfind('/').map_or(0, |at| at + 1));
     let (host, folder) = (&arguments.context.host, located(arguments)?.join(prefix));
-    let glob = GlobBuilder::new(pattern).literal_separator(true).empty_alternates(true).build();
-    let Some(glob) =
-        glob.ok().filter(|_| host.has_folder(&folder) && !arguments[1].holds_placeholder())
-    else {
-        return unread(arguments);
+    let is_exact = !arguments[1].holds_placeholder();
+    let Some(found) = host.matching(&folder, pattern).filter(|_| is_exact) else {
+        // A plan finds nothing in a folder that is missing. Another machine may have it, so no
+        // comparison of the old code with the new rests on that.
+        let is_empty =
+            arguments.context.is_first_plan && is_portable(arguments)? && !host.has_folder(&folder);
+        return if is_empty {
+            Ok(Value::set_of(Type::String, Vec::new()))
+        } else {
+            unread(arguments)
+        };
     };
-    arguments.context.spend(10 * WORK_PER_VISIT)?;
-    let matcher = glob.compile_matcher();
-    let depth = (!pattern.contains("**")).then(|| pattern.split('/').count());
-    let mut names = Vec::new();
-    for (path, is_file) in host.walk(&folder, depth) {
-        arguments.context.spend(WORK_PER_VISIT)?;
-        let name = path.strip_prefix(&folder).unwrap_or(&path);
-        if is_file && matcher.is_match(name) {
-            names.push(path_value(&cleaned(&Path::new(prefix).join(name))));
-        }
-    }
-    Ok(Value::set_of(Type::String, names))
+    arguments.context.spend(10 * WORK_PER_VISIT + found.visited * WORK_PER_ENTRY)?;
+    let name = |name: &SmolStr| match prefix {
+        "" => Value::string(name.clone()),
+        _ => path_value(&cleaned(&Path::new(prefix).join(name))),
+    };
+    Ok(Value::set_of(Type::String, found.names.iter().map(name).collect()))
 }
 
 /// Only the unknowns that a template uses reach its result.
@@ -146,12 +147,19 @@ fn rendered(arguments: &Arguments, source: fn(&Arguments) -> Result<Value>) -> R
     let template = match arguments.unknown_argument() {
         Some(unknown) if unknown.is_apply_time() => return Ok(unknown.marked(&marks)),
         Some(opaque) => opaque,
-        None => source(arguments)?,
+        None => source(&Arguments { values: &arguments.values[..1], ..*arguments })?,
     };
     let Some(text) = template.as_str().filter(|_| !template.is_chameleon()) else {
-        return Ok(unread(arguments)?.marked(&marks));
+        // A template that a future caller may name need use none of the values that it is offered.
+        let is_unseen = context.is_latent && template.opaque_origin().is_some();
+        let result = if is_unseen { template.retyped(Type::Any) } else { unread(arguments)? };
+        return Ok(result.marked(&marks));
     };
-    context.spend(text.len() / 4)?;
-    let template = parse_template(text).map_err(|_| invalid("the template is not valid"))?;
+    let parse = || {
+        context.spend(text.len() / 16)?;
+        parse_template(text).map(Rc::new).map_err(|_| invalid("the template is not valid"))
+    };
+    thread_local!(static TEMPLATES: reuse::ByText<Rc<Expr>> = Default::default());
+    let template = reuse::by_text(&TEMPLATES, text, context, parse)?;
     Ok(context.deeper(|| evaluate_with(&template, variables, context))?.marked(&marks))
 }

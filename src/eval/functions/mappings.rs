@@ -143,7 +143,7 @@ fn merge_type(values: &[Value]) -> Type {
             _ => return Type::Any,
         }
     }
-    Type::Object(Rc::new(attributes))
+    Type::Object(Rc::new(attributes.into_iter().collect()))
 }
 
 fn zipmap(arguments: &Arguments) -> Result<Value> {

@@ -4,6 +4,7 @@
 //! only what it has asked to see.
 
 mod arguments;
+mod assumptions;
 mod conversion;
 mod encoding;
 mod files;
@@ -29,12 +30,14 @@ use rustc_hash::FxHashMap;
 use smol_str::format_smolstr;
 
 use self::arguments::Arguments;
+pub use self::files::cleaned;
 use self::signature::{Function, Ty, Unknowns};
 use super::expression::Context;
 use super::value::{Cause, Error, Marks, Origin, Result, Type, Value, invalid, unknown_from};
 
 static FUNCTIONS: LazyLock<FxHashMap<&str, &Function>> = LazyLock::new(|| {
     let tables = [
+        assumptions::FUNCTIONS,
         conversion::FUNCTIONS,
         encoding::FUNCTIONS,
         files::FUNCTIONS,

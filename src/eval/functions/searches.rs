@@ -35,6 +35,9 @@ fn contains(arguments: &Arguments) -> Result<Value> {
     context.spend_on([sequence])?;
     let found = match arguments.unknown_argument() {
         Some(unknown) if unknown.is_apply_time() || sequence.items().is_none() => unknown,
+        _ if wanted.as_str().is_some() && sequence.is_wholly_known() => {
+            Value::bool(items(sequence)?.iter().any(|it| it.as_str() == wanted.as_str()))
+        }
         _ => any_of(items(sequence)?.iter().map(|element| element.equals(wanted, context)))
             .marked(&sequence.marks),
     };

@@ -10,6 +10,7 @@ use yaml_rust2::scanner::TScalarStyle;
 use super::Ty::{Any, Text};
 use super::{Arguments, Function};
 use crate::eval::expression::Context;
+use crate::eval::reuse;
 use crate::eval::value::{Error, Kind, Result, Type, Value, invalid};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -19,6 +20,11 @@ pub const FUNCTIONS: &[Function] = &[
 
 fn yamldecode(arguments: &Arguments) -> Result<Value> {
     let (text, context) = (arguments.text(0)?.trim_start_matches('\u{feff}'), arguments.context);
+    thread_local!(static DECODED: reuse::ByText<Value> = Default::default());
+    reuse::by_text(&DECODED, text, context, || decoded(text, context))
+}
+
+fn decoded(text: &str, context: &Context) -> Result<Value> {
     context.spend(text.len() / 8)?;
     let mut decoder =
         Decoder { parser: Parser::new_from_str(text), anchors: FxHashMap::default(), context };

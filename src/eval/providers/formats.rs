@@ -184,7 +184,7 @@ pub(super) fn simulated(subject: &Subject<'_, '_>) -> Vec<(SmolStr, Value)> {
     let told = PROVIDER_VALUES.iter().filter(|it| it.is_read_by(subject.block)).flat_map(|it| {
         it.attributes.iter().filter_map(|&name| Some((name.into(), it.simulated(subject)?)))
     });
-    let own = world.formatted.iter().filter(|it| it.schema == subject.others.schema);
+    let own = world.formatted.iter().filter(|it| it.schema == subject.others.schema.name);
     own.filter_map(|it| Some((it.name.clone(), made(subject, &it.name)?))).chain(told).collect()
 }
 

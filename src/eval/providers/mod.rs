@@ -1,21 +1,25 @@
-//! What tffix knows of providers without having their schemas.
+//! What providers know while planning.
 //!
-//! A configured attribute is known and any other is apply-time, but for the rows of `attributes.tsv`
-//! and the results that are computed here.
+//! Their schemas tell most of it, and two tables the rest. For a type with no schema, a configured
+//! attribute is known and any other is apply-time.
 
 pub mod facts;
 mod formats;
 mod kubectl;
 mod models;
+mod planned;
+mod schema;
 mod table;
 
 pub use formats::{Format, Part, ProviderValue, TypeAttribute};
 pub use kubectl::{manifest_keys, matching_files};
-use table::{Row, Unset};
+pub(super) use planned::adjust_arguments;
+pub use schema::{Schema, schema_name};
+use table::Unset;
 
 use super::results::OtherResults;
-use super::value::{Cause, OtherAttributes, Type, Value};
-use super::{Attributes, Instance, Scope};
+use super::value::{Cause, OtherAttributes, Value};
+use super::{Attributes, Inputs, Instance, Scope};
 use crate::workspace::Declaration;
 
 /// The instance whose results are wanted.
@@ -40,42 +44,6 @@ impl Subject<'_, '_> {
     }
 }
 
-/// `aws_vpc`, `data.aws_ami`, or `module`.
-pub fn schema_name(block: &Declaration) -> String {
-    let ty = block.type_name().unwrap_or_default();
-    match block.kind() {
-        "resource" => ty.to_owned(),
-        "module" => "module".to_owned(),
-        kind => format!("{kind}.{ty}"),
-    }
-}
-
-/// Converts arguments to their schema's types, and drops the nulls that a provider fills in.
-pub(super) fn adjust_arguments(scope: Scope<'_>, block: &Declaration, arguments: &mut Attributes) {
-    let schema = schema_name(block);
-    arguments.retain(|name, value| !value.is_null() || !is_generated_when_null(&schema, name));
-    for (name, value) in arguments {
-        if let Some(row) = table::row(&schema, name)
-            && let Ok(converted) = value.convert(&row.ty(), &scope.plan.context)
-        {
-            *value = converted;
-        }
-        if block.kind() == "resource" && schema != "terraform_data" {
-            *value = value.without_facts();
-        }
-    }
-}
-
-fn is_generated_when_null(schema: &str, name: &str) -> bool {
-    match table::row(schema, name) {
-        Some(row) => row.unset != Unset::Default(serde_json::Value::Null),
-        None => {
-            matches!(name, "id" | "name" | "bucket" | "identifier")
-                || formats::is_part(schema, name)
-        }
-    }
-}
-
 /// Adds the results that follow from the arguments: all of them, or `only` one.
 pub(super) fn add_results(
     subject: &Subject<'_, '_>,
@@ -87,7 +55,7 @@ pub(super) fn add_results(
             attributes.extend(compute().map(|value| (name.into(), value)));
         }
     };
-    for (name, model) in models::of(&subject.others.schema) {
+    for (name, model) in models::of(&subject.others.schema.name) {
         add(name, &|| model(subject));
     }
     for (name, value) in formats::simulated(subject) {
@@ -96,54 +64,51 @@ pub(super) fn add_results(
     if let Some(name) = only.filter(|_| subject.scope.plan.world.simulation().is_some()) {
         add(name, &|| models::simulated_list(subject, name));
     }
-    for row in table::rows(&subject.others.schema) {
+    for row in subject.others.schema.rows.all() {
         if let Unset::Follows(arguments) = &row.unset {
-            add(row.name, &|| planned_from(arguments, row, subject));
+            add(row.name, &|| planned_from(arguments, row.name, subject));
         }
     }
 }
 
-fn planned_from(arguments: &[&str], row: &Row, subject: &Subject<'_, '_>) -> Option<Value> {
+fn planned_from(arguments: &[&str], name: &str, subject: &Subject<'_, '_>) -> Option<Value> {
     let is_known = !arguments.iter().any(|name| subject.attribute(name).holds_apply_time());
-    is_known.then(|| subject.others.unknown(row.name, row.ty(), Cause::Unread))
+    (is_known && !(name == "tags_all" && has_no_tags(subject)))
+        .then(|| subject.others.unknown(name, subject.others.schema.type_of(name), Cause::Unread))
+}
+
+/// The older SDK takes an empty `tags_all` for one that is yet to be computed.
+fn has_no_tags(subject: &Subject<'_, '_>) -> bool {
+    let Subject { scope, others, .. } = subject;
+    let sets_tags = |provider: &Declaration| {
+        provider.name() == "aws"
+            && provider.file.slice(provider.block().span).contains("default_tags")
+    };
+    let mut modules = std::iter::successors(Some(*scope), |it| Some(it.caller()?.scope));
+    // A future caller, or Terragrunt, writes a `provider` block that is not in sight.
+    let sees_providers = scope.plan.deployment.root.terragrunt.is_none()
+        && scope.plan.world.inputs != Inputs::Hypothetical;
+    others.schema.is_legacy()
+        && sees_providers
+        && subject.argument("tags").is_none_or(|tags| tags.element_count() == Some(0))
+        && !modules.any(|it| it.module().declarations_of("provider").any(sets_tags))
 }
 
 /// Where the table lists every attribute of a type, adds those missing and says so.
-pub(super) fn add_remaining(
-    block: &Declaration,
-    others: &OtherResults,
-    attributes: &mut Attributes,
-) -> bool {
-    let Some(names) = table::all_attributes(&schema_name(block)) else { return false };
+pub(super) fn add_remaining(others: &OtherResults, attributes: &mut Attributes) -> bool {
+    let Some(names) = others.schema.rows.all_attributes() else { return false };
     for name in names {
         attributes.entry(name.into()).or_insert_with(|| others.get(name));
     }
     true
 }
 
-/// An attribute that is neither configured nor modelled.
-pub(super) fn result(others: &OtherResults, name: &str) -> Value {
-    listed_result(others, name)
-        .unwrap_or_else(|| others.unknown(name, type_by_name(name), others.cause))
-}
-
-/// What the table says of an attribute, or of one in a nested block: `metadata.uid`.
-pub(super) fn listed_result(others: &OtherResults, path: &str) -> Option<Value> {
-    let row = table::row(&others.schema, path)?;
-    Some(match &row.unset {
-        Unset::Default(value) => Value::from_json(value),
-        Unset::Planned => others.unknown(path, row.ty(), Cause::Unread),
-        Unset::Apply | Unset::Follows(_) => others.unknown(path, row.ty(), others.cause),
-    })
-}
-
-/// The type matters: `flatten` of an unknown string has a known length, and of anything else not.
-fn type_by_name(name: &str) -> Type {
-    const STRINGS: &[&str] = &[
-        "id", "arn", "name", "email", "link", "url", "uri", "endpoint", "address", "ip", "block",
-        "hex", "dec", "fqdn", "json", "pem", "member", "number", "key", "content", "rendered",
-        "region", "zone", "bucket", "hostname", "dns",
-    ];
-    let last_word = name.rsplit('_').next().unwrap_or(name);
-    if STRINGS.contains(&last_word) { Type::String } else { Type::Any }
+/// An attribute that is neither configured nor modelled, or one in a nested block: `metadata.uid`.
+pub(super) fn result(others: &OtherResults, path: &str) -> Value {
+    let cause = match others.schema.unset(path) {
+        Unset::Default(value) => return Value::from_json(value),
+        Unset::Planned => Cause::Unread,
+        Unset::Apply | Unset::Follows(_) => others.cause,
+    };
+    others.unknown(path, others.schema.type_of(path), cause)
 }

@@ -34,7 +34,7 @@ pub fn simulated_list(subject: &Subject<'_, '_>, name: &str) -> Option<Value> {
             number.ok()?.as_number().filter(|it| *it <= LONGEST_SIMULATED)? as usize
         }
     };
-    let elements = match subject.others.schema.as_str() {
+    let elements = match subject.others.schema.name.as_str() {
         "random_shuffle" => {
             subject.argument("input")?.items()?.iter().cycle().take(length).cloned().collect()
         }

@@ -46,12 +46,22 @@ pub trait OtherAttributes: std::fmt::Debug {
 }
 
 impl Sequence {
+    /// Nothing for a tuple.
+    pub(super) fn element(&self) -> Option<&Type> {
+        self.ty.get()?.element()
+    }
+
     pub(super) fn ty(&self) -> &Type {
         self.ty.get_or_init(|| Type::Tuple(self.items.iter().map(Value::ty).collect()))
     }
 }
 
 impl Mapping {
+    /// Nothing for an object.
+    pub(super) fn element(&self) -> Option<&Type> {
+        self.ty.get()?.element()
+    }
+
     pub(super) fn ty(&self) -> &Type {
         self.ty.get_or_init(|| {
             let types = self.entries.iter().map(|(name, value)| (name.clone(), value.ty()));

@@ -10,7 +10,13 @@ use crate::eval::expression::Context;
 impl Value {
     /// Converts as a function's parameter or an operator would.
     pub fn convert(&self, ty: &Type, context: &Context) -> Result<Value> {
-        if *ty == Type::Any || self.ty() == *ty {
+        // To work out the type of a tuple or an object is to visit all of it.
+        let may_fit = match &self.kind {
+            Kind::Sequence(it) => it.element().is_some() == ty.element().is_some(),
+            Kind::Mapping(it) => it.element().is_some() == ty.element().is_some(),
+            _ => true,
+        };
+        if *ty == Type::Any || may_fit && self.ty() == *ty {
             return Ok(self.clone());
         }
         match self.converted(ty, context) {

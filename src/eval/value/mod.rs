@@ -10,6 +10,7 @@ mod constraint;
 mod convert;
 mod display;
 mod equality;
+mod identity;
 mod likeness;
 mod marks;
 mod placeholder;

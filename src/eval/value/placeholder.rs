@@ -106,13 +106,14 @@ fn from_hash(hash: u64, stands: Stands, reversed: bool) -> Value {
 
 /// Hashes text as it is when not reversed, so that derived placeholders are reversed exactly too.
 fn feed_unreversed(text: &str, reversed: bool, hasher: &mut DefaultHasher) {
-    let mut inside = false;
-    for character in text.chars() {
-        inside = character == OPENER || inside && character.is_ascii_digit();
-        match character.to_digit(10) {
-            Some(digit) if inside && reversed => hasher.write_u32(u32::from('9') - digit),
-            _ => hasher.write_u32(character.into()),
-        }
+    if !reversed {
+        return text.hash(hasher);
     }
-    hasher.write_u32(u32::MAX);
+    let mut inside = false;
+    let unreversed = text.chars().map(|character| {
+        inside = character == OPENER || inside && character.is_ascii_digit();
+        let digit = character.to_digit(10).filter(|_| inside);
+        digit.and_then(|digit| char::from_digit(9 - digit, 10)).unwrap_or(character)
+    });
+    String::from_iter(unreversed).hash(hasher);
 }

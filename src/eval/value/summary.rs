@@ -46,7 +46,11 @@ impl Summary {
     }
 
     fn of_type(ty: &Type) -> Self {
-        ty.parts().map(Self::of_type).fold(Self::default(), Self::beside).nested()
+        let add_up = || ty.parts().map(Self::of_type).fold(Self::default(), Self::beside).nested();
+        match ty {
+            Type::Object(attributes) => *attributes.1.get_or_init(add_up),
+            _ => add_up(),
+        }
     }
 
     fn beside(self, other: Self) -> Self {

@@ -1,11 +1,13 @@
 //! Types, and the one that several have in common.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use smol_str::SmolStr;
 
 use super::Value;
+use super::summary::Summary;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -17,8 +19,34 @@ pub enum Type {
     Set(Rc<Type>),
     Map(Rc<Type>),
     Tuple(Rc<[Type]>),
-    Object(Rc<BTreeMap<SmolStr, Type>>),
+    Object(Rc<AttributeTypes>),
 }
+
+/// Those of an object. Factories declare hundreds, and each unknown of the type needs their size.
+#[derive(Debug)]
+pub struct AttributeTypes(BTreeMap<SmolStr, Type>, pub(super) OnceCell<Summary>);
+
+impl std::ops::Deref for AttributeTypes {
+    type Target = BTreeMap<SmolStr, Type>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl FromIterator<(SmolStr, Type)> for AttributeTypes {
+    fn from_iter<I: IntoIterator<Item = (SmolStr, Type)>>(types: I) -> Self {
+        Self(types.into_iter().collect(), OnceCell::new())
+    }
+}
+
+impl PartialEq for AttributeTypes {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl Eq for AttributeTypes {}
 
 impl Type {
     pub fn list(element: Type) -> Self {

@@ -17,6 +17,13 @@ pub struct Unknown {
     pub(super) summary: Summary,
 }
 
+impl Unknown {
+    /// What it is known to start with, as a string.
+    pub fn prefix(&self) -> &str {
+        &self.refinements.prefix
+    }
+}
+
 /// Why a value is not known to tffix. Origins are compared by identity.
 #[derive(Debug)]
 pub struct Origin {

@@ -21,13 +21,22 @@ impl<'p> KeyGroup<'p> {
         let module = scope.module();
         let written = |block: &Declaration| block.argument("for_each").map(Code::of_argument);
         let own = written(block);
-        let repeated =
-            || module.declarations().iter().filter(|other| scope.repetition(other).is_some());
-        let siblings = repeated().filter(|other| written(other) == own).collect();
+        let is_repeated = |other: &&'p Declaration| scope.repetition(other).is_some();
+        let references = block.argument("for_each").map(|it| Reference::all_in(module, it.value()));
+        let mut names = references.iter().flatten().filter_map(|it| it.referent.name());
+        let mut siblings: Vec<_> = match names.next() {
+            Some(name) => module.declarations_mentioning(name).filter(is_repeated).collect(),
+            None => module.declarations().iter().filter(is_repeated).collect(),
+        };
+        siblings.retain(|other| written(other) == own);
         let mut group = Self { scope, siblings, chained: Vec::new() };
-        while let Some(follower) =
-            repeated().find(|other| !group.has(other) && group.inherited_keys(other).is_some())
-        {
+        let next_follower = |group: &Self| {
+            let readers = group.blocks().flat_map(|own| module.declarations_mentioning(own.name()));
+            let follows =
+                |it: &&'p Declaration| !group.has(it) && group.inherited_keys(it).is_some();
+            readers.filter(is_repeated).filter(follows).min_by_key(|it| it.index)
+        };
+        while let Some(follower) = next_follower(&group) {
             group.chained.push(follower);
         }
         group

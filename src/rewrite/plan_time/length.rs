@@ -5,7 +5,7 @@ use super::elements::Segment;
 use super::property::{Property, PropertyTest};
 use crate::eval::facts::Size;
 use crate::eval::value::Type;
-use crate::eval::{BoundExpr, Meta, Referent, is_repeated};
+use crate::eval::{BoundExpr, Meta, Referent, is_repeated, is_single};
 use crate::rewrite::code::{Code, code, make};
 use crate::semantic::{Computed, Functions, is_sequence};
 use crate::syntax::{BinaryOperator, Expr, ExprKind, For, StepKind};
@@ -215,7 +215,7 @@ impl<'p> Deriver<'_, 'p> {
             _ if self.is_home(node) => Ok(make::call("length", [make::reference(block)])),
             Some((Meta::Count, count)) => self.derive(&count, &Property::Itself),
             Some((Meta::ForEach, elements)) => self.derive(&elements, LENGTH),
-            None => Err(unknowable(node, LENGTH)),
+            Some((Meta::Enabled, _)) | None => Err(unknowable(node, LENGTH)),
         }
     }
 
@@ -239,7 +239,7 @@ impl<'p> Deriver<'_, 'p> {
             Size::Fixed(size) => Ok(make::count(size)),
             Size::Argument(name)
                 if self.is_home(reader)
-                    && !is_repeated(block)
+                    && is_single(block)
                     && is_planned(&argument(name)?, &Property::Itself) =>
             {
                 Ok(make::reference(block).attribute(name))
@@ -247,7 +247,7 @@ impl<'p> Deriver<'_, 'p> {
             Size::Argument(name) => self.derive(&argument(name)?, &Property::Itself),
             Size::LengthOf(name)
                 if self.is_home(reader)
-                    && !is_repeated(block)
+                    && is_single(block)
                     && is_planned(&argument(name)?, LENGTH) =>
             {
                 Ok(make::call("length", [make::reference(block).attribute(name)]))

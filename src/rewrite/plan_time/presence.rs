@@ -5,7 +5,7 @@ use super::deriver::{
 };
 use super::property::Property;
 use crate::eval::value::Value;
-use crate::eval::{BoundExpr, Meta, Referent, is_repeated};
+use crate::eval::{BoundExpr, Meta, Referent, is_repeated, is_single};
 use crate::rewrite::code::{Code, code, make};
 use crate::semantic::{Computed, Functions, IsSet, PathStep, Producer, is_sequence, step_of};
 use crate::syntax::{Expr, ExprKind, StepKind, TemplatePart};
@@ -260,7 +260,7 @@ impl<'p> Deriver<'_, 'p> {
             }
             (Referent::Block(block), None)
                 if self.splatted_block(node).is_some()
-                    || !is_repeated(block) && reference.rest.len() == 1 =>
+                    || is_single(block) && reference.rest.len() == 1 =>
             {
                 Some(make::bool(true))
             }

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::nodes::Graph;
 use crate::eval::{Reference, Referent, references_of, step_name};
 use crate::workspace::{
-    BlockId, Declaration, Module, ModuleId, Root, Target, Tree, is_meta_argument_of_call,
+    Argument, BlockId, Declaration, Module, ModuleId, Root, Target, Tree, is_meta_argument_of_call,
     name_of_provider, providers_of,
 };
 
@@ -27,6 +27,10 @@ struct Call<'a> {
 impl Graph {
     pub fn of(tree: &Tree, root: &Root) -> Self {
         Self::from_top(tree.module(root.module), Some((tree, root)))
+    }
+
+    pub fn is_cut_short(&self) -> bool {
+        self.waits_for.len() >= MOST_NODES
     }
 
     pub(super) fn of_module(module: &Module) -> Self {
@@ -51,35 +55,41 @@ impl Graph {
             self.node(call.prefix.trim_end_matches('.').to_owned() + end_mark(call)),
         );
         self.prefixes.entry(call.module.id).or_default().push(call.prefix.clone());
-        let add = |graph: &mut Self, address: String, code: &str, references: &[Reference<'_>]| {
+        let outputs = self.node(format!("{}output", call.prefix));
+        self.reads[outputs].push(start);
+        let add = |graph: &mut Self, address: String| {
             let node = graph.node([call.prefix.as_str(), &address].concat());
             graph.waits_for[node].push(start);
+            graph.reads[node].push(start);
             graph.waits_for[end].push(node);
-            graph.define(call, node, code, references);
+            node
         };
         for block in call.module.declarations() {
-            let code = block.file.slice(block.block().span);
             match block.kind() {
-                "locals" => block.arguments().iter().for_each(|local| {
-                    add(
-                        self,
-                        format!("local.{}", local.name()),
+                "locals" => block.arguments().into_iter().for_each(|local| {
+                    let node = add(self, ["local.", local.name()].concat());
+                    let references = Reference::all_in(call.module, local.value());
+                    self.define(
+                        call,
+                        node,
                         local.file.slice(local.value().span),
-                        &Reference::all_in(call.module, local.value()),
+                        &references,
+                        true,
                     );
                 }),
                 "variable" => {
-                    add(self, block.address(), code, &[]);
+                    let node = add(self, block.address());
+                    self.define(call, node, block.file.slice(block.block().span), &[], true);
                     self.add_validations(call, block);
                 }
                 "check" | "import" => {
                     self.add_leaf(call, &block.address(), &outer_references(call.module, block));
                 }
-                "module" if self.add_call(call, block, start) => {
-                    add(self, block.address(), "", &[])
-                }
+                "module" if self.add_call(call, block, start) => drop(add(self, block.address())),
                 "resource" | "module" | "data" | "ephemeral" | "output" => {
-                    add(self, block.address(), code, &references_of(call.module, block));
+                    let node = add(self, block.address());
+                    self.add_block(call, node, block);
+                    self.reads[outputs].extend((block.kind() == "output").then_some(node));
                     if matches!(block.kind(), "resource" | "module") {
                         self.managed.push(format!("{}{}", call.prefix, block.address()));
                     }
@@ -94,10 +104,31 @@ impl Graph {
         self.add_providers(call);
     }
 
+    fn add_block(&mut self, call: &Call<'_>, node: usize, block: &Declaration) {
+        block.arguments().into_iter().for_each(|argument| self.add_argument(call, node, argument));
+        for (file, nested) in block.nested_blocks() {
+            let mut references = Vec::new();
+            nested
+                .body
+                .for_each_value(&mut |it| references.extend(Reference::all_in(call.module, it)));
+            self.define(call, node, file.slice(nested.span), &references, true);
+        }
+    }
+
+    fn add_argument(&mut self, call: &Call<'_>, node: usize, argument: Argument<'_>) {
+        let (is_value, references) = match argument.name() {
+            "depends_on" => (false, Reference::dependencies(call.module, argument.value())),
+            "provider" | "providers" => (true, Vec::new()),
+            _ => (true, Reference::all_in(call.module, argument.value())),
+        };
+        self.define(call, node, argument.name(), &[], is_value);
+        self.define(call, node, argument.file.slice(argument.value().span), &references, is_value);
+    }
+
     /// A node that nothing waits for. Its references are checked all the same.
     fn add_leaf(&mut self, call: &Call<'_>, address: &str, references: &[Reference<'_>]) -> usize {
         let node = self.node([call.prefix.as_str(), address].concat());
-        self.define(call, node, "", references);
+        self.define(call, node, "", references, true);
         node
     }
 
@@ -142,11 +173,13 @@ impl Graph {
         block: &'a Declaration,
         callers_start: usize,
     ) -> bool {
-        let Some(called) = caller.enter(block).filter(|_| self.waits_for.len() < MOST_NODES) else {
+        let Some(called) = caller.enter(block).filter(|_| !self.is_cut_short()) else {
             return false;
         };
         let start = self.node(called.prefix.clone());
         self.waits_for[start].push(callers_start);
+        self.reads[start].push(callers_start);
+        block.enabled().into_iter().for_each(|enabled| self.add_argument(caller, start, enabled));
         for argument in block.arguments() {
             let node = match argument.name() {
                 "count" | "for_each" | "depends_on" => start,
@@ -158,11 +191,7 @@ impl Graph {
                     self.node(format!("{}var.{name}", called.prefix))
                 }
             };
-            let references = match argument.name() {
-                "depends_on" => Reference::dependencies(caller.module, argument.value()),
-                _ => Reference::all_in(caller.module, argument.value()),
-            };
-            self.define(caller, node, argument.file.slice(argument.attribute.span), &references);
+            self.add_argument(caller, node, argument);
         }
         for variable in called.module.declarations_of("variable") {
             if variable.argument("default").is_none() && block.argument(variable.name()).is_none() {
@@ -173,9 +202,21 @@ impl Graph {
         true
     }
 
-    fn define(&mut self, call: &Call<'_>, node: usize, code: &str, references: &[Reference<'_>]) {
+    fn define(
+        &mut self,
+        call: &Call<'_>,
+        node: usize,
+        code: &str,
+        references: &[Reference<'_>],
+        is_value: bool,
+    ) {
+        let code = FxBuildHasher.hash_one(code);
         self.code[node] = FxBuildHasher.hash_one((self.code[node], code));
+        if is_value {
+            self.value_code[node] = FxBuildHasher.hash_one((self.value_code[node], code));
+        }
         for reference in references {
+            let mut is_whole_module = false;
             let address = match reference.referent {
                 Referent::Variable(name)
                     if call.module.declaration("variable", &[name]).is_some() =>
@@ -186,9 +227,13 @@ impl Graph {
                     ["local.", name].concat()
                 }
                 Referent::Block(block) => {
-                    match reference.sole_output().filter(|_| call.target(block).is_some()) {
+                    let is_followed = call.target(block).is_some();
+                    match reference.sole_output().filter(|_| is_followed) {
                         Some(output) => format!("{}.output.{output}", block.address()),
-                        None => block.address(),
+                        None => {
+                            is_whole_module = is_followed;
+                            block.address()
+                        }
                     }
                 }
                 Referent::Builtin(..) => continue,
@@ -204,6 +249,11 @@ impl Graph {
             };
             let awaited = self.node([call.prefix.as_str(), &address].concat());
             self.waits_for[node].push(awaited);
+            if is_value {
+                let outputs = || [call.prefix.as_str(), &address, ".output"].concat();
+                let read = if is_whole_module { self.node(outputs()) } else { awaited };
+                self.reads[node].push(read);
+            }
         }
     }
 }

@@ -1,13 +1,14 @@
 //! The nodes and edges, and what waits for what.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::workspace::{BlockId, ModuleId};
 
-/// Nodes are named by address: `module.a.local.x`. `module.a.` is a call's start, `module.a` its end.
+/// Nodes are named by address: `module.a.local.x`. `module.a.` is a call's start, `module.a` its end,
+/// and `module.a.output` all of its outputs.
 #[derive(Default)]
 pub struct Graph {
     pub places: FxHashMap<Arc<str>, usize>,
@@ -19,6 +20,12 @@ pub struct Graph {
     pub(super) provider_edges: Vec<(usize, usize)>,
     /// A hash of the code that defines each node.
     pub code: Vec<u64>,
+    /// The part of `waits_for` that a node's value is made from, which leaves `depends_on` out.
+    pub reads: Vec<Vec<usize>>,
+    /// The same part of `code`.
+    pub value_code: Vec<u64>,
+    readers: OnceLock<Vec<Vec<usize>>>,
+    waiters: OnceLock<Vec<Vec<usize>>>,
     /// Managed resources, and the modules that tffix cannot see.
     pub managed: Vec<String>,
     /// The nodes of each resource, data source and module call.
@@ -30,7 +37,7 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub(super) fn place(&self, address: &str) -> Option<usize> {
+    pub fn place(&self, address: &str) -> Option<usize> {
         self.places.get(address).copied()
     }
 
@@ -67,13 +74,24 @@ impl Graph {
 
     /// `addresses`, and all that wait for them.
     pub fn waiting_for(&self, addresses: impl Iterator<Item = impl AsRef<str>>) -> BTreeSet<&str> {
-        let mut waiters = vec![Vec::new(); self.waits_for.len()];
-        for (node, awaited) in self.waits_for.iter().enumerate() {
-            awaited.iter().for_each(|&other| waiters[other].push(node));
-        }
-        let first = addresses.filter_map(|address| self.place(address.as_ref()));
-        let waiting = Self::reached(first, |node| waiters[node].iter().copied());
+        let waiting = self.following(addresses.filter_map(|address| self.place(address.as_ref())));
         waiting.into_iter().map(|node| &*self.addresses[node]).collect()
+    }
+
+    /// `first`, and all that wait for them.
+    pub fn following(&self, first: impl Iterator<Item = usize>) -> FxHashSet<usize> {
+        let waiters = self.waiters.get_or_init(|| reversed(&self.waits_for));
+        Self::reached(first, |node| waiters[node].iter().copied())
+    }
+
+    /// `first`, and all whose values are made from them.
+    pub fn reading(&self, first: impl Iterator<Item = usize>) -> FxHashSet<usize> {
+        let readers = self.readers.get_or_init(|| reversed(&self.reads));
+        Self::reached(first, |node| readers[node].iter().copied())
+    }
+
+    pub fn address(&self, node: usize) -> &Arc<str> {
+        &self.addresses[node]
     }
 
     pub fn addresses_of(&self, block: &BlockId) -> impl Iterator<Item = &str> {
@@ -101,6 +119,16 @@ impl Graph {
         self.addresses.push(address);
         self.waits_for.push(Vec::new());
         self.code.push(0);
+        self.reads.push(Vec::new());
+        self.value_code.push(0);
         self.addresses.len() - 1
     }
+}
+
+fn reversed(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    let mut reversed = vec![Vec::new(); edges.len()];
+    for (node, others) in edges.iter().enumerate() {
+        others.iter().for_each(|&other| reversed[other].push(node));
+    }
+    reversed
 }

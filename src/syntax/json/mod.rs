@@ -23,6 +23,11 @@ pub fn parse_json_values(text: &str) -> Result<Body, SyntaxError> {
     body(Node::root(text)?, schema::VALUES)
 }
 
+/// Parses a `terragrunt.hcl.json`, or a JSON file that one includes.
+pub fn parse_json_terragrunt(text: &str) -> Result<Body, SyntaxError> {
+    body(Node::root(text)?, schema::TERRAGRUNT)
+}
+
 /// The contents of a block of the kind `parent`.
 fn body(node: Node, parent: &str) -> Result<Body, SyntaxError> {
     let (mut attributes, mut blocks) = (Vec::new(), Vec::new());
@@ -33,6 +38,7 @@ fn body(node: Node, parent: &str) -> Result<Body, SyntaxError> {
             continue;
         }
         if let Some(labels) = schema::block_labels(parent, &name) {
+            let labels = if name == "include" && is_bare_include(value)? { 0 } else { labels };
             let header = Header { kind: &name, labels: Vec::new(), start: key.span.start };
             add_blocks(value, header, labels, &mut blocks)?;
         } else if names.insert(name.clone()) {
@@ -45,6 +51,11 @@ fn body(node: Node, parent: &str) -> Result<Body, SyntaxError> {
         }
     }
     Ok(Body { attributes: attributes.into(), blocks: blocks.into() })
+}
+
+/// Terragrunt's `include` may go without a label.
+fn is_bare_include(node: Node) -> Result<bool, SyntaxError> {
+    Ok(members(node)?.iter().any(|(_, value)| value.is_string()))
 }
 
 struct Header<'a> {

@@ -4,6 +4,8 @@
 pub const FILE: &str = "<file>";
 /// The same for a `.tfvars.json` file.
 pub const VALUES: &str = "<values>";
+/// The same for a `terragrunt.hcl.json`.
+pub const TERRAGRUNT: &str = "<terragrunt>";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Strings {
@@ -20,7 +22,8 @@ pub fn block_labels(parent: &str, name: &str) -> Option<usize> {
     match (parent, name) {
         (FILE, "resource" | "data" | "ephemeral" | "action") | ("check", "data") => Some(2),
         (FILE, "module" | "variable" | "output" | "provider" | "check")
-        | ("terraform", "backend" | "provider_meta")
+        | (TERRAGRUNT, "include" | "generate" | "dependency")
+        | ("terraform", "backend" | "provider_meta" | "extra_arguments")
         | ("provider" | "content", "dynamic")
         | ("removed", "provisioner") => Some(1),
         (FILE, "locals" | "terraform" | "moved" | "import" | "removed")
@@ -29,7 +32,8 @@ pub fn block_labels(parent: &str, name: &str) -> Option<usize> {
         | ("variable", "validation")
         | ("lifecycle" | "output", "precondition" | "postcondition")
         | ("check", "assert")
-        | ("removed", "lifecycle")
+        | (TERRAGRUNT, "locals" | "terraform" | "remote_state")
+        | ("removed" | "module", "lifecycle")
         | ("provisioner", "connection")
         | ("dynamic", "content") => Some(0),
         (_, "dynamic" | "provisioner") if is_resource => Some(1),
@@ -49,6 +53,7 @@ pub fn strings(parent: &str, name: &str) -> Strings {
         | ("lifecycle", "ignore_changes" | "replace_triggered_by")
         | ("provisioner", "when" | "on_failure")
         | ("dynamic", "iterator") => Strings::Code,
+        ("terraform", "source") => Strings::Templates,
         (VALUES | "variable" | "terraform" | "backend" | "cloud" | "required_providers", _)
         | ("output", "description") => Strings::Literal,
         _ => Strings::Templates,

@@ -1,13 +1,13 @@
 //! Where a root keeps its states, as far as its files tell.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{BackendConfig, DEFAULT_WORKSPACE, DeploymentId};
 use crate::problem::Problem;
 use crate::syntax::{Block, ExprKind, SourceFile};
 use crate::workspace::reader::{Reader, read_text};
-use crate::workspace::{Declaration, Module, Root, State, Tree};
+use crate::workspace::{Declaration, Module, Root, State, Tree, data_dirs};
 
 /// For each kind of backend, the settings that together name one state.
 const NAMING: [(&str, &[&str]); 11] = [
@@ -49,14 +49,13 @@ impl<'a> Backend<'a> {
     }
 
     fn is_set_by_terragrunt(&self) -> bool {
-        self.root.terragrunt_files().any(|file| {
-            file.body.attribute("remote_state").is_some()
-                || file
-                    .body
-                    .blocks
-                    .iter()
-                    .any(|it| matches!(&*it.kind, "remote_state" | "generate"))
-        })
+        self.root.terragrunt.as_ref().is_some_and(|it| it.has("remote_state") || it.has("generate"))
+    }
+
+    /// What `init` has noted in the data folder.
+    fn noted(&self, name: &str) -> String {
+        let read = |dir: &Path| read_text(&self.root.on_disk(dir.join(name))).ok();
+        data_dirs().find_map(read).unwrap_or_default()
     }
 
     pub fn is_local(&self) -> bool {
@@ -100,8 +99,7 @@ impl<'a> Backend<'a> {
         }
         let local = [STATE_PATH.0, WORKSPACE_DIR.0];
         let names = if kind == "local" { &local } else { naming };
-        let initialised = read_text(&self.root.on_disk(".terraform/terraform.tfstate")).ok();
-        let initialised = serde_json::from_str(&initialised.unwrap_or_default());
+        let initialised = serde_json::from_str(&self.noted("terraform.tfstate"));
         let initialised: serde_json::Value = initialised.unwrap_or_default();
         let differs = |name: &&&str| {
             let used = initialised["backend"]["config"][**name].as_str();
@@ -152,9 +150,9 @@ impl<'a> Backend<'a> {
         if !self.is_local() || !path.is_file() {
             return Ok(None);
         }
-        let text = std::fs::read_to_string(&path).map_err(|error| Problem::new(&path, error))?;
+        let bytes = std::fs::read(&path).map_err(|error| Problem::new(&path, error))?;
         // Terraform leaves an empty file behind when the state moves.
-        match (!text.is_empty()).then(|| State::parse(path, &text)).transpose() {
+        match (!bytes.is_empty()).then(|| State::from_bytes(path, &bytes)).transpose() {
             Err(problem) if problem.cause == State::ENCRYPTED => Ok(None),
             read => read,
         }
@@ -166,7 +164,7 @@ impl<'a> Backend<'a> {
         let folders = others.read_dir().into_iter().flatten().flatten().filter(|_| self.is_local());
         let mut names: Vec<_> =
             folders.filter_map(|it| it.file_name().into_string().ok()).collect();
-        let selected = read_text(&self.root.on_disk(".terraform/environment")).unwrap_or_default();
+        let selected = self.noted("environment");
         // HCP Terraform selects the one workspace that the block names.
         if !matches!(selected.trim(), "" | DEFAULT_WORKSPACE) && !self.has_one_workspace() {
             names.push(selected.trim().to_owned());

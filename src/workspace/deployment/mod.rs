@@ -115,8 +115,8 @@ impl Deployment {
 
     /// This root with no values and in no known workspace, so that what rests on them shows.
     pub fn without_inputs(&self) -> Self {
-        let (value_files, terragrunt, terragrunt_includes) = Default::default();
-        let root = Root { value_files, terragrunt, terragrunt_includes, ..(*self.root).clone() };
+        let (value_files, terragrunt) = Default::default();
+        let root = Root { value_files, terragrunt, ..(*self.root).clone() };
         Self::of_root(Arc::new(root))
     }
 

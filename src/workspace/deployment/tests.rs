@@ -28,7 +28,7 @@ fn unlisted_with(
     let fixture = Fixture::new(files);
     let (mut request, dir) = (fixture.request(), fixture.dir.join("app"));
     change(&mut request, &dir);
-    let workspace = Workspace::load(&request);
+    let workspace = Workspace::load(&request, crate::eval::read_unit);
     assert_eq!(workspace.problems, []);
     let own = |group: &'_ crate::workspace::Group| {
         group.deployments.iter().position(|it| it.root.dir == dir)

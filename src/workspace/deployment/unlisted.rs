@@ -79,7 +79,8 @@ fn other_workspaces(deployments: &Deployments, backend: &Backend<'_>) -> Vec<Dep
 
 fn why_unit_has_others(deployments: &Deployments) -> Option<String> {
     let mut calls_out = None;
-    for file in deployments.root.terragrunt_files() {
+    let unit = deployments.root.terragrunt.iter();
+    for file in unit.flat_map(|it| it.files.iter().chain(&it.other_files)) {
         file.body.for_each_value(&mut |value| {
             value.walk(&mut |expr, _| {
                 if let ExprKind::Call(call) = &expr.kind

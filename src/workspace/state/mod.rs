@@ -40,6 +40,16 @@ const EXPECTED: &str = "expected the output of `terraform state pull` or `terraf
 impl State {
     pub const ENCRYPTED: &str = "the state is encrypted: pass the output of `tofu state pull`";
 
+    pub fn from_bytes(path: PathBuf, bytes: &[u8]) -> Result<State, Problem> {
+        if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'{', 0, ..] | [0, b'{', ..] = bytes {
+            let cause =
+                "the state is in UTF-16, as Windows PowerShell's `>` writes it: save it as UTF-8";
+            return Err(Problem::new(path, cause));
+        }
+        let text = str::from_utf8(bytes).map_err(|error| Problem::new(&path, error))?;
+        Self::parse(path, text)
+    }
+
     /// No problem quotes the text, which may hold secrets.
     pub fn parse(path: PathBuf, text: &str) -> Result<State, Problem> {
         let text = text.trim_start_matches('\u{feff}');

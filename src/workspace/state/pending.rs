@@ -14,8 +14,8 @@ struct Statement {
     to: Address,
 }
 
-/// By the blocks from the root down to the end of `from`.
-type Statements = FxHashMap<Vec<BlockAddress>, Vec<Statement>>;
+/// By the blocks from the root down to the end of `from`, and its last key.
+type Statements = FxHashMap<Vec<BlockAddress>, FxHashMap<InstanceKey, Vec<Statement>>>;
 
 impl State {
     /// This state as a plan of `root` sees it.
@@ -49,7 +49,11 @@ fn statements(tree: &Tree, root: &Root) -> Statements {
             let (Some(from), Some(to)) = (end("from"), end("to")) else { continue };
             let calls = path.iter().map(|&name| BlockAddress::Module(name.into()));
             let blocks = calls.chain(from.blocks().cloned()).collect();
-            all.entry(blocks).or_default().push(Statement { depth: path.len(), from, to });
+            all.entry(blocks).or_default().entry(from.key().clone()).or_default().push(Statement {
+                depth: path.len(),
+                from,
+                to,
+            });
         }
     });
     all
@@ -60,7 +64,10 @@ fn destination(start: &Address, statements: &Statements) -> Address {
     let (mut address, mut made) = (start.clone(), Vec::<&Statement>::new());
     loop {
         let blocks: Vec<_> = address.blocks().cloned().collect();
-        let candidates = (1..=blocks.len()).filter_map(|end| statements.get(&blocks[..end]));
+        let candidates = (1..=blocks.len()).flat_map(|end| {
+            let (by_key, key) = (statements.get(&blocks[..end]), &address.0[end - 1].1);
+            [&InstanceKey::None, key].into_iter().filter_map(move |key| by_key?.get(key))
+        });
         let fresh =
             candidates.flatten().filter(|it| !made.iter().any(|&old| std::ptr::eq(old, *it)));
         let next = fresh

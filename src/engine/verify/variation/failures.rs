@@ -3,36 +3,59 @@
 use std::collections::BTreeSet;
 
 use crate::eval::expression::Bindings;
-use crate::eval::{BoundExpr, Plan, Scope};
-use crate::workspace::{Argument, Declaration};
+use crate::eval::value::Type;
+use crate::eval::{BoundExpr, Instance, Plan, Reference, Referent, Scope};
+use crate::syntax::{Expr, ExprKind};
+use crate::workspace::{Argument, Declaration, Target};
 
-/// The addresses of the blocks and locals that fail, among those that `is_wanted` picks.
+/// The addresses of the blocks and locals that fail, among those that `is_wanted` picks in the
+/// module calls that it picks.
 pub fn failing(plan: &Plan, is_wanted: &dyn Fn(&str) -> bool) -> BTreeSet<String> {
-    let mut found = BTreeSet::new();
-    plan.top().for_each_scope(&mut |scope| {
-        let prefix = scope.static_prefix();
+    let (mut found, mut waiting) = (BTreeSet::new(), vec![plan.top()]);
+    while let Some(scope) = waiting.pop() {
+        let mut address = scope.static_prefix();
+        let prefix = address.len();
         for block in scope.module().declarations() {
             plan.context.renew_allowance();
             if block.kind() != "locals" {
-                let address = format!("{prefix}{}", block.address());
-                found.extend(Some(address).filter(|it| is_wanted(it) && fails(scope, block)));
+                address.truncate(prefix);
+                block.write_address(&mut address);
+                if is_wanted(&address) {
+                    found.extend(fails(scope, block, is_wanted).then(|| address.clone()));
+                    waiting.extend(
+                        (block.kind() == "module")
+                            .then(|| scope.children(block))
+                            .into_iter()
+                            .flatten(),
+                    );
+                }
                 continue;
             }
             for local in block.arguments() {
-                let address = format!("{prefix}local.{}", local.name());
+                address.truncate(prefix);
+                address.extend(["local.", local.name()]);
                 let fails = || scope.local(&local.attribute.name).is_ok() && plan.has_failed(local);
-                found.extend(Some(address).filter(|it| is_wanted(it) && fails()));
+                found.extend((is_wanted(&address) && fails()).then(|| address.clone()));
             }
         }
-    });
+    }
     found
 }
 
-fn fails<'p>(scope: Scope<'p>, block: &'p Declaration) -> bool {
+fn fails<'p>(scope: Scope<'p>, block: &'p Declaration, is_wanted: &dyn Fn(&str) -> bool) -> bool {
     let expansion = scope.expansion(block);
     match block.kind() {
+        "variable" if takes_anything(scope, block) => return false,
         "variable" => drop(scope.variable(&block.name().into())),
         "output" => drop(scope.output(block)),
+        "module" if matches!(scope.target(block), Target::Module(_)) => {
+            let call = scope.static_address(block);
+            let inputs = block.inputs().filter(|it| can_fail(scope, it.value()));
+            for input in inputs.filter(|it| is_wanted(&format!("{call}.var.{}", it.name()))) {
+                let passed = |it: &Instance| BoundExpr::new(scope, input, it.bindings.clone());
+                expansion.instances.iter().for_each(|it| drop(passed(it).value_or_opaque()));
+            }
+        }
         "resource" | "data" | "module" => {
             expansion.instances.iter().for_each(|it| drop(scope.arguments(block, it, None)));
         }
@@ -48,6 +71,19 @@ fn fails<'p>(scope: Scope<'p>, block: &'p Declaration) -> bool {
     expansion.invalid
         || crate::semantic::all_arguments(block).into_iter().any(|it| scope.plan.has_failed(it))
         || expansion.instances.iter().any(|instance| breaks_condition(&instance.bindings))
+}
+
+fn takes_anything(scope: Scope<'_>, variable: &Declaration) -> bool {
+    scope.variable_type(variable) == Type::Any && variable.nested_blocks().is_empty()
+}
+
+/// A list of whole blocks cannot, and it is what takes the most work to evaluate.
+fn can_fail(scope: Scope<'_>, expr: &Expr) -> bool {
+    match &expr.unwrapped().kind {
+        ExprKind::Tuple(items) => items.iter().any(|item| can_fail(scope, item)),
+        _ => !Reference::parse(scope.module(), expr)
+            .is_some_and(|it| it.rest.is_empty() && matches!(it.referent, Referent::Block(_))),
+    }
 }
 
 /// Those of its `validation` and `precondition` blocks.

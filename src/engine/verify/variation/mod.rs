@@ -3,12 +3,12 @@
 //! A codemod must be right for every input by construction. This is the second line of defence, and
 //! it also tells whether a caller that passes none of the new inputs keeps its keys.
 
+mod edited_code;
 mod failures;
 mod inputs;
 mod other_values;
 mod relevant;
 
-use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -21,8 +21,8 @@ use super::comparison::{Comparison, Purpose, compare_with};
 use super::impact::Impact;
 use crate::engine::candidate::Candidate;
 use crate::engine::scenario::{Scenario, Scenarios};
-use crate::eval::{Plan, Results, Scope, Stage, World};
-use crate::rewrite::{OldKeys, Rekey};
+use crate::eval::{Plan, Results, Scope, Stage, World, covers};
+use crate::rewrite::{Effects, OldKeys, Rekey};
 use crate::workspace::{Address, BlockId, Deployment, ModuleId, Tree};
 
 /// The inputs tried for each starting point of a module: fewer where each takes more work.
@@ -44,10 +44,6 @@ struct Varied {
 }
 
 impl Variation {
-    pub fn edited(&self) -> impl Iterator<Item = ModuleId> {
-        self.0.keys().copied()
-    }
-
     pub fn has_move_of(&self, block: &BlockId) -> bool {
         self.0.values().any(|varied| varied.moved.contains(block))
     }
@@ -157,7 +153,6 @@ enum Keys {
 /// further failures count.
 struct StartingPoint {
     before: Plan,
-    failing_before: OnceCell<BTreeSet<String>>,
     failing_after: BTreeSet<String>,
     /// How many blocks have instances that cannot be told.
     unverified: usize,
@@ -258,15 +253,9 @@ impl VariationRun<'_> {
         let unverified = comparison.unverified_before;
         let successors =
             comparison.pairs.into_iter().map(|pair| (pair.deployed_at, pair.to)).collect();
-        let failing_after = failing(&after, &|address| self.impact.includes(address));
-        let start = StartingPoint {
-            before,
-            failing_before: OnceCell::new(),
-            failing_after,
-            unverified,
-            successors,
-        };
-        today.is_none_or(|today| today.works(&start.before)).then_some(start)
+        let failing_after = failing(&after, &|address| self.impact.changes_value(address));
+        let start = StartingPoint { before, failing_after, unverified, successors };
+        today.is_none_or(|today| today.works(&start.before, &self.impact)).then_some(start)
     }
 
     fn compare_in(&mut self, start: &StartingPoint, world: World, change: &str, keys: Keys) {
@@ -274,11 +263,14 @@ impl VariationRun<'_> {
             return;
         }
         let before = Plan::new(self.edit.before, &self.deployment, world);
+        if self.is_plainly_the_same(start, &before) {
+            return;
+        }
         let compared = compare_with(&before, self.edit, &self.impact, Purpose::Variation);
         let difference = match &compared {
             Err(why) => Some(why.clone()),
             Ok((comparison, after)) => {
-                let failing = failing(after, &|address| self.impact.includes(address));
+                let failing = failing(after, &|address| self.impact.changes_value(address));
                 // Where the old code's instances cannot be told, a placeholder may hide its error.
                 let is_clear = comparison.unverified_before <= start.unverified;
                 let failure = failing.difference(&start.failing_after).next().filter(|_| is_clear);
@@ -287,10 +279,23 @@ impl VariationRun<'_> {
             }
         };
         match (difference, compared) {
-            (Some(why), _) if start.works(&before) => self.differs(format!("{change}, {why}.")),
+            (Some(why), _) if start.works(&before, &self.impact) => {
+                self.differs(format!("{change}, {why}."))
+            }
             (None, Ok((comparison, _))) => self.note_keys(&comparison),
             _ => {}
         }
+    }
+
+    fn is_plainly_the_same(&self, start: &StartingPoint, before: &Plan) -> bool {
+        let Effects { rekeys, renames, transfers, .. } = self.edit.effects;
+        if !rekeys.is_empty() || !renames.is_empty() || !transfers.is_empty() {
+            return false;
+        }
+        let Some(edited) = self.impact.edited() else { return false };
+        let after = Plan::new(self.edit.after, &self.deployment, before.world.clone());
+        edited_code::gives_same_values(before.top(), after.top(), edited)
+            && failing(&after, &|address| edited.include(address)).is_subset(&start.failing_after)
     }
 
     /// An instance that the old code keeps through the change of inputs, and the new code replaces.
@@ -301,7 +306,7 @@ impl VariationRun<'_> {
         keys: Keys,
     ) -> Option<String> {
         let mut pairs = comparison.pairs.iter().filter(|pair| {
-            let rekey = self.edit.effects.rekey(&pair.block);
+            let rekey = self.edit.rekey(&pair.block);
             pair.to.is_managed() && rekey.is_none_or(|it| it.old_keys != OldKeys::Static)
         });
         let pair = pairs.find(|it| {
@@ -331,7 +336,7 @@ impl VariationRun<'_> {
         self.varied.rekeyed.clone_from(&self.varied.moved);
         for Rekey { block, .. } in &self.edit.effects.rekeys {
             let mut addresses =
-                self.impact.addresses_of(block).filter(|it| self.impact.includes(it));
+                self.impact.addresses_of(block).filter(|it| self.impact.changes_value(it));
             if addresses.any(|it| self.varied.difference.is_some() || !self.seen.contains(it)) {
                 self.varied.rekeyed.insert(block.clone());
             }
@@ -344,8 +349,26 @@ const REPEATED: &str = "When two objects share an attribute that is not known to
 
 impl StartingPoint {
     /// Whether the old code works in `plan`, as far as it does here.
-    fn works(&self, plan: &Plan) -> bool {
-        let known = self.failing_before.get_or_init(|| failing(&self.before, &|_| true));
-        failing(plan, &|_| true).is_subset(known)
+    fn works(&self, plan: &Plan, impact: &Impact) -> bool {
+        let (here, there) = (&self.before.world, &plan.world);
+        let others = there.overrides.iter().filter(|(name, value)| {
+            !here.overrides.get(*name).is_some_and(|own| own.is_identical(value))
+        });
+        let changed = impact.made_from(others.map(|(name, _)| name.as_str()));
+        let may_differ = |address: &str| here.results != there.results || changed.include(address);
+        let fails_here_too = |is_wanted: &dyn Fn(&str) -> bool| {
+            let failing_there = failing(plan, is_wanted);
+            let leads_there = |address: &str| {
+                let is_input = |call: &str| {
+                    address.strip_prefix(call).is_some_and(|it| it.starts_with(".var."))
+                };
+                failing_there.iter().any(|it| covers(address, it) || is_input(it))
+            };
+            failing_there.is_empty()
+                || failing_there.is_subset(&failing(&self.before, &leads_there))
+        };
+        // A failure is likeliest near the edit.
+        fails_here_too(&|it| may_differ(it) && impact.changes_value(it))
+            && fails_here_too(&may_differ)
     }
 }

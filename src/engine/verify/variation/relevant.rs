@@ -30,7 +30,7 @@ pub fn variables<'a>(
             waiting.extend(
                 if is_call { block.arguments() } else { edited }.into_iter().flat_map(read),
             );
-            if impact.includes(&block.address()) {
+            if impact.changes_value(&block.address()) {
                 later.extend(repetition(block).flat_map(read));
             }
         }
@@ -71,7 +71,7 @@ pub fn variables<'a>(
 }
 
 fn repetition(block: &Declaration) -> impl Iterator<Item = Argument<'_>> {
-    ["count", "for_each"].into_iter().filter_map(|name| block.argument(name))
+    block.meta_argument().into_iter()
 }
 
 /// The arguments of `block` that `other`, another version of its module, has differently. What a

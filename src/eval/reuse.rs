@@ -1,0 +1,198 @@
+//! Results that are worked out once for all the module instances and plans of a thread.
+//!
+//! A result that is reused counts as much work as it took, so that no limit depends on what the
+//! thread has done before.
+
+use std::cell::RefCell;
+use std::hash::{BuildHasher, Hash};
+use std::rc::Rc;
+use std::thread::LocalKey;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smol_str::SmolStr;
+
+use super::expression::{Bindings, Context, Environment, evaluate};
+use super::value::{Error, Result, Value};
+use crate::syntax::{Expr, Step};
+
+/// Less work than this is cheaper to do again.
+const LEAST_WORK: usize = 100;
+/// A cache that holds the results of more work than this starts afresh.
+const MOST_WORK: usize = 4_000_000;
+const MOST_RESULTS_OF_ONE_EXPRESSION: usize = 64;
+
+pub struct Cache<K, V> {
+    entries: FxHashMap<K, V>,
+    work: usize,
+}
+
+impl<K, V> Default for Cache<K, V> {
+    fn default() -> Self {
+        Self { entries: FxHashMap::default(), work: 0 }
+    }
+}
+
+impl<K: Eq + Hash, V> Cache<K, V> {
+    fn make_room(&mut self, work: usize) -> &mut FxHashMap<K, V> {
+        self.work += work;
+        if self.work > MOST_WORK {
+            *self = Self { work, ..Self::default() };
+        }
+        &mut self.entries
+    }
+}
+
+pub type ByText<T> = RefCell<Cache<SmolStr, (T, usize)>>;
+
+/// For what depends on `text` alone.
+pub fn by_text<T: Clone>(
+    cache: &'static LocalKey<ByText<T>>,
+    text: &str,
+    context: &Context,
+    compute: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    if let Some((result, work)) = cache.with_borrow(|it| it.entries.get(text).cloned()) {
+        return context.spend(work).map(|()| result);
+    }
+    let start = context.work_done();
+    let (result, work) = (compute()?, context.work_done() - start);
+    let entry = (result.clone(), work);
+    cache.with_borrow_mut(|it| it.make_room(work + text.len() / 16).insert(text.into(), entry));
+    Ok(result)
+}
+
+/// One evaluation of some code.
+struct Evaluation {
+    code: SmolStr,
+    /// What it read, in order, each by its number. Nothing stands for an error.
+    reads: Vec<(usize, Option<Value>)>,
+    result: Result<Value>,
+    /// Without that of its reads.
+    work: usize,
+}
+
+thread_local! {
+    static EVALUATIONS: RefCell<Cache<u64, Rc<Vec<Rc<Evaluation>>>>> = RefCell::default();
+}
+
+fn key(code: &str, context: &Context) -> u64 {
+    FxBuildHasher.hash_one((code, context.identity()))
+}
+
+/// An earlier result of `code` for which each read gave what it gives now. They are made in the
+/// same order, so none is made that evaluating `code` would not make.
+fn earlier(
+    code: &str,
+    context: &Context,
+    read: &mut dyn FnMut(usize) -> Option<Result<Value>>,
+) -> Option<Result<Value>> {
+    let all = EVALUATIONS.with_borrow(|it| it.entries.get(&key(code, context)).cloned())?;
+    let mut is_same = |(number, then): &(usize, Option<Value>)| match (read(*number), then) {
+        (Some(Ok(now)), Some(then)) => now.is_identical(then),
+        (Some(Err(Error::Invalid(_))), None) => true,
+        _ => false,
+    };
+    let found = all.iter().rev().find(|it| it.reads.iter().all(&mut is_same) && it.code == code)?;
+    Some(context.spend(found.work).and_then(|()| found.result.clone()))
+}
+
+fn keep(evaluation: Evaluation, context: &Context) {
+    if matches!(evaluation.result, Err(Error::Limit(_))) {
+        return;
+    }
+    EVALUATIONS.with_borrow_mut(|cache| {
+        let all =
+            cache.make_room(evaluation.work).entry(key(&evaluation.code, context)).or_default();
+        let all = Rc::make_mut(all);
+        if all.len() == MOST_RESULTS_OF_ONE_EXPRESSION {
+            all.remove(0);
+        }
+        all.push(Rc::new(evaluation));
+    });
+}
+
+/// For what depends on `code` and `value` alone.
+pub fn by_value(
+    code: &str,
+    value: &Value,
+    context: &Context,
+    compute: impl FnOnce() -> Result<Value>,
+) -> Result<Value> {
+    if let Some(result) = earlier(code, context, &mut |_| Some(Ok(value.clone()))) {
+        return result;
+    }
+    let start = context.work_done();
+    let (result, work) = (compute(), context.work_done() - start);
+    if work >= LEAST_WORK {
+        let reads = vec![(0, Some(value.clone()))];
+        keep(Evaluation { code: code.into(), reads, result: result.clone(), work }, context);
+    }
+    result
+}
+
+/// The value of `expr`, whose text is `code` and in which no name is bound.
+pub fn evaluate_once(expr: &Expr, code: &str, environment: &dyn Environment) -> Result<Value> {
+    let context = environment.context();
+    let references = std::cell::LazyCell::new(|| {
+        let mut all = Vec::new();
+        expr.free_references(&mut |_, root, steps| all.push((root, steps)));
+        all
+    });
+    let mut values = FxHashMap::default();
+    let mut read = |number: usize| {
+        let &(root, steps) = references.get(number)?;
+        let resolve = || environment.resolve(root, steps).map(|(value, _)| value);
+        Some(values.entry(number).or_insert_with(resolve).clone())
+    };
+    if let Some(result) = earlier(code, context, &mut read) {
+        return result;
+    }
+    let (recorder, start) =
+        (Recorder { environment, log: RefCell::default() }, context.work_done());
+    let result = evaluate(expr, &recorder, &Bindings::default());
+    let log = recorder.log.into_inner();
+    let work = context.work_done() - start - log.work;
+    if work >= LEAST_WORK {
+        let numbers: FxHashMap<_, _> = references.iter().map(|it| it.0.as_ptr()).zip(0..).collect();
+        let numbered = |(root, read): (*const u8, Result<(Value, usize)>)| match read {
+            Err(Error::Limit(_)) => None,
+            read => Some((*numbers.get(&root)?, read.ok().map(|(value, _)| value))),
+        };
+        if let Some(reads) = log.reads.into_iter().map(numbered).collect() {
+            keep(Evaluation { code: code.into(), reads, result: result.clone(), work }, context);
+        }
+    }
+    result
+}
+
+struct Recorder<'a> {
+    environment: &'a dyn Environment,
+    log: RefCell<Log>,
+}
+
+#[derive(Default)]
+struct Log {
+    /// A reference is known by where its first name is in memory.
+    reads: Vec<(*const u8, Result<(Value, usize)>)>,
+    places: FxHashMap<*const u8, usize>,
+    work: usize,
+}
+
+impl Environment for Recorder<'_> {
+    fn resolve(&self, root: &str, steps: &[Step]) -> Result<(Value, usize)> {
+        let mut log = self.log.borrow_mut();
+        if let Some(&place) = log.places.get(&root.as_ptr()) {
+            return log.reads[place].1.clone();
+        }
+        let start = self.context().work_done();
+        let (read, place) = (self.environment.resolve(root, steps), log.reads.len());
+        log.work += self.context().work_done() - start;
+        log.places.insert(root.as_ptr(), place);
+        log.reads.push((root.as_ptr(), read.clone()));
+        read
+    }
+
+    fn context(&self) -> &Context {
+        self.environment.context()
+    }
+}
