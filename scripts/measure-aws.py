@@ -35,7 +35,6 @@ OF_EVERY_TYPE = {"region", "tags_all"}
 NEVER_PLANNED = {"aws_dx_gateway_association_proposal"}
 # Their plans fail unless these are known.
 KNOWN: dict[str, Json] = {
-    "aws_cloudwatch_metric_alarm": {"metric_name": "a", "comparison_operator": "LessThanThreshold", "evaluation_periods": 1},
     "aws_kinesis_firehose_delivery_stream": {
         "destination": "extended_s3",
         "extended_s3_configuration": [{"role_arn": UNKNOWN, "bucket_arn": UNKNOWN}],

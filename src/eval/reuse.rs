@@ -18,7 +18,7 @@ use crate::syntax::{Expr, Step};
 /// Less work than this is cheaper to do again.
 const LEAST_WORK: usize = 100;
 /// A cache that holds the results of more work than this starts afresh.
-const MOST_WORK: usize = 4_000_000;
+const MOST_WORK: usize = 1_000_000;
 const MOST_RESULTS_OF_ONE_EXPRESSION: usize = 64;
 
 pub struct Cache<K, V> {
