@@ -7,7 +7,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::expression::{Bindings, sample};
-use super::value::{Assumption, Cause, Origin, OtherAttributes, Type, Value};
+use super::value::{Assumption, Cause, Entries, Origin, OtherAttributes, Type, Value};
 use super::{BoundExpr, Instance, Scope};
 use crate::syntax::{Block, SourceFile};
 use crate::workspace::{Argument, Declaration};
@@ -16,7 +16,7 @@ use crate::workspace::{Argument, Declaration};
 const META_ARGUMENTS: [&str; 5] = ["count", "for_each", "depends_on", "provider", "providers"];
 const META_BLOCKS: [&str; 3] = ["lifecycle", "provisioner", "connection"];
 
-pub type Attributes = BTreeMap<SmolStr, Value>;
+pub type Attributes = Entries;
 
 impl<'p> Scope<'p> {
     /// What one instance of a block is configured with: all of it, or `only` one attribute.
@@ -42,7 +42,7 @@ impl<'p> Scope<'p> {
     /// Its arguments, and those of its provisioners and connection.
     pub fn configuration(self, block: &'p Declaration, instance: &Instance) -> Attributes {
         let mut attributes = self.arguments(block, instance, None);
-        attributes.append(&mut self.provisioning(block, instance));
+        attributes.extend(self.provisioning(block, instance));
         attributes
     }
 
@@ -128,7 +128,7 @@ impl<'p> Scope<'p> {
                 return;
             }
             let current =
-                Value::object(BTreeMap::from([("key".into(), key), ("value".into(), value)]));
+                Value::object(Entries::from_iter([("key".into(), key), ("value".into(), value)]));
             list.items.push(self.nested_body(
                 file,
                 content,

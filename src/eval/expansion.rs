@@ -1,14 +1,13 @@
 //! The instances that a `count`, `for_each` or `enabled` makes, or the fault that keeps it from making any.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::expression::{Bindings, sample};
-use super::value::{Assumption, Cause, Error, Origin, Result, Type, Value};
+use super::value::{Assumption, Cause, Entries, Error, Origin, Result, Type, Value};
 use super::value::{is_made_up, made_up_key};
 use super::{BoundExpr, Scope};
 use crate::syntax::ExprKind;
@@ -64,7 +63,7 @@ impl Instance {
     }
 
     fn counted(key: usize, index: Value) -> Self {
-        let count = Value::object(BTreeMap::from([("index".into(), index)]));
+        let count = Value::object(Entries::from_iter([("index".into(), index)]));
         Self {
             key: InstanceKey::Index(key),
             bindings: Bindings::default().with("count".into(), count),
@@ -72,7 +71,8 @@ impl Instance {
     }
 
     fn keyed(name: SmolStr, key: Value, value: Value) -> Self {
-        let each = Value::object(BTreeMap::from([("key".into(), key), ("value".into(), value)]));
+        let each =
+            Value::object(Entries::from_iter([("key".into(), key), ("value".into(), value)]));
         Self {
             key: InstanceKey::Name(name),
             bindings: Bindings::default().with("each".into(), each),

@@ -100,7 +100,7 @@ fn helper_value(
         {
             let element = ty.element().cloned().unwrap_or(Type::Any);
             let entry = |key: &str| (key.into(), Value::unknown(element.clone(), &origin()));
-            Some(Value::map_of(element.clone(), keys.map(entry).into()))
+            Some(Value::map_of(element.clone(), keys.into_iter().map(entry).collect()))
         }
         _ => None,
     }

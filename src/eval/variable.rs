@@ -1,13 +1,12 @@
 //! The values of input variables.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use smol_str::SmolStr;
 
 use super::expression::{Bindings, evaluate};
 use super::plan::{Slot, undeclared};
-use super::value::{Cause, Constraint, Origin, Result, Stands, Type, Value};
+use super::value::{Cause, Constraint, Entries, Origin, Result, Stands, Type, Value};
 use super::{Inputs, Scope, hypothetical_caller, reuse};
 use crate::syntax::{Expr, Location};
 use crate::workspace::Declaration;
@@ -120,7 +119,7 @@ fn simulated(label: &str, ty: &Type, reversed: bool) -> Value {
         Type::Set(item) => Value::set_of((**item).clone(), vec![part("0", item), part("1", item)]),
         Type::Map(item) => {
             let key = |name: &str| part(name, &Type::String).as_str().unwrap_or_default().into();
-            Value::object(BTreeMap::from([
+            Value::object(Entries::from_iter([
                 (key("k0"), part("0", item)),
                 (key("k1"), part("1", item)),
             ]))

@@ -11,7 +11,6 @@ mod tests;
 mod traversal;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use smol_str::SmolStr;
@@ -20,7 +19,8 @@ pub use context::Context;
 
 pub use super::functions::call;
 use super::value::{
-    Assumption, Constraint, Marks, Origin, Result, Type, Value, invalid, made_up_key, unknown_from,
+    Assumption, Constraint, Entries, Marks, Origin, Result, Type, Value, invalid, made_up_key,
+    unknown_from,
 };
 use crate::syntax::{Call, Expr, ExprKind, ForClause, ObjectItem, Step};
 
@@ -71,7 +71,7 @@ pub fn evaluate(expr: &Expr, environment: &dyn Environment, bindings: &Bindings)
 
 /// Evaluates an expression that can refer to nothing.
 pub fn evaluate_constant(expr: &Expr, context: &Context) -> Result<Value> {
-    evaluate_with(expr, &Value::object(BTreeMap::new()), context)
+    evaluate_with(expr, &Value::object(Entries::new()), context)
 }
 
 /// Evaluates an expression whose names are the attributes of `variables`.
@@ -149,13 +149,13 @@ impl<'a> Evaluator<'a> {
 
     fn object(&self, items: &[ObjectItem], bindings: &Bindings) -> Result<Value> {
         let mut shape = Shape::default();
-        let mut entries = BTreeMap::new();
+        let mut entries = Vec::with_capacity(items.len());
         for item in items {
             let key = shape.key(&self.value(&item.key, bindings)?, self.context)?;
             let value = self.value(&item.value, bindings)?;
             entries.extend(key.map(|key| (key, value)));
         }
-        Ok(shape.finish(Value::object(entries)))
+        Ok(shape.finish(Value::object(entries.into_iter().collect())))
     }
 
     fn call(&self, function: &Call, bindings: &Bindings) -> Result<Value> {

@@ -1,12 +1,10 @@
 //! The arguments of a call, as a function's body reads them.
 
-use std::collections::BTreeMap;
-
 use smol_str::SmolStr;
 
 use super::signature::Gives;
 use crate::eval::expression::Context;
-use crate::eval::value::{Result, Type, Value, invalid, unknown_from};
+use crate::eval::value::{Entries, Result, Type, Value, invalid, unknown_from};
 
 /// As many as the function takes, converted to the types of its parameters.
 #[derive(Clone, Copy)]
@@ -38,7 +36,7 @@ impl<'a> Arguments<'a> {
         items(&self.values[at])
     }
 
-    pub fn entries(&self, at: usize) -> Result<&'a BTreeMap<SmolStr, Value>> {
+    pub fn entries(&self, at: usize) -> Result<&'a Entries> {
         self.values[at].entries().ok_or_else(|| invalid("a map is required"))
     }
 

@@ -9,7 +9,9 @@ use super::Ty::{Any, Mapping, Sequence, Text, Texts};
 use super::arguments::{element_type, items, list_of_texts, text};
 use super::{Arguments, Function};
 use crate::eval::expression::Shape;
-use crate::eval::value::{Result, Type, Value, if_valid, invalid, is_made_up, unknown_from};
+use crate::eval::value::{
+    Entries, Result, Type, Value, if_valid, invalid, is_made_up, unknown_from,
+};
 
 pub const FUNCTIONS: &[Function] = &[
     Function::handling("keys", &[Mapping], Any, keys),
@@ -106,19 +108,23 @@ fn lookup_type(values: &[Value]) -> Type {
 }
 
 fn merge(arguments: &Arguments) -> Result<Value> {
-    let mut merged = BTreeMap::<SmolStr, Value>::new();
+    let (mut merged, mut made_up) = (Vec::new(), BTreeMap::<&SmolStr, &Value>::new());
     for (at, _) in arguments.values.iter().enumerate().filter(|(_, it)| !it.is_null()) {
         let entries = arguments.entries(at)?;
         arguments.context.spend(entries.len())?;
         for (key, value) in entries {
             // Made-up keys that are alike stand for keys that are not.
-            if !is_made_up(key) || merged.get(key).is_none_or(|old| value.is_worse_than(old)) {
-                merged.insert(key.clone(), value.clone());
+            if !is_made_up(key) {
+                merged.push((key, value));
+            } else if made_up.get(key).is_none_or(|old| value.is_worse_than(old)) {
+                made_up.insert(key, value);
             }
         }
     }
+    let merged =
+        merged.into_iter().chain(made_up).map(|(key, it)| (key.clone(), it.clone())).collect();
     let rest = arguments.values.iter().rev().find_map(Value::rest);
-    let are_maps = arguments.values.iter().all(|it| matches!(it.ty(), Type::Map(_)));
+    let are_maps = arguments.values.iter().all(Value::is_map);
     Ok(match (rest, are_maps.then(|| Type::shared_by(arguments.values))) {
         (Some(rest), _) => Value::open_object(merged, Rc::clone(rest)),
         (_, Some(Type::Map(element))) => Value::map_of((*element).clone(), merged),
@@ -174,10 +180,11 @@ fn zipped<'a>(
     arguments: &Arguments,
 ) -> Result<Value> {
     let mut shape = Shape::default();
-    let mut entries = BTreeMap::new();
+    let mut entries = Vec::new();
     for (key, value) in pairs {
         entries.extend(shape.key(key, arguments.context)?.map(|key| (key, value.clone())));
     }
+    let entries = Entries::from_iter(entries);
     let Type::Map(element) = &ty else { return Ok(shape.finish(Value::object(entries))) };
     let map = shape.finish(Value::map_of((**element).clone(), entries));
     Ok(if map.is_apply_time() { map.retyped(ty) } else { map })

@@ -161,6 +161,14 @@ impl Ty {
             Self::Mapping => Type::is_mapping,
             _ => return argument.convert(&self.ty(), context),
         };
+        // To work out the type of a tuple or an object is to visit all of it.
+        let plainly_fits = match self {
+            Self::Mapping => argument.entries().is_some(),
+            _ => argument.items().is_some() && !argument.is_set(),
+        };
+        if plainly_fits {
+            return Ok(argument.clone());
+        }
         match argument.ty() {
             ty if ty == Type::Any || fits(&ty) => Ok(argument.clone()),
             _ => Err(invalid("an argument is of the wrong type")),

@@ -17,7 +17,7 @@ fn for_each_result(other: Value, simulation: Option<bool>, check: impl Fn(&str, 
     let context =
         || Context::new(Version::CURRENT, folder.path().into(), Default::default(), simulation);
     let any = Value::unknown(Type::Any, &Origin::unplaced(Cause::Input, "any"));
-    let names = Value::object([("any".into(), any), ("other".into(), other)].into());
+    let names = Value::object([("any".into(), any), ("other".into(), other)].into_iter().collect());
     let choices = evaluate_with(&parse_expression(ARGUMENTS).unwrap(), &names, &context()).unwrap();
     let choices = choices.items().unwrap();
     for (name, function) in FUNCTIONS.iter() {

@@ -11,7 +11,7 @@ use super::Ty::{Any, Text};
 use super::{Arguments, Function};
 use crate::eval::expression::Context;
 use crate::eval::reuse;
-use crate::eval::value::{Error, Kind, Result, Type, Value, invalid};
+use crate::eval::value::{Entries, Error, Kind, Result, Type, Value, invalid};
 
 pub const FUNCTIONS: &[Function] = &[
     Function::spreading("yamldecode", &[Text], Any, yamldecode).maybe_null(),
@@ -92,7 +92,7 @@ impl Decoder<'_> {
                 key => _ = entries.insert(SmolStr::new(key), value),
             }
         }
-        Ok(Value::object(entries))
+        Ok(Value::object(entries.into_iter().collect()))
     }
 }
 
@@ -140,7 +140,7 @@ fn write_node(value: &Value, indent: usize, yaml: &mut String, context: &Context
         return Ok(());
     }
     let value = value.closed();
-    let mut keys = value.entries().into_iter().flat_map(BTreeMap::keys);
+    let mut keys = value.entries().into_iter().flat_map(Entries::keys);
     for (at, element) in value.parts().enumerate() {
         yaml.push_str(&" ".repeat(if at > 0 { indent } else { 0 }));
         let inner = match keys.next() {

@@ -1,13 +1,11 @@
 //! The results of `kubectl_path_documents` and `kubectl_file_documents`.
 
-use std::collections::BTreeMap;
-
 use smol_str::SmolStr;
 
 use super::Subject;
 use crate::eval::Attributes;
 use crate::eval::expression::{Context, call};
-use crate::eval::value::{Marks, Type, Value};
+use crate::eval::value::{Entries, Marks, Type, Value};
 
 const SEPARATOR: &str = "\n---";
 
@@ -25,7 +23,7 @@ pub(super) fn manifests(subject: &Subject<'_, '_>) -> Option<Value> {
         let text = call("yamlencode", vec![document.object], &subject.scope.plan.context).ok()?;
         Some((key, text.marked(&document.text.marks)))
     };
-    let entries: BTreeMap<_, _> = read(subject)?.into_iter().map(entry).collect::<Option<_>>()?;
+    let entries: Entries = read(subject)?.into_iter().map(entry).collect::<Option<_>>()?;
     Some(Value::map_of(Type::String, entries))
 }
 
@@ -88,7 +86,7 @@ fn rendered_files(arguments: &Attributes, context: &Context) -> Option<Vec<Value
     let argument = |name: &str| arguments.get(name).filter(|value| !value.is_null());
     let is_plain = argument("disable_template")
         .map_or(Some(false), |flag| flag.convert(&Type::Bool, context).ok()?.as_bool())?;
-    let mut variables = BTreeMap::new();
+    let mut variables = Entries::new();
     for (name, given) in
         ["vars", "sensitive_vars"].into_iter().filter_map(|name| Some((name, argument(name)?)))
     {
@@ -155,7 +153,7 @@ mod tests {
     use crate::workspace::Version;
 
     fn keys_of(content: &str) -> Vec<SmolStr> {
-        let arguments = Attributes::from([("content".into(), Value::string(content))]);
+        let arguments = Attributes::from_iter([("content".into(), Value::string(content))]);
         manifest_keys(
             &arguments,
             &Context::new(Version::CURRENT, "/".into(), Default::default(), None),

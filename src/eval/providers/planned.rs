@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::rc::Rc;
 
-use smol_str::format_smolstr;
+use smol_str::{SmolStr, format_smolstr};
 
 use super::schema::{Schema, parse_type};
 use super::table::Unset;
@@ -29,7 +29,7 @@ pub fn adjust_arguments<'p>(
     Planner { schema: &schema, context: &scope.plan.context, results: &|| Rc::clone(&results) }
         .adjust("", arguments);
     if block.kind() == "resource" && schema.name != "terraform_data" {
-        arguments.values_mut().for_each(|value| *value = value.without_facts());
+        arguments.iter_mut().for_each(|(_, value)| *value = value.without_facts());
     }
 }
 
@@ -42,15 +42,11 @@ struct Planner<'a> {
 impl Planner<'_> {
     /// `prefix` is empty, or the path of a nested block and a dot.
     fn adjust(&self, prefix: &str, arguments: &mut Attributes) {
-        arguments.retain(|name, value| {
-            let path =
-                if prefix.is_empty() { name.clone() } else { format_smolstr!("{prefix}{name}") };
-            let is_kept = !self.is_filled_in(&path, value);
-            if is_kept {
-                *value = self.planned(&path, value);
-            }
-            is_kept
-        });
+        let path = |name: &SmolStr| {
+            if prefix.is_empty() { name.clone() } else { format_smolstr!("{prefix}{name}") }
+        };
+        arguments.retain(|name, value| !self.is_filled_in(&path(name), value));
+        arguments.iter_mut().for_each(|(name, value)| *value = self.planned(&path(name), value));
     }
 
     fn is_filled_in(&self, path: &str, value: &Value) -> bool {

@@ -6,7 +6,6 @@ mod functions;
 mod inputs;
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,7 +14,7 @@ use smol_str::SmolStr;
 use self::file::File;
 use self::inputs::Inputs;
 use super::Attributes;
-use super::value::{Cause, Origin, Type, Value};
+use super::value::{Cause, Entries, Origin, Type, Value};
 use crate::problem::Problem;
 use crate::syntax::{Block, SourceFile};
 use crate::workspace::{Host, ParseFile, Unit};
@@ -133,7 +132,7 @@ impl Config {
     fn merge_over(&mut self, mut parent: Config, is_deep: bool) {
         self.files.splice(..0, parent.files);
         self.inputs.merge_over(parent.inputs, is_deep);
-        parent.attributes.append(&mut self.attributes);
+        parent.attributes.extend(std::mem::take(&mut self.attributes));
         self.attributes = parent.attributes;
         for (name, block) in std::mem::replace(&mut self.extra_arguments, parent.extra_arguments) {
             match self.extra_arguments.iter_mut().find(|(other, _)| *other == name) {
@@ -148,7 +147,7 @@ impl Config {
     fn value(&self) -> Value {
         let source = self.attributes.get("source").map(|it| ("source".into(), it.clone()));
         let unread = ["dependency", "dependencies", "generate", "remote_state", "feature"];
-        let mut entries = BTreeMap::from(unread.map(|name| (name.into(), opaque(name))));
+        let mut entries = Entries::from_iter(unread.map(|name| (name.into(), opaque(name))));
         entries.extend([
             ("locals".into(), Value::object(self.locals.clone())),
             ("inputs".into(), self.inputs.value()),

@@ -2,14 +2,17 @@
 
 use std::cell::OnceCell;
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::rc::Rc;
 
+use litemap::LiteMap;
 use smol_str::SmolStr;
 
 use super::summary::Summary;
 use super::{Kind, Marks, Type, Value};
+
+/// Sorted by key. Most objects are small, and a tree would take several times their memory.
+pub type Entries = LiteMap<SmolStr, Value>;
 
 #[derive(Debug)]
 pub struct Sequence {
@@ -29,7 +32,7 @@ pub enum SequenceKind {
 
 #[derive(Debug)]
 pub struct Mapping {
-    pub entries: BTreeMap<SmolStr, Value>,
+    pub entries: Entries,
     /// For a resource, whose schema tffix does not have: what its other attributes are.
     pub rest: Option<Rc<dyn OtherAttributes>>,
     whole_rest: Option<Value>,
@@ -103,15 +106,15 @@ impl Value {
         sequence(items, SequenceKind::Set, Some(Type::set(element))).marked(&marks)
     }
 
-    pub fn object(entries: BTreeMap<SmolStr, Value>) -> Self {
+    pub fn object(entries: Entries) -> Self {
         mapping(entries, None, None)
     }
 
-    pub fn map_of(element: Type, entries: BTreeMap<SmolStr, Value>) -> Self {
+    pub fn map_of(element: Type, entries: Entries) -> Self {
         mapping(entries, None, Some(Type::map(element)))
     }
 
-    pub fn open_object(entries: BTreeMap<SmolStr, Value>, rest: Rc<dyn OtherAttributes>) -> Self {
+    pub fn open_object(entries: Entries, rest: Rc<dyn OtherAttributes>) -> Self {
         mapping(entries, Some(rest), Some(Type::Any))
     }
 
@@ -137,11 +140,7 @@ fn sequence(items: Vec<Value>, kind: SequenceKind, ty: Option<Type>) -> Value {
     Kind::Sequence(Rc::new(Sequence { items, kind, ty, summary })).into()
 }
 
-fn mapping(
-    entries: BTreeMap<SmolStr, Value>,
-    rest: Option<Rc<dyn OtherAttributes>>,
-    ty: Option<Type>,
-) -> Value {
+fn mapping(entries: Entries, rest: Option<Rc<dyn OtherAttributes>>, ty: Option<Type>) -> Value {
     let whole_rest = rest.as_ref().map(|rest| rest.whole());
     let summary = Summary::around(entries.values().chain(&whole_rest), ty.as_ref());
     let ty = ty.map_or_else(OnceCell::new, OnceCell::from);
@@ -181,7 +180,7 @@ fn write_sort_key(value: &Value, key: &mut String) {
         Kind::Number(number) => _ = write!(key, "{number}"),
         Kind::String(text) => _ = write!(key, "{:?}", text.as_str()),
         Kind::Sequence(_) | Kind::Mapping(_) => {
-            let mut names = value.entries().into_iter().flat_map(BTreeMap::keys);
+            let mut names = value.entries().into_iter().flat_map(Entries::keys);
             key.push('[');
             for part in value.parts() {
                 if let Some(name) = names.next() {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use smol_str::SmolStr;
 
-use super::{Error, Kind, Result, Type, Value, invalid};
+use super::{Entries, Error, Kind, Result, Type, Value, invalid};
 use crate::eval::expression::{Context, evaluate_constant};
 use crate::syntax::{Expr, ExprKind, ObjectItem};
 
@@ -101,10 +101,10 @@ impl Constraint {
         context.spend(self.parts.len() + value.element_count().unwrap_or(0))?;
         let filled = match (&self.ty, &value.kind) {
             (Type::Object(types), Kind::Mapping(_)) => {
-                let mut entries = BTreeMap::new();
+                let mut entries = Entries::with_capacity(types.len());
                 for (name, part) in types.keys().zip(&self.parts) {
                     let attribute = part.filled_attribute(value.entry(name, context)?, context)?;
-                    entries.extend(attribute.map(|attribute| (name.clone(), attribute)));
+                    attribute.and_then(|attribute| entries.insert(name.clone(), attribute));
                 }
                 Value::object(entries)
             }

@@ -19,13 +19,12 @@ mod summary;
 mod types;
 mod unknown;
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use smol_str::SmolStr;
 
 pub use choice::{is_made_up, made_up_key};
-pub use collection::{Mapping, OtherAttributes, Sequence, SequenceKind};
+pub use collection::{Entries, Mapping, OtherAttributes, Sequence, SequenceKind};
 pub use constraint::Constraint;
 pub use equality::{all_in_order, any_of};
 pub use marks::{Assumption, Marks};
@@ -156,12 +155,20 @@ impl Value {
         matches!(&self.kind, Kind::Sequence(sequence) if sequence.kind == SequenceKind::Set)
     }
 
+    pub fn is_map(&self) -> bool {
+        match &self.kind {
+            Kind::Mapping(mapping) => mapping.element().is_some(),
+            Kind::Sequence(_) => false,
+            _ => matches!(self.ty(), Type::Map(_)),
+        }
+    }
+
     /// The elements of a tuple, list or set.
     pub fn items(&self) -> Option<&[Value]> {
         if let Kind::Sequence(sequence) = &self.kind { Some(&sequence.items) } else { None }
     }
 
-    pub fn entries(&self) -> Option<&BTreeMap<SmolStr, Value>> {
+    pub fn entries(&self) -> Option<&Entries> {
         if let Kind::Mapping(mapping) = &self.kind { Some(&mapping.entries) } else { None }
     }
 
@@ -172,7 +179,7 @@ impl Value {
 
     /// How many items or entries it has in sight.
     pub fn element_count(&self) -> Option<usize> {
-        self.items().map(<[_]>::len).or_else(|| self.entries().map(BTreeMap::len))
+        self.items().map(<[_]>::len).or_else(|| self.entries().map(Entries::len))
     }
 
     /// The values directly inside it, with what stands for the rest of an open object.

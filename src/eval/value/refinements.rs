@@ -134,7 +134,9 @@ impl Value {
             Type::Set(element) if length < 2 => {
                 Self::set_of((*element).clone(), elements(&element))
             }
-            Type::Map(element) if length == 0 => Self::map_of((*element).clone(), [].into()),
+            Type::Map(element) if length == 0 => {
+                Self::map_of((*element).clone(), Default::default())
+            }
             _ => return self,
         };
         settled.marked(&self.marks)

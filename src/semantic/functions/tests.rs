@@ -61,7 +61,7 @@ impl<'a> Sample<'a> {
     fn new(function: &'a str, code: String, context: &'a Context) -> Option<Self> {
         context.renew_allowance();
         let unknown = Value::unknown(Type::String, &Origin::unplaced(Cause::Computed, "id"));
-        let names = Value::object([("unknown".into(), unknown)].into());
+        let names = Value::object([("unknown".into(), unknown)].into_iter().collect());
         let list = parse_expression(&format!("[{code}]")).unwrap();
         let arguments = evaluate_with(&list, &names, context).ok()?.items()?.to_vec();
         let result = call(function, arguments.clone(), context).ok()?;

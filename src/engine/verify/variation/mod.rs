@@ -23,7 +23,7 @@ use crate::engine::candidate::Candidate;
 use crate::engine::scenario::{Scenario, Scenarios};
 use crate::eval::{Plan, Results, Scope, Stage, World, covers};
 use crate::rewrite::{Effects, OldKeys, Rekey};
-use crate::workspace::{Address, BlockId, Deployment, ModuleId, Tree};
+use crate::workspace::{Address, BlockId, Declaration, Deployment, ModuleId, Target, Tree};
 
 /// The inputs tried for each starting point of a module: fewer where each takes more work.
 const FEWEST_TRIES: usize = 12;
@@ -97,11 +97,20 @@ fn vary_from(
         simulation(edit, &InputValues::new(), Results::Distinct),
     );
     let mut instances = BTreeMap::new();
-    today.top().for_each_scope(&mut |scope| {
+    let (above, mut waiting) =
+        (edit.before.modules_above(modules.iter().copied()), vec![today.top()]);
+    while let Some(scope) = waiting.pop() {
         if modules.contains(&scope.module().id) {
             instances.entry(scope.module().id).or_insert(scope);
         }
-    });
+        if instances.len() == modules.len() {
+            break;
+        }
+        let leads_there = |call: &&Declaration| matches!(scope.target(call), Target::Module(id) if above.contains(&id));
+        let calls = scope.module().declarations_of("module").filter(leads_there);
+        waiting
+            .extend(Vec::from_iter(calls.flat_map(|call| scope.children(call))).into_iter().rev());
+    }
     let vary = |&id: &ModuleId| {
         let deployment = match id == scenario.root().module {
             true => scenario.deployment.clone(),

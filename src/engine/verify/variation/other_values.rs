@@ -1,11 +1,9 @@
 //! Values near a given one that a variable's type also allows.
 
-use std::collections::BTreeMap;
-
 use smol_str::SmolStr;
 
 use crate::eval::example_value;
-use crate::eval::value::{Stands, Type, Value};
+use crate::eval::value::{Entries, Stands, Type, Value};
 
 /// How far into a value the changes go, and how many attributes of an object they try.
 const DEEPEST: usize = 3;
@@ -41,7 +39,7 @@ pub fn overlapping(
             same_kind(value, [own, std::slice::from_ref(first)].concat())
         }
         _ => {
-            let (own, (key, first)) = (value.entries()?, other.entries()?.first_key_value()?);
+            let (own, (key, first)) = (value.entries()?, other.entries()?.first()?);
             let mut entries = own.clone();
             entries.insert(key.clone(), own.values().next().map_or_else(|| first.clone(), unlike));
             Value::object(entries)
@@ -156,7 +154,7 @@ impl Others<'_> {
         }
     }
 
-    fn of_mapping(&mut self, entries: &BTreeMap<SmolStr, Value>, ty: &Type) {
+    fn of_mapping(&mut self, entries: &Entries, ty: &Type) {
         let with = |key: &str, value: Option<Value>| {
             let mut entries = entries.clone();
             match value {
@@ -172,9 +170,9 @@ impl Others<'_> {
             }
         }
         if let Type::Map(element) = ty {
-            let Some((key, first)) = entries.first_key_value() else { return };
+            let Some((key, first)) = entries.first() else { return };
             self.add("loses an element", with(key, None), false);
-            self.add("is empty", Value::object(BTreeMap::new()), false);
+            self.add("is empty", Value::object(Entries::new()), false);
             return self.within("[*]", first, element, |first| with(key, Some(first)));
         }
         for (name, value) in entries.iter().take(MOST_ATTRIBUTES) {

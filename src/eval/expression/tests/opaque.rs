@@ -23,7 +23,7 @@ impl OtherAttributes for Computed {
 fn outcome(text: &str, version: Version) -> String {
     let unknown = |name, ty, cause| (name, Value::unknown(ty, &Origin::unplaced(cause, name)));
     let id = unknown("id", Type::String, Cause::Computed);
-    let configured = [("name".into(), Value::string("web"))].into();
+    let configured = [("name".into(), Value::string("web"))].into_iter().collect();
     let names = [
         ("resource", Value::open_object(configured, Rc::new(Computed(id.1.clone())))),
         id,
