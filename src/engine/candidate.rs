@@ -20,7 +20,7 @@ use crate::rewrite::{Attempt, Decline, OldKeys, Proposal, add_new};
 use crate::workspace::{ModuleId, Tree};
 
 /// What the codemods have to say about one finding.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Answer {
     /// Best first.
     pub candidates: Vec<Candidate>,

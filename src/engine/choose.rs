@@ -70,13 +70,19 @@ impl Verifier<'_> {
             return blame(formatting, "another needs the state");
         }
         let edited_tree = EditedTree::on(self.tree).with(&merged)?;
-        let findings_after = self.detect(&edited_tree);
+        let repairs: BTreeSet<usize> =
+            candidates.iter().flat_map(|(_, it)| &it.repairs).copied().collect();
+        let mut findings_after = self.detect(&edited_tree, |it| repairs.contains(it));
         let unrepaired = candidates.iter().filter(|(key, candidate)| {
             !self.unrepaired(key, candidate, &findings_after).is_empty()
         });
         let unrepaired: Vec<FindingKey> = unrepaired.map(|(key, _)| key.clone()).collect();
-        if !unrepaired.is_empty() || !self.new_failures(&findings_after).is_empty() {
+        if !unrepaired.is_empty() {
             return blame(unrepaired, STILL_FAILS);
+        }
+        findings_after.extend(self.detect(&edited_tree, |it| !repairs.contains(it)));
+        if !self.new_failures(&findings_after).is_empty() {
+            return blame(Vec::new(), STILL_FAILS);
         }
         let plain: Vec<Candidate> =
             candidates.iter().map(|(_, candidate)| candidate.clone()).collect();
@@ -180,8 +186,11 @@ impl Verifier<'_> {
         candidate: Candidate,
         budget: (usize, &mut usize),
     ) -> Result<VerifiedFixes, String> {
-        let findings_after = self.detect(edited_tree);
+        let mut findings_after = self.detect(edited_tree, |it| candidate.repairs.contains(it));
         let mut open = self.unrepaired(key, &candidate, &findings_after);
+        if open.is_empty() {
+            findings_after.extend(self.detect(edited_tree, |it| !candidate.repairs.contains(it)));
+        }
         open.extend(self.new_failures(&findings_after));
         if let Some((_, next)) = open.first() {
             let log = Log::of(self.tree, key);
@@ -227,7 +236,12 @@ impl Verifier<'_> {
         })
     }
 
-    fn detect(&self, edited_tree: &EditedTree) -> FindingsByScenario {
+    /// In those of the scenarios that the edits reach which `is_wanted` picks.
+    fn detect(
+        &self,
+        edited_tree: &EditedTree,
+        is_wanted: impl Fn(&usize) -> bool + Sync,
+    ) -> FindingsByScenario {
         let findings = |index: usize| {
             (
                 index,
@@ -237,6 +251,7 @@ impl Verifier<'_> {
         self.scenarios
             .reaching(&edited_tree.tree, edited_tree.paths())
             .into_par_iter()
+            .filter(&is_wanted)
             .map(findings)
             .collect()
     }

@@ -114,14 +114,16 @@ impl Planner<'_> {
 
     fn can_apply(&self, target: &str, failing: &Failing) -> bool {
         let awaited = self.graph.awaited_by([without_keys(target)].iter());
-        !awaited.into_iter().any(|address| failing.contains_key(address))
+        !awaited.addresses().any(|address| failing.contains_key(&address))
     }
 
     fn apply(&mut self, targets: &[String]) {
         let named = Targets::from_iter(targets.iter().map(|target| without_keys(target)));
         let awaited = self.graph.awaited_by(named.iter());
-        let awaited = self.graph.managed.iter().filter(|it| awaited.contains(it.as_str()));
-        self.applied.extend(awaited.filter(|it| !named.contains(*it)).chain(targets).cloned());
+        let awaited = self.graph.managed.iter().filter(|it| awaited.nodes.contains(it));
+        let awaited = awaited.map(|&node| self.graph.address(node));
+        self.applied
+            .extend(awaited.filter(|it| !named.contains(it)).chain(targets.iter().cloned()));
     }
 
     /// As few targets as apply all of `targets`.

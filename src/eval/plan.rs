@@ -338,7 +338,7 @@ impl<'p> Scope<'p> {
     }
 
     fn builtin(self, root: &str, name: &str) -> Result<Value> {
-        let top = &self.plan.context.working_dir;
+        let top = self.plan.context.working_dir();
         match (root, name) {
             ("path", "module") => {
                 Ok(Value::string(relative_path(&self.module().dir, top).to_string_lossy()))

@@ -5,6 +5,7 @@
 
 use std::cell::RefCell;
 use std::hash::{BuildHasher, Hash};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::thread::LocalKey;
 
@@ -17,28 +18,30 @@ use crate::syntax::{Expr, Step};
 
 /// Less work than this is cheaper to do again.
 const LEAST_WORK: usize = 100;
-/// A cache that holds the results of more work than this starts afresh.
-const MOST_WORK: usize = 1_000_000;
+/// When a cache has taken the results of this much work, it drops those that it held before and
+/// has not been asked for since.
+const WORK_PER_GENERATION: usize = 600_000;
 const MOST_RESULTS_OF_ONE_EXPRESSION: usize = 64;
 
 pub struct Cache<K, V> {
-    entries: FxHashMap<K, V>,
+    recent: FxHashMap<K, V>,
+    older: FxHashMap<K, V>,
     work: usize,
 }
 
 impl<K, V> Default for Cache<K, V> {
     fn default() -> Self {
-        Self { entries: FxHashMap::default(), work: 0 }
+        Self { recent: FxHashMap::default(), older: FxHashMap::default(), work: 0 }
     }
 }
 
 impl<K: Eq + Hash, V> Cache<K, V> {
     fn make_room(&mut self, work: usize) -> &mut FxHashMap<K, V> {
         self.work += work;
-        if self.work > MOST_WORK {
-            *self = Self { work, ..Self::default() };
+        if self.work > WORK_PER_GENERATION {
+            (self.older, self.work) = (std::mem::take(&mut self.recent), work);
         }
-        &mut self.entries
+        &mut self.recent
     }
 }
 
@@ -51,13 +54,18 @@ pub fn by_text<T: Clone>(
     context: &Context,
     compute: impl FnOnce() -> Result<T>,
 ) -> Result<T> {
-    if let Some((result, work)) = cache.with_borrow(|it| it.entries.get(text).cloned()) {
+    if let Some((result, work)) = cache.with_borrow(|it| it.recent.get(text).cloned()) {
         return context.spend(work).map(|()| result);
     }
-    let start = context.work_done();
-    let (result, work) = (compute()?, context.work_done() - start);
+    let (key, (result, work)) = match cache.with_borrow_mut(|it| it.older.remove_entry(text)) {
+        Some((key, (result, work))) => context.spend(work).map(|()| (key, (result, work)))?,
+        None => {
+            let start = context.work_done();
+            (text.into(), (compute()?, context.work_done() - start))
+        }
+    };
     let entry = (result.clone(), work);
-    cache.with_borrow_mut(|it| it.make_room(work + text.len() / 16).insert(text.into(), entry));
+    cache.with_borrow_mut(|it| it.make_room(work + text.len() / 16).insert(key, entry));
     Ok(result)
 }
 
@@ -66,6 +74,8 @@ struct Evaluation {
     code: SmolStr,
     /// What it read, in order, each by its number. Nothing stands for an error.
     reads: Vec<(usize, Option<Value>)>,
+    /// Where it has looked for files, if it has.
+    working_dir: Option<PathBuf>,
     result: Result<Value>,
     /// Without that of its reads.
     work: usize,
@@ -86,17 +96,27 @@ fn earlier(
     context: &Context,
     read: &mut dyn FnMut(usize) -> Option<Result<Value>>,
 ) -> Option<Result<Value>> {
-    let all = EVALUATIONS.with_borrow(|it| it.entries.get(&key(code, context)).cloned())?;
+    let key = key(code, context);
+    let [recent, older] =
+        EVALUATIONS.with_borrow(|it| [&it.recent, &it.older].map(|all| all.get(&key).cloned()));
     let mut is_same = |(number, then): &(usize, Option<Value>)| match (read(*number), then) {
         (Some(Ok(now)), Some(then)) => now.is_identical(then),
         (Some(Err(Error::Invalid(_))), None) => true,
         _ => false,
     };
-    let found = all.iter().rev().find(|it| it.reads.iter().all(&mut is_same) && it.code == code)?;
+    let mut fits = |it: &&Rc<Evaluation>| {
+        it.working_dir.as_ref().is_none_or(|dir| dir.as_os_str() == context.working_dir())
+            && it.reads.iter().all(&mut is_same)
+            && it.code == code
+    };
+    let found = recent.as_ref().and_then(|all| all.iter().rev().find(&mut fits)).or_else(|| {
+        let found = older.as_ref()?.iter().rev().find(&mut fits);
+        found.inspect(|&found| keep(Rc::clone(found), context))
+    })?;
     Some(context.spend(found.work).and_then(|()| found.result.clone()))
 }
 
-fn keep(evaluation: Evaluation, context: &Context) {
+fn keep(evaluation: Rc<Evaluation>, context: &Context) {
     if matches!(evaluation.result, Err(Error::Limit(_))) {
         return;
     }
@@ -107,7 +127,7 @@ fn keep(evaluation: Evaluation, context: &Context) {
         if all.len() == MOST_RESULTS_OF_ONE_EXPRESSION {
             all.remove(0);
         }
-        all.push(Rc::new(evaluation));
+        all.push(evaluation);
     });
 }
 
@@ -125,7 +145,8 @@ pub fn by_value(
     let (result, work) = (compute(), context.work_done() - start);
     if work >= LEAST_WORK {
         let reads = vec![(0, Some(value.clone()))];
-        keep(Evaluation { code: code.into(), reads, result: result.clone(), work }, context);
+        let (code, result) = (code.into(), result.clone());
+        keep(Rc::new(Evaluation { code, reads, working_dir: None, result, work }), context);
     }
     result
 }
@@ -138,17 +159,19 @@ pub fn evaluate_once(expr: &Expr, code: &str, environment: &dyn Environment) -> 
         expr.free_references(&mut |_, root, steps| all.push((root, steps)));
         all
     });
-    let mut values = FxHashMap::default();
+    let mut values = Vec::new();
     let mut read = |number: usize| {
         let &(root, steps) = references.get(number)?;
         let resolve = || environment.resolve(root, steps).map(|(value, _)| value);
-        Some(values.entry(number).or_insert_with(resolve).clone())
+        values.resize(references.len(), None);
+        Some(values[number].get_or_insert_with(resolve).clone())
     };
     if let Some(result) = earlier(code, context, &mut read) {
         return result;
     }
     let (recorder, start) =
         (Recorder { environment, log: RefCell::default() }, context.work_done());
+    let earlier_reads = context.working_dir_reads();
     let result = evaluate(expr, &recorder, &Bindings::default());
     let log = recorder.log.into_inner();
     let work = context.work_done() - start - log.work;
@@ -159,7 +182,11 @@ pub fn evaluate_once(expr: &Expr, code: &str, environment: &dyn Environment) -> 
             read => Some((*numbers.get(&root)?, read.ok().map(|(value, _)| value))),
         };
         if let Some(reads) = log.reads.into_iter().map(numbered).collect() {
-            keep(Evaluation { code: code.into(), reads, result: result.clone(), work }, context);
+            let has_read_files =
+                context.working_dir_reads() - earlier_reads > log.working_dir_reads;
+            let working_dir = has_read_files.then(|| context.working_dir().to_owned());
+            let (code, result) = (code.into(), result.clone());
+            keep(Rc::new(Evaluation { code, reads, working_dir, result, work }), context);
         }
     }
     result
@@ -175,7 +202,9 @@ struct Log {
     /// A reference is known by where its first name is in memory.
     reads: Vec<(*const u8, Result<(Value, usize)>)>,
     places: FxHashMap<*const u8, usize>,
+    /// Of the references, which is not that of the expression itself.
     work: usize,
+    working_dir_reads: usize,
 }
 
 impl Environment for Recorder<'_> {
@@ -184,9 +213,11 @@ impl Environment for Recorder<'_> {
         if let Some(&place) = log.places.get(&root.as_ptr()) {
             return log.reads[place].1.clone();
         }
-        let start = self.context().work_done();
+        let (start, earlier_reads) =
+            (self.context().work_done(), self.context().working_dir_reads());
         let (read, place) = (self.environment.resolve(root, steps), log.reads.len());
         log.work += self.context().work_done() - start;
+        log.working_dir_reads += self.context().working_dir_reads() - earlier_reads;
         log.places.insert(root.as_ptr(), place);
         log.reads.push((root.as_ptr(), read.clone()));
         read

@@ -172,7 +172,7 @@ pub fn known_string<'p>(
 /// Providers take a path from the root's folder.
 pub fn resolved(scope: Scope<'_>, name: &str) -> PathBuf {
     let mut path = PathBuf::new();
-    for part in scope.plan.context.working_dir.join(name).components() {
+    for part in scope.plan.context.working_dir().join(name).components() {
         match part {
             Component::ParentDir => drop(path.pop()),
             other => path.push(other),

@@ -1,5 +1,7 @@
 //! Finds the values that a module cannot be planned without as a map or an object.
 
+use std::cell::RefCell;
+
 use super::evaluation::always_evaluated;
 use super::path::PathStep;
 use super::upstream::Upstream;
@@ -14,9 +16,21 @@ type Path = Vec<PathStep>;
 /// map or an object.
 pub fn is_needed_as_mapping(node: &BoundExpr<'_>, left_out: usize) -> bool {
     let Some(wanted) = path(node, left_out) else { return false };
-    let search = Search { wanted: &wanted };
-    node.module().declarations().iter().any(|block| search.in_block(node, block))
+    let [_, PathStep::Key(name), ..] = &wanted[..] else { return false };
+    let search = Search { wanted: &wanted, name };
+    let find =
+        || node.module().declarations_mentioning(name).any(|block| search.in_block(node, block));
+    let answers = node.scope.studied(Answers::default);
+    let known = answers.0.borrow().iter().find(|(path, _)| *path == wanted).map(|(_, it)| *it);
+    known.unwrap_or_else(|| {
+        let is_needed = find();
+        answers.0.borrow_mut().push((wanted.clone(), is_needed));
+        is_needed
+    })
 }
+
+#[derive(Default)]
+struct Answers(RefCell<Vec<(Path, bool)>>);
 
 fn path(node: &BoundExpr<'_>, left_out: usize) -> Option<Path> {
     let (upstream, steps) = Upstream::of(node)?;
@@ -39,6 +53,8 @@ fn path(node: &BoundExpr<'_>, left_out: usize) -> Option<Path> {
 /// Goes only through what is evaluated whenever the wanted value exists.
 struct Search<'a> {
     wanted: &'a Path,
+    /// Of its variable or local.
+    name: &'a str,
 }
 
 impl Search<'_> {
@@ -51,7 +67,9 @@ impl Search<'_> {
             Some((meta, all)) if *meta == Meta::Count || !self.is_in_element_of(all) => {
                 self.in_expr(all)
             }
-            _ => block.arguments().into_iter().any(|it| self.in_expr(&near.scope.node(it))),
+            _ => block.arguments().into_iter().map(|it| near.scope.node(it)).any(|it| {
+                (repetition.is_some() || it.text().contains(self.name)) && self.in_expr(&it)
+            }),
         }
     }
 

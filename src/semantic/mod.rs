@@ -25,7 +25,7 @@ pub use evaluation::always_evaluated;
 pub use flow::*;
 pub use fuel::Fuel;
 pub use functions::Functions;
-pub use graph::{Graph, ModuleGraph};
+pub use graph::{CodeHash, Edges, Graph, ModuleGraph, NodeSet};
 pub use mappings::is_needed_as_mapping;
 pub use own_call::OwnCall;
 pub use static_type::{Defaults, StaticType, TypeKind};

@@ -1,8 +1,9 @@
 //! The files of one folder, indexed by what they declare.
 
+use std::any::Any;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHasher};
 use smol_str::SmolStr;
@@ -33,6 +34,7 @@ pub struct Module {
     pub(super) test_files: OnceLock<Vec<(PathBuf, String)>>,
     by_address: OnceLock<FxHashMap<String, usize>>,
     by_mention: OnceLock<FxHashMap<SmolStr, Vec<usize>>>,
+    studies: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
     /// Places in `files`, in the order of their own paths.
     by_path: Vec<u32>,
     /// Each is a place in `files`, then in that file's blocks, then in that block's attributes.
@@ -80,6 +82,7 @@ impl Module {
             test_files: OnceLock::new(),
             by_address: OnceLock::new(),
             by_mention: OnceLock::new(),
+            studies: Mutex::default(),
             by_path: (0..files.len() as u32).collect(),
             locals: FxHashMap::default(),
         };
@@ -183,6 +186,16 @@ impl Module {
         let [file, block, attribute] = self.locals.get(name)?.map(|place| place as usize);
         let file = &self.files[file];
         Some(Argument { file, attribute: &file.body.blocks[block].body.attributes[attribute] })
+    }
+
+    /// What a later stage works out from this version of the module alone, once.
+    pub fn studied<T: Any + Send + Sync>(&self, study: impl FnOnce() -> T) -> Arc<T> {
+        let mut studies = self.studies.lock().unwrap_or_else(PoisonError::into_inner);
+        studies.iter().find_map(|it| Arc::clone(it).downcast().ok()).unwrap_or_else(|| {
+            let found = Arc::new(study());
+            studies.push(Arc::<T>::clone(&found));
+            found
+        })
     }
 
     /// The `provider` blocks for which Terraform refuses `count`, `for_each` and `depends_on` on

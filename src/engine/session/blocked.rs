@@ -45,6 +45,7 @@ impl Session<'_> {
             statuses: statuses.to_vec(),
             holding_back: false,
             unsafe_findings: BTreeSet::new(),
+            answers: Default::default(),
             ..*self
         };
         fork.fix_all();

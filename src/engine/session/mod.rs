@@ -3,7 +3,7 @@
 mod blocked;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use rayon::prelude::*;
 
@@ -45,6 +45,7 @@ pub fn run(group: &Group, options: &Options, observer: &dyn Observer) -> Outcome
         statuses,
         holding_back: false,
         unsafe_findings: BTreeSet::new(),
+        answers: Default::default(),
     };
     session.tracker.record(session.statuses.iter().enumerate());
     session.fix_within_reach();
@@ -83,6 +84,8 @@ struct Session<'a> {
     holding_back: bool,
     /// Findings that wait until unsafe fixes are worked out.
     unsafe_findings: BTreeSet<FindingKey>,
+    /// The codemods are asked only once about each version of the tree.
+    answers: (Weak<Tree>, BTreeMap<FindingKey, Answer>),
 }
 
 /// Findings whose first candidates reach the same scenarios.
@@ -197,19 +200,37 @@ impl Session<'_> {
         batches
     }
 
-    fn answers(&self) -> BTreeMap<FindingKey, Answer> {
+    fn answers(&mut self) -> BTreeMap<FindingKey, Answer> {
+        let version = Arc::downgrade(&self.edited_tree.tree);
+        if !self.answers.0.ptr_eq(&version) {
+            self.answers = (version, BTreeMap::new());
+        }
         let is_open = |key: &&FindingKey| {
             (self.options.preventive || !key.latent)
                 && self.tracker.is_open(key)
                 && !self.unsafe_findings.contains(key)
         };
         let open = |(scenario, status): (usize, &ScenarioStatus)| {
-            let keys: BTreeSet<FindingKey> =
-                status.findings.diagnostics.keys().filter(is_open).cloned().collect();
+            let keys: BTreeSet<FindingKey> = status
+                .findings
+                .diagnostics
+                .keys()
+                .filter(is_open)
+                .filter(|key| !self.answers.1.contains_key(key))
+                .cloned()
+                .collect();
             (!keys.is_empty()).then_some((scenario, keys))
         };
         let wanted = self.statuses.iter().enumerate().filter_map(open).collect();
-        candidate::ask_codemods(&self.edited_tree.tree, &self.scenarios.all, &wanted, self.options)
+        let mut new = candidate::ask_codemods(
+            &self.edited_tree.tree,
+            &self.scenarios.all,
+            &wanted,
+            self.options,
+        );
+        self.answers.1.append(&mut new);
+        let open = self.answers.1.iter().filter(|(key, _)| is_open(key));
+        open.map(|(key, answer)| (key.clone(), answer.clone())).collect()
     }
 
     fn apply(&mut self, results: Vec<Result<VerifiedFixes, Rejection>>) {
@@ -236,7 +257,9 @@ impl Session<'_> {
             }
         }
         // Each file has been parsed in its verification.
-        if let Ok(edited_tree) = self.edited_tree.with_files(&changes) {
+        if !changed.is_empty()
+            && let Ok(edited_tree) = self.edited_tree.with_files(&changes)
+        {
             self.edited_tree = edited_tree;
         }
     }

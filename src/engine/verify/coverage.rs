@@ -232,7 +232,7 @@ impl Coverage<'_> {
             for block in scope.module().declarations() {
                 let address = scope.static_address(block);
                 let holds = |id: &&BlockId| {
-                    self.impact.addresses_of(id).any(|inner| crate::eval::covers(&address, inner))
+                    self.impact.addresses_of(id).any(|inner| crate::eval::covers(&address, &inner))
                 };
                 is_open |= self.blocks.iter().any(holds) && !scope.expansion(block).is_exact();
             }

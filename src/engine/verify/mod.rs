@@ -5,6 +5,7 @@
 
 mod chain;
 mod changed_nodes;
+mod closure;
 mod comparison;
 mod copies;
 mod coverage;
@@ -19,6 +20,8 @@ mod variation;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -130,17 +133,15 @@ impl Verifier<'_> {
             ScenarioCheck { edit, scenario, original: self.original, deployed_at }
         };
         let reached = self.scenarios.reaching_modules(before, edited.iter().copied());
-        let compared: Vec<_> =
-            reached.into_par_iter().map(|it| Ok((it, check(it).compare(&edited)?))).collect();
-        // In order, so that the same error is always the first.
-        let compared: Vec<_> = compared.into_iter().collect::<Result<_, String>>()?;
+        let reached = Vec::from_iter(reached);
+        let compared = in_order_until_error(&reached, |&it| Ok((it, check(it).compare(&edited)?)))?;
         // Only by itself does a candidate show that such a risk is its own.
         if candidates.len() > 1
             && let Some(why) = compared.iter().find_map(|(_, it)| it.first_doubt())
         {
             return Err(why.clone());
         }
-        let variation = &variation::vary(edit, &edited, self.scenarios);
+        let variation = &variation::vary(edit, &edited, self.scenarios, &compared);
         let conclude = |(index, compared): &(usize, Compared)| {
             Ok((*index, check(*index).conclude(compared, variation)?))
         };
@@ -186,6 +187,19 @@ impl Verifier<'_> {
         }
         Ok(Verification { consequences: all, differing, deployed_at })
     }
+}
+
+/// In parallel. The error is always the first, and what comes after one is not started.
+fn in_order_until_error<T: Sync, U: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> Result<U, String> + Sync,
+) -> Result<Vec<U>, String> {
+    let first_error = AtomicUsize::new(usize::MAX);
+    let each = |(position, item)| {
+        let result = (position < first_error.load(Relaxed)).then(|| work(item))?;
+        Some(result.inspect_err(|_| _ = first_error.fetch_min(position, Relaxed)))
+    };
+    Vec::from_par_iter(items.par_iter().enumerate().filter_map(each)).into_iter().collect()
 }
 
 impl Edit<'_> {

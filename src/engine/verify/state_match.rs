@@ -11,6 +11,7 @@ use super::scenario_check::ScenarioCheck;
 use crate::eval::value::Value;
 use crate::eval::{Inputs, Plan, Scope, Stage, World};
 use crate::rewrite::Risk;
+use crate::semantic::NodeSet;
 use crate::workspace::{Address, BlockId, Declaration, State};
 
 /// What speaks against trusting the moves of `blocks` that `comparison` found with `state`.
@@ -117,7 +118,7 @@ fn other_input(
 
 fn for_each_resource<'p>(
     plan: &'p Plan,
-    among: &BTreeSet<&str>,
+    among: &NodeSet<'_>,
     visit: &mut impl FnMut(Scope<'p>, &'p Declaration),
 ) {
     plan.top().for_each_scope(&mut |scope| {

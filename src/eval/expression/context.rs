@@ -2,12 +2,12 @@
 
 use std::cell::{Cell, RefCell};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use crate::eval::value::{Error, Result, Value};
+use crate::eval::value::{Error, Kind, Result, Value};
 use crate::workspace::{Host, Version};
 
 /// A unit of work is about that of building one value.
@@ -30,7 +30,8 @@ pub struct Context {
     /// Its inputs are not those that anybody has given.
     pub is_latent: bool,
     /// The folder that relative paths start from.
-    pub working_dir: PathBuf,
+    working_dir: PathBuf,
+    working_dir_reads: Cell<usize>,
     pub host: Host,
     /// Set in a simulated apply, where nothing is apply-time: whether placeholders are reversed.
     pub simulation: Option<bool>,
@@ -51,7 +52,7 @@ impl Context {
         host: Host,
         simulation: Option<bool>,
     ) -> Self {
-        let identity = (version, working_dir.as_os_str(), host.identity(), simulation);
+        let identity = (version, host.identity(), simulation);
         Self {
             identity: BuildHasherDefault::<DefaultHasher>::new().hash_one(identity),
             work_done_once: Cell::new(0),
@@ -60,6 +61,7 @@ impl Context {
             is_latent: false,
             is_first_plan: simulation.is_none(),
             working_dir,
+            working_dir_reads: Cell::new(0),
             host,
             simulation,
             work: Cell::new(0),
@@ -70,7 +72,17 @@ impl Context {
         }
     }
 
-    /// Equal for contexts in which an expression gives the same for the same references.
+    /// Each use is counted: what makes none gives the same in every root.
+    pub fn working_dir(&self) -> &Path {
+        self.working_dir_reads.update(|reads| reads + 1);
+        &self.working_dir
+    }
+
+    pub fn working_dir_reads(&self) -> usize {
+        self.working_dir_reads.get()
+    }
+
+    /// Equal for contexts in which an expression gives the same for the same references and files.
     pub fn identity(&self) -> impl Hash {
         (self.identity, self.is_first_plan, self.is_latent)
     }
@@ -123,6 +135,13 @@ impl Context {
     /// Builds one value of a nest with `inner`, within all the limits.
     pub fn nested(&self, inner: impl FnOnce() -> Result<Value>) -> Result<Value> {
         let value = counted(&self.nesting, MOST_NESTING, inner)?;
+        match &value.kind {
+            Kind::Bool(_) | Kind::Number(_) => return self.spend(1).map(|()| value),
+            Kind::String(text) if text.len() <= LONGEST_STRING => {
+                return self.spend(1).map(|()| value);
+            }
+            _ => {}
+        }
         if value.size() > LARGEST_VALUE {
             return Err(Error::Limit("a value is too large"));
         } else if value.depth() > DEEPEST_VALUE {

@@ -1,7 +1,8 @@
 //! `for` expressions.
 
-use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 
+use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::traversal::order_assumed;
@@ -12,7 +13,8 @@ use crate::syntax::{Expr, For, ForClause};
 impl Evaluator<'_> {
     pub(super) fn for_expression(&self, each: &For, bindings: &Bindings) -> Result<Value> {
         let mut items = Vec::new();
-        let mut groups = BTreeMap::<SmolStr, Vec<Value>>::new();
+        let mut entries = FxHashMap::<SmolStr, Value>::default();
+        let mut groups = FxHashMap::<SmolStr, Vec<Value>>::default();
         let condition = each.condition.as_ref();
         let shape = self.iterate(&each.clause, condition, bindings, |shape, bindings| {
             let Some(key) = &each.key else {
@@ -21,19 +23,19 @@ impl Evaluator<'_> {
             };
             if let Some(key) = shape.key(&self.value(key, bindings)?, self.context)? {
                 let value = self.value(&each.value, bindings)?;
-                let group = groups.entry(key).or_default();
-                if !each.groups && !group.is_empty() {
+                if each.groups {
+                    groups.entry(key).or_default().push(value);
+                } else if let Entry::Vacant(entry) = entries.entry(key) {
+                    entry.insert(value);
+                } else {
                     return Err(invalid("two elements have the same key"));
                 }
-                group.push(value);
             }
             Ok(())
         })?;
-        let entries = groups.into_iter().filter_map(|(key, mut group)| {
-            Some((key, if each.groups { Value::tuple(group) } else { group.pop()? }))
-        });
+        let groups = groups.into_iter().map(|(key, group)| (key, Value::tuple(group)));
         Ok(shape.finish(match each.key {
-            Some(_) => Value::object(entries.collect()),
+            Some(_) => Value::object(entries.into_iter().chain(groups).collect()),
             None => Value::tuple(items),
         }))
     }

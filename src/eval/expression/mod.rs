@@ -3,6 +3,7 @@
 mod attempt;
 mod conditional;
 mod context;
+mod invariant;
 mod iteration;
 mod operator;
 mod template;
@@ -10,7 +11,7 @@ mod template;
 mod tests;
 mod traversal;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use smol_str::SmolStr;
@@ -19,8 +20,8 @@ pub use context::Context;
 
 pub use super::functions::call;
 use super::value::{
-    Assumption, Constraint, Entries, Marks, Origin, Result, Type, Value, invalid, made_up_key,
-    unknown_from,
+    Assumption, Constraint, Entries, Kind, Marks, Origin, Result, Type, Value, invalid,
+    made_up_key, unknown_from,
 };
 use crate::syntax::{Call, Expr, ExprKind, ForClause, ObjectItem, Step};
 
@@ -47,12 +48,18 @@ pub struct Bindings(Option<Rc<Binding>>);
 struct Binding {
     name: SmolStr,
     value: Value,
+    /// One more than that of `outer`.
+    depth: usize,
     outer: Bindings,
 }
 
 impl Bindings {
     pub fn with(&self, name: SmolStr, value: Value) -> Self {
-        Self(Some(Rc::new(Binding { name, value, outer: self.clone() })))
+        Self(Some(Rc::new(Binding { name, value, depth: self.depth() + 1, outer: self.clone() })))
+    }
+
+    fn depth(&self) -> usize {
+        self.0.as_ref().map_or(0, |innermost| innermost.depth)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -60,8 +67,12 @@ impl Bindings {
     }
 
     pub fn get(&self, name: &str) -> Option<&Value> {
+        Some(&self.find(name)?.value)
+    }
+
+    fn find(&self, name: &str) -> Option<&Binding> {
         let mut bindings = std::iter::successors(self.0.as_deref(), |it| it.outer.0.as_deref());
-        bindings.find(|binding| binding.name == name).map(|binding| &binding.value)
+        bindings.find(|binding| binding.name == name)
     }
 }
 
@@ -116,11 +127,15 @@ struct Evaluator<'a> {
     context: &'a Context,
     /// Something opaque that decides whether what was last evaluated fails in the real plan.
     risk: RefCell<Option<Rc<Origin>>>,
+    /// The least depth of a binding that the call at hand has read.
+    outermost_read: Cell<usize>,
+    invariants: RefCell<Vec<invariant::Invariant>>,
 }
 
 impl<'a> Evaluator<'a> {
     fn new(environment: &'a dyn Environment) -> Self {
-        Self { environment, context: environment.context(), risk: RefCell::default() }
+        let (risk, outermost_read, invariants) = Default::default();
+        Self { environment, context: environment.context(), risk, outermost_read, invariants }
     }
 
     fn value(&self, expr: &Expr, bindings: &Bindings) -> Result<Value> {
@@ -135,23 +150,34 @@ impl<'a> Evaluator<'a> {
             ExprKind::Object(items) => self.object(items, bindings),
             ExprKind::Name(name) => self.reference(name, &[], bindings),
             ExprKind::Traversal(base, steps) => self.traversal(base, steps, bindings),
-            ExprKind::Call(call) => self.call(call, bindings),
+            ExprKind::Call(call) => {
+                self.once_if_invariant(expr, bindings, || self.call(call, bindings))
+            }
             ExprKind::Unary(operator, operand) => self.unary(*operator, operand, bindings),
             ExprKind::Binary(operator, operands) => self.binary(*operator, operands, bindings),
             ExprKind::Conditional(parts) => self.conditional(parts, bindings),
-            ExprKind::For(each) => self.for_expression(each, bindings),
+            ExprKind::For(each) => {
+                self.once_if_invariant(expr, bindings, || self.for_expression(each, bindings))
+            }
         })
     }
 
     fn values(&self, exprs: &[Expr], bindings: &Bindings) -> Result<Vec<Value>> {
-        exprs.iter().map(|expr| self.value(expr, bindings)).collect()
+        let mut values = Vec::with_capacity(exprs.len());
+        for expr in exprs {
+            values.push(self.value(expr, bindings)?);
+        }
+        Ok(values)
     }
 
     fn object(&self, items: &[ObjectItem], bindings: &Bindings) -> Result<Value> {
         let mut shape = Shape::default();
         let mut entries = Vec::with_capacity(items.len());
         for item in items {
-            let key = shape.key(&self.value(&item.key, bindings)?, self.context)?;
+            let key = match &item.key.kind {
+                ExprKind::String(name) => self.context.spend(1).map(|()| Some(name.clone()))?,
+                _ => shape.key(&self.value(&item.key, bindings)?, self.context)?,
+            };
             let value = self.value(&item.value, bindings)?;
             entries.extend(key.map(|key| (key, value)));
         }
@@ -212,7 +238,10 @@ impl Shape {
             self.apply_time.push(key);
             return Ok(None);
         }
-        Ok(Some(key.as_str().ok_or_else(|| invalid("a key must be a string"))?.into()))
+        match key.kind {
+            Kind::String(name) => Ok(Some(name)),
+            _ => Err(invalid("a key must be a string")),
+        }
     }
 
     pub fn finish(self, collection: Value) -> Value {

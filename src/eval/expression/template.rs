@@ -4,12 +4,17 @@ use super::{Bindings, Context, Evaluator};
 use crate::eval::value::{Marks, Result, Type, Value, invalid, unknown_from};
 use crate::syntax::{TemplateFor, TemplatePart};
 
+const USUAL_LENGTH: usize = 128;
+
 impl Evaluator<'_> {
     pub(super) fn template(&self, parts: &[TemplatePart], bindings: &Bindings) -> Result<Value> {
         let mut text = Text::default();
         for part in parts {
             let value = match part {
-                TemplatePart::Literal(literal) => Value::string(literal.clone()),
+                TemplatePart::Literal(literal) => {
+                    text.push_known(literal, self.context)?;
+                    continue;
+                }
                 TemplatePart::Interpolation(expr) => self.value(expr, bindings)?,
                 TemplatePart::If(directive) => {
                     self.choose(self.value(&directive.condition, bindings)?, |truth| {
@@ -54,9 +59,14 @@ impl Text {
             return Ok(());
         }
         let text = part.as_str().ok_or_else(|| invalid("only a string can be interpolated"))?;
+        self.push_known(text, context)
+    }
+
+    fn push_known(&mut self, text: &str, context: &Context) -> Result<()> {
         if self.unknown.is_empty() {
             context.allow_string(self.start.len() + text.len())?;
-            context.spend(part.size())?;
+            context.spend(Value::size_of_text(text))?;
+            self.start.reserve(text.len().max(USUAL_LENGTH.saturating_sub(self.start.len())));
             self.start.push_str(text);
         }
         Ok(())

@@ -13,7 +13,7 @@ impl Evaluator<'_> {
     ) -> Result<Value> {
         match &base.kind {
             ExprKind::Name(root) => self.reference(root, steps, bindings),
-            _ => self.follow(self.value(base, bindings)?, steps, bindings),
+            _ => self.follow(&self.value(base, bindings)?, steps, bindings),
         }
     }
 
@@ -23,17 +23,27 @@ impl Evaluator<'_> {
         steps: &[Step],
         bindings: &Bindings,
     ) -> Result<Value> {
-        let (start, taken) = match bindings.get(root) {
-            Some(value) => (value.clone(), 0),
-            None => self.environment.resolve(root, steps)?,
-        };
+        if let Some(binding) = bindings.find(root) {
+            self.outermost_read.update(|depth| depth.min(binding.depth));
+            return self.follow(&binding.value, steps, bindings);
+        }
+        let (start, taken) = self.environment.resolve(root, steps)?;
         if steps.iter().take(taken).any(|step| step.attribute().is_none()) {
             self.note_risk(&start);
         }
-        self.follow(start, steps.get(taken..).unwrap_or_default(), bindings)
+        match steps.get(taken..).unwrap_or_default() {
+            [] => Ok(start),
+            rest => self.follow(&start, rest, bindings),
+        }
     }
 
-    fn follow(&self, mut value: Value, mut steps: &[Step], bindings: &Bindings) -> Result<Value> {
+    fn follow(&self, mut start: &Value, mut steps: &[Step], bindings: &Bindings) -> Result<Value> {
+        while let [step, later @ ..] = steps
+            && let Some(inner) = step.attribute().and_then(|name| start.plain_attribute(name))
+        {
+            (start, steps) = (inner, later);
+        }
+        let mut value = start.clone();
         while let [step, later @ ..] = steps {
             steps = later;
             self.note_risk(&value);
@@ -67,7 +77,7 @@ impl Evaluator<'_> {
 
     fn splat(&self, source: Value, steps: &[Step], bindings: &Bindings) -> Result<Value> {
         let source = source.unmasked();
-        let each = |item: &Value| self.follow(item.clone(), steps, bindings);
+        let each = |item: &Value| self.follow(item, steps, bindings);
         let mut marks = source.marks.clone();
         let result = match &source.kind {
             Kind::Null(ty) if ty.is_sequence() => Err(invalid("a null list cannot be splatted")),

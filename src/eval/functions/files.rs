@@ -80,7 +80,7 @@ fn path_value(path: &Path) -> Value {
 }
 
 fn located(arguments: &Arguments) -> Result<PathBuf> {
-    Ok(arguments.context.working_dir.join(arguments.text(0)?))
+    Ok(arguments.context.working_dir().join(arguments.text(0)?))
 }
 
 fn read(arguments: &Arguments) -> Result<Option<Contents>> {
@@ -104,7 +104,7 @@ fn of_file(arguments: &Arguments, encode: fn(&[u8]) -> Value) -> Result<Value> {
 /// Whether a path is one in the tree, and not of whichever machine runs the plan.
 fn is_portable(arguments: &Arguments) -> Result<bool> {
     let path = Path::new(arguments.text(0)?);
-    let in_tree = path.is_relative() || path.starts_with(&arguments.context.working_dir);
+    let in_tree = path.is_relative() || path.starts_with(arguments.context.working_dir());
     Ok(in_tree && !path.starts_with("~") && !arguments[0].holds_placeholder())
 }
 

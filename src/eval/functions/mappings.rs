@@ -32,13 +32,15 @@ fn keys(arguments: &Arguments) -> Result<Value> {
     let tuple_of = |names: Vec<&SmolStr>| {
         Value::tuple(names.into_iter().cloned().map(Value::string).collect())
     };
-    let keys = match (mapping.entries(), mapping.ty()) {
-        (Some(entries), Type::Map(_)) => list_of_texts(entries.keys().cloned()),
-        (Some(entries), _) => tuple_of(entries.keys().collect()),
-        (None, Type::Object(types)) if !mapping.is_null() => tuple_of(types.keys().collect()),
-        (None, Type::Map(_)) => return Ok(mapping.retyped(Type::list(Type::String))),
-        (None, Type::Any) if !mapping.is_chameleon() => return Ok(mapping),
-        _ => return Err(invalid("a map is required")),
+    let keys = match mapping.entries() {
+        Some(entries) if mapping.is_map() => list_of_texts(entries.keys().cloned()),
+        Some(entries) => tuple_of(entries.keys().collect()),
+        None => match mapping.ty() {
+            Type::Object(types) if !mapping.is_null() => tuple_of(types.keys().collect()),
+            Type::Map(_) => return Ok(mapping.retyped(Type::list(Type::String))),
+            Type::Any if !mapping.is_chameleon() => return Ok(mapping),
+            _ => return Err(invalid("a map is required")),
+        },
     };
     arguments.context.spend(keys.size())?;
     Ok(keys.marked(&mapping.marks))
@@ -48,8 +50,8 @@ fn values(arguments: &Arguments) -> Result<Value> {
     arguments.entries(0)?;
     let mapping = arguments[0].closed();
     let elements = mapping.parts().cloned().collect();
-    let values = match mapping.ty() {
-        Type::Map(element) => Value::list_of((*element).clone(), elements),
+    let values = match mapping.is_map().then(|| mapping.ty()) {
+        Some(Type::Map(element)) => Value::list_of((*element).clone(), elements),
         _ => Value::tuple(elements),
     };
     Ok(values.marked(&mapping.marks))

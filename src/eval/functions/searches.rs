@@ -38,8 +38,24 @@ fn contains(arguments: &Arguments) -> Result<Value> {
         _ if wanted.as_str().is_some() && sequence.is_wholly_known() => {
             Value::bool(items(sequence)?.iter().any(|it| it.as_str() == wanted.as_str()))
         }
-        _ => any_of(items(sequence)?.iter().map(|element| element.equals(wanted, context)))
-            .marked(&sequence.marks),
+        _ => {
+            // One opaque verdict says as much as many.
+            let mut has_opaque = false;
+            let verdicts = items(sequence)?.iter().filter_map(|element| {
+                let is_opaque = element.opaque_origin().or(wanted.opaque_origin()).is_some();
+                if has_opaque
+                    && is_opaque
+                    && !element.holds_apply_time()
+                    && !wanted.holds_apply_time()
+                {
+                    return None;
+                }
+                let verdict = element.equals(wanted, context);
+                has_opaque |= verdict.opaque_origin().is_some();
+                Some(verdict)
+            });
+            any_of(verdicts).marked(&sequence.marks)
+        }
     };
     Ok(found.marked(&Marks::within(arguments.values)))
 }

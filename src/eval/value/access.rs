@@ -1,8 +1,6 @@
 //! Taking an element out of a value.
 
-use smol_str::format_smolstr;
-
-use super::{Error, Kind, Result, Type, Value, invalid, is_made_up, unknown_from};
+use super::{Kind, Result, Type, Value, invalid, is_made_up, unknown_from};
 use crate::eval::expression::Context;
 
 impl Value {
@@ -18,8 +16,12 @@ impl Value {
             _ if self.is_chameleon() => Value::derived("", [self, &Value::string(name)], context),
             _ => None,
         };
-        let missing = || Error::Invalid(format_smolstr!("there is no attribute `{name}`"));
-        self.marks.carry(found.ok_or_else(missing))
+        self.marks.carry(found.ok_or_else(|| invalid("there is no such attribute")))
+    }
+
+    /// The same, where it is there to be borrowed and takes on no mark.
+    pub fn plain_attribute(&self, name: &str) -> Option<&Value> {
+        self.entries().filter(|_| self.marks.is_empty())?.get(name)
     }
 
     /// `self[key]`

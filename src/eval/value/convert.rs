@@ -1,7 +1,6 @@
 //! Conversion of a value to a type.
 
-use std::collections::BTreeMap;
-
+use litemap::LiteMap;
 use smol_str::{SmolStr, ToSmolStr, format_smolstr};
 
 use super::{Error, Kind, Result, Type, Value, invalid, unknown_from};
@@ -91,7 +90,7 @@ impl Value {
 
     fn converted_to_object(
         &self,
-        types: &BTreeMap<SmolStr, Type>,
+        types: &LiteMap<SmolStr, Type>,
         context: &Context,
     ) -> Result<Value> {
         let attributes = types.iter().map(|(name, ty)| {

@@ -6,6 +6,12 @@ use crate::eval::expression::Context;
 impl Value {
     /// `self == other`
     pub fn equals(&self, other: &Value, context: &Context) -> Value {
+        if let (Kind::String(a), Kind::String(b)) = (&self.kind, &other.kind)
+            && self.marks.is_empty()
+            && other.marks.is_empty()
+        {
+            return Value::bool(a == b);
+        }
         let verdict = match (self.as_unknown(), other.as_unknown()) {
             (None, None) => known_equal(self, other, context),
             (Some(_), None) => unknown_equals_known(self, other, context),

@@ -40,6 +40,10 @@ impl Marks {
         marks
     }
 
+    pub fn is_empty(&self) -> bool {
+        !self.sensitive && !self.secret && self.assumed.is_none()
+    }
+
     pub fn is_doubtful(&self) -> bool {
         self.assumed.as_ref().is_some_and(|assumption| assumption.doubtful)
     }

@@ -75,7 +75,7 @@ impl Value {
         let mut summary = match &self.kind {
             Kind::Bool(_) | Kind::Number(_) | Kind::Null(Type::Any) => plain(1),
             Kind::Null(ty) => Summary::of_type(ty),
-            Kind::String(text) => plain(1 + (text.len() / BYTES_PER_VALUE) as u32),
+            Kind::String(text) => plain(Self::size_of_text(text) as u32),
             Kind::Sequence(sequence) => sequence.summary,
             Kind::Mapping(mapping) => mapping.summary,
             Kind::Unknown(unknown) => unknown.summary,
@@ -91,6 +91,10 @@ impl Value {
     /// The work that it takes to visit every part. Constant time.
     pub fn size(&self) -> usize {
         self.summary().size as usize
+    }
+
+    pub fn size_of_text(text: &str) -> usize {
+        1 + text.len() / BYTES_PER_VALUE
     }
 
     pub fn depth(&self) -> usize {

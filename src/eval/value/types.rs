@@ -1,9 +1,9 @@
 //! Types, and the one that several have in common.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use litemap::LiteMap;
 use smol_str::SmolStr;
 
 use super::Value;
@@ -24,10 +24,10 @@ pub enum Type {
 
 /// Those of an object. Factories declare hundreds, and each unknown of the type needs their size.
 #[derive(Debug)]
-pub struct AttributeTypes(BTreeMap<SmolStr, Type>, pub(super) OnceCell<Summary>);
+pub struct AttributeTypes(LiteMap<SmolStr, Type>, pub(super) OnceCell<Summary>);
 
 impl std::ops::Deref for AttributeTypes {
-    type Target = BTreeMap<SmolStr, Type>;
+    type Target = LiteMap<SmolStr, Type>;
 
     fn deref(&self) -> &Self::Target {
         &self.0

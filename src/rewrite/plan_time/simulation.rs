@@ -3,6 +3,7 @@
 //! Placeholders stand for the apply-time values. That shows what the real ones would give only if
 //! nothing on the way looks inside them, which a [`SimulationCheck`] establishes.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::deriver::planned;
@@ -65,24 +66,27 @@ impl<'a, 'p> SimulationCheck<'a, 'p> {
         }
         let mut parts = Vec::new();
         let mut templates: Vec<&Expr> = Vec::new();
-        node.expr.walk(&mut |expr, _| {
+        node.expr.walk(&mut |expr, enclosing| {
             if matches!(expr.kind, ExprKind::Template(_)) {
                 templates.push(expr);
             }
             parts.push((
                 expr,
+                enclosing.last().map(|&clause| std::ptr::from_ref(clause)),
                 in_string || templates.iter().any(|text| text.span.contains(expr.span)),
             ));
             true
         });
-        for (expr, in_string) in parts {
-            let iterations = || node.descend(expr);
+        let mut by_clause = BTreeMap::<_, OnceCell<Vec<BoundExpr<'p>>>>::new();
+        for (expr, clause, in_string) in parts {
+            let known = &*by_clause.entry(clause).or_default();
+            let iterations = || known.get_or_init(|| node.descend(expr));
             let is_apply_time = |inner: &'p Expr| {
                 iterations().iter().any(|iteration| iteration.child(inner).holds_apply_time())
             };
             match (&expr.kind, expr.as_plain_call()) {
                 _ if expr.as_reference().is_some() => {
-                    self.follow(&iterations().pop().unwrap_or_else(|| node.child(expr)), in_string)
+                    self.follow(&iterations().last().unwrap_or(node).child(expr), in_string)
                 }
                 // A wildcard or a last dot cannot be in an identifier.
                 (ExprKind::Call(_), Some((function, [_, pattern, ..])))

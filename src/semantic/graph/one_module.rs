@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::nodes::Graph;
+use super::module_nodes::ModuleNodes;
+use super::nodes::{Graph, NodeSet};
 use crate::eval::{Reference, Referent, Scope};
 use crate::workspace::{Declaration, Module};
 
@@ -19,10 +20,7 @@ pub struct ModuleGraph {
 }
 
 /// Some blocks, and the locals that are made from them.
-pub struct Dependencies<'g> {
-    graph: &'g Graph,
-    nodes: FxHashSet<usize>,
-}
+pub struct Dependencies<'g>(NodeSet<'g>);
 
 impl ModuleGraph {
     pub fn of(module: &Module) -> Self {
@@ -31,11 +29,9 @@ impl ModuleGraph {
             <(FxHashMap<_, Vec<_>>, FxHashMap<_, Vec<_>>)>::default();
         let locals = module.declarations_of("locals").flat_map(Declaration::arguments);
         for local in locals.filter_map(|local| graph.place(&format!("local.{}", local.name()))) {
-            graph.waits_for[local]
-                .iter()
-                .for_each(|&it| read_by.entry(it).or_default().push(local));
+            graph.waits_for.from(local).for_each(|it| read_by.entry(it).or_default().push(local));
         }
-        for &(user, provider) in &graph.provider_edges {
+        for &(user, provider) in &ModuleNodes::of(module).provider_edges {
             providers.entry(user).or_default().push(provider);
         }
         let calls = module.declarations_of("module");
@@ -52,11 +48,11 @@ impl ModuleGraph {
     pub fn calls_awaited_by(&self, block: &Declaration) -> FxHashSet<usize> {
         let next = |node: usize| {
             let providers = self.providers.get(&node).into_iter().flatten();
-            self.graph.waits_for[node].iter().chain(providers).copied()
+            self.graph.waits_for.from(node).chain(providers.copied())
         };
         let first = self.graph.place(&block.address()).into_iter().flat_map(next);
-        let upstream = Graph::reached(first, next);
-        upstream.iter().filter_map(|node| self.calls.get(node).copied()).collect()
+        let upstream = self.graph.reached(first, next);
+        upstream.nodes.iter().filter_map(|node| self.calls.get(node).copied()).collect()
     }
 
     pub fn with_locals<'a>(
@@ -65,7 +61,7 @@ impl ModuleGraph {
     ) -> Dependencies<'_> {
         let first = blocks.into_iter().filter_map(|block| self.graph.place(&block.address()));
         let next = |node: usize| self.read_by.get(&node).into_iter().flatten().copied();
-        Dependencies { graph: &self.graph, nodes: Graph::reached(first, next) }
+        Dependencies(self.graph.reached(first, next))
     }
 }
 
@@ -78,7 +74,7 @@ impl Dependencies<'_> {
                 Referent::Block(block) => block.address(),
                 Referent::Builtin(..) | Referent::Undeclared => return false,
             };
-            self.graph.place(&address).is_some_and(|node| self.nodes.contains(&node))
+            self.0.contains(&address)
         })
     }
 }

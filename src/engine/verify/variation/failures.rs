@@ -11,7 +11,21 @@ use crate::workspace::{Argument, Declaration, Target};
 /// The addresses of the blocks and locals that fail, among those that `is_wanted` picks in the
 /// module calls that it picks.
 pub fn failing(plan: &Plan, is_wanted: &dyn Fn(&str) -> bool) -> BTreeSet<String> {
-    let (mut found, mut waiting) = (BTreeSet::new(), vec![plan.top()]);
+    let mut found = BTreeSet::new();
+    any_failing(plan, is_wanted, &mut |address| {
+        found.insert(address.to_owned());
+        false
+    });
+    found
+}
+
+/// Whether `counts` holds for one of them. No more is evaluated than it takes to tell.
+pub fn any_failing(
+    plan: &Plan,
+    is_wanted: &dyn Fn(&str) -> bool,
+    counts: &mut dyn FnMut(&str) -> bool,
+) -> bool {
+    let mut waiting = vec![plan.top()];
     while let Some(scope) = waiting.pop() {
         let mut address = scope.static_prefix();
         let prefix = address.len();
@@ -21,7 +35,9 @@ pub fn failing(plan: &Plan, is_wanted: &dyn Fn(&str) -> bool) -> BTreeSet<String
                 address.truncate(prefix);
                 block.write_address(&mut address);
                 if is_wanted(&address) {
-                    found.extend(fails(scope, block, is_wanted).then(|| address.clone()));
+                    if fails(scope, block, is_wanted) && counts(&address) {
+                        return true;
+                    }
                     waiting.extend(
                         (block.kind() == "module")
                             .then(|| scope.children(block))
@@ -35,11 +51,13 @@ pub fn failing(plan: &Plan, is_wanted: &dyn Fn(&str) -> bool) -> BTreeSet<String
                 address.truncate(prefix);
                 address.extend(["local.", local.name()]);
                 let fails = || scope.local(&local.attribute.name).is_ok() && plan.has_failed(local);
-                found.extend((is_wanted(&address) && fails()).then(|| address.clone()));
+                if is_wanted(&address) && fails() && counts(&address) {
+                    return true;
+                }
             }
         }
     }
-    found
+    false
 }
 
 fn fails<'p>(scope: Scope<'p>, block: &'p Declaration, is_wanted: &dyn Fn(&str) -> bool) -> bool {

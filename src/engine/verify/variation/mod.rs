@@ -9,16 +9,18 @@ mod inputs;
 mod other_values;
 mod relevant;
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rayon::prelude::*;
 
-use self::failures::failing;
+use self::failures::{any_failing, failing};
 use self::inputs::{InputValues, Variables};
 use super::Edit;
 use super::comparison::{Comparison, Purpose, compare_with};
 use super::impact::Impact;
+use super::scenario_check::Compared;
 use crate::engine::candidate::Candidate;
 use crate::engine::scenario::{Scenario, Scenarios};
 use crate::eval::{Plan, Results, Scope, Stage, World, covers};
@@ -75,20 +77,28 @@ impl Variation {
 }
 
 /// Each of `edited` starts from the inputs that the first scenario to reach it gives it.
-pub fn vary(edit: &Edit<'_>, edited: &BTreeSet<ModuleId>, scenarios: &Scenarios) -> Variation {
+pub fn vary(
+    edit: &Edit<'_>,
+    edited: &BTreeSet<ModuleId>,
+    scenarios: &Scenarios,
+    compared: &[(usize, Compared)],
+) -> Variation {
     let mut by_scenario = BTreeMap::<usize, BTreeSet<ModuleId>>::new();
     for &module in edited {
         if let Some(&first) = scenarios.reaching_modules(edit.before, [module]).first() {
             by_scenario.entry(first).or_default().insert(module);
         }
     }
-    let each = |(&index, modules)| vary_from(edit, &scenarios.all[index], modules);
-    Variation(by_scenario.par_iter().flat_map_iter(each).collect())
+    let each = |(index, compared): &(usize, Compared)| {
+        Some(vary_from(edit, &scenarios.all[*index], &compared.impact, by_scenario.get(index)?))
+    };
+    Variation(compared.par_iter().filter_map(each).flatten_iter().collect())
 }
 
 fn vary_from(
     edit: &Edit<'_>,
     scenario: &Scenario,
+    impact_on_root: &Impact,
     modules: &BTreeSet<ModuleId>,
 ) -> Vec<(ModuleId, Varied)> {
     let today = Plan::new(
@@ -112,7 +122,8 @@ fn vary_from(
             .extend(Vec::from_iter(calls.flat_map(|call| scope.children(call))).into_iter().rev());
     }
     let vary = |&id: &ModuleId| {
-        let deployment = match id == scenario.root().module {
+        let is_root = id == scenario.root().module;
+        let deployment = match is_root {
             true => scenario.deployment.clone(),
             false => Deployment::of_module(edit.before.module(id), scenario.root().version),
         };
@@ -121,7 +132,7 @@ fn vary_from(
             &deployment,
             simulation(edit, &InputValues::new(), Results::Distinct),
         );
-        let impact = Impact::of(edit, &deployment.root);
+        let impact = if is_root { impact_on_root } else { &Impact::of(edit, &deployment.root) };
         let mut run = VariationRun {
             edit,
             deployment,
@@ -143,7 +154,7 @@ fn simulation(edit: &Edit<'_>, inputs: &InputValues, results: Results) -> World 
 struct VariationRun<'a> {
     edit: &'a Edit<'a>,
     deployment: Deployment,
-    impact: Impact,
+    impact: &'a Impact,
     varied: Varied,
     /// The addresses, without keys, of the declared blocks that had an instance.
     seen: BTreeSet<String>,
@@ -162,6 +173,8 @@ enum Keys {
 /// further failures count.
 struct StartingPoint {
     before: Plan,
+    /// Whether the old code fails at an address, for those that have been asked about.
+    failures: RefCell<BTreeMap<String, bool>>,
     failing_after: BTreeSet<String>,
     /// How many blocks have instances that cannot be told.
     unverified: usize,
@@ -172,7 +185,7 @@ struct StartingPoint {
 impl VariationRun<'_> {
     fn run(&mut self, today: Scope<'_>) {
         let (id, Edit { before, after, .. }) = (today.module().id, self.edit);
-        let relevant = relevant::variables(before.module(id), after.module(id), &self.impact);
+        let relevant = relevant::variables(before.module(id), after.module(id), self.impact);
         let variables = Variables::new(today, &relevant);
         let (mut first, is_rekeyed) = (None, !self.edit.effects.rekeys.is_empty());
         for inputs in variables.starting_points() {
@@ -246,7 +259,7 @@ impl VariationRun<'_> {
             );
         }
         let before = Plan::new(self.edit.before, &self.deployment, world);
-        let compared = compare_with(&before, self.edit, &self.impact, Purpose::Variation);
+        let compared = compare_with(&before, self.edit, self.impact, Purpose::Variation);
         let (comparison, after) = match compared {
             Ok(compared) => compared,
             Err(why) => {
@@ -263,8 +276,14 @@ impl VariationRun<'_> {
         let successors =
             comparison.pairs.into_iter().map(|pair| (pair.deployed_at, pair.to)).collect();
         let failing_after = failing(&after, &|address| self.impact.changes_value(address));
-        let start = StartingPoint { before, failing_after, unverified, successors };
-        today.is_none_or(|today| today.works(&start.before, &self.impact)).then_some(start)
+        let start = StartingPoint {
+            before,
+            failures: RefCell::default(),
+            failing_after,
+            unverified,
+            successors,
+        };
+        today.is_none_or(|today| today.works(&start.before, self.impact)).then_some(start)
     }
 
     fn compare_in(&mut self, start: &StartingPoint, world: World, change: &str, keys: Keys) {
@@ -275,7 +294,7 @@ impl VariationRun<'_> {
         if self.is_plainly_the_same(start, &before) {
             return;
         }
-        let compared = compare_with(&before, self.edit, &self.impact, Purpose::Variation);
+        let compared = compare_with(&before, self.edit, self.impact, Purpose::Variation);
         let difference = match &compared {
             Err(why) => Some(why.clone()),
             Ok((comparison, after)) => {
@@ -288,7 +307,7 @@ impl VariationRun<'_> {
             }
         };
         match (difference, compared) {
-            (Some(why), _) if start.works(&before, &self.impact) => {
+            (Some(why), _) if start.works(&before, self.impact) => {
                 self.differs(format!("{change}, {why}."))
             }
             (None, Ok((comparison, _))) => self.note_keys(&comparison),
@@ -346,7 +365,7 @@ impl VariationRun<'_> {
         for Rekey { block, .. } in &self.edit.effects.rekeys {
             let mut addresses =
                 self.impact.addresses_of(block).filter(|it| self.impact.changes_value(it));
-            if addresses.any(|it| self.varied.difference.is_some() || !self.seen.contains(it)) {
+            if addresses.any(|it| self.varied.difference.is_some() || !self.seen.contains(&it)) {
                 self.varied.rekeyed.insert(block.clone());
             }
         }
@@ -357,6 +376,16 @@ impl VariationRun<'_> {
 const REPEATED: &str = "When two objects share an attribute that is not known to be unique";
 
 impl StartingPoint {
+    fn has_failure(&self, failed: &str) -> bool {
+        let leads_there = |address: &str| {
+            covers(address, failed)
+                || address.strip_prefix(failed).is_some_and(|it| it.starts_with(".var."))
+        };
+        let mut known = self.failures.borrow_mut();
+        let find = || any_failing(&self.before, &leads_there, &mut |address| address == failed);
+        *known.entry(failed.to_owned()).or_insert_with(find)
+    }
+
     /// Whether the old code works in `plan`, as far as it does here.
     fn works(&self, plan: &Plan, impact: &Impact) -> bool {
         let (here, there) = (&self.before.world, &plan.world);
@@ -366,15 +395,7 @@ impl StartingPoint {
         let changed = impact.made_from(others.map(|(name, _)| name.as_str()));
         let may_differ = |address: &str| here.results != there.results || changed.include(address);
         let fails_here_too = |is_wanted: &dyn Fn(&str) -> bool| {
-            let failing_there = failing(plan, is_wanted);
-            let leads_there = |address: &str| {
-                let is_input = |call: &str| {
-                    address.strip_prefix(call).is_some_and(|it| it.starts_with(".var."))
-                };
-                failing_there.iter().any(|it| covers(address, it) || is_input(it))
-            };
-            failing_there.is_empty()
-                || failing_there.is_subset(&failing(&self.before, &leads_there))
+            !any_failing(plan, is_wanted, &mut |failed| !self.has_failure(failed))
         };
         // A failure is likeliest near the edit.
         fails_here_too(&|it| may_differ(it) && impact.changes_value(it))
