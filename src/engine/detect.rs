@@ -141,7 +141,10 @@ pub fn for_each_finding<'p>(
         }
     };
     if scenario.is_real() || options.preventive {
-        plan.top().for_each_scope(&mut check)
+        plan.top().for_each_scope_among(
+            &|it| modules.as_ref().is_none_or(|all| all.contains(&it.id)),
+            &mut check,
+        )
     } else {
         check(plan.top())
     }

@@ -52,10 +52,13 @@ impl HelperKind {
         // A name that was taken got a number.
         let name = name.trim_end_matches(|last: char| last.is_ascii_digit()).trim_end_matches('_');
         self.row().0.iter().find_map(|form| {
-            let (prefix, suffix) = form.split_once('*')?;
-            match suffix.strip_suffix('*') {
-                Some(infix) => Some(name.rsplit_once(infix)?.0),
-                None => name.strip_prefix(prefix)?.strip_suffix(suffix),
+            match (form.strip_prefix('*'), form.strip_suffix('*')) {
+                (Some(_), Some(start)) => {
+                    let infix = &start[1..];
+                    Some(name.contains(infix).then(|| name.rsplit_once(infix))??.0)
+                }
+                (Some(suffix), None) => name.strip_suffix(suffix),
+                (None, prefix) => name.strip_prefix(prefix?),
             }
         })
     }

@@ -15,7 +15,7 @@ use super::expression::{Bindings, Context, Environment};
 use super::providers::Schema;
 use super::reference::{Referent, attribute_read};
 use super::results::OtherResults;
-use super::value::{Assumption, Error, Result, Type, Value};
+use super::value::{Assumption, Error, Result, Type, Value, invalid};
 use super::{BoundExpr, Inputs, Stage, World};
 use crate::syntax::{Attribute, Location, Step};
 use crate::workspace::{
@@ -306,9 +306,24 @@ impl<'p> Scope<'p> {
 
     /// Visits this scope and every one below it, callers first.
     pub fn for_each_scope(self, visit: &mut impl FnMut(Scope<'p>)) {
+        self.for_each_scope_among(&|_| true, visit);
+    }
+
+    /// The same, but a module that calls none is left out, unexpanded, unless `is_wanted` picks it.
+    pub fn for_each_scope_among(
+        self,
+        is_wanted: &dyn Fn(&Module) -> bool,
+        visit: &mut impl FnMut(Scope<'p>),
+    ) {
         visit(self);
         for call in self.module().declarations_of("module") {
-            self.children(call).into_iter().for_each(|child| child.for_each_scope(visit));
+            let Target::Module(called) = self.target(call) else { continue };
+            let called = self.plan.tree.module(called);
+            if is_wanted(called) || called.declarations_of("module").next().is_some() {
+                self.children(call)
+                    .into_iter()
+                    .for_each(|it| it.for_each_scope_among(is_wanted, visit));
+            }
         }
     }
 
@@ -324,8 +339,9 @@ impl<'p> Scope<'p> {
     }
 
     pub fn local(self, name: &SmolStr) -> Result<Value> {
-        let local = self.module().local(name).ok_or_else(|| undeclared("local"))?;
-        self.memoised(Slot::Local(name.clone()), || Ok(self.node(local).value_or_opaque()))
+        self.memoised(Slot::Local(name.clone()), || {
+            Ok(self.node(self.module().local(name).ok_or_else(undeclared)?).value_or_opaque())
+        })
     }
 
     pub(super) fn memoised(
@@ -352,7 +368,7 @@ impl<'p> Scope<'p> {
                 })
             }
             ("terraform" | "tofu", "applying") => Ok(Value::bool(false)),
-            _ => Err(undeclared("name")),
+            _ => Err(undeclared()),
         }
     }
 }
@@ -369,7 +385,7 @@ impl Environment for Scope<'_> {
                 attribute_read(block, &steps[taken..]),
             ),
             Referent::Builtin(root, name) => self.builtin(root, name),
-            Referent::Undeclared => Err(undeclared("name")),
+            Referent::Undeclared => Err(undeclared()),
         };
         Ok((value?, taken))
     }
@@ -379,6 +395,6 @@ impl Environment for Scope<'_> {
     }
 }
 
-pub(super) fn undeclared(what: &str) -> Error {
-    Error::Invalid(format!("undeclared {what}").into())
+pub(super) fn undeclared() -> Error {
+    invalid("it is not declared")
 }

@@ -13,9 +13,8 @@ use crate::workspace::Declaration;
 
 impl<'p> Scope<'p> {
     pub fn variable(self, name: &SmolStr) -> Result<Value> {
-        let variable =
-            self.module().declaration("variable", &[name]).ok_or_else(|| undeclared("variable"))?;
         self.memoised(Slot::Variable(name.clone()), || {
+            let variable = self.module().declaration("variable", &[name]).ok_or_else(undeclared)?;
             let value = self.admitted(variable);
             Ok(if variable.flag("sensitive") == Some(true) { value.sensitive() } else { value })
         })

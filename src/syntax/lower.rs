@@ -4,20 +4,30 @@ use hcl_edit::expr::{self as hcl, Expression, TraversalOperator};
 use hcl_edit::structure::{self, BlockLabel, Structure};
 use hcl_edit::template::{Directive, Element};
 use hcl_edit::{Decorated, Ident};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use smol_str::SmolStr;
 
 use super::literal::{template_literals, unquote};
-use super::skeleton::Skeleton;
+use super::skeleton::{ALREADY_SET, Skeleton};
 use super::*;
 
 type Lowered<T> = Result<T, SyntaxError>;
 type Literals = std::vec::IntoIter<SmolStr>;
 
 impl Skeleton<'_> {
-    pub fn body(&self, body: &structure::Body) -> Lowered<Body> {
-        let count = body.attributes().count();
-        let mut attributes = Vec::with_capacity(count);
+    /// `brace` is the offset of the one that opens it.
+    pub fn body(&self, body: &structure::Body, brace: Option<u32>) -> Lowered<Body> {
+        let (count, plain_lines) = (body.attributes().count(), self.plain_lines(brace));
+        let mut attributes = Vec::with_capacity(count + plain_lines.len());
         let mut blocks = Vec::with_capacity(body.len() - count);
+        for (name, value) in plain_lines {
+            let span = Span::new(name.span.start, extent(value).end);
+            attributes.push(Attribute {
+                name: self.text(name).into(),
+                span,
+                value: self.plain(value)?,
+            });
+        }
         for item in body {
             match item {
                 Structure::Attribute(attribute) => {
@@ -28,6 +38,11 @@ impl Skeleton<'_> {
                 Structure::Block(block) => blocks.push(self.block(block)?),
             }
         }
+        attributes.sort_by_key(|attribute| attribute.span.start);
+        let mut names = FxHashSet::with_capacity_and_hasher(attributes.len(), FxBuildHasher);
+        if let Some(again) = attributes.iter().find(|attribute| !names.insert(&attribute.name)) {
+            return Err(SyntaxError::new(again.span.start, ALREADY_SET));
+        }
         Ok(Body { attributes: attributes.into(), blocks: blocks.into() })
     }
 
@@ -37,12 +52,13 @@ impl Skeleton<'_> {
             BlockLabel::String(text) => unquote(self.source, self.span_of(text)),
         })?;
         let brace = self.tokens_of(block).iter().find(|token| token.kind == TokenKind::OpenBrace);
+        let open_brace = brace.map_or(0, |token| token.span.start);
         Ok(Block {
             kind: self.name(&block.ident)?,
             labels,
             span: self.span_of(block),
-            open_brace: brace.map_or(0, |token| token.span.start),
-            body: self.body(&block.body)?,
+            open_brace,
+            body: self.body(&block.body, Some(open_brace))?,
         })
     }
 
@@ -50,24 +66,18 @@ impl Skeleton<'_> {
         let tokens = self.tokens_of(expression);
         let span = extent(tokens);
         let kind = match expression {
-            Expression::Null(_) => ExprKind::Null,
-            Expression::Bool(value) => ExprKind::Bool(**value),
             Expression::Number(_) => self.number(tokens)?,
-            Expression::Variable(_) if tokens[0].kind == TokenKind::Identifier => {
-                self.reference(tokens, &[])?
-            }
-            Expression::Variable(_) | Expression::String(_) | Expression::HeredocTemplate(_) => {
-                ExprKind::String(match self.text(tokens[0]) {
-                    "\"" => unquote(self.source, span)?,
-                    _ => self.literals(tokens)?.next().unwrap_or_default(),
-                })
-            }
+            Expression::Null(_)
+            | Expression::Bool(_)
+            | Expression::Variable(_)
+            | Expression::String(_)
+            | Expression::HeredocTemplate(_) => return self.plain(tokens),
             Expression::StringTemplate(template) => match template.as_single_element() {
                 Some(Element::Interpolation(only)) => ExprKind::Wrapped(self.boxed(&only.expr)?),
                 _ => ExprKind::Template(self.parts(template, &mut self.literals(tokens)?)?),
             },
             Expression::Array(items) if tokens[0].kind == TokenKind::OpenBrace => {
-                self.object(items)?
+                self.object(items, span.start)?
             }
             Expression::Array(items) => {
                 ExprKind::Tuple(exactly(items.iter(), |item| self.expression(item))?)
@@ -96,6 +106,20 @@ impl Skeleton<'_> {
                     ExprKind::Traversal(self.boxed(&traversal.expr)?, steps)
                 }
             },
+        };
+        Ok(Expr { span, kind })
+    }
+
+    /// A literal, a string with nothing interpolated, or a name and its attribute steps.
+    fn plain(&self, tokens: &[Token]) -> Lowered<Expr> {
+        let span = extent(tokens);
+        let kind = match (tokens[0].kind, self.text(tokens[0])) {
+            (TokenKind::Identifier, "null") => ExprKind::Null,
+            (TokenKind::Identifier, word @ ("true" | "false")) => ExprKind::Bool(word == "true"),
+            (TokenKind::Identifier, _) => self.reference(tokens, &[])?,
+            (TokenKind::Number, _) => self.number(tokens)?,
+            (_, "\"") => ExprKind::String(unquote(self.source, span)?),
+            _ => ExprKind::String(self.literals(tokens)?.next().unwrap_or_default()),
         };
         Ok(Expr { span, kind })
     }
@@ -136,8 +160,13 @@ impl Skeleton<'_> {
         }
     }
 
-    fn object(&self, keys_and_values: &hcl::Array) -> Lowered<ExprKind> {
-        let mut items = Vec::with_capacity(keys_and_values.len() / 2);
+    fn object(&self, keys_and_values: &hcl::Array, brace: u32) -> Lowered<ExprKind> {
+        let plain_lines = self.plain_lines(Some(brace));
+        let mut items = Vec::with_capacity(keys_and_values.len() / 2 + plain_lines.len());
+        for (name, value) in plain_lines {
+            let key = Expr { span: name.span, kind: ExprKind::String(self.text(name).into()) };
+            items.push(ObjectItem { key, value: self.plain(value)? });
+        }
         let mut parts = keys_and_values.iter();
         while let (Some(key), Some(value)) = (parts.next(), parts.next()) {
             let mut key = self.expression(key)?;
@@ -146,6 +175,7 @@ impl Skeleton<'_> {
             }
             items.push(ObjectItem { key, value: self.expression(value)? });
         }
+        items.sort_by_key(|item| item.key.span.start);
         Ok(ExprKind::Object(items.into()))
     }
 

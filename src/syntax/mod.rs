@@ -39,7 +39,7 @@ pub fn parse_body(text: &str) -> Result<Body, SyntaxError> {
     let tokens = tokens(text)?;
     let skeleton = Skeleton::new(text, &tokens, Context::Body { in_value: false })?;
     let parsed = hcl_edit::parser::parse_body(&skeleton.text);
-    skeleton.body(&parsed.map_err(|error| skeleton.error(&error))?)
+    skeleton.body(&parsed.map_err(|error| skeleton.error(&error))?, None)
 }
 
 /// Parses text that is one expression.

@@ -7,12 +7,14 @@
 //! that it backtracks from (a misplaced `!`, `<` or directive), so those are found here.
 //!
 //! Most of a file is plain strings and references such as `var.a.b`. Each of those is written as
-//! one name, which spares hcl-edit much of its work.
+//! one name, and a line that only assigns one is left out, which spares hcl-edit most of its work.
 
 use std::ops::Range;
 
 use super::SyntaxError;
 use super::token::{Token, TokenKind};
+
+pub const ALREADY_SET: &str = "this argument is already set in the block";
 
 pub struct Skeleton<'a> {
     pub source: &'a str,
@@ -20,6 +22,8 @@ pub struct Skeleton<'a> {
     pub text: String,
     /// For each byte of `text`, the index of the token that it stands for.
     origins: Vec<u32>,
+    /// The tokens of each line that is left out, after the offset of the brace that it is in. Sorted.
+    plain_lines: Vec<(Option<u32>, Range<usize>)>,
 }
 
 /// What the innermost open bracket holds.
@@ -50,7 +54,7 @@ impl<'a> Skeleton<'a> {
         let capacity = tokens.len() * 3;
         let (text, origins) = (String::with_capacity(capacity), Vec::with_capacity(capacity));
         let mut writer = Writer {
-            skeleton: Self { source, tokens, text, origins },
+            skeleton: Self { source, tokens, text, origins, plain_lines: Vec::new() },
             context: top,
             outer: Vec::new(),
             index: 0,
@@ -62,7 +66,19 @@ impl<'a> Skeleton<'a> {
             writer.token()?;
             writer.index += 1;
         }
+        writer.skeleton.plain_lines.sort_by_key(|(brace, _)| *brace);
         Ok(writer.skeleton)
+    }
+
+    /// The name and the value of each line that is left out of the braces at that offset, or of the file.
+    pub fn plain_lines(
+        &self,
+        brace: Option<u32>,
+    ) -> impl ExactSizeIterator<Item = (Token, &'a [Token])> {
+        let rest = &self.plain_lines[self.plain_lines.partition_point(|it| it.0 < brace)..];
+        let own = &rest[..rest.iter().take_while(|it| it.0 == brace).count()];
+        own.iter()
+            .map(|(_, line)| (self.tokens[line.start], &self.tokens[line.start + 2..line.end]))
     }
 
     /// The indexes of the tokens that a part of the skeleton stands for.
@@ -80,7 +96,7 @@ impl<'a> Skeleton<'a> {
         };
         let message = error.message();
         let plain = [
-            ("redefined attribute", "this argument is already set in the block"),
+            ("redefined attribute", ALREADY_SET),
             ("invalid expression", "expected an expression"),
             ("invalid structure", "expected `=` or a block's `{` after the name"),
             ("invalid traversal", "expected an attribute name after `.`"),
@@ -102,7 +118,8 @@ impl<'a> Skeleton<'a> {
 struct Writer<'a> {
     skeleton: Skeleton<'a>,
     context: Context,
-    outer: Vec<Context>,
+    /// Each with the offset of the bracket that has left it.
+    outer: Vec<(Context, u32)>,
     index: usize,
     /// The last token that was written.
     previous: TokenKind,
@@ -120,6 +137,7 @@ impl<'a> Writer<'a> {
             (Comment, _) | (Newline, Context::Expression) => return Ok(()),
             (Newline, Context::Body { .. }) if self.previous == Newline => return Ok(()),
             (Newline, Context::Object(item)) if !item.started => return Ok(()),
+            (Identifier, _) if self.leaves_out_line() => return Ok(()),
             (Identifier | Close, _) => {}
             (_, Context::Body { .. }) if self.previous == Newline => {
                 return self.fail("expected the name of an argument or a block");
@@ -176,6 +194,39 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
+    /// Passes over the line that starts here if it is like `name = "text"` or `name = var.a`.
+    fn leaves_out_line(&mut self) -> bool {
+        use TokenKind::*;
+        let starts_item = match self.context {
+            Context::Body { .. } => self.previous == Newline,
+            Context::Object(item) => !item.started,
+            _ => false,
+        };
+        let kind = |place: usize| self.later().get(place).map(|token| token.kind);
+        if !starts_item || kind(0) != Some(Equals) {
+            return false;
+        }
+        let length = match (kind(1), kind(2), kind(3)) {
+            (Some(OpenTemplate), Some(Literal), Some(CloseTemplate)) => 3,
+            (Some(OpenTemplate), Some(CloseTemplate), _) => 2,
+            (Some(Identifier), Some(Dot), _)
+                if !is_literal(&self.skeleton.source[self.later()[1].span.range()]) =>
+            {
+                1 + attribute_steps(&self.later()[2..])
+            }
+            (Some(Identifier | Number), ..) => 1,
+            _ => return false,
+        };
+        let comments = usize::from(kind(1 + length) == Some(Comment));
+        if kind(1 + length + comments) != Some(Newline) {
+            return false;
+        }
+        let brace = self.outer.last().map(|(_, brace)| *brace);
+        self.skeleton.plain_lines.push((brace, self.index..self.index + 2 + length));
+        self.index += 2 + length + comments;
+        true
+    }
+
     /// What to write for a token that is part of an expression.
     fn term(
         &mut self,
@@ -192,13 +243,10 @@ impl<'a> Writer<'a> {
                 if keyword && text == "for" && !self.next_word().starts_with(starts_name) {
                     return self.fail("expected a name after `for`");
                 }
-                if keyword || matches!(text, "null" | "true" | "false") {
+                if keyword || is_literal(text) {
                     return Ok(text);
                 }
-                let steps = self.later().chunks_exact(2).take_while(|step| {
-                    self.previous != Dot && (step[0].kind, step[1].kind) == (Dot, Identifier)
-                });
-                self.one_name(steps.count() * 2)
+                self.one_name(if self.previous == Dot { 0 } else { attribute_steps(self.later()) })
             }
             Number => "0",
             Literal => "a",
@@ -292,12 +340,13 @@ impl<'a> Writer<'a> {
     }
 
     fn enter(&mut self, context: Context, written: &'a str) -> &'a str {
-        self.outer.push(std::mem::replace(&mut self.context, context));
+        let bracket = self.skeleton.tokens[self.index].span.start;
+        self.outer.push((std::mem::replace(&mut self.context, context), bracket));
         written
     }
 
     fn leave(&mut self, written: &'a str) -> &'a str {
-        self.context = self.outer.pop().unwrap_or(self.context);
+        self.context = self.outer.pop().map_or(self.context, |(outer, _)| outer);
         written
     }
 
@@ -309,6 +358,17 @@ impl<'a> Writer<'a> {
     fn fail<T>(&self, cause: impl Into<String>) -> Result<T, SyntaxError> {
         Err(SyntaxError::new(self.skeleton.tokens[self.index].span.start, cause))
     }
+}
+
+fn is_literal(word: &str) -> bool {
+    matches!(word, "null" | "true" | "false")
+}
+
+/// How many of the first tokens are steps like `.name`.
+fn attribute_steps(tokens: &[Token]) -> usize {
+    let is_step =
+        |step: &&[Token]| (step[0].kind, step[1].kind) == (TokenKind::Dot, TokenKind::Identifier);
+    2 * tokens.chunks_exact(2).take_while(is_step).count()
 }
 
 fn starts_name(first: char) -> bool {

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use globset::GlobBuilder;
+use globset::{GlobBuilder, GlobSet};
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
@@ -32,7 +32,12 @@ pub struct Host {
 struct Seen {
     number: usize,
     files: Answers<OsString, Option<Contents>>,
-    patterns: Answers<(OsString, String), Option<Arc<Matches>>>,
+    /// Each root spells a shared folder in its own way.
+    folders: Answers<OsString, Option<Arc<Path>>>,
+    /// By folder and depth.
+    listings: Answers<(Arc<Path>, Option<usize>), Option<Arc<Matches>>>,
+    globs: Answers<String, Option<Arc<GlobSet>>>,
+    patterns: Answers<(Arc<Path>, String), Option<Arc<Matches>>>,
 }
 
 type Answers<K, V> = Mutex<FxHashMap<K, V>>;
@@ -40,8 +45,15 @@ type Answers<K, V> = Mutex<FxHashMap<K, V>>;
 impl Default for Seen {
     fn default() -> Self {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
-        let (files, patterns) = Default::default();
-        Self { number: COUNT.fetch_add(1, Ordering::Relaxed), files, patterns }
+        let (files, folders, listings, globs, patterns) = Default::default();
+        Self {
+            number: COUNT.fetch_add(1, Ordering::Relaxed),
+            files,
+            folders,
+            listings,
+            globs,
+            patterns,
+        }
     }
 }
 
@@ -98,37 +110,58 @@ impl Host {
     /// Nothing unless `path` leads to a regular file that is not too large.
     pub fn read(&self, path: &Path) -> Option<Contents> {
         answer(&self.seen.files, path.into(), || {
-            let size = fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len();
-            // A file of the kernel's claims to be empty, and may never end.
-            let bytes = match size {
-                0 => Vec::new(),
-                ..=LARGEST_FILE => fs::read(path).ok()?,
-                _ => return None,
-            };
-            Some(match String::from_utf8(bytes) {
-                Ok(text) => Contents::Text(text.into()),
-                Err(error) => Contents::Binary(error.into_bytes().into()),
-            })
+            let name = path.file_name().filter(|it| {
+                path.as_os_str().as_encoded_bytes().ends_with(it.as_encoded_bytes())
+            })?;
+            let resolved = self.resolved(path.parent()?)?.join(name);
+            answer(&self.seen.files, resolved.clone().into(), || contents(path))
         })
+    }
+
+    fn resolved(&self, folder: &Path) -> Option<Arc<Path>> {
+        let resolve = || Some(folder.canonicalize().ok().filter(|it| it.is_dir())?.into());
+        answer(&self.seen.folders, folder.into(), resolve)
     }
 
     /// Links are followed. Nothing for a bad pattern, or a folder that is missing or too large.
     pub fn matching(&self, folder: &Path, pattern: &str) -> Option<Arc<Matches>> {
-        answer(&self.seen.patterns, (folder.into(), pattern.to_owned()), || {
-            let mut glob = GlobBuilder::new(pattern);
-            let glob = glob.literal_separator(true).empty_alternates(true).build().ok();
-            let matcher = glob.filter(|_| folder.is_dir())?.compile_matcher();
-            let mut walk = ignore::WalkBuilder::new(folder);
+        let folder = self.resolved(folder)?;
+        answer(&self.seen.patterns, (Arc::clone(&folder), pattern.to_owned()), || {
+            let glob = answer(&self.seen.globs, pattern.to_owned(), || {
+                let mut glob = GlobBuilder::new(pattern);
+                let glob = glob.literal_separator(true).empty_alternates(true).build().ok()?;
+                GlobSet::new([glob]).ok().map(Arc::new)
+            })?;
             let depth = (!pattern.contains("**")).then(|| pattern.split('/').count());
-            walk.standard_filters(false).follow_links(true).max_depth(depth);
-            let entries = Vec::from_iter(walk.build().flatten().take(MOST_VISITED));
-            let files = entries.iter().filter(|it| it.file_type().is_some_and(|it| it.is_file()));
-            let files = files.filter_map(|it| it.path().strip_prefix(folder).ok());
-            let name = |path| SmolStr::from(relative(path, Path::new("")));
-            let mut names = Vec::from_iter(files.filter(|it| matcher.is_match(it)).map(name));
-            names.sort_unstable();
-            (entries.len() < MOST_VISITED)
-                .then(|| Arc::new(Matches { names, visited: entries.len() }))
+            let all = answer(&self.seen.listings, (Arc::clone(&folder), depth), || {
+                listing(&folder, depth)
+            })?;
+            let names = all.names.iter().filter(|name| glob.is_match(name)).cloned().collect();
+            Some(Arc::new(Matches { names, visited: all.visited }))
         })
     }
+}
+
+fn contents(path: &Path) -> Option<Contents> {
+    let size = fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len();
+    // A file of the kernel's claims to be empty, and may never end.
+    let bytes = match size {
+        0 => Vec::new(),
+        ..=LARGEST_FILE => fs::read(path).ok()?,
+        _ => return None,
+    };
+    Some(match String::from_utf8(bytes) {
+        Ok(text) => Contents::Text(text.into()),
+        Err(error) => Contents::Binary(error.into_bytes().into()),
+    })
+}
+
+fn listing(folder: &Path, depth: Option<usize>) -> Option<Arc<Matches>> {
+    let mut walk = ignore::WalkBuilder::new(folder);
+    walk.standard_filters(false).follow_links(true).max_depth(depth);
+    let entries = Vec::from_iter(walk.build().flatten().take(MOST_VISITED));
+    let files = entries.iter().filter(|it| it.file_type().is_some_and(|it| it.is_file()));
+    let mut names = Vec::from_iter(files.map(|it| SmolStr::from(relative(it.path(), folder))));
+    names.sort_unstable();
+    (entries.len() < MOST_VISITED).then(|| Arc::new(Matches { names, visited: entries.len() }))
 }

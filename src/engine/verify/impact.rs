@@ -93,12 +93,15 @@ impl Impact {
         (!self.before.graph.is_cut_short()).then_some(&self.edited)
     }
 
-    /// `variables` of the top module, and all that is made from them before the edit.
-    pub fn made_from<'a>(&self, variables: impl Iterator<Item = &'a str>) -> ChangedNodes {
-        let graph = &self.before.graph;
-        let variables =
-            Vec::from_iter(variables.filter_map(|it| graph.place(&format!("var.{it}"))));
-        ChangedNodes::default().with(graph, &variables, Some(graph.readers()))
+    /// `variables` of the top module, and all that is made from them before the edit or after.
+    pub fn made_from(&self, variables: &[&str]) -> ChangedNodes {
+        [&self.before.graph, &self.after.graph].into_iter().fold(
+            ChangedNodes::default(),
+            |all, graph| {
+                let variables = variables.iter().filter_map(|it| graph.place(&format!("var.{it}")));
+                all.with(graph, &Vec::from_iter(variables), Some(graph.readers()))
+            },
+        )
     }
 
     pub fn has_module(&self, module: ModuleId) -> bool {

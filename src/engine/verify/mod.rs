@@ -9,6 +9,7 @@ mod closure;
 mod comparison;
 mod copies;
 mod coverage;
+mod edited_code;
 mod impact;
 mod moves;
 mod pairing;

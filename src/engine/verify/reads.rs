@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::impact::Impact;
 use super::scenario_check::ScenarioCheck;
-use crate::eval::{Plan, Source};
+use crate::eval::{Plan, Scope, Source};
 use crate::semantic::doubt_about_early_read;
-use crate::workspace::BlockId;
+use crate::workspace::{BlockId, Declaration};
 
 /// Merged calls wait for each other's inputs, which can put off a read.
 pub fn check_none_deferred(check: &ScenarioCheck<'_>) -> Result<(), String> {
     let [before, after] = [check.edit.before, check.edit.after].map(|tree| {
         let mut counts = BTreeMap::<BlockId, usize>::new();
-        for_each_source(&check.scenario.plan(tree), &|_| true, &mut |source| {
+        for_each_source(&check.scenario.plan(tree), &|_, _| true, &mut |source| {
             let id = BlockId::of(source.scope.module(), source.block);
             *counts.entry(id).or_default() += usize::from(source.deferral().is_some());
         });
@@ -37,19 +37,24 @@ pub fn doubts_about_early_reads(
     let instance = |it: &Source<'_>| {
         (it.scope.static_address(it.block), it.scope.fingerprint(it.block, &it.instance))
     };
-    let (mut had_deferred, mut was_read) = (BTreeSet::new(), BTreeSet::new());
-    for_each_source(&before, &|address| impact.includes(address), &mut |source| {
-        let id = BlockId::of(source.scope.module(), source.block);
-        if source.deferral().is_none() {
-            was_read.insert(instance(&source));
-        } else if !check.edit.effects.early_reads.contains(&id) {
-            had_deferred.insert(source.scope.static_address(source.block));
-        }
+    let (mut had_deferred, mut read) = (BTreeSet::new(), Vec::new());
+    let is_undeclared = |scope: Scope<'_>, block: &Declaration| {
+        !check.edit.effects.early_reads.contains(&BlockId::of(scope.module(), block))
+            && impact.includes(&scope.static_address(block))
+    };
+    for_each_source(&before, &is_undeclared, &mut |source| match source.deferral() {
+        None => read.push(source),
+        Some(_) => _ = had_deferred.insert(source.scope.static_address(source.block)),
     });
     let mut doubts = Vec::new();
     if !had_deferred.is_empty() {
+        let was_deferred = |scope: Scope<'_>, block: &Declaration| {
+            had_deferred.contains(&scope.static_address(block))
+        };
+        let was_read = read.iter().filter(|it| was_deferred(it.scope, it.block));
+        let was_read = BTreeSet::from_iter(was_read.map(instance));
         let after = check.scenario.plan(check.edit.after);
-        for_each_source(&after, &|address| had_deferred.contains(address), &mut |source| {
+        for_each_source(&after, &was_deferred, &mut |source| {
             if source.deferral().is_none() && !was_read.contains(&instance(&source)) {
                 doubts.extend(doubt_about_early_read(&before, &source).transpose());
             }
@@ -59,19 +64,21 @@ pub fn doubts_about_early_reads(
     doubts.map_err(|why| why.trim_end_matches('.').to_owned())
 }
 
-/// Visits the instances of the data sources whose addresses `is_wanted` picks.
+/// Visits the instances of the data sources that `is_wanted` picks.
 fn for_each_source<'p>(
     plan: &'p Plan,
-    is_wanted: &dyn Fn(&str) -> bool,
+    is_wanted: &dyn Fn(Scope<'_>, &Declaration) -> bool,
     visit: &mut impl FnMut(Source<'p>),
 ) {
-    plan.top().for_each_scope(&mut |scope| {
-        let blocks = scope.module().declarations_of("data");
-        for block in blocks.filter(|block| is_wanted(&scope.static_address(block))) {
-            plan.context.renew_allowance();
-            for instance in scope.expansion(block).instances.clone() {
-                visit(Source { scope, block, instance });
+    plan.top().for_each_scope_among(
+        &|module| module.declarations_of("data").next().is_some(),
+        &mut |scope| {
+            for block in scope.module().declarations_of("data").filter(|it| is_wanted(scope, it)) {
+                plan.context.renew_allowance();
+                for instance in scope.expansion(block).instances.clone() {
+                    visit(Source { scope, block, instance });
+                }
             }
-        }
-    });
+        },
+    );
 }

@@ -4,8 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::chain::DeclaredInstance;
-use super::comparison::{Comparison, Purpose, carries_dropped_edge, compare, transfer_partner};
+use super::comparison::{
+    Comparison, Purpose, carries_dropped_edge, compare, compare_with, transfer_partner,
+};
 use super::coverage::{self, Consequences};
+use super::edited_code::plan_if_same;
 use super::impact::Impact;
 use super::variation::Variation;
 use super::{DeployedAt, Edit, copies, reads, remote};
@@ -72,12 +75,19 @@ impl ScenarioCheck<'_> {
         if !edit.effects.renames.is_empty() {
             reads::check_none_deferred(self)?;
         }
-        let simulated = self.simulate(deployment, &impact, false)?;
+        let world = edit.world(Stage::SimulatedApply { reversed: false });
+        let before = Plan::new(edit.before, deployment, world);
+        let is_same = plan_if_same(&before, edit, &impact, Purpose::CurrentInputs).is_some();
+        let simulated = match is_same {
+            true => Comparison::default(),
+            false => compare_with(&before, edit, &impact, Purpose::CurrentInputs)?.0,
+        };
+        drop(before);
         // Code that depends on the order of the old keys may be right for one order by chance.
         if simulated.moves().next().is_some() {
             self.simulate(deployment, &impact, true)?;
         }
-        if simulated.moves().next().is_some() || !simulated.unverified.is_empty() {
+        if is_same || simulated.moves().next().is_some() || !simulated.unverified.is_empty() {
             self.check_known_keys(&impact)?;
         }
         let state =
@@ -142,9 +152,13 @@ impl ScenarioCheck<'_> {
         if candidates.iter().all(Candidate::moves_known_keys) {
             return Ok(());
         }
-        let [before, after] = [before, after].map(|tree| {
+        let [before, after] = [before, after]
+            .map(|tree| Plan::new(tree, &self.scenario.deployment, World::default()));
+        if plan_if_same(&before, self.edit, impact, Purpose::CurrentInputs).is_some() {
+            return Ok(());
+        }
+        let [before, after] = [before, after].map(|plan| {
             let mut known = BTreeMap::new();
-            let plan = Plan::new(tree, &self.scenario.deployment, World::default());
             add_known_keys(plan.top(), effects, impact, &mut known);
             known
         });

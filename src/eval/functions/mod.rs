@@ -24,6 +24,7 @@ mod tests;
 mod time;
 mod yaml;
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
@@ -105,21 +106,22 @@ pub fn call_expanding(name: &str, mut arguments: Vec<Value>, context: &Context) 
 }
 
 fn apply(function: &Function, name: &str, given: &[Value], context: &Context) -> Result<Value> {
-    let converted = given.iter().enumerate().map(|(at, argument)| {
+    let mut values = Cow::from(given);
+    for (at, argument) in given.iter().enumerate() {
         if argument.is_null() && !function.takes_null {
             return Err(invalid("an argument must not be null"));
+        } else if !function.parameter(at).plainly_admits(argument) {
+            values.to_mut()[at] = function.parameter(at).admit(argument, context)?;
         }
-        function.parameter(at).admit(argument, context)
-    });
-    let mut values = converted.collect::<Result<Vec<_>>>()?;
+    }
     if function.joins {
-        values = sampling::doubt_on_elements(values);
+        values = sampling::doubt_on_elements(values.into_owned()).into();
     }
     let mut marks = Marks::default();
     let unknown = match function.unknowns {
         Unknowns::Spread => {
-            context.spend_on(&values)?;
-            marks = Marks::within(&values);
+            context.spend_on(&*values)?;
+            marks = Marks::within(&*values);
             values.iter().filter(|it| !it.is_wholly_known()).collect()
         }
         Unknowns::PassInside => {

@@ -154,6 +154,19 @@ impl Ty {
         }
     }
 
+    /// Whether [`Self::admit`] would leave it as it is. To work out the type of a tuple or an object
+    /// is to visit all of it.
+    pub fn plainly_admits(self, argument: &Value) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Text => argument.as_str().is_some() && !argument.is_chameleon(),
+            Self::Number => argument.as_number().is_some(),
+            Self::Mapping => argument.entries().is_some(),
+            Self::Sequence | Self::Ordered => argument.items().is_some() && !argument.is_set(),
+            _ => false,
+        }
+    }
+
     pub fn admit(self, argument: &Value, context: &Context) -> Result<Value> {
         let fits: fn(&Type) -> bool = match self {
             Self::Sequence => Type::is_sequence,
@@ -161,12 +174,7 @@ impl Ty {
             Self::Mapping => Type::is_mapping,
             _ => return argument.convert(&self.ty(), context),
         };
-        // To work out the type of a tuple or an object is to visit all of it.
-        let plainly_fits = match self {
-            Self::Mapping => argument.entries().is_some(),
-            _ => argument.items().is_some() && !argument.is_set(),
-        };
-        if plainly_fits {
+        if self.plainly_admits(argument) {
             return Ok(argument.clone());
         }
         match argument.ty() {

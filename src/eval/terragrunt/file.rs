@@ -85,7 +85,7 @@ impl Environment for File<'_> {
         match (root, steps.first().and_then(step_name)) {
             ("local", Some(name)) => {
                 let local = self.all_locals().find(|it| it.name == *name);
-                Ok((self.local(local.ok_or_else(|| undeclared("local"))?), 1))
+                Ok((self.local(local.ok_or_else(undeclared)?), 1))
             }
             ("include", _) if !self.exposed.is_empty() => {
                 let bare = self.exposed.get("").cloned();

@@ -12,7 +12,11 @@ const MADE_UP: char = '\u{e00f}';
 
 /// Stands for a key that only the plan knows. Different numbers give different keys.
 pub fn made_up_key(number: usize) -> SmolStr {
-    format_smolstr!("{MADE_UP}{number}")
+    match number {
+        0 => SmolStr::new_inline("\u{e00f}0"),
+        1 => SmolStr::new_inline("\u{e00f}1"),
+        _ => format_smolstr!("{MADE_UP}{number}"),
+    }
 }
 
 pub fn is_made_up(key: &str) -> bool {
@@ -131,8 +135,8 @@ impl Value {
         }
         let pairs = ours.iter().zip(theirs.values());
         let entries = pairs.map(|((key, a), b)| (key.clone(), a.or_else(b, origin))).collect();
-        Some(match self.ty() {
-            Type::Map(element) => Value::map_of((*element).clone(), entries),
+        Some(match self.is_map().then(|| self.ty()) {
+            Some(Type::Map(element)) => Value::map_of((*element).clone(), entries),
             _ => Value::object(entries),
         })
     }

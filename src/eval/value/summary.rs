@@ -49,7 +49,11 @@ impl Summary {
         let add_up = || ty.parts().map(Self::of_type).fold(Self::default(), Self::beside).nested();
         match ty {
             Type::Object(attributes) => *attributes.1.get_or_init(add_up),
-            _ => add_up(),
+            Type::List(element) | Type::Set(element) | Type::Map(element) => {
+                Self::of_type(element).nested()
+            }
+            Type::Tuple(_) => add_up(),
+            Type::Any | Type::Bool | Type::Number | Type::String => Self::default().nested(),
         }
     }
 
@@ -70,6 +74,7 @@ impl Summary {
 }
 
 impl Value {
+    #[inline]
     pub(super) fn summary(&self) -> Summary {
         let plain = |size| Summary { size, ..Summary::default() };
         let mut summary = match &self.kind {

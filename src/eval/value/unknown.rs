@@ -5,7 +5,7 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 
 use super::summary::{Summary, most_unknown};
-use super::{Kind, Refinements, Type, Value};
+use super::{Kind, Range, Refinements, Type, Value};
 use crate::syntax::Location;
 use crate::workspace::Address;
 
@@ -21,6 +21,16 @@ impl Unknown {
     /// What it is known to start with, as a string.
     pub fn prefix(&self) -> &str {
         &self.refinements.prefix
+    }
+
+    /// Whether nothing is known of it but its origin.
+    fn is_bare(&self) -> bool {
+        let Refinements { not_null, prefix, opaque_prefix, range, may_be_empty } =
+            &self.refinements;
+        self.ty == Type::Any
+            && (*not_null, *range, *may_be_empty) == (false, Range::ANY, None)
+            && prefix.is_empty()
+            && opaque_prefix.is_none()
     }
 }
 
@@ -87,6 +97,11 @@ impl Value {
     /// Another unknown with the origin and marks of this one. A known value stays as it is.
     pub fn retyped(&self, ty: Type) -> Self {
         match self.as_unknown() {
+            Some(unknown)
+                if ty == Type::Any && unknown.is_bare() && self.marks.assumed.is_none() =>
+            {
+                self.clone()
+            }
             Some(unknown) => Self::unknown(ty, &unknown.origin).marked(&self.marks),
             None => self.clone(),
         }

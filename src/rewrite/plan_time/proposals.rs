@@ -1,5 +1,7 @@
 //! From the tests that keep a `count` or `for_each` unknown to the fixes that replace them.
 
+use std::cell::Cell;
+
 use super::candidates::{Candidate, UnknownTest};
 use super::deriver::{Derived, Deriver, reads_apply_time_input, references_behind, takes_inputs};
 use super::property::{Property, PropertyTest};
@@ -36,8 +38,12 @@ pub fn proposals(
             result.as_ref().ok()?.changes.apply().ok()?.iter().map(FileChange::after),
         ))
     };
-    let orderings = [Ordering::Implied, Ordering::DependsOn, Ordering::KeptTest];
-    let mut results = Vec::from(orderings.map(|it| proposal(candidates, it, fuel, settings)));
+    let has_choice = Cell::new(false);
+    let propose = |ordering| proposal(candidates, (ordering, &has_choice), fuel, settings);
+    let mut results = vec![propose(Ordering::Implied)];
+    if has_choice.get() {
+        results.extend([Ordering::DependsOn, Ordering::KeptTest].map(propose));
+    }
     results.dedup_by_key(|result| edits(result));
     results
 }
@@ -49,12 +55,16 @@ pub fn expression(
     settings: Settings,
 ) -> Result<Code, Decline> {
     let (test, fuel) = (PropertyTest::new(node, node.expr, property, false), Fuel::default());
-    Ok(property_of(&test, Ordering::Implied, &Deriver::new(node, &fuel, settings))?)
+    Ok(property_of(
+        &test,
+        (Ordering::Implied, &Cell::default()),
+        &Deriver::new(node, &fuel, settings),
+    )?)
 }
 
 fn proposal(
     candidates: &[Candidate<'_>],
-    ordering: Ordering,
+    ordering: (Ordering, &Cell<bool>),
     fuel: &Fuel,
     settings: Settings,
 ) -> Result<Proposal, Decline> {
@@ -99,10 +109,10 @@ fn proposal(
     fix.finish(summary, Effects::default())
 }
 
-/// The code for the property that `test` asks for.
+/// The code for the property that `test` asks for. It sets `has_choice` if `ordering` matters.
 fn property_of<'p>(
     test: &PropertyTest<'p>,
-    ordering: Ordering,
+    (ordering, has_choice): (Ordering, &Cell<bool>),
     deriver: &Deriver<'_, 'p>,
 ) -> Derived {
     let PropertyTest { subject, property, .. } = test;
@@ -129,9 +139,15 @@ fn property_of<'p>(
             })
         }
         Ok(code) if may_go_stale(test, &code) => Ok(value.stated_here(&code)),
-        Ok(code) if is_own(&code) && ordering == Ordering::DependsOn => Ok(waiting(&code, subject)),
-        Ok(code) if is_own(&code) && ordering == Ordering::KeptTest => {
-            Ok(code!("coalesce(_code, _test)", code, test = property.about(&Code::of(subject))))
+        Ok(code) if is_own(&code) => {
+            has_choice.set(true);
+            Ok(match ordering {
+                Ordering::Implied => code,
+                Ordering::DependsOn => waiting(&code, subject),
+                Ordering::KeptTest => {
+                    code!("coalesce(_code, _test)", code, test = property.about(&Code::of(subject)))
+                }
+            })
         }
         Ok(code) => Ok(code),
         Err(why) => {

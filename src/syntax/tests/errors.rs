@@ -17,6 +17,8 @@ fn an_error_has_a_place_and_a_plain_cause() {
         ("a =‸\u{a0}1", "unexpected character `\\u{a0}`"),
         ("a = b ‸& c", "unexpected `&`; expected `&&`"),
         ("a = 1\n‸a = 2", "this argument is already set in the block"),
+        ("a = 1\n‸a = 2\n", "this argument is already set in the block"),
+        ("b {\na = [1]\nc = 1\n‸a = 2\n}", "this argument is already set in the block"),
         ("a =‸\nb = 1", "expected an expression"),
         ("a = [1] +‸\n2", "expected an expression"),
         ("a = [1]\n‸[2]", "expected the name of an argument or a block"),

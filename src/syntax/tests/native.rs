@@ -59,6 +59,10 @@ fn objects_keep_every_item() {
             r#"(For k,v {"a"=1} k v (Not v) grouped)"#,
         ),
         ("[for v in[1]:\"s\"if\"t\"]", r#"(For _,v [1] "s" "t")"#),
+        (
+            "{\na = 1 # c\nb = [{\nc = x.y\n}]\na = \"\"\nnull = null\nd = true.e\n}[{\nf = 2\n}]",
+            r#"({"a"=1 "b"=[{"c"=(x -> y)}] "a"="" "null"=null "d"=(true -> e)} -> [{"f"=2}])"#,
+        ),
         ("[format, for_x]", "[format for_x]"),
     ]);
 }

@@ -3,7 +3,6 @@
 //! A codemod must be right for every input by construction. This is the second line of defence, and
 //! it also tells whether a caller that passes none of the new inputs keeps its keys.
 
-mod edited_code;
 mod failures;
 mod inputs;
 mod other_values;
@@ -19,12 +18,13 @@ use self::failures::{any_failing, failing};
 use self::inputs::{InputValues, Variables};
 use super::Edit;
 use super::comparison::{Comparison, Purpose, compare_with};
+use super::edited_code::plan_if_same;
 use super::impact::Impact;
 use super::scenario_check::Compared;
 use crate::engine::candidate::Candidate;
 use crate::engine::scenario::{Scenario, Scenarios};
 use crate::eval::{Plan, Results, Scope, Stage, World, covers};
-use crate::rewrite::{Effects, OldKeys, Rekey};
+use crate::rewrite::{OldKeys, Rekey};
 use crate::workspace::{Address, BlockId, Declaration, Deployment, ModuleId, Target, Tree};
 
 /// The inputs tried for each starting point of a module: fewer where each takes more work.
@@ -298,7 +298,8 @@ impl VariationRun<'_> {
         let difference = match &compared {
             Err(why) => Some(why.clone()),
             Ok((comparison, after)) => {
-                let failing = failing(after, &|address| self.impact.changes_value(address));
+                let may_differ = start.may_differ_in(&before, self.impact);
+                let failing = failing(after, &|it| self.impact.changes_value(it) && may_differ(it));
                 // Where the old code's instances cannot be told, a placeholder may hide its error.
                 let is_clear = comparison.unverified_before <= start.unverified;
                 let failure = failing.difference(&start.failing_after).next().filter(|_| is_clear);
@@ -316,14 +317,10 @@ impl VariationRun<'_> {
     }
 
     fn is_plainly_the_same(&self, start: &StartingPoint, before: &Plan) -> bool {
-        let Effects { rekeys, renames, transfers, .. } = self.edit.effects;
-        if !rekeys.is_empty() || !renames.is_empty() || !transfers.is_empty() {
-            return false;
-        }
-        let Some(edited) = self.impact.edited() else { return false };
-        let after = Plan::new(self.edit.after, &self.deployment, before.world.clone());
-        edited_code::gives_same_values(before.top(), after.top(), edited)
-            && failing(&after, &|address| edited.include(address)).is_subset(&start.failing_after)
+        let after = plan_if_same(before, self.edit, self.impact, Purpose::Variation);
+        after.zip(self.impact.edited()).is_some_and(|(after, edited)| {
+            failing(&after, &|address| edited.include(address)).is_subset(&start.failing_after)
+        })
     }
 
     /// An instance that the old code keeps through the change of inputs, and the new code replaces.
@@ -386,14 +383,26 @@ impl StartingPoint {
         *known.entry(failed.to_owned()).or_insert_with(find)
     }
 
-    /// Whether the old code works in `plan`, as far as it does here.
-    fn works(&self, plan: &Plan, impact: &Impact) -> bool {
+    /// Whether a node may be other in the world of `plan` than it is here.
+    fn may_differ_in(&self, plan: &Plan, impact: &Impact) -> impl Fn(&str) -> bool {
         let (here, there) = (&self.before.world, &plan.world);
         let others = there.overrides.iter().filter(|(name, value)| {
             !here.overrides.get(*name).is_some_and(|own| own.is_identical(value))
         });
-        let changed = impact.made_from(others.map(|(name, _)| name.as_str()));
-        let may_differ = |address: &str| here.results != there.results || changed.include(address);
+        let changed = impact.made_from(&Vec::from_iter(others.map(|(name, _)| name.as_str())));
+        let is_all = here.results != there.results || impact.edited().is_none();
+        // A variable's validation may read others.
+        let is_checked = |address: &str| address.starts_with("var.") || address.contains(".var.");
+        move |it| {
+            is_all
+                || changed.include(it)
+                || is_checked(it) && changed.include(&[it, ".validation"].concat())
+        }
+    }
+
+    /// Whether the old code works in `plan`, as far as it does here.
+    fn works(&self, plan: &Plan, impact: &Impact) -> bool {
+        let may_differ = self.may_differ_in(plan, impact);
         let fails_here_too = |is_wanted: &dyn Fn(&str) -> bool| {
             !any_failing(plan, is_wanted, &mut |failed| !self.has_failure(failed))
         };

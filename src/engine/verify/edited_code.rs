@@ -1,14 +1,36 @@
 //! Compares only the code that an edit has touched. Where that gives the very values that it gave,
 //! so does all that is made from them, which then need not be evaluated.
 
-use crate::engine::verify::changed_nodes::ChangedNodes;
-use crate::engine::verify::comparison::same_named;
+use super::Edit;
+use super::changed_nodes::ChangedNodes;
+use super::comparison::{Purpose, same_named};
+use super::impact::Impact;
 use crate::eval::value::{Result, Value};
-use crate::eval::{BoundExpr, Instance, Scope};
+use crate::eval::{BoundExpr, Instance, Plan, Scope};
+use crate::rewrite::Effects;
 use crate::workspace::{Declaration, Target};
 
-/// False also where it takes a full comparison to tell.
-pub fn gives_same_values(before: Scope<'_>, after: Scope<'_>, edited: &ChangedNodes) -> bool {
+/// The plan of the new tree, if it is plainly the same as `before`. Nothing also where it takes a
+/// full comparison to tell.
+pub fn plan_if_same(
+    before: &Plan,
+    edit: &Edit<'_>,
+    impact: &Impact,
+    purpose: Purpose,
+) -> Option<Plan> {
+    let Effects { rekeys, renames, transfers, .. } = edit.effects;
+    let edited = impact
+        .edited()
+        .filter(|_| rekeys.is_empty() && renames.is_empty() && transfers.is_empty())?;
+    let after = Plan::new(edit.after, &before.deployment, before.world.clone());
+    let mut outputs = after.top().module().declarations_of("output");
+    let has_new_output = purpose == Purpose::CurrentInputs
+        && outputs.any(|it| same_named(before.top(), it).is_none());
+    drop(outputs);
+    (!has_new_output && gives_same_values(before.top(), after.top(), edited)).then_some(after)
+}
+
+fn gives_same_values(before: Scope<'_>, after: Scope<'_>, edited: &ChangedNodes) -> bool {
     let prefix = before.static_prefix();
     let is_edited = |address: &str| edited.include(&[&prefix, address].concat());
     let is_kept = |block: &Declaration| {
