@@ -17,6 +17,8 @@ mod twins;
 mod vendor;
 mod verify;
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub use outcome::{
@@ -28,7 +30,7 @@ pub use crate::codemod::Level;
 pub use crate::rewrite::Risk;
 use crate::rewrite::Settings;
 use crate::syntax::Location;
-use crate::workspace::Workspace;
+use crate::workspace::{Group, Workspace};
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -88,8 +90,19 @@ pub fn run(workspace: &Workspace, options: &Options, observer: &dyn Observer) ->
     };
     let outcomes: Vec<Outcome> = match observer.reviews_fixes() {
         true => workspace.groups.iter().map(run_group).collect(),
-        false => workspace.groups.par_iter().map(run_group).collect(),
+        false => {
+            // The largest first, so that none is left to run alone at the end.
+            let mut groups = Vec::from_iter(workspace.groups.iter().enumerate());
+            groups.sort_by_cached_key(|(_, group)| Reverse(size(group)));
+            let each = groups.into_iter().par_bridge().map(|(place, it)| (place, run_group(it)));
+            BTreeMap::from_par_iter(each).into_values().collect()
+        }
     };
     let unfollowed_units = workspace.unfollowed_units;
     Outcome { unfollowed_units, ..Outcome::combine(outcomes, workspace.problems.clone()) }
+}
+
+fn size(group: &Group) -> usize {
+    let files = group.tree.modules().flat_map(|module| &module.files);
+    files.map(|file| file.text.len()).sum::<usize>() * group.deployments.len()
 }

@@ -1,6 +1,7 @@
 //! Splits the folders into groups that no fix can reach between.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -175,14 +176,14 @@ fn local_links(graph: &FolderGraph, targets: &[Target]) -> Vec<Links> {
 
 fn joined_by_calls_and_files(graph: &FolderGraph) -> DisjointSets {
     let mut sets = DisjointSets((0..graph.folders.len()).collect());
-    let mut owners = FxHashMap::<&Path, usize>::default();
+    let mut owners = FxHashMap::<&OsStr, usize>::default();
     for (index, folder) in graph.folders.iter().enumerate() {
         let Some(module) = &folder.module else { continue };
         for called in graph.called_by(index).filter(|&called| graph.has_module(called)) {
             sets.join(index, called);
         }
         for file in &module.files {
-            sets.join(index, *owners.entry(&file.path).or_insert(index));
+            sets.join(index, *owners.entry(file.path.as_os_str()).or_insert(index));
         }
     }
     sets

@@ -1,7 +1,8 @@
 //! Reads and parses each file once, however many folders link to it or copy it.
 
+use std::ffi::OsString;
 use std::hash::{BuildHasher, Hash};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -13,7 +14,7 @@ pub(super) type Parsed = Result<Arc<SourceFile>, Problem>;
 
 #[derive(Default)]
 pub(super) struct Reader {
-    by_path: Cache<PathBuf>,
+    by_path: Cache<OsString>,
     /// Monorepos are full of copies: providers, backends, common locals.
     by_text: Cache<(u64, Dialect)>,
 }
@@ -29,7 +30,7 @@ fn cached<K: Eq + Hash>(cache: &Cache<K>, key: K, parse: impl FnOnce() -> Parsed
 impl Reader {
     /// `path` has its links resolved.
     pub fn parse(&self, path: &Path, dialect: Dialect) -> Parsed {
-        cached(&self.by_path, path.to_owned(), || {
+        cached(&self.by_path, path.into(), || {
             let text = read_text(path)?;
             let parse =
                 || SourceFile::parse(path.to_owned(), text.as_str().into(), dialect).map(Arc::new);

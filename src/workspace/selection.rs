@@ -87,8 +87,9 @@ impl Selection {
         let files = || selection.taken.iter().chain(&others);
         let code = files().chain(&found.elsewhere).chain(&found.terragrunt);
         let code = code.filter(|it| ConfigName::of(it).is_some() || is_unit_file(it));
-        let homes: FxHashSet<_> = code.filter_map(|it| it.parent()).collect();
-        let is_loose = |path: &&PathBuf| !path.ancestors().any(|dir| homes.contains(dir));
+        let homes: FxHashSet<_> = code.filter_map(|it| it.parent()).map(Path::as_os_str).collect();
+        let is_loose =
+            |path: &&PathBuf| !path.ancestors().any(|dir| homes.contains(dir.as_os_str()));
         let loose = files().filter(|it| is_var_file(it)).filter(is_loose).cloned().collect();
         selection.loose_var_files = loose;
         for top in surroundings.into_iter().filter(|_| !request.excludes.is_empty()) {
@@ -113,7 +114,7 @@ impl Selection {
             };
             if entry.file_type().is_some_and(|kind| kind.is_dir()) {
                 self.taken.insert(entry.into_path());
-            } else if entry.depth() == 0 || is_of_interest(entry.path()) {
+            } else {
                 if entry.path_is_symlink() {
                     self.linked.extend(entry.path().canonicalize());
                 }
@@ -160,7 +161,7 @@ impl Selection {
     }
 }
 
-/// What is in `start`, which lies in `top`, but for `skipped` and all that is excluded. Unsorted.
+/// The folders and the files of interest in `start`, which lies in `top`, but for `skipped` and all that is excluded. Unsorted.
 fn list(
     start: &Path,
     top: &Path,
@@ -187,7 +188,16 @@ fn list(
     }
     let (sender, receiver) = mpsc::channel();
     walk.build_parallel().run(|| {
-        Box::new(|entry| sender.send(entry).map_or(WalkState::Quit, |()| WalkState::Continue))
+        Box::new(|entry| {
+            let is_other = |it: &DirEntry| {
+                it.file_type().is_some_and(|kind| !kind.is_dir()) && !is_of_interest(it.path())
+            };
+            if entry.as_ref().is_ok_and(is_other) || sender.send(entry).is_ok() {
+                WalkState::Continue
+            } else {
+                WalkState::Quit
+            }
+        })
     });
     receiver.try_iter().collect()
 }

@@ -1,7 +1,6 @@
 //! The managed resources that each node of a graph waits for, directly or not.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -11,7 +10,6 @@ use crate::semantic::Graph;
 type Word = (usize, u64);
 
 pub struct Closure {
-    pub graph: Arc<Graph>,
     pub has_cycle: bool,
     /// A merged call stands for several.
     bits_of: FxHashMap<usize, Vec<usize>>,
@@ -29,14 +27,13 @@ enum Visit {
 
 impl Closure {
     /// Each of `resources` gets the bit of its position.
-    pub fn of(graph: &Arc<Graph>, resources: impl Iterator<Item = Option<usize>>) -> Self {
+    pub fn of(graph: &Graph, resources: impl Iterator<Item = Option<usize>>) -> Self {
         let mut bits_of = FxHashMap::<usize, Vec<usize>>::default();
         for (bit, node) in resources.enumerate() {
             node.into_iter().for_each(|node| bits_of.entry(node).or_default().push(bit));
         }
         let (visits, words) = (vec![Visit::Unvisited; graph.size()], Vec::new());
-        let mut closure =
-            Self { graph: Arc::clone(graph), has_cycle: false, bits_of, visits, words };
+        let mut closure = Self { has_cycle: false, bits_of, visits, words };
         (0..graph.size()).for_each(|node| closure.visit(graph, node));
         closure
     }

@@ -118,7 +118,8 @@ impl Pass<'_> {
         let is_changed =
             |block: &Declaration| impact.changes_value(&(prefix.clone() + &block.address()));
         let mut providers = new_module.declarations_of("provider");
-        let (effects, blocks) = (self.edit.effects, old_module.declarations().iter());
+        let (effects, blocks) =
+            (self.edit.effects, impact.values().declarations_in(before).into_iter());
         for block in blocks.filter(|it| !carries_dropped_edge(effects, old_module, it)) {
             before.plan.context.renew_allowance();
             after.plan.context.renew_allowance();
@@ -157,7 +158,7 @@ impl Pass<'_> {
             }),
             kind => kind == "resource",
         };
-        let mut shown = new_module.declarations().iter().filter(shows_in_plan);
+        let mut shown = impact.values().declarations_in(after).into_iter().filter(shows_in_plan);
         if let Some(block) = shown.find(|block| same_named(before, block).is_none()) {
             self.differs(ScopedBlock { scope: after, block }, "would be new");
         }

@@ -23,7 +23,8 @@ pub fn plan_if_same(
         .edited()
         .filter(|_| rekeys.is_empty() && renames.is_empty() && transfers.is_empty())?;
     let after = Plan::new(edit.after, &before.deployment, before.world.clone());
-    let mut outputs = after.top().module().declarations_of("output");
+    let outputs = edited.declarations_in(after.top()).into_iter();
+    let mut outputs = outputs.filter(|it| it.kind() == "output");
     let has_new_output = purpose == Purpose::CurrentInputs
         && outputs.any(|it| same_named(before.top(), it).is_none());
     drop(outputs);
@@ -60,8 +61,8 @@ fn gives_same_values(before: Scope<'_>, after: Scope<'_>, edited: &ChangedNodes)
             || block.kind() == "output" && after.caller().is_some();
         shows && same_named(before, block).is_none()
     };
-    !after.module().declarations().iter().any(is_new)
-        && before.module().declarations().iter().all(is_kept)
+    !edited.declarations_in(after).into_iter().any(is_new)
+        && edited.declarations_in(before).into_iter().all(is_kept)
 }
 
 fn same(before: Result<Value>, after: Result<Value>) -> bool {

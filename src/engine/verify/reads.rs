@@ -38,9 +38,10 @@ pub fn doubts_about_early_reads(
         (it.scope.static_address(it.block), it.scope.fingerprint(it.block, &it.instance))
     };
     let (mut had_deferred, mut read) = (BTreeSet::new(), Vec::new());
+    let is_brought_forward = impact.brought_forward();
     let is_undeclared = |scope: Scope<'_>, block: &Declaration| {
         !check.edit.effects.early_reads.contains(&BlockId::of(scope.module(), block))
-            && impact.includes(&scope.static_address(block))
+            && is_brought_forward(&scope.static_address(block))
     };
     for_each_source(&before, &is_undeclared, &mut |source| match source.deferral() {
         None => read.push(source),

@@ -22,6 +22,10 @@ pub struct ModuleNodes {
     pub addresses: Vec<SmolStr>,
     pub places: FxHashMap<SmolStr, usize>,
     pub code: Vec<CodeHash>,
+    /// The index of the declaration that each node is, or is a local of.
+    pub declared_by: Vec<Option<usize>>,
+    /// The declarations that have no such node, like `provider` blocks.
+    pub other_declarations: Vec<usize>,
     /// What each node refers to, but for the arguments of calls.
     pub references: Vec<(usize, Awaited)>,
     /// Those that come after the module's start and before its end.
@@ -90,6 +94,7 @@ impl ModuleNodes {
         *self.places.entry(address.into()).or_insert_with_key(|address| {
             self.addresses.push(address.clone());
             self.code.push(CodeHash::default());
+            self.declared_by.push(None);
             self.addresses.len() - 1
         })
     }
@@ -116,6 +121,7 @@ impl<'a> Reader<'a> {
                 for local in block.arguments() {
                     let node = nodes.node(["local.", local.name()].concat());
                     locals.insert(local.name(), node);
+                    nodes.declared_by[node] = Some(block.index);
                     nodes.inner.push(node);
                 }
                 None
@@ -125,9 +131,13 @@ impl<'a> Reader<'a> {
                 block.write_address(&mut address);
                 let node = nodes.node(&address);
                 nodes.inner.push(node);
+                nodes.other_declarations.extend(nodes.declared_by[node].replace(block.index));
                 Some(node)
             }
-            _ => None,
+            _ => {
+                nodes.other_declarations.push(block.index);
+                None
+            }
         };
         let blocks = module.declarations().iter().map(&mut declare).collect();
         Self { module, nodes, blocks, locals, definition: Definition::default() }

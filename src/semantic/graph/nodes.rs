@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edges::Edges;
 use super::module_nodes::{CodeHash, ModuleNodes, START};
-use crate::workspace::{BlockId, ModuleId};
+use crate::workspace::{BlockId, Module, ModuleId};
 
 /// Nodes are named by address: `module.a.local.x`. `module.a.` is a call's start, `module.a` its end,
 /// and `module.a.output` all of its outputs.
@@ -90,6 +90,26 @@ impl Graph {
         &self.paths[self.paths.partition_point(|path| path.first <= node) - 1]
     }
 
+    /// The indexes of the declarations in `module` that have a `marked` node, or none at all. Nothing
+    /// unless `prefix` leads to that very version of the module.
+    pub fn marked_declarations(
+        &self,
+        prefix: &str,
+        module: &Module,
+        marked: &[bool],
+    ) -> Option<Vec<usize>> {
+        let CallPath { nodes, first, .. } = &self.paths[*self.by_prefix.get(prefix)?];
+        Arc::ptr_eq(nodes, &ModuleNodes::of(module)).then(|| {
+            let own =
+                nodes.declared_by.iter().zip(&marked[*first..]).filter(|(_, marked)| **marked);
+            let mut found = Vec::from_iter(own.filter_map(|(index, _)| *index));
+            found.extend(&nodes.other_declarations);
+            found.sort_unstable();
+            found.dedup();
+            found
+        })
+    }
+
     /// For each node, the one of `other` that has its address.
     pub fn counterparts(&self, other: &Graph) -> Vec<Option<usize>> {
         let mut found = Vec::with_capacity(self.size());
@@ -170,7 +190,11 @@ impl Graph {
     }
 
     /// Has all that is in the module of each call wait for what the call passes as its input.
-    pub fn wait_for_inputs<'a>(&mut self, inputs: impl Iterator<Item = (&'a BlockId, &'a str)>) {
+    /// Gives the starts of those modules.
+    pub fn wait_for_inputs<'a>(
+        &mut self,
+        inputs: impl Iterator<Item = (&'a BlockId, &'a str)>,
+    ) -> FxHashSet<usize> {
         let mut more = Vec::new();
         for (call, input) in inputs {
             for address in self.addresses_of(call) {
@@ -185,6 +209,7 @@ impl Graph {
         if !more.is_empty() {
             self.waits_for = self.waits_for.with(&more);
         }
+        more.into_iter().map(|(start, _)| start).collect()
     }
 
     pub(super) fn add(&mut self, module: ModuleId, path: CallPath) {

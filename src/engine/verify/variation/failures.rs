@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::engine::verify::changed_nodes::ChangedNodes;
 use crate::eval::expression::Bindings;
 use crate::eval::value::Type;
 use crate::eval::{BoundExpr, Instance, Plan, Reference, Referent, Scope};
@@ -9,10 +10,14 @@ use crate::syntax::{Expr, ExprKind};
 use crate::workspace::{Argument, Declaration, Target};
 
 /// The addresses of the blocks and locals that fail, among those that `is_wanted` picks in the
-/// module calls that it picks.
-pub fn failing(plan: &Plan, is_wanted: &dyn Fn(&str) -> bool) -> BTreeSet<String> {
+/// module calls that it picks. It picks none outside `among`.
+pub fn failing(
+    plan: &Plan,
+    among: &ChangedNodes,
+    is_wanted: &dyn Fn(&str) -> bool,
+) -> BTreeSet<String> {
     let mut found = BTreeSet::new();
-    any_failing(plan, is_wanted, &mut |address| {
+    any_failing(plan, Some(among), is_wanted, &mut |address| {
         found.insert(address.to_owned());
         false
     });
@@ -22,6 +27,7 @@ pub fn failing(plan: &Plan, is_wanted: &dyn Fn(&str) -> bool) -> BTreeSet<String
 /// Whether `counts` holds for one of them. No more is evaluated than it takes to tell.
 pub fn any_failing(
     plan: &Plan,
+    among: Option<&ChangedNodes>,
     is_wanted: &dyn Fn(&str) -> bool,
     counts: &mut dyn FnMut(&str) -> bool,
 ) -> bool {
@@ -29,7 +35,8 @@ pub fn any_failing(
     while let Some(scope) = waiting.pop() {
         let mut address = scope.static_prefix();
         let prefix = address.len();
-        for block in scope.module().declarations() {
+        let all = || scope.module().declarations().iter().collect();
+        for block in among.map_or_else(all, |among| among.declarations_in(scope)) {
             plan.context.renew_allowance();
             if block.kind() != "locals" {
                 address.truncate(prefix);

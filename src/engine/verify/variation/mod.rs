@@ -275,7 +275,8 @@ impl VariationRun<'_> {
         let unverified = comparison.unverified_before;
         let successors =
             comparison.pairs.into_iter().map(|pair| (pair.deployed_at, pair.to)).collect();
-        let failing_after = failing(&after, &|address| self.impact.changes_value(address));
+        let failing_after =
+            failing(&after, self.impact.values(), &|address| self.impact.changes_value(address));
         let start = StartingPoint {
             before,
             failures: RefCell::default(),
@@ -299,7 +300,9 @@ impl VariationRun<'_> {
             Err(why) => Some(why.clone()),
             Ok((comparison, after)) => {
                 let may_differ = start.may_differ_in(&before, self.impact);
-                let failing = failing(after, &|it| self.impact.changes_value(it) && may_differ(it));
+                let failing = failing(after, self.impact.values(), &|it| {
+                    self.impact.changes_value(it) && may_differ(it)
+                });
                 // Where the old code's instances cannot be told, a placeholder may hide its error.
                 let is_clear = comparison.unverified_before <= start.unverified;
                 let failure = failing.difference(&start.failing_after).next().filter(|_| is_clear);
@@ -319,7 +322,8 @@ impl VariationRun<'_> {
     fn is_plainly_the_same(&self, start: &StartingPoint, before: &Plan) -> bool {
         let after = plan_if_same(before, self.edit, self.impact, Purpose::Variation);
         after.zip(self.impact.edited()).is_some_and(|(after, edited)| {
-            failing(&after, &|address| edited.include(address)).is_subset(&start.failing_after)
+            failing(&after, edited, &|address| edited.include(address))
+                .is_subset(&start.failing_after)
         })
     }
 
@@ -379,7 +383,8 @@ impl StartingPoint {
                 || address.strip_prefix(failed).is_some_and(|it| it.starts_with(".var."))
         };
         let mut known = self.failures.borrow_mut();
-        let find = || any_failing(&self.before, &leads_there, &mut |address| address == failed);
+        let find =
+            || any_failing(&self.before, None, &leads_there, &mut |address| address == failed);
         *known.entry(failed.to_owned()).or_insert_with(find)
     }
 
@@ -403,11 +408,11 @@ impl StartingPoint {
     /// Whether the old code works in `plan`, as far as it does here.
     fn works(&self, plan: &Plan, impact: &Impact) -> bool {
         let may_differ = self.may_differ_in(plan, impact);
-        let fails_here_too = |is_wanted: &dyn Fn(&str) -> bool| {
-            !any_failing(plan, is_wanted, &mut |failed| !self.has_failure(failed))
+        let fails_here_too = |among, is_wanted: &dyn Fn(&str) -> bool| {
+            !any_failing(plan, among, is_wanted, &mut |failed| !self.has_failure(failed))
         };
         // A failure is likeliest near the edit.
-        fails_here_too(&|it| may_differ(it) && impact.changes_value(it))
-            && fails_here_too(&may_differ)
+        fails_here_too(Some(impact.values()), &|it| may_differ(it) && impact.changes_value(it))
+            && fails_here_too(None, &may_differ)
     }
 }

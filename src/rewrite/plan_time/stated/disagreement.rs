@@ -12,8 +12,8 @@ use crate::rewrite::plan_time::property::Property;
 use crate::rewrite::plan_time::simulation::SimulationCheck;
 use crate::rewrite::{Decline, Settings};
 use crate::semantic::Fuel;
-use crate::syntax::Location;
-use crate::workspace::Declaration;
+use crate::syntax::{ExprKind, Location};
+use crate::workspace::{Declaration, Target};
 
 pub struct Disagreement {
     /// Where the wrong value is written.
@@ -33,35 +33,46 @@ impl Disagreement {
         block: &'p Declaration,
         kinds: &[HelperKind],
     ) -> Option<Self> {
-        if !matches!(block.kind(), "module" | "locals") {
-            return None;
-        }
-        let is_helper = |name: &&str| kinds.iter().any(|kind| kind.stem_of(name).is_some());
-        let names = Vec::from_iter(block.arguments().iter().map(|it| it.name()).filter(is_helper));
-        if names.is_empty() {
-            return None;
-        }
-        let is_call = block.kind() == "module";
-        let scopes = scope.plan.top().instances_at(&scope.call_path()).into_iter();
-        let mut scopes = scopes.flat_map(|it| if is_call { it.children(block) } else { vec![it] });
-        scopes.find_map(|scope| {
-            let is_declared = |name: &str| {
-                let variable = scope.module().declaration("variable", &[name]);
-                !is_call
-                    || variable.is_some_and(|it| kinds.iter().any(|kind| kind.is_declared_as(it)))
+        let called = match block.kind() {
+            "locals" => None,
+            "module" => match scope.target(block) {
+                Target::Module(called) => Some(scope.plan.tree.module(called)),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let mut helpers = block.arguments();
+        helpers.retain(|it| {
+            let may_state = match called {
+                Some(called) => called
+                    .declaration("variable", &[it.name()])
+                    .is_some_and(|it| kinds.iter().any(|kind| kind.is_declared_as(it))),
+                None => matches!(
+                    it.value().unwrapped().kind,
+                    ExprKind::Call(_) | ExprKind::Conditional(_)
+                ),
             };
-            names.iter().any(|name| is_declared(name)).then_some(())?;
-            overrides(scope).iter().find_map(|existing| {
-                let name = match existing.variable() {
-                    variable if is_call => variable,
-                    variable => existing.local().filter(|_| variable.is_none()),
-                };
+            may_state && kinds.iter().any(|kind| kind.stem_of(it.name()).is_some())
+        });
+        if helpers.is_empty() {
+            return None;
+        }
+        let scopes = scope.plan.top().instances_at(&scope.call_path()).into_iter();
+        if called.is_none() {
+            let mut locals = scopes.flat_map(|scope| helpers.iter().map(move |&it| scope.node(it)));
+            return locals.find_map(|local| {
+                let existing = ExistingOverride::of(&local.unwrapped())?;
                 Self::of(
-                    existing,
-                    name.filter(|name| names.contains(name) && is_declared(name))?,
+                    &existing,
+                    existing.local().filter(|_| existing.variable().is_none())?,
                     kinds,
                 )
-            })
+            });
+        }
+        scopes.flat_map(|it| it.children(block)).flat_map(overrides).find_map(|existing| {
+            let name =
+                existing.variable().filter(|name| helpers.iter().any(|it| it.name() == *name))?;
+            Self::of(&existing, name, kinds)
         })
     }
 
