@@ -112,7 +112,7 @@ fn jsondecode(arguments: &Arguments) -> Result<Value> {
     let text = arguments.text(0)?;
     let decode = || {
         arguments.context.spend(text.len() / 16)?;
-        Ok(Value::from_json(&serde_json::from_str(text).map_err(|_| invalid("this is not JSON"))?))
+        serde_json::from_str(text).map_err(|_| invalid("this is not JSON"))
     };
     thread_local!(static DECODED: reuse::ByText<Value> = Default::default());
     Ok(reuse::by_text(&DECODED, text, arguments.context, decode)?.marked(&arguments[0].marks))

@@ -155,6 +155,10 @@ fn rendered(arguments: &Arguments, source: fn(&Arguments) -> Result<Value>) -> R
         let result = if is_unseen { template.retyped(Type::Any) } else { unread(arguments)? };
         return Ok(result.marked(&marks));
     };
+    let has_sequence = |at: usize| text.as_bytes().get(at + 1) == Some(&b'{');
+    if !memchr::memchr2_iter(b'$', b'%', text.as_bytes()).any(has_sequence) {
+        return Ok(Value::from(template.kind).marked(&marks));
+    }
     let parse = || {
         context.spend(text.len() / 16)?;
         parse_template(text).map(Rc::new).map_err(|_| invalid("the template is not valid"))

@@ -10,7 +10,7 @@ use super::arguments::{element_type, items, list_of_texts, text};
 use super::{Arguments, Function};
 use crate::eval::expression::Shape;
 use crate::eval::value::{
-    Entries, Result, Type, Value, if_valid, invalid, is_made_up, unknown_from,
+    Entries, Kind, Result, Type, Value, if_valid, invalid, is_made_up, unknown_from,
 };
 
 pub const FUNCTIONS: &[Function] = &[
@@ -29,14 +29,12 @@ pub const FUNCTIONS: &[Function] = &[
 
 fn keys(arguments: &Arguments) -> Result<Value> {
     let mapping = arguments[0].closed();
-    let tuple_of = |names: Vec<&SmolStr>| {
-        Value::tuple(names.into_iter().cloned().map(Value::string).collect())
-    };
-    let keys = match mapping.entries() {
-        Some(entries) if mapping.is_map() => list_of_texts(entries.keys().cloned()),
-        Some(entries) => tuple_of(entries.keys().collect()),
-        None => match mapping.ty() {
-            Type::Object(types) if !mapping.is_null() => tuple_of(types.keys().collect()),
+    let keys = match &mapping.kind {
+        Kind::Mapping(known) => known.keys().clone(),
+        _ => match mapping.ty() {
+            Type::Object(types) if !mapping.is_null() => {
+                Value::tuple(types.keys().cloned().map(Value::string).collect())
+            }
             Type::Map(_) => return Ok(mapping.retyped(Type::list(Type::String))),
             Type::Any if !mapping.is_chameleon() => return Ok(mapping),
             _ => return Err(invalid("a map is required")),

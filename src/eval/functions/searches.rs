@@ -65,7 +65,10 @@ fn index(arguments: &Arguments) -> Result<Value> {
         return Ok(unknown);
     }
     arguments.context.spend_on(arguments.values)?;
-    for (at, element) in arguments.items(0)?.iter().enumerate() {
+    let may_be_it = |(_, it): &(usize, &Value)| {
+        it.as_str().zip(arguments[1].as_str()).is_none_or(|(a, b)| a == b)
+    };
+    for (at, element) in arguments.items(0)?.iter().enumerate().filter(may_be_it) {
         let equal = element.equals(&arguments[1], arguments.context);
         if equal.as_bool() != Some(false) {
             let index = arguments.unknown_by([&equal]).unwrap_or(Value::number(at as f64));

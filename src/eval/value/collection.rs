@@ -38,6 +38,7 @@ pub struct Mapping {
     whole_rest: Option<Value>,
     /// An object's is worked out when first needed.
     ty: OnceCell<Type>,
+    keys: OnceCell<Box<Value>>,
     pub(super) summary: Summary,
 }
 
@@ -69,6 +70,18 @@ impl Mapping {
         self.ty.get_or_init(|| {
             let types = self.entries.iter().map(|(name, value)| (name.clone(), value.ty()));
             Type::Object(Rc::new(types.collect()))
+        })
+    }
+
+    /// A list for a map, and a tuple for an object.
+    pub fn keys(&self) -> &Value {
+        self.keys.get_or_init(|| {
+            let keys = self.entries.keys().cloned().map(Value::string).collect();
+            Box::new(if self.element().is_some() {
+                Value::list_of(Type::String, keys)
+            } else {
+                Value::tuple(keys)
+            })
         })
     }
 
@@ -144,7 +157,15 @@ fn mapping(entries: Entries, rest: Option<Rc<dyn OtherAttributes>>, ty: Option<T
     let whole_rest = rest.as_ref().map(|rest| rest.whole());
     let summary = Summary::around(entries.values().chain(&whole_rest), ty.as_ref());
     let ty = ty.map_or_else(OnceCell::new, OnceCell::from);
-    Kind::Mapping(Rc::new(Mapping { entries, rest, whole_rest, ty, summary })).into()
+    Kind::Mapping(Rc::new(Mapping {
+        entries,
+        rest,
+        whole_rest,
+        ty,
+        keys: OnceCell::new(),
+        summary,
+    }))
+    .into()
 }
 
 /// Terraform's order for a set, as far as it does not look inside collections.

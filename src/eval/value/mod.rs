@@ -11,6 +11,7 @@ mod convert;
 mod display;
 mod equality;
 mod identity;
+mod json;
 mod likeness;
 mod marks;
 mod placeholder;
@@ -99,21 +100,6 @@ impl Value {
 
     pub fn string(value: impl Into<SmolStr>) -> Self {
         Kind::String(value.into()).into()
-    }
-
-    /// Arrays become tuples, and objects objects.
-    pub fn from_json(json: &serde_json::Value) -> Self {
-        use serde_json::Value as Json;
-        match json {
-            Json::Null => Self::null(),
-            Json::Bool(value) => Self::bool(*value),
-            Json::Number(number) => number.as_f64().map_or_else(Self::null, Self::number),
-            Json::String(text) => Self::string(text),
-            Json::Array(items) => Self::tuple(items.iter().map(Self::from_json).collect()),
-            Json::Object(entries) => Self::object(
-                entries.iter().map(|(key, value)| (key.into(), Self::from_json(value))).collect(),
-            ),
-        }
     }
 
     /// `Any` for an open object and for a placeholder that stands for anything.
