@@ -162,10 +162,10 @@ impl<'p> Scope<'p> {
 
     /// The same, or its `enabled`.
     pub fn meta_argument(self, block: &'p Declaration) -> Option<(Meta, BoundExpr<'p>)> {
+        let argument = block.meta_argument()?;
         if !matches!(block.kind(), "resource" | "data" | "module" | "ephemeral" | "import") {
             return None;
         }
-        let argument = block.meta_argument()?;
         let mut all = [Meta::Count, Meta::ForEach, Meta::Enabled].into_iter();
         Some((all.find(|meta| meta.name() == argument.name())?, self.node(argument)))
     }

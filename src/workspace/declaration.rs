@@ -18,6 +18,8 @@ pub struct Declaration {
     pub(super) position: u32,
     /// Its number among the module's blocks of its kind, if it has no labels.
     pub(super) ordinal: u32,
+    /// As first declared. Most have none, and every plan asks.
+    pub(super) has_meta_argument: bool,
     /// Each is a file and the place of a block in it. A later one wins.
     pub(super) overrides: Vec<(Arc<SourceFile>, u32)>,
 }
@@ -124,6 +126,9 @@ impl Declaration {
 
     /// What decides which instances it has: its `count`, `for_each` or `enabled`.
     pub fn meta_argument(&self) -> Option<Argument<'_>> {
+        if !self.has_meta_argument && !self.is_overridden() {
+            return None;
+        }
         self.argument("count").or_else(|| self.argument("for_each")).or_else(|| self.enabled())
     }
 

@@ -122,7 +122,16 @@ impl Module {
         self.by_header.entry(hash).or_insert(index as u32);
         self.by_kind.entry(block.kind.clone()).or_default().push(index as u32);
         let file = Arc::clone(file);
-        self.declarations.push(Declaration { file, index, position, ordinal, overrides: vec![] });
+        let mut declaration = Declaration {
+            file,
+            index,
+            position,
+            ordinal,
+            has_meta_argument: true,
+            overrides: vec![],
+        };
+        declaration.has_meta_argument = declaration.meta_argument().is_some();
+        self.declarations.push(declaration);
     }
 
     /// Adds a block of an override file to those that it overrides. False if there are none.

@@ -157,7 +157,10 @@ fn is_planned_by_tofu(root: &Root, module: &Module, pin: Option<Pin>) -> bool {
 
 fn needs_tofu(module: &Module) -> bool {
     module.entries.iter().filter_map(|it| ConfigName::of(it)).any(|it| it.is_tofu)
-        || module.declarations().iter().any(|block| block.enabled().is_some())
+        || module
+            .declarations()
+            .iter()
+            .any(|block| block.meta_argument().is_some() && block.enabled().is_some())
 }
 
 fn required_version(module: &Module) -> Version {

@@ -13,7 +13,7 @@ pub fn without_distinct(fault: &Fault<'_>) -> Result<Proposal, Decline> {
     let mut fix = FixBuilder::default();
     fix.replace(&call, &Code::of(&list));
     fix.risk(Risk::new(
-        "With inputs that repeat a element, the plan stops at a duplicate key where `distinct` dropped it.",
+        "With inputs that repeat an element, the plan stops at a duplicate key where `distinct` dropped it.",
     ));
     fix.finish(format!("drop `distinct` from `{}`", one_line(call.text())), Effects::default())
 }

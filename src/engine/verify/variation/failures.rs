@@ -9,62 +9,85 @@ use crate::eval::{BoundExpr, Instance, Plan, Reference, Referent, Scope};
 use crate::syntax::{Expr, ExprKind};
 use crate::workspace::{Argument, Declaration, Target};
 
-/// The addresses of the blocks and locals that fail, among those that `is_wanted` picks in the
-/// module calls that it picks. It picks none outside `among`.
-pub fn failing(
-    plan: &Plan,
-    among: &ChangedNodes,
-    is_wanted: &dyn Fn(&str) -> bool,
-) -> BTreeSet<String> {
-    let mut found = BTreeSet::new();
-    any_failing(plan, Some(among), is_wanted, &mut |address| {
-        found.insert(address.to_owned());
-        false
-    });
-    found
+/// A search for the blocks and locals that fail.
+pub struct Failures<'a> {
+    /// Picks addresses. A module call that it does not pick is not entered.
+    pub is_wanted: &'a dyn Fn(&str) -> bool,
+    /// It picks none outside these.
+    pub among: Option<&'a ChangedNodes>,
+    /// A plan of the same tree. A module instance that has the same inputs there is not entered.
+    pub unlike: Option<&'a Plan>,
 }
 
-/// Whether `counts` holds for one of them. No more is evaluated than it takes to tell.
-pub fn any_failing(
-    plan: &Plan,
-    among: Option<&ChangedNodes>,
-    is_wanted: &dyn Fn(&str) -> bool,
-    counts: &mut dyn FnMut(&str) -> bool,
-) -> bool {
-    let mut waiting = vec![plan.top()];
-    while let Some(scope) = waiting.pop() {
-        let mut address = scope.static_prefix();
-        let prefix = address.len();
-        let all = || scope.module().declarations().iter().collect();
-        for block in among.map_or_else(all, |among| among.declarations_in(scope)) {
-            plan.context.renew_allowance();
-            if block.kind() != "locals" {
-                address.truncate(prefix);
-                block.write_address(&mut address);
-                if is_wanted(&address) {
-                    if fails(scope, block, is_wanted) && counts(&address) {
-                        return true;
-                    }
-                    waiting.extend(
-                        (block.kind() == "module")
-                            .then(|| scope.children(block))
-                            .into_iter()
-                            .flatten(),
-                    );
-                }
+impl Failures<'_> {
+    pub fn all(&self, plan: &Plan) -> BTreeSet<String> {
+        let mut found = BTreeSet::new();
+        self.any(plan, &mut |address| {
+            found.insert(address.to_owned());
+            false
+        });
+        found
+    }
+
+    /// Whether `counts` holds for one of them. No more is evaluated than it takes to tell.
+    pub fn any(&self, plan: &Plan, counts: &mut dyn FnMut(&str) -> bool) -> bool {
+        let unlike = self.unlike.filter(|other| other.world.results == plan.world.results);
+        let (is_wanted, mut waiting) = (self.is_wanted, vec![(plan.top(), unlike.map(Plan::top))]);
+        while let Some((scope, twin)) = waiting.pop() {
+            if twin.is_some_and(|twin| scope.caller().is_some() && has_same_inputs(scope, twin)) {
                 continue;
             }
-            for local in block.arguments() {
-                address.truncate(prefix);
-                address.extend(["local.", local.name()]);
-                let fails = || scope.local(&local.attribute.name).is_ok() && plan.has_failed(local);
-                if is_wanted(&address) && fails() && counts(&address) {
-                    return true;
+            let mut address = scope.static_prefix();
+            let prefix = address.len();
+            let all = || scope.module().declarations().iter().collect();
+            for block in self.among.map_or_else(all, |among| among.declarations_in(scope)) {
+                plan.context.renew_allowance();
+                if block.kind() != "locals" {
+                    address.truncate(prefix);
+                    block.write_address(&mut address);
+                    if !is_wanted(&address) {
+                        continue;
+                    } else if fails(scope, block, is_wanted) && counts(&address) {
+                        return true;
+                    } else if block.kind() == "module" {
+                        let children = scope.children(block).into_iter();
+                        waiting.extend(
+                            children.map(|it| (it, twin.and_then(|twin| twin_of(it, twin)))),
+                        );
+                    }
+                    continue;
+                }
+                for local in block.arguments() {
+                    address.truncate(prefix);
+                    address.extend(["local.", local.name()]);
+                    let fails =
+                        || scope.local(&local.attribute.name).is_ok() && plan.has_failed(local);
+                    if is_wanted(&address) && fails() && counts(&address) {
+                        return true;
+                    }
                 }
             }
         }
+        false
     }
-    false
+}
+
+/// The same instance in another plan, given the twin of its caller.
+fn twin_of<'t>(child: Scope<'_>, callers_twin: Scope<'t>) -> Option<Scope<'t>> {
+    let caller = child.caller()?;
+    let call = &callers_twin.module().declarations()[caller.call.index];
+    callers_twin.plan.context.renew_allowance();
+    callers_twin.child(call, callers_twin.expansion(call).place_of(&caller.instance.key)?)
+}
+
+fn has_same_inputs(scope: Scope<'_>, twin: Scope<'_>) -> bool {
+    scope.caller().into_iter().flat_map(|caller| caller.call.inputs()).all(|input| {
+        let name = &input.attribute.name;
+        [scope, twin].iter().for_each(|it| it.plan.context.renew_allowance());
+        scope
+            .variable(name)
+            .is_ok_and(|own| twin.variable(name).is_ok_and(|it| own.is_identical(&it)))
+    })
 }
 
 fn fails<'p>(scope: Scope<'p>, block: &'p Declaration, is_wanted: &dyn Fn(&str) -> bool) -> bool {

@@ -7,15 +7,15 @@ mod failures;
 mod inputs;
 mod other_values;
 mod relevant;
+mod starting_point;
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rayon::prelude::*;
 
-use self::failures::{any_failing, failing};
 use self::inputs::{InputValues, Variables};
+use self::starting_point::StartingPoint;
 use super::Edit;
 use super::comparison::{Comparison, Purpose, compare_with};
 use super::edited_code::plan_if_same;
@@ -23,9 +23,9 @@ use super::impact::Impact;
 use super::scenario_check::Compared;
 use crate::engine::candidate::Candidate;
 use crate::engine::scenario::{Scenario, Scenarios};
-use crate::eval::{Plan, Results, Scope, Stage, World, covers};
+use crate::eval::{Plan, Results, Scope, Stage, World};
 use crate::rewrite::{OldKeys, Rekey};
-use crate::workspace::{Address, BlockId, Declaration, Deployment, ModuleId, Target, Tree};
+use crate::workspace::{BlockId, Declaration, Deployment, ModuleId, Target, Tree};
 
 /// The inputs tried for each starting point of a module: fewer where each takes more work.
 const FEWEST_TRIES: usize = 12;
@@ -169,19 +169,6 @@ enum Keys {
     MayChange,
 }
 
-/// Inputs that others are made from. Placeholders can fail where real values would not, so only
-/// further failures count.
-struct StartingPoint {
-    before: Plan,
-    /// Whether the old code fails at an address, for those that have been asked about.
-    failures: RefCell<BTreeMap<String, bool>>,
-    failing_after: BTreeSet<String>,
-    /// How many blocks have instances that cannot be told.
-    unverified: usize,
-    /// The new address of each instance, by its old one.
-    successors: BTreeMap<String, Address>,
-}
-
 impl VariationRun<'_> {
     fn run(&mut self, today: Scope<'_>) {
         let (id, Edit { before, after, .. }) = (today.module().id, self.edit);
@@ -191,7 +178,7 @@ impl VariationRun<'_> {
         for inputs in variables.starting_points() {
             let Some(start) = self.start(&inputs, first.as_ref()) else { continue };
             let mut others = variables.others(&inputs);
-            let work = start.before.context.work_done() + 5 * self.impact.size();
+            let work = start.work + 5 * self.impact.size();
             others.truncate((WORK / work.max(1)).clamp(FEWEST_TRIES, MOST_TRIES));
             self.vary_results(&start, &inputs);
             for (name, other) in others {
@@ -272,18 +259,7 @@ impl VariationRun<'_> {
         if today.is_none() {
             self.note_keys(&comparison);
         }
-        let unverified = comparison.unverified_before;
-        let successors =
-            comparison.pairs.into_iter().map(|pair| (pair.deployed_at, pair.to)).collect();
-        let failing_after =
-            failing(&after, self.impact.values(), &|address| self.impact.changes_value(address));
-        let start = StartingPoint {
-            before,
-            failures: RefCell::default(),
-            failing_after,
-            unverified,
-            successors,
-        };
+        let start = StartingPoint::new(before, after, comparison, self.impact);
         today.is_none_or(|today| today.works(&start.before, self.impact)).then_some(start)
     }
 
@@ -299,15 +275,12 @@ impl VariationRun<'_> {
         let difference = match &compared {
             Err(why) => Some(why.clone()),
             Ok((comparison, after)) => {
-                let may_differ = start.may_differ_in(&before, self.impact);
-                let failing = failing(after, self.impact.values(), &|it| {
-                    self.impact.changes_value(it) && may_differ(it)
-                });
                 // Where the old code's instances cannot be told, a placeholder may hide its error.
                 let is_clear = comparison.unverified_before <= start.unverified;
-                let failure = failing.difference(&start.failing_after).next().filter(|_| is_clear);
-                let shifted = || self.shifted(start, comparison, keys);
-                failure.map(|address| format!("`{address}` would fail")).or_else(shifted)
+                let failure =
+                    is_clear.then(|| start.new_failure(after, self.impact.values(), self.impact));
+                let failure = failure.flatten().map(|address| format!("`{address}` would fail"));
+                failure.or_else(|| self.shifted(start, comparison, keys))
             }
         };
         match (difference, compared) {
@@ -321,10 +294,9 @@ impl VariationRun<'_> {
 
     fn is_plainly_the_same(&self, start: &StartingPoint, before: &Plan) -> bool {
         let after = plan_if_same(before, self.edit, self.impact, Purpose::Variation);
-        after.zip(self.impact.edited()).is_some_and(|(after, edited)| {
-            failing(&after, edited, &|address| edited.include(address))
-                .is_subset(&start.failing_after)
-        })
+        after
+            .zip(self.impact.edited())
+            .is_some_and(|(after, edited)| start.new_failure(&after, edited, self.impact).is_none())
     }
 
     /// An instance that the old code keeps through the change of inputs, and the new code replaces.
@@ -375,44 +347,3 @@ impl VariationRun<'_> {
 }
 
 const REPEATED: &str = "When two objects share an attribute that is not known to be unique";
-
-impl StartingPoint {
-    fn has_failure(&self, failed: &str) -> bool {
-        let leads_there = |address: &str| {
-            covers(address, failed)
-                || address.strip_prefix(failed).is_some_and(|it| it.starts_with(".var."))
-        };
-        let mut known = self.failures.borrow_mut();
-        let find =
-            || any_failing(&self.before, None, &leads_there, &mut |address| address == failed);
-        *known.entry(failed.to_owned()).or_insert_with(find)
-    }
-
-    /// Whether a node may be other in the world of `plan` than it is here.
-    fn may_differ_in(&self, plan: &Plan, impact: &Impact) -> impl Fn(&str) -> bool {
-        let (here, there) = (&self.before.world, &plan.world);
-        let others = there.overrides.iter().filter(|(name, value)| {
-            !here.overrides.get(*name).is_some_and(|own| own.is_identical(value))
-        });
-        let changed = impact.made_from(&Vec::from_iter(others.map(|(name, _)| name.as_str())));
-        let is_all = here.results != there.results || impact.edited().is_none();
-        // A variable's validation may read others.
-        let is_checked = |address: &str| address.starts_with("var.") || address.contains(".var.");
-        move |it| {
-            is_all
-                || changed.include(it)
-                || is_checked(it) && changed.include(&[it, ".validation"].concat())
-        }
-    }
-
-    /// Whether the old code works in `plan`, as far as it does here.
-    fn works(&self, plan: &Plan, impact: &Impact) -> bool {
-        let may_differ = self.may_differ_in(plan, impact);
-        let fails_here_too = |among, is_wanted: &dyn Fn(&str) -> bool| {
-            !any_failing(plan, among, is_wanted, &mut |failed| !self.has_failure(failed))
-        };
-        // A failure is likeliest near the edit.
-        fails_here_too(Some(impact.values()), &|it| may_differ(it) && impact.changes_value(it))
-            && fails_here_too(None, &may_differ)
-    }
-}
