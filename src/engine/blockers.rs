@@ -79,8 +79,8 @@ impl<'a> Blockers<'a> {
                 }
                 let (address, is_of_type) =
                     (scope.static_address(block), block.type_name() == Some(&wanted));
-                if after_source.contains(&*address)
-                    || !is_of_type && !after_blocker.contains(&*address)
+                if after_source.contains(&address)
+                    || !is_of_type && !after_blocker.contains(&address)
                     || scope.expansion(block).instances.is_empty()
                 {
                     continue;

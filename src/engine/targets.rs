@@ -130,7 +130,7 @@ impl Planner<'_> {
     fn shortened(&self, mut targets: Targets, failing: &Failing) -> Vec<String> {
         let named = Targets::from_iter(targets.iter().map(|target| without_keys(target)));
         let implied = self.graph.awaited_by_others(named.iter());
-        targets.retain(|target| !implied.contains(&*without_keys(target)));
+        targets.retain(|target| !implied.contains(&without_keys(target)));
         if targets.len() > FEW_TARGETS {
             let mut inside = BTreeMap::<String, usize>::new();
             targets

@@ -107,8 +107,7 @@ impl Writers {
             Written::File(path) => (read.is_path)(path),
             Written::FileNamed(name) => (read.is_file_name)(name),
         };
-        let mut writers =
-            self.possible.iter().filter(|(it, _)| *it != own && awaited.contains(&**it));
+        let mut writers = self.possible.iter().filter(|(it, _)| *it != own && awaited.contains(it));
         writers.find(|(_, written)| may_write(written)).map(|(writer, _)| &**writer)
     }
 }

@@ -51,6 +51,6 @@ impl<'a, 'p> OwnCall<'a, 'p> {
         };
         let read = Reference::all_in(node.module(), node.expr).into_iter().filter_map(address);
         let awaited = graph.awaited_by(read.map(|it| node.scope.static_prefix() + &it));
-        self.unset().filter(|it| awaited.contains(&*self.called.static_address(it))).collect()
+        self.unset().filter(|it| awaited.contains(&self.called.static_address(it))).collect()
     }
 }

@@ -42,7 +42,7 @@ impl Tree {
         let readme = self.host().read(&module.dir.join("README.md"));
         let readme = readme.as_ref().map_or(&[][..], super::Contents::bytes);
         let has_tables =
-            TABLE_MARKERS.iter().any(|it| String::from_utf8_lossy(&readme).contains(it));
+            TABLE_MARKERS.iter().any(|it| String::from_utf8_lossy(readme).contains(it));
         let has_wrapper = self.callers(module.id).iter().any(|(caller, call)| {
             call.name() == "wrapper" && caller.dir.iter().any(|folder| folder == "wrappers")
         });

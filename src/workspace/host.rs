@@ -34,13 +34,14 @@ struct Seen {
     files: Answers<OsString, Option<Contents>>,
     /// Each root spells a shared folder in its own way.
     folders: Answers<OsString, Option<Arc<Path>>>,
-    /// By folder and depth.
-    listings: Answers<(Arc<Path>, Option<usize>), Option<Arc<Matches>>>,
+    /// By depth.
+    listings: Searches<Option<usize>>,
     globs: Answers<String, Option<Arc<GlobSet>>>,
-    patterns: Answers<(Arc<Path>, String), Option<Arc<Matches>>>,
+    patterns: Searches<String>,
 }
 
 type Answers<K, V> = Mutex<FxHashMap<K, V>>;
+type Searches<K> = Answers<(Arc<Path>, K), Option<Arc<Matches>>>;
 
 impl Default for Seen {
     fn default() -> Self {
@@ -147,7 +148,7 @@ fn contents(path: &Path) -> Option<Contents> {
     // A file of the kernel's claims to be empty, and may never end.
     let bytes = match size {
         0 => Vec::new(),
-        ..=LARGEST_FILE => fs::read(path).ok()?,
+        1..=LARGEST_FILE => fs::read(path).ok()?,
         _ => return None,
     };
     Some(match String::from_utf8(bytes) {

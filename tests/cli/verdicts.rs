@@ -269,3 +269,21 @@ resource "null_resource" "secret" { count = issensitive(module.m["c"].set) ? len
     let tree = Sandbox::new(&[("main.tf", root), ("m/main.tf", module)]);
     assert_eq!(tree.failing(&[]), ["a", "same", "secret"]);
 }
+
+#[test]
+fn roots_share_no_result_that_rests_on_their_own_files() {
+    let root = |name: &str| {
+        format!(
+            r#"resource "null_resource" "new" {{}}
+locals {{ modes = [for _ in range(500) : file("mode.txt")] }}
+resource "null_resource" "{name}" {{ count = local.modes[0] == "on" ? length(null_resource.new.id) : 0 }}
+"#
+        )
+    };
+    let tree = Sandbox::new(&[]);
+    for (name, mode) in [("a", "on"), ("b", "off"), ("c", "off"), ("d", "on"), ("e", "off")] {
+        tree.write(&format!("{name}/main.tf"), root(name));
+        tree.write(&format!("{name}/mode.txt"), mode);
+    }
+    assert_eq!(tree.failing(&[]), ["a", "d"]);
+}

@@ -165,3 +165,11 @@ fn a_read_that_a_known_value_brings_forward_is_a_risk() {
         .is_held_back("`data.aws_db_instance.found` would be read while planning");
     assert!(with_source("aws_region").fix().is_safe());
 }
+
+#[test]
+fn a_read_that_comes_sooner_is_a_risk_though_no_edge_is_lost() {
+    let root = "module \"m\" { source = \"./m\" }\ndata \"a\" \"lookup\" {\nsize = length([module.m])\ndepends_on = [module.m]\n}\n";
+    let files = [("main.tf", root), ("m/main.tf", "resource \"a\" \"inner\" {}")];
+    let risks = verify(&files, &[("main.tf", "depends_on = [module.m]", "", NO_EFFECTS)]).unwrap();
+    assert!(risks[0].contains("`data.a.lookup` would be read while planning"), "{risks:?}");
+}

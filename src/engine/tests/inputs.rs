@@ -232,3 +232,12 @@ fn inputs_are_tried_with_each_others_values_and_with_the_keys_they_pick() {
     assert!(risks("var.a == var.b", "false").contains("have something in common"));
     assert!(risks("local.sizes[var.a]", "1").contains("`var.a` is \"big\""));
 }
+
+#[test]
+fn a_new_failure_is_found_wherever_the_changed_input_leads() {
+    let root = "variable \"v\" {\ntype = list(string)\ndefault = [\"a\"]\n}\nmodule \"m\" {\nsource = \"./m\"\nlist = var.v\nsize = null\n}\n";
+    let module = "variable \"list\" {}\nvariable \"size\" {\nvalidation { condition = var.size == null || var.size == length(var.list) }\n}\n";
+    let files = [("main.tf", root), ("m/main.tf", module)];
+    let risks = verify(&files, &[("main.tf", "size = null", "size = 1", NO_EFFECTS)]).unwrap();
+    assert!(risks[0].contains("`module.m.var.size` would fail"), "{risks:?}");
+}

@@ -124,7 +124,7 @@ fn for_each_resource<'p>(
     plan.top().for_each_scope(&mut |scope| {
         for block in scope.module().declarations_of("resource") {
             plan.context.renew_allowance();
-            if among.contains(&*scope.static_address(block)) {
+            if among.contains(&scope.static_address(block)) {
                 visit(scope, block);
             }
         }

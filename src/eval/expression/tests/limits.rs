@@ -74,3 +74,22 @@ fn an_allowance_is_renewed_within_a_total() {
     });
     assert_eq!(spent, [4, 4, 4, 4, 4, 0, 0]);
 }
+
+#[test]
+fn only_what_reads_none_of_its_names_is_evaluated_once_for_a_loop() {
+    let context = context(Version::CURRENT, None);
+    let shown = |text| evaluated(text, &[], &context).unwrap().to_string();
+    assert_eq!(
+        shown("length([for a in range(1000) : [for b in range(10) : length(range(1000))]])"),
+        "1000"
+    );
+    assert!(context.work_done() < 100_000, "{}", context.work_done());
+    for (text, expected) in [
+        ("[for a in [1, 2] : [for b in [3, 4] : max(a)]]", "[[1, 1], [2, 2]]"),
+        ("[for a in [1, 2] : sum([for b in [3, 4] : a * b])]", "[7, 14]"),
+        ("[for a in [1, 2] : sum([for a in [a, 4] : abs(a)])]", "[5, 6]"),
+        ("[for a in [1, 2] : try([0, 5][a], sum([for a in [3] : a]))]", "[5, 3]"),
+    ] {
+        assert_eq!(shown(text), shown(expected), "{text}");
+    }
+}
