@@ -6,6 +6,7 @@ use crate::engine::verify::changed_nodes::ChangedNodes;
 use crate::eval::expression::Bindings;
 use crate::eval::value::Type;
 use crate::eval::{BoundExpr, Instance, Plan, Reference, Referent, Scope};
+use crate::semantic::{Role, all_arguments, usages_of_variable};
 use crate::syntax::{Expr, ExprKind};
 use crate::workspace::{Argument, Declaration, Target};
 
@@ -81,13 +82,24 @@ fn twin_of<'t>(child: Scope<'_>, callers_twin: Scope<'t>) -> Option<Scope<'t>> {
 }
 
 fn has_same_inputs(scope: Scope<'_>, twin: Scope<'_>) -> bool {
-    scope.caller().into_iter().flat_map(|caller| caller.call.inputs()).all(|input| {
+    let Some(caller) = scope.caller() else { return true };
+    caller.call.inputs().all(|input| {
         let name = &input.attribute.name;
+        if !can_fail(caller.scope, input.value()) && is_only_waited_for(scope, name) {
+            return true;
+        }
         [scope, twin].iter().for_each(|it| it.plan.context.renew_allowance());
         scope
             .variable(name)
             .is_ok_and(|own| twin.variable(name).is_ok_and(|it| own.is_identical(&it)))
     })
+}
+
+/// Whether nothing in the module can tell one value of the variable from another.
+fn is_only_waited_for(scope: Scope<'_>, name: &str) -> bool {
+    let module = scope.module();
+    module.declaration("variable", &[name]).is_some_and(|it| takes_anything(scope, it))
+        && usages_of_variable(module, name).iter().all(|it| it.role() == Role::DependsOn)
 }
 
 fn fails<'p>(scope: Scope<'p>, block: &'p Declaration, is_wanted: &dyn Fn(&str) -> bool) -> bool {
@@ -117,7 +129,7 @@ fn fails<'p>(scope: Scope<'p>, block: &'p Declaration, is_wanted: &dyn Fn(&str) 
         conditions(block).into_iter().any(is_false)
     };
     expansion.invalid
-        || crate::semantic::all_arguments(block).into_iter().any(|it| scope.plan.has_failed(it))
+        || all_arguments(block).into_iter().any(|it| scope.plan.has_failed(it))
         || expansion.instances.iter().any(|instance| breaks_condition(&instance.bindings))
 }
 
