@@ -68,7 +68,8 @@ pub fn call(name: &str, arguments: Vec<Value>, context: &Context) -> Result<Valu
     }
     let result = match apply(function, name, &arguments, context) {
         Ok(result) if result.opaque_origin().is_some() => {
-            sampling::retry(function, &arguments, context)?.unwrap_or(result)
+            sampling::retry(function, &arguments, context)?
+                .unwrap_or_else(|| result.with_doubt_of(&arguments))
         }
         Ok(result) => result,
         Err(error) => {

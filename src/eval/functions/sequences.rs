@@ -1,5 +1,7 @@
 //! Functions that measure, join, cut and reorder lists.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -92,6 +94,9 @@ fn flatten(arguments: &Arguments) -> Result<Value> {
     arguments.items(0)?;
     let mut flat = Flat::default();
     flat.add(&arguments[0], arguments.context)?;
+    if flat.apply_time.is_empty() && flat.doubts.len() == flat.elements.len() {
+        flat.doubts.iter().for_each(|doubt| flat.marks.assume(doubt));
+    }
     Ok(match unknown_from(&flat.apply_time, Type::Any) {
         Some(unknown) => unknown.marked(&flat.marks.without_assumption()),
         None => Value::tuple(flat.elements).marked(&flat.marks),
@@ -103,6 +108,8 @@ struct Flat {
     elements: Vec<Value>,
     /// Sequences whose length the plan does not know, and what may be such.
     apply_time: Vec<Value>,
+    /// One for each element that is a sample of what may be empty.
+    doubts: Vec<Rc<Assumption>>,
     marks: Marks,
 }
 
@@ -135,6 +142,8 @@ impl Flat {
             self.marks.assume(&Assumption::new(&sampling.origin, false));
             let sample = sample_of(value, Sequence, SAMPLE_LENGTH);
             self.elements.extend(sample.parts().cloned());
+            self.doubts
+                .extend(sample.parts().filter(|_| sampling.doubtful).map(|_| Rc::clone(&sampling)));
         }
     }
 }

@@ -126,6 +126,22 @@ impl Value {
         }
     }
 
+    /// For an opaque result of a function: doubts that it has elements, where there is doubt about
+    /// those of an argument and no other has any for certain.
+    pub fn with_doubt_of(self, arguments: &[Value]) -> Value {
+        let is_doubted = |it: &Value| {
+            it.as_unknown().is_some_and(|unknown| unknown.refinements.may_be_empty == Some(true))
+        };
+        let is_scalar = matches!(self.ty(), Type::Bool | Type::Number | Type::String);
+        if is_scalar
+            || !arguments.iter().any(is_doubted)
+            || !arguments.iter().all(Value::may_be_empty)
+        {
+            return self;
+        }
+        self.with_facts(|refinements| refinements.may_be_empty = Some(true))
+    }
+
     /// Objects or maps with the same keys have those keys whichever is picked.
     fn or_else_by_entry(&self, other: &Value, origin: &Rc<Origin>) -> Option<Value> {
         let is_plain = |value: &Value| value.rest().is_none() && value.marks.assumed.is_none();

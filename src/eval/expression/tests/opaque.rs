@@ -149,6 +149,29 @@ fn an_opaque_collection_is_sampled() {
 }
 
 #[test]
+fn doubt_about_elements_outlasts_a_function() {
+    let list = "[for s in read : s if s != \"\"]";
+    let map = "{ for s in read : s => [s] if s != \"\" }";
+    for (collection, expected) in [
+        (format!("keys(transpose({map}))"), "id?"),
+        (format!("values({map})"), "id?"),
+        (format!("merge({map}, {{}})"), "id?"),
+        (format!("zipmap({list}, {list})"), "id?"),
+        (format!("distinct(compact(sort({list})))"), "id?"),
+        (format!("flatten({list})"), "id?"),
+        (format!("flatten([{list}, []])"), "id?"),
+        (format!("toset(reverse(concat({list}, {list})))"), "id?"),
+        (format!("setsubtract({list}, [])"), "id?"),
+        (format!("flatten([{list}, \"a\"])"), "id"),
+        (format!("concat({list}, [\"a\"])"), "id"),
+        (format!("concat({list}, read)"), "id"),
+        ("distinct(read)".to_owned(), "id"),
+    ] {
+        assert_outcomes(&[(&format!("compact([for s in {collection} : id])"), expected)]);
+    }
+}
+
+#[test]
 fn an_open_object_has_attributes_out_of_sight() {
     assert_outcomes(&[
         ("resource.name", "\"web\""),
