@@ -258,7 +258,7 @@ fn by_for_each(block: &Declaration, node: &BoundExpr<'_>) -> Result<Expansion> {
     let fits = match value.as_unknown().map(|unknown| &unknown.ty) {
         Some(_) if value.is_apply_time() && !node.scope.plan.context.checks_unknown_types() => true,
         Some(Type::List(_) | Type::Tuple(_)) => is_import,
-        Some(ty) => !matches!(ty, Type::Bool | Type::Number | Type::String),
+        Some(ty) => !ty.is_primitive(),
         None => value.entries().is_some() || value.is_set() || is_import,
     };
     if !fits && value.as_str().is_some() && value.holds_placeholder() {

@@ -161,7 +161,8 @@ impl Selection {
     }
 }
 
-/// The folders and the files of interest in `start`, which lies in `top`, but for `skipped` and all that is excluded. Unsorted.
+/// The folders and the files of interest in `start`, which lies in `top`, but for `skipped` and all
+/// that is excluded. Unsorted. A `start` that is a file is given whatever its name.
 fn list(
     start: &Path,
     top: &Path,

@@ -132,8 +132,7 @@ impl Value {
         let is_doubted = |it: &Value| {
             it.as_unknown().is_some_and(|unknown| unknown.refinements.may_be_empty == Some(true))
         };
-        let is_scalar = matches!(self.ty(), Type::Bool | Type::Number | Type::String);
-        if is_scalar
+        if self.ty().is_primitive()
             || !arguments.iter().any(is_doubted)
             || !arguments.iter().all(Value::may_be_empty)
         {

@@ -35,7 +35,7 @@ impl Failures<'_> {
         let unlike = self.unlike.filter(|other| other.world.results == plan.world.results);
         let (is_wanted, mut waiting) = (self.is_wanted, vec![(plan.top(), unlike.map(Plan::top))]);
         while let Some((scope, twin)) = waiting.pop() {
-            if twin.is_some_and(|twin| scope.caller().is_some() && has_same_inputs(scope, twin)) {
+            if twin.is_some_and(|twin| has_same_inputs(scope, twin)) {
                 continue;
             }
             let mut address = scope.static_prefix();
@@ -81,8 +81,9 @@ fn twin_of<'t>(child: Scope<'_>, callers_twin: Scope<'t>) -> Option<Scope<'t>> {
     callers_twin.child(call, callers_twin.expansion(call).place_of(&caller.instance.key)?)
 }
 
+/// Never for the top module, whose inputs are the ones that are varied.
 fn has_same_inputs(scope: Scope<'_>, twin: Scope<'_>) -> bool {
-    let Some(caller) = scope.caller() else { return true };
+    let Some(caller) = scope.caller() else { return false };
     caller.call.inputs().all(|input| {
         let name = &input.attribute.name;
         if !can_fail(caller.scope, input.value()) && is_only_waited_for(scope, name) {
