@@ -37,11 +37,13 @@ pub struct BatchFailure {
     pub blamed: Vec<FindingKey>,
     /// A clause.
     pub why: String,
+    /// They only stand in the way of others.
+    pub is_conflict: bool,
 }
 
 impl From<String> for BatchFailure {
     fn from(why: String) -> Self {
-        Self { blamed: Vec::new(), why }
+        Self { blamed: Vec::new(), why, is_conflict: false }
     }
 }
 
@@ -53,21 +55,24 @@ impl Verifier<'_> {
         &self,
         candidates: &[(FindingKey, Candidate)],
     ) -> Result<VerifiedFixes, BatchFailure> {
-        let blame = |blamed, why: &str| Err(BatchFailure { blamed, why: why.to_owned() });
+        let blame = |blamed, why: &str| Err(BatchFailure { blamed, ..why.to_owned().into() });
+        let conflict = |blamed, why: &str| {
+            Err(BatchFailure { blamed, why: why.to_owned(), is_conflict: true })
+        };
         let mut merged = ChangeSet::default();
         let conflicting = candidates
             .iter()
             .filter(|(_, candidate)| merged.merge(&candidate.proposal.changes).is_err());
         let conflicting: Vec<FindingKey> = conflicting.map(|(key, _)| key.clone()).collect();
         if !conflicting.is_empty() {
-            return blame(conflicting, "the edits conflict");
+            return conflict(conflicting, "the edits conflict");
         }
         // A format hides from the comparison the deployed values that old keys are made from.
         let formatting =
             candidates.iter().filter(|(_, it)| !it.proposal.effects.formatted.is_empty());
         let formatting = Vec::from_iter(formatting.map(|(key, _)| key.clone()));
         if !formatting.is_empty() && candidates.iter().any(|(_, it)| it.needs_state()) {
-            return blame(formatting, "another needs the state");
+            return conflict(formatting, "another needs the state");
         }
         let edited_tree = EditedTree::on(self.tree).with(&merged)?;
         let repairs: BTreeSet<usize> =

@@ -38,9 +38,14 @@ const WRITTEN_OUT: &[&str] = &[
 const DEEPEST_WRAPPER: usize = 4;
 
 impl Scope<'_> {
-    /// Whether its inputs are those of a future caller, so that a fix here is ahead of need.
+    /// Whether its inputs are those of a future caller.
     pub fn has_hypothetical_caller(self) -> bool {
-        self.plan.world.inputs == Inputs::Hypothetical && self.caller().is_none()
+        self.is_ahead_of_need() && self.caller().is_none()
+    }
+
+    /// Whether it is planned only for a future caller, of this module or of one above.
+    pub fn is_ahead_of_need(self) -> bool {
+        self.plan.world.inputs == Inputs::Hypothetical
     }
 }
 

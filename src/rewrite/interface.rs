@@ -30,8 +30,12 @@ impl HelperInput {
 
     /// That of the variable which is this input, or else a free one.
     pub fn name_in(&self, module: &Module) -> String {
-        let variable = |name: &str| module.declaration("variable", &[name]);
-        free_name(&self.name, |name| variable(name).is_some_and(|it| !self.is(module, it)))
+        free_name(&self.name, |name| self.is_taken(module, name))
+    }
+
+    /// Whether `module` has another variable of this name.
+    pub fn is_taken(&self, module: &Module, name: &str) -> bool {
+        module.declaration("variable", &[name]).is_some_and(|it| !self.is(module, it))
     }
 
     /// Whether `variable` has this input's type and default, and is read together with the other.

@@ -5,8 +5,6 @@ mod parts;
 mod prefix;
 mod read;
 
-use std::rc::Rc;
-
 use self::read::{Read, Replacement, editable_steps, traversals_in};
 use crate::codemod::definition::Codemod;
 use crate::eval::{BoundExpr, Fault, one_line};
@@ -104,9 +102,8 @@ fn propose<'p>(
         trial.map_or(Progress::None, |trial| trial.progress())
     };
     let beside = Vec::from_iter(editable_steps(&fault.node).iter().flat_map(traversals_in));
-    let is_same = |node: &BoundExpr<'_>| {
-        node.apply_time_origin().is_some_and(|it| Rc::ptr_eq(&it, &fault.origin))
-    };
+    let is_same =
+        |node: &BoundExpr<'_>| node.apply_time_origin().is_some_and(|it| it == fault.origin);
     // A trial parses the file again, and a lone swap needs none.
     let is_lone_swap = first.is_swap && beside.iter().all(is_same);
     let mut chosen = vec![first];

@@ -1,7 +1,5 @@
 //! The places where the user's code reads an apply-time attribute whose format is in the table.
 
-use std::rc::Rc;
-
 use crate::eval::{BoundExpr, Format, Source, TypeAttribute, schema_name};
 use crate::rewrite::Code;
 use crate::syntax::ExprKind;
@@ -40,8 +38,7 @@ impl<'p> Read<'p> {
         let Some(origin) = node.apply_time_origin().filter(|_| Self::at(node).is_some()) else {
             return Vec::new();
         };
-        let is_same =
-            |it: &BoundExpr<'p>| it.apply_time_origin().is_some_and(|it| Rc::ptr_eq(&it, &origin));
+        let is_same = |it: &BoundExpr<'p>| it.apply_time_origin().is_some_and(|it| it == origin);
         let mut nodes: Vec<BoundExpr<'p>> = Vec::new();
         for step in editable_steps(node) {
             // A step that gives whole instances has the attribute read around it.

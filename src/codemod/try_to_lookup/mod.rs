@@ -37,10 +37,12 @@ fn repair(fault: &Fault<'_>, _: Settings) -> Attempt {
         [Style::Idiomatic, Style::General].into_iter().filter_map(in_style).collect();
     rewrites.dedup();
     if rewrites.is_empty() {
-        return Err(Decline::Because(format!(
-            "`{}` hides a known shape, and before Terraform 1.6 nothing else catches the same errors.",
-            one_line(first.text())
-        )));
+        let why = match Rewriter::new(first, Style::General).is_before_1_6 {
+            true => "before Terraform 1.6 nothing else catches the same errors",
+            false => "its long rewrite is worth making only once a caller fails",
+        };
+        let call = one_line(first.text());
+        return Err(Decline::Because(format!("`{call}` hides a known shape, and {why}.")));
     }
     let summary = match &candidates[..] {
         [only] => format!("replace `{}`, which hides a known shape", one_line(only.text())),

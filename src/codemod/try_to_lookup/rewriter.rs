@@ -54,6 +54,9 @@ impl<'a, 'p> Rewriter<'a, 'p> {
         let (last, earlier) = attempts.split_last()?;
         let Some(fallback) = self.type_of(last).is_infallible.then(|| Code::of(last)) else {
             return self.merged(attempts, None).or_else(|| self.as_list(attempts)).or_else(|| {
+                if self.call.scope.is_ahead_of_need() {
+                    return None;
+                }
                 // The last attempt may not be evaluated early, and must still fail when all do. A
                 // tuple among the arguments keeps `concat` from converting the others.
                 let options = attempts.iter().map(|attempt| self.option(attempt));

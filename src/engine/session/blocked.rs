@@ -45,6 +45,7 @@ impl Session<'_> {
             statuses: statuses.to_vec(),
             holding_back: false,
             unsafe_findings: BTreeSet::new(),
+            blames: Default::default(),
             answers: Default::default(),
             ..*self
         };

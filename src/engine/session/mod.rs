@@ -18,6 +18,9 @@ use super::verify::{ScenarioStatus, Verifier};
 use super::{Fix, Observer, Options, Outcome, Risk, vendor};
 use crate::workspace::{Group, Reach, Tree};
 
+/// Once may be for a fault behind it, which the batch has since repaired.
+const BLAMES_UNTIL_ALONE: usize = 2;
+
 pub fn run(group: &Group, options: &Options, observer: &dyn Observer) -> Outcome {
     let scenarios = Scenarios::of(group, options.preventive);
     let tree = Arc::new(group.tree.clone());
@@ -45,6 +48,7 @@ pub fn run(group: &Group, options: &Options, observer: &dyn Observer) -> Outcome
         statuses,
         holding_back: false,
         unsafe_findings: BTreeSet::new(),
+        blames: BTreeMap::new(),
         answers: Default::default(),
     };
     session.tracker.record(session.statuses.iter().enumerate());
@@ -84,6 +88,8 @@ struct Session<'a> {
     holding_back: bool,
     /// Findings that wait until unsafe fixes are worked out.
     unsafe_findings: BTreeSet<FindingKey>,
+    /// How often each finding has spoilt a batch.
+    blames: BTreeMap<FindingKey, usize>,
     /// The codemods are asked only once about each version of the tree.
     answers: (Weak<Tree>, BTreeMap<FindingKey, Answer>),
 }
@@ -120,10 +126,11 @@ impl Session<'_> {
 
     fn fix_all(&mut self) {
         loop {
-            let batches = self.batches();
-            if batches.is_empty() {
+            let answers = self.answers();
+            if answers.is_empty() {
                 return;
             }
+            let batches = self.batches(answers);
             let verifier = Verifier {
                 original: self.original,
                 tree: &self.edited_tree.tree,
@@ -131,9 +138,20 @@ impl Session<'_> {
                 statuses: &self.statuses,
                 options: self.options,
             };
-            let results = batches.par_iter().map(|batch| verify_batch(&verifier, batch)).collect();
+            let verify = |batch| {
+                let mut to_blame = Vec::new();
+                (verify_batch(&verifier, batch, &mut to_blame), to_blame)
+            };
+            let (results, to_blame): (_, Vec<_>) = batches.par_iter().map(verify).unzip();
+            for key in to_blame.into_iter().flatten() {
+                *self.blames.entry(key).or_default() += 1;
+            }
             self.apply(results);
         }
+    }
+
+    fn goes_alone(&self, key: &FindingKey) -> bool {
+        self.blames.get(key).is_some_and(|&times| times >= BLAMES_UNTIL_ALONE)
     }
 
     fn wants_only_safe(&self) -> bool {
@@ -141,8 +159,7 @@ impl Session<'_> {
     }
 
     /// What to verify in this round. Batches have no scenario in common.
-    fn batches(&mut self) -> Vec<Batch> {
-        let mut answers: Vec<(FindingKey, Answer)> = self.answers().into_iter().collect();
+    fn batches(&mut self, mut answers: Vec<(FindingKey, Answer)>) -> Vec<Batch> {
         answers.retain(|(key, answer)| self.tracker.record_answer(key, answer));
         let is_plainly_unsafe = |candidate: &Candidate| {
             let lacks_state = |&scenario: &usize| {
@@ -174,9 +191,11 @@ impl Session<'_> {
             let met: BTreeSet<usize> =
                 reached.iter().filter_map(|scenario| batch_of.get(scenario).copied()).collect();
             let is_closed = |&position: &usize| {
-                batches[position].first().is_some_and(|(first, _)| first.latent != key.latent)
+                let first = batches[position].first();
+                first.is_some_and(|(first, _)| first.latent != key.latent || self.goes_alone(first))
             };
-            if !met.is_empty() && (reviewing || met.iter().any(is_closed)) {
+            if !met.is_empty() && (reviewing || self.goes_alone(&key) || met.iter().any(is_closed))
+            {
                 continue;
             }
             let position = met.first().copied().unwrap_or(batches.len());
@@ -200,28 +219,36 @@ impl Session<'_> {
         batches
     }
 
-    fn answers(&mut self) -> BTreeMap<FindingKey, Answer> {
-        let version = Arc::downgrade(&self.edited_tree.tree);
-        if !self.answers.0.ptr_eq(&version) {
-            self.answers = (version, BTreeMap::new());
-        }
+    /// The open findings that may get their turn in this round, in order.
+    fn due(&self) -> BTreeSet<&FindingKey> {
         let is_open = |key: &&FindingKey| {
             (self.options.preventive || !key.latent)
                 && self.tracker.is_open(key)
                 && !self.unsafe_findings.contains(key)
         };
-        let open = |(scenario, status): (usize, &ScenarioStatus)| {
-            let keys: BTreeSet<FindingKey> = status
-                .findings
-                .diagnostics
-                .keys()
-                .filter(is_open)
-                .filter(|key| !self.answers.1.contains_key(key))
-                .cloned()
-                .collect();
+        let mut due = BTreeSet::new();
+        for status in &self.statuses {
+            let open = status.findings.diagnostics.keys().filter(is_open);
+            let (alone, others): (Vec<_>, Vec<_>) = open.partition(|key| self.goes_alone(key));
+            due.extend(alone.into_iter().take(1).chain(others));
+        }
+        due
+    }
+
+    /// For those that are due.
+    fn answers(&mut self) -> Vec<(FindingKey, Answer)> {
+        let version = Arc::downgrade(&self.edited_tree.tree);
+        if !self.answers.0.ptr_eq(&version) {
+            self.answers = (version, BTreeMap::new());
+        }
+        let due = BTreeSet::from_iter(self.due().into_iter().cloned());
+        let unasked = |(scenario, status): (usize, &ScenarioStatus)| {
+            let keys = status.findings.diagnostics.keys();
+            let keys = keys.filter(|key| due.contains(key) && !self.answers.1.contains_key(key));
+            let keys = BTreeSet::from_iter(keys.cloned());
             (!keys.is_empty()).then_some((scenario, keys))
         };
-        let wanted = self.statuses.iter().enumerate().filter_map(open).collect();
+        let wanted = self.statuses.iter().enumerate().filter_map(unasked).collect();
         let mut new = candidate::ask_codemods(
             &self.edited_tree.tree,
             &self.scenarios.all,
@@ -229,8 +256,11 @@ impl Session<'_> {
             self.options,
         );
         self.answers.1.append(&mut new);
-        let open = self.answers.1.iter().filter(|(key, _)| is_open(key));
-        open.map(|(key, answer)| (key.clone(), answer.clone())).collect()
+        let answer = |key| {
+            let answer = self.answers.1.get(&key).cloned().unwrap_or_default();
+            (key, answer)
+        };
+        due.into_iter().map(answer).collect()
     }
 
     fn apply(&mut self, results: Vec<Result<VerifiedFixes, Rejection>>) {
@@ -315,7 +345,11 @@ impl Session<'_> {
     }
 }
 
-fn verify_batch(verifier: &Verifier<'_>, batch: &Batch) -> Result<VerifiedFixes, Rejection> {
+fn verify_batch(
+    verifier: &Verifier<'_>,
+    batch: &Batch,
+    to_blame: &mut Vec<FindingKey>,
+) -> Result<VerifiedFixes, Rejection> {
     if let [(key, candidates)] = &batch[..] {
         return verifier
             .verify_alone(key, candidates)
@@ -325,10 +359,11 @@ fn verify_batch(verifier: &Verifier<'_>, batch: &Batch) -> Result<VerifiedFixes,
         batch.iter().map(|(key, candidates)| (key.clone(), candidates[0].clone())).collect();
     // What conflicts or needs another step waits for a later round. Halving finds what else is to blame.
     while firsts.len() > 1 {
-        let BatchFailure { blamed, why } = match verifier.verify_together(&firsts) {
+        let BatchFailure { blamed, why, is_conflict } = match verifier.verify_together(&firsts) {
             Ok(verified) => return Ok(verified),
             Err(failure) => failure,
         };
+        to_blame.extend(blamed.iter().filter(|_| !is_conflict).cloned());
         let postponed = match blamed.is_empty() {
             true => firsts.split_off(firsts.len() / 2),
             false => firsts.extract_if(.., |(key, _)| blamed.contains(key)).collect(),
@@ -342,5 +377,5 @@ fn verify_batch(verifier: &Verifier<'_>, batch: &Batch) -> Result<VerifiedFixes,
         .first()
         .and_then(|(first, _)| batch.iter().position(|(key, _)| key == first))
         .unwrap_or(0);
-    verify_batch(verifier, &batch[position..=position].to_vec())
+    verify_batch(verifier, &batch[position..=position].to_vec(), to_blame)
 }

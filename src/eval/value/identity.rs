@@ -50,7 +50,7 @@ fn both<T>(a: &Option<T>, b: &Option<T>, is_same: impl Fn(&T, &T) -> bool) -> bo
 }
 
 fn same_origin(a: &Rc<Origin>, b: &Rc<Origin>) -> bool {
-    Rc::ptr_eq(a, b)
+    a == b
         || !a.cause.is_apply_time() && (a.cause, &a.name, &a.owner) == (b.cause, &b.name, &b.owner)
 }
 

@@ -139,7 +139,7 @@ impl Value {
     /// Whether any part is unknown by `origin`.
     pub fn holds(&self, origin: &Rc<Origin>) -> bool {
         match self.as_unknown() {
-            Some(unknown) => Rc::ptr_eq(&unknown.origin, origin),
+            Some(unknown) => unknown.origin == *origin,
             None => !self.is_wholly_known() && self.parts().any(|part| part.holds(origin)),
         }
     }

@@ -1,6 +1,7 @@
 //! Values that tffix does not know, and why.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use smol_str::SmolStr;
 
@@ -34,7 +35,7 @@ impl Unknown {
     }
 }
 
-/// Why a value is not known to tffix. Origins are compared by identity.
+/// Why a value is not known to tffix.
 #[derive(Debug)]
 pub struct Origin {
     pub cause: Cause,
@@ -66,6 +67,17 @@ pub enum Cause {
 impl Cause {
     pub fn is_apply_time(self) -> bool {
         !matches!(self, Self::Input | Self::Unread)
+    }
+}
+
+/// The same in every plan of the file that it is written in, so that a result of one serves the next.
+impl PartialEq for Origin {
+    fn eq(&self, other: &Self) -> bool {
+        let is_same_place =
+            |(a, b): (&Location, &Location)| a.span == b.span && Arc::ptr_eq(&a.file, &b.file);
+        std::ptr::eq(self, other)
+            || self.location.as_ref().zip(other.location.as_ref()).is_some_and(is_same_place)
+                && (self.cause, &self.name, &self.owner) == (other.cause, &other.name, &other.owner)
     }
 }
 

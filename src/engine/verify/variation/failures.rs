@@ -18,6 +18,8 @@ pub struct Failures<'a> {
     pub among: Option<&'a ChangedNodes>,
     /// A plan of the same tree. A module instance that has the same inputs there is not entered.
     pub unlike: Option<&'a Plan>,
+    /// Whether the arguments of resources count, besides their conditions.
+    pub in_arguments: bool,
 }
 
 impl Failures<'_> {
@@ -48,7 +50,7 @@ impl Failures<'_> {
                     block.write_address(&mut address);
                     if !is_wanted(&address) {
                         continue;
-                    } else if fails(scope, block, is_wanted) && counts(&address) {
+                    } else if self.fails(scope, block) && counts(&address) {
                         return true;
                     } else if block.kind() == "module" {
                         let children = scope.children(block).into_iter();
@@ -70,6 +72,38 @@ impl Failures<'_> {
             }
         }
         false
+    }
+
+    fn fails<'p>(&self, scope: Scope<'p>, block: &'p Declaration) -> bool {
+        let (is_wanted, expansion) = (self.is_wanted, scope.expansion(block));
+        match block.kind() {
+            "variable" if takes_anything(scope, block) => return false,
+            "variable" => drop(scope.variable(&block.name().into())),
+            "output" => drop(scope.output(block)),
+            "module" if matches!(scope.target(block), Target::Module(_)) => {
+                let call = scope.static_address(block);
+                let inputs = block.inputs().filter(|it| can_fail(scope, it.value()));
+                for input in inputs.filter(|it| is_wanted(&format!("{call}.var.{}", it.name()))) {
+                    let passed = |it: &Instance| BoundExpr::new(scope, input, it.bindings.clone());
+                    expansion.instances.iter().for_each(|it| drop(passed(it).value_or_opaque()));
+                }
+            }
+            "resource" if !self.in_arguments => {}
+            "resource" | "data" | "module" => {
+                expansion.instances.iter().for_each(|it| drop(scope.arguments(block, it, None)));
+            }
+            _ => return false,
+        }
+        let breaks_condition = |bindings: &Bindings| {
+            let is_false = |condition| {
+                let value = BoundExpr::new(scope, condition, bindings.clone()).value();
+                value.map_or(true, |value| value.as_bool() == Some(false))
+            };
+            conditions(block).into_iter().any(is_false)
+        };
+        expansion.invalid
+            || all_arguments(block).into_iter().any(|it| scope.plan.has_failed(it))
+            || expansion.instances.iter().any(|instance| breaks_condition(&instance.bindings))
     }
 }
 
@@ -101,37 +135,6 @@ fn is_only_waited_for(scope: Scope<'_>, name: &str) -> bool {
     let module = scope.module();
     module.declaration("variable", &[name]).is_some_and(|it| takes_anything(scope, it))
         && usages_of_variable(module, name).iter().all(|it| it.role() == Role::DependsOn)
-}
-
-fn fails<'p>(scope: Scope<'p>, block: &'p Declaration, is_wanted: &dyn Fn(&str) -> bool) -> bool {
-    let expansion = scope.expansion(block);
-    match block.kind() {
-        "variable" if takes_anything(scope, block) => return false,
-        "variable" => drop(scope.variable(&block.name().into())),
-        "output" => drop(scope.output(block)),
-        "module" if matches!(scope.target(block), Target::Module(_)) => {
-            let call = scope.static_address(block);
-            let inputs = block.inputs().filter(|it| can_fail(scope, it.value()));
-            for input in inputs.filter(|it| is_wanted(&format!("{call}.var.{}", it.name()))) {
-                let passed = |it: &Instance| BoundExpr::new(scope, input, it.bindings.clone());
-                expansion.instances.iter().for_each(|it| drop(passed(it).value_or_opaque()));
-            }
-        }
-        "resource" | "data" | "module" => {
-            expansion.instances.iter().for_each(|it| drop(scope.arguments(block, it, None)));
-        }
-        _ => return false,
-    }
-    let breaks_condition = |bindings: &Bindings| {
-        let is_false = |condition| {
-            let value = BoundExpr::new(scope, condition, bindings.clone()).value();
-            value.map_or(true, |value| value.as_bool() == Some(false))
-        };
-        conditions(block).into_iter().any(is_false)
-    };
-    expansion.invalid
-        || all_arguments(block).into_iter().any(|it| scope.plan.has_failed(it))
-        || expansion.instances.iter().any(|instance| breaks_condition(&instance.bindings))
 }
 
 fn takes_anything(scope: Scope<'_>, variable: &Declaration) -> bool {

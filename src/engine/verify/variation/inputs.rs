@@ -46,8 +46,8 @@ impl Variables {
         Self { varied: varied.collect(), given }
     }
 
-    /// Today's inputs, then the same with all that is empty or false switched on.
-    pub fn starting_points(&self) -> impl Iterator<Item = InputValues> {
+    /// Today's inputs, and the same with all that is empty or false switched on, if any is.
+    pub fn starting_points(&self) -> (InputValues, Option<InputValues>) {
         let mut switched_on = self.given.clone();
         for Variable { name, path, ty, .. } in &self.varied {
             // What is null by default may be there to replace another input.
@@ -57,7 +57,7 @@ impl Variables {
         }
         let is_other =
             self.given.iter().any(|(name, it)| it.fingerprint() != switched_on[name].fingerprint());
-        [self.given.clone()].into_iter().chain(is_other.then_some(switched_on))
+        (self.given.clone(), is_other.then_some(switched_on))
     }
 
     /// For each list of one string, its path and the inputs with another string in its place.

@@ -9,11 +9,13 @@ mod other_values;
 mod relevant;
 mod starting_point;
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rayon::prelude::*;
 
+use self::failures::Failures;
 use self::inputs::{InputValues, Variables};
 use self::starting_point::StartingPoint;
 use super::Edit;
@@ -169,116 +171,118 @@ enum Keys {
     MayChange,
 }
 
+/// Inputs that others are made from. Only where some of those are not plainly the same for the old
+/// code and the new is all that the edit reaches evaluated.
+struct Start<'s> {
+    inputs: InputValues,
+    /// For inputs besides today's.
+    today: Option<&'s Start<'s>>,
+    /// Where the new code fails, if it is plainly the same as the old.
+    failing_if_same: Option<BTreeSet<String>>,
+    /// Nothing in it if the old code fails.
+    point: OnceCell<Option<StartingPoint>>,
+}
+
 impl VariationRun<'_> {
     fn run(&mut self, today: Scope<'_>) {
         let (id, Edit { before, after, .. }) = (today.module().id, self.edit);
         let relevant = relevant::variables(before.module(id), after.module(id), self.impact);
         let variables = Variables::new(today, &relevant);
-        let (mut first, is_rekeyed) = (None, !self.edit.effects.rekeys.is_empty());
-        for inputs in variables.starting_points() {
-            let Some(start) = self.start(&inputs, first.as_ref()) else { continue };
-            let mut others = variables.others(&inputs);
-            let work = start.work + 5 * self.impact.size();
-            others.truncate((WORK / work.max(1)).clamp(FEWEST_TRIES, MOST_TRIES));
-            self.vary_results(&start, &inputs);
-            for (name, other) in others {
-                let mut inputs = inputs.clone();
-                let has_grown = other.value.size() > inputs[name].size();
-                inputs.insert(name.clone(), other.value);
-                let change = format!("When {}", other.change);
-                self.compare_in(
-                    &start,
-                    simulation(self.edit, &inputs, Results::Distinct),
-                    &change,
-                    if other.renames { Keys::MayBeRenamed } else { Keys::Stay },
-                );
-                if has_grown && is_rekeyed {
-                    self.compare_in(
-                        &start,
-                        simulation(self.edit, &inputs, Results::Repeated),
-                        REPEATED,
-                        Keys::MayChange,
-                    );
-                }
-            }
-            for (path, inputs) in variables.swaps(&inputs).filter(|_| is_rekeyed) {
-                let change = format!("When `{path}` has another element in place of its only one");
-                self.compare_in(
-                    &start,
-                    simulation(self.edit, &inputs, Results::Distinct),
-                    &change,
-                    Keys::Stay,
-                );
-            }
-            first.get_or_insert(start);
+        let (given, switched_on) = variables.starting_points();
+        let today = self.try_from(given, None, &variables);
+        if let Some(inputs) = switched_on {
+            let world = simulation(self.edit, &inputs, Results::Distinct);
+            let change = "When its empty and false inputs are set";
+            self.compare_in(&today, world, change, Keys::MayChange);
+            self.try_from(inputs, Some(&today), &variables);
         }
     }
 
-    fn vary_results(&mut self, start: &StartingPoint, inputs: &InputValues) {
-        self.compare_in(
-            start,
-            simulation(self.edit, inputs, Results::Repeated),
-            REPEATED,
-            Keys::MayChange,
-        );
-        let change = "When a provider leaves an attribute empty";
-        self.compare_in(
-            start,
-            simulation(self.edit, inputs, Results::Empty),
-            change,
-            Keys::MayChange,
-        );
-    }
-
-    /// Inputs besides today's are themselves tried against `today`. Nothing if the old code fails.
-    fn start(
+    fn try_from<'s>(
         &mut self,
-        inputs: &InputValues,
-        today: Option<&StartingPoint>,
-    ) -> Option<StartingPoint> {
-        let world = simulation(self.edit, inputs, Results::Distinct);
-        if let Some(today) = today {
-            self.compare_in(
-                today,
-                world.clone(),
-                "When its empty and false inputs are set",
-                Keys::MayChange,
-            );
-        }
-        let before = Plan::new(self.edit.before, &self.deployment, world);
-        let compared = compare_with(&before, self.edit, self.impact, Purpose::Variation);
-        let (comparison, after) = match compared {
-            Ok(compared) => compared,
-            Err(why) => {
-                if today.is_none() {
-                    self.differs(format!("For a caller that passes no new input, {why}."));
-                }
-                return None;
-            }
+        inputs: InputValues,
+        today: Option<&'s Start<'s>>,
+        variables: &Variables,
+    ) -> Start<'s> {
+        let (edit, is_rekeyed) = (self.edit, !self.edit.effects.rekeys.is_empty());
+        let before =
+            Plan::new(edit.before, &self.deployment, simulation(edit, &inputs, Results::Distinct));
+        let failing_if_same = self.failing_if_same(&before);
+        let start = Start { inputs, today, failing_if_same, point: OnceCell::new() };
+        let work = match &start.failing_if_same {
+            Some(_) => Some(before.context.work_done()),
+            None => self.point(&start).map(|point| point.work),
         };
-        if today.is_none() {
-            self.note_keys(&comparison);
+        let Some(work) = work.map(|work| work + 5 * self.impact.size()) else { return start };
+        let mut compare = |inputs: &InputValues, results, change: &str, keys| {
+            self.compare_in(&start, simulation(edit, inputs, results), change, keys);
+        };
+        compare(&start.inputs, Results::Repeated, REPEATED, Keys::MayChange);
+        compare(
+            &start.inputs,
+            Results::Empty,
+            "When a provider leaves an attribute empty",
+            Keys::MayChange,
+        );
+        let tries = (WORK / work.max(1)).clamp(FEWEST_TRIES, MOST_TRIES);
+        for (name, other) in variables.others(&start.inputs).into_iter().take(tries) {
+            let mut inputs = start.inputs.clone();
+            let has_grown = other.value.size() > inputs[name].size();
+            inputs.insert(name.clone(), other.value);
+            let keys = if other.renames { Keys::MayBeRenamed } else { Keys::Stay };
+            compare(&inputs, Results::Distinct, &format!("When {}", other.change), keys);
+            if has_grown && is_rekeyed {
+                compare(&inputs, Results::Repeated, REPEATED, Keys::MayChange);
+            }
         }
-        let start = StartingPoint::new(before, after, comparison, self.impact);
-        today.is_none_or(|today| today.works(&start.before, self.impact)).then_some(start)
+        for (path, inputs) in variables.swaps(&start.inputs).filter(|_| is_rekeyed) {
+            let change = format!("When `{path}` has another element in place of its only one");
+            compare(&inputs, Results::Distinct, &change, Keys::Stay);
+        }
+        start
     }
 
-    fn compare_in(&mut self, start: &StartingPoint, world: World, change: &str, keys: Keys) {
+    fn point<'s>(&mut self, start: &'s Start<'_>) -> Option<&'s StartingPoint> {
+        let evaluate = || {
+            let today = match start.today {
+                Some(today) => Some(self.point(today)?),
+                None => None,
+            };
+            let world = simulation(self.edit, &start.inputs, Results::Distinct);
+            let before = Plan::new(self.edit.before, &self.deployment, world);
+            let compared = compare_with(&before, self.edit, self.impact, Purpose::Variation);
+            match (&compared, today) {
+                (Ok((comparison, _)), None) => self.note_keys(comparison),
+                (Err(why), None) => {
+                    self.differs(format!("For a caller that passes no new input, {why}."))
+                }
+                (_, Some(_)) => {}
+            }
+            let (comparison, after) = compared.ok()?;
+            let point = StartingPoint::new(before, after, comparison, self.impact);
+            today.is_none_or(|today| today.works(&point.before, self.impact)).then_some(point)
+        };
+        start.point.get_or_init(evaluate).as_ref()
+    }
+
+    fn compare_in(&mut self, start: &Start<'_>, world: World, change: &str, keys: Keys) {
         if self.varied.difference.is_some() {
             return;
         }
         let before = Plan::new(self.edit.before, &self.deployment, world);
-        if self.is_plainly_the_same(start, &before) {
+        let is_failing_already =
+            |address: &String| start.failing_if_same.iter().any(|it| it.contains(address));
+        if self.failing_if_same(&before).is_some_and(|it| it.iter().all(is_failing_already)) {
             return;
         }
+        let Some(start) = self.point(start) else { return };
         let compared = compare_with(&before, self.edit, self.impact, Purpose::Variation);
         let difference = match &compared {
             Err(why) => Some(why.clone()),
             Ok((comparison, after)) => {
                 // Where the old code's instances cannot be told, a placeholder may hide its error.
                 let is_clear = comparison.unverified_before <= start.unverified;
-                let failure =
-                    is_clear.then(|| start.new_failure(after, self.impact.values(), self.impact));
+                let failure = is_clear.then(|| start.new_failure(after, self.impact));
                 let failure = failure.flatten().map(|address| format!("`{address}` would fail"));
                 failure.or_else(|| self.shifted(start, comparison, keys))
             }
@@ -292,11 +296,15 @@ impl VariationRun<'_> {
         }
     }
 
-    fn is_plainly_the_same(&self, start: &StartingPoint, before: &Plan) -> bool {
-        let after = plan_if_same(before, self.edit, self.impact, Purpose::Variation);
-        after
-            .zip(self.impact.edited())
-            .is_some_and(|(after, edited)| start.new_failure(&after, edited, self.impact).is_none())
+    /// Where the edited code gives the values that it gave, only what is new in it can fail.
+    fn failing_if_same(&self, before: &Plan) -> Option<BTreeSet<String>> {
+        let after = plan_if_same(before, self.edit, self.impact, Purpose::Variation)?;
+        let edited = self.impact.edited()?;
+        let is_wanted = &|address: &str| edited.at(address) != Some(false);
+        Some(
+            Failures { is_wanted, among: Some(edited), unlike: None, in_arguments: false }
+                .all(&after),
+        )
     }
 
     /// An instance that the old code keeps through the change of inputs, and the new code replaces.

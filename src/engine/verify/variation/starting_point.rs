@@ -4,7 +4,6 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::failures::Failures;
-use crate::engine::verify::changed_nodes::ChangedNodes;
 use crate::engine::verify::comparison::Comparison;
 use crate::engine::verify::impact::Impact;
 use crate::eval::{Plan, covers};
@@ -29,8 +28,13 @@ impl StartingPoint {
     pub fn new(before: Plan, after: Plan, comparison: Comparison, impact: &Impact) -> Self {
         let is_wanted = &|address: &str| impact.changes_value(address);
         Self {
-            failing_after: Failures { is_wanted, among: Some(impact.values()), unlike: None }
-                .all(&after),
+            failing_after: Failures {
+                is_wanted,
+                among: Some(impact.values()),
+                unlike: None,
+                in_arguments: true,
+            }
+            .all(&after),
             work: before.context.work_done().max(after.context.work_done()),
             failures: RefCell::default(),
             unverified: comparison.unverified_before,
@@ -40,17 +44,12 @@ impl StartingPoint {
         }
     }
 
-    /// The first address `among` these at which the new code fails in `plan`, and not here.
-    pub fn new_failure(
-        &self,
-        plan: &Plan,
-        among: &ChangedNodes,
-        impact: &Impact,
-    ) -> Option<String> {
+    /// The first address at which the new code fails in `plan`, and not here.
+    pub fn new_failure(&self, plan: &Plan, impact: &Impact) -> Option<String> {
         let may_differ = self.may_differ_in(plan, impact);
-        let is_wanted = &|address: &str| among.at(address) != Some(false) && may_differ(address);
-        let failing =
-            Failures { is_wanted, among: Some(among), unlike: Some(&self.after) }.all(plan);
+        let is_wanted = &|address: &str| impact.changes_value(address) && may_differ(address);
+        let (among, unlike) = (Some(impact.values()), Some(&self.after));
+        let failing = Failures { is_wanted, among, unlike, in_arguments: true }.all(plan);
         failing.into_iter().find(|address| !self.failing_after.contains(address))
     }
 
@@ -60,7 +59,8 @@ impl StartingPoint {
                 || address.strip_prefix(failed).is_some_and(|it| it.starts_with(".var."))
         };
         let mut known = self.failures.borrow_mut();
-        let failures = Failures { is_wanted: &leads_there, among: None, unlike: None };
+        let failures =
+            Failures { is_wanted: &leads_there, among: None, unlike: None, in_arguments: true };
         let find = || failures.any(&self.before, &mut |address| address == failed);
         *known.entry(failed.to_owned()).or_insert_with(find)
     }
@@ -86,7 +86,8 @@ impl StartingPoint {
     pub fn works(&self, plan: &Plan, impact: &Impact) -> bool {
         let may_differ = self.may_differ_in(plan, impact);
         let fails_here_too = |among, is_wanted: &dyn Fn(&str) -> bool| {
-            let failures = Failures { is_wanted, among, unlike: Some(&self.before) };
+            let failures =
+                Failures { is_wanted, among, unlike: Some(&self.before), in_arguments: true };
             !failures.any(plan, &mut |failed| !self.has_failure(failed))
         };
         // A failure is likeliest near the edit.

@@ -1,9 +1,11 @@
 //! The name, the description and the error message of a stated count or flag.
 
 use super::existing::ExistingOverride;
-use super::module_tests::{ModuleTests, resources_decided_by};
+use super::module_tests::{ModuleTests, overrides, resources_decided_by};
 use super::value::StatedValue;
-use crate::eval::{BoundExpr, HelperKind, Reference, Referent, one_line, step_name};
+use crate::edit::free_name;
+use crate::eval::{BoundExpr, HelperKind, Reference, Referent, step_name};
+use crate::rewrite::code::Code;
 use crate::rewrite::interface::HelperInput;
 use crate::rewrite::names::{identifier, label};
 use crate::rewrite::plan_time::deriver::{input_path, references_behind};
@@ -39,7 +41,12 @@ impl Naming {
 impl<'p> StatedValue<'_, 'p> {
     pub(super) fn naming(&self, tests: &ModuleTests<'p>) -> Naming {
         let naming = self.as_create_flag(tests).unwrap_or_else(|| Naming::plain(self.plain_name()));
-        Naming { variable: self.helper_input(&naming).name_in(self.module()), ..naming }
+        let (input, stated) = (self.helper_input(&naming), overrides(self.subject.scope));
+        // None of `tests` is stated yet, so a variable that states something states another value.
+        let is_taken = |name: &str| {
+            input.is_taken(self.module(), name) || stated.iter().any(|it| it.variable() == Some(name))
+        };
+        Naming { variable: free_name(&input.name, is_taken), ..naming }
     }
 
     pub(super) fn helper_input(&self, naming: &Naming) -> HelperInput {
@@ -127,10 +134,11 @@ impl<'p> StatedValue<'_, 'p> {
         })?
     }
 
-    /// Its subject in a sentence.
+    /// Its subject in a sentence. It is never cut short, as it tells two inputs of one name apart.
     pub(super) fn label(&self) -> String {
         let whole = self.whole();
-        let name = input_path(&whole).map_or_else(|| one_line(whole.text()), |path| path.join("."));
+        let written = || Code::of(&whole).on_one_line().to_string();
+        let name = input_path(&whole).map_or_else(written, |path| path.join("."));
         match self.clause {
             Some(_) => {
                 format!("{} of each item of {name}", self.attribute().unwrap_or("the value"))

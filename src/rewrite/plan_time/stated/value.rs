@@ -199,7 +199,7 @@ impl<'a, 'p> StatedValue<'a, 'p> {
             _ => None,
         });
         match input_path(&whole).or_else(|| input_path(&inner.unwrap_or(compacted))) {
-            None if self.subject.scope.has_hypothetical_caller() => Err(format!(
+            None if self.subject.scope.is_ahead_of_need() => Err(format!(
                 "`{}` is made from several values, so an input that states it is worth adding only once a caller fails.",
                 one_line(whole.text())
             )),
