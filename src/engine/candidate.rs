@@ -19,6 +19,10 @@ use crate::eval::{Fault, Inputs};
 use crate::rewrite::{Attempt, Decline, OldKeys, Proposal, add_new};
 use crate::workspace::{ModuleId, Tree};
 
+/// The findings of one scenario are shared out among threads, each of which needs a plan of its own.
+const MOST_SHARES: usize = 4;
+const SMALLEST_SHARE: usize = 8;
+
 /// What the codemods have to say about one finding.
 #[derive(Clone, Default)]
 pub struct Answer {
@@ -102,11 +106,17 @@ pub fn ask_codemods(
     wanted: &BTreeMap<usize, BTreeSet<FindingKey>>,
     options: &Options,
 ) -> BTreeMap<FindingKey, Answer> {
-    let each = |(&index, keys): (&usize, &BTreeSet<FindingKey>)| {
-        ask_in(tree, &scenarios[index], index, keys, options)
+    let mut shares = Vec::new();
+    for (&index, keys) in wanted {
+        let keys = Vec::from_iter(keys);
+        let chunks = keys.chunks(keys.len().div_ceil(MOST_SHARES).max(SMALLEST_SHARE));
+        shares.extend(chunks.map(|it| (index, BTreeSet::from_iter(it.iter().copied().cloned()))));
+    }
+    let each = |(index, keys): &(usize, BTreeSet<FindingKey>)| {
+        ask_in(tree, &scenarios[*index], *index, keys, options)
     };
     let mut by_key: BTreeMap<FindingKey, Vec<Answer>> = BTreeMap::new();
-    for (key, answer) in wanted.par_iter().map(each).collect::<Vec<_>>().into_iter().flatten() {
+    for (key, answer) in shares.par_iter().map(each).collect::<Vec<_>>().into_iter().flatten() {
         by_key.entry(key).or_default().push(answer);
     }
     // A refactor repairs no failure, so one root's reason against it outweighs the others.

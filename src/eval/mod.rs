@@ -23,6 +23,7 @@ mod remote_module;
 mod resource;
 mod results;
 mod reuse;
+mod surely_known;
 mod terragrunt;
 mod trace;
 pub mod value;

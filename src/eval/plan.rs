@@ -13,8 +13,9 @@ use super::deferral::{Deferral, Wait};
 use super::expansion::{Expansion, Instance};
 use super::expression::{Bindings, Context, Environment};
 use super::providers::Schema;
-use super::reference::{Referent, attribute_read};
+use super::reference::{Referent, attribute_read, is_repeated};
 use super::results::OtherResults;
+use super::surely_known::CallPaths;
 use super::value::{Assumption, Error, Result, Type, Value, invalid};
 use super::{BoundExpr, Inputs, Stage, World};
 use crate::syntax::{Attribute, Location, Step};
@@ -32,6 +33,7 @@ pub struct Plan {
     frames: RefCell<Vec<Rc<Frame>>>,
     /// By module and index, for all the instances of the module.
     pub(super) schemas: Memo<(ModuleId, usize), Rc<Schema>>,
+    pub(super) call_paths: CallPaths,
     /// The first limit that evaluation ran into, and where.
     exceeded: RefCell<Option<(Location, &'static str)>>,
     /// The arguments whose value Terraform would reject, of those evaluated so far.
@@ -73,7 +75,7 @@ pub(super) struct Frame {
 pub(super) enum Slot {
     Variable(SmolStr),
     Local(SmolStr),
-    /// A declaration by its index, whole or for one attribute.
+    /// A declaration by its index, whole or for some attributes, which commas part.
     Block(usize, Option<SmolStr>),
     /// The `depends_on` that a call lends to what refers to it.
     Order(usize),
@@ -135,6 +137,7 @@ impl Plan {
             context,
             frames: RefCell::new(vec![Rc::new(Frame::new(root.module))]),
             schemas: Memo::default(),
+            call_paths: CallPaths::default(),
             exceeded: RefCell::default(),
             tree: Arc::clone(tree),
             failed: RefCell::default(),
@@ -382,12 +385,27 @@ impl Environment for Scope<'_> {
             Referent::Local(name) => self.local(name),
             Referent::Block(block) => self.block_value(
                 &module.declarations()[block.index],
-                attribute_read(block, &steps[taken..]),
+                attribute_read(block, &steps[taken..]).map(std::slice::from_ref),
             ),
             Referent::Builtin(root, name) => self.builtin(root, name),
             Referent::Undeclared => Err(undeclared()),
         };
         Ok((value?, taken))
+    }
+
+    fn resolve_elements(
+        &self,
+        root: &str,
+        steps: &[Step],
+        only: &[SmolStr],
+    ) -> Result<(Value, usize)> {
+        let module = self.module();
+        match Referent::of(module, root, steps) {
+            (Referent::Block(block), taken) if taken == steps.len() && is_repeated(block) => {
+                Ok((self.block_value(&module.declarations()[block.index], Some(only))?, taken))
+            }
+            _ => self.resolve(root, steps),
+        }
     }
 
     fn context(&self) -> &Context {

@@ -8,24 +8,30 @@ use super::{Attributes, Instance, Scope, providers};
 use crate::workspace::{Declaration, Target};
 
 impl<'p> Scope<'p> {
-    /// With `only`, its instances have just that attribute, and nothing else is evaluated.
-    pub fn block_value(self, block: &'p Declaration, only: Option<&SmolStr>) -> Result<Value> {
-        self.memoised(Slot::Block(block.index, only.cloned()), || {
+    /// With `only`, its instances have just those attributes, and nothing else is evaluated.
+    pub fn block_value(self, block: &'p Declaration, only: Option<&[SmolStr]>) -> Result<Value> {
+        let names = only.map(|names| match names {
+            [name] => name.clone(),
+            _ => names.join(",").into(),
+        });
+        self.memoised(Slot::Block(block.index, names), || {
             let expansion = self.expansion(block);
             self.plan.context.spend(expansion.instances.len())?;
-            let only = only.map(SmolStr::as_str);
             let values =
                 if block.kind() == "module" && matches!(self.target(block), Target::Module(_)) {
                     let children = self.children(block);
                     if children.len() != expansion.instances.len() {
                         return Ok(unread(block));
                     }
-                    children.into_iter().map(|child| child.outputs(only)).collect()
+                    children
+                        .into_iter()
+                        .map(|child| with_each(only, |only| child.outputs(only)))
+                        .collect()
                 } else {
                     expansion
                         .instances
                         .iter()
-                        .map(|instance| self.instance_value(block, instance, only))
+                        .map(|it| with_each(only, |only| self.instance_value(block, it, only)))
                         .collect()
                 };
             Ok(expansion.gather(values))
@@ -89,4 +95,15 @@ impl<'p> Scope<'p> {
 
 fn unread(block: &Declaration) -> Value {
     Value::unknown(Type::Any, &Origin::unplaced(Cause::Unread, block.address()))
+}
+
+/// An instance with the attributes `only`, given how to get it with one of them or with all.
+fn with_each(only: Option<&[SmolStr]>, instance: impl Fn(Option<&str>) -> Value) -> Value {
+    let entry =
+        |name: &SmolStr| Some((name.clone(), instance(Some(name)).entries()?.get(name)?.clone()));
+    match only {
+        None => instance(None),
+        Some([name]) => instance(Some(name)),
+        Some(names) => Value::object(names.iter().filter_map(entry).collect()),
+    }
 }

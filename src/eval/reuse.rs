@@ -69,11 +69,15 @@ pub fn by_text<T: Clone>(
     Ok(result)
 }
 
+/// The number of a reference, and the attributes that its elements need if they need not all.
+type Read = (usize, Only);
+type Only = Option<Rc<[SmolStr]>>;
+
 /// One evaluation of some code.
 struct Evaluation {
     code: SmolStr,
-    /// What it read, in order, each by its number. Nothing stands for an error.
-    reads: Vec<(usize, Option<Value>)>,
+    /// What it read, in order. Nothing stands for an error.
+    reads: Vec<(Read, Option<Value>)>,
     /// Where it has looked for files, if it has.
     working_dir: Option<PathBuf>,
     result: Result<Value>,
@@ -94,12 +98,12 @@ fn key(code: &str, context: &Context) -> u64 {
 fn earlier(
     code: &str,
     context: &Context,
-    read: &mut dyn FnMut(usize) -> Option<Result<Value>>,
+    read: &mut dyn FnMut(&Read) -> Option<Result<Value>>,
 ) -> Option<Result<Value>> {
     let key = key(code, context);
     let [recent, older] =
         EVALUATIONS.with_borrow(|it| [&it.recent, &it.older].map(|all| all.get(&key).cloned()));
-    let mut is_same = |(number, then): &(usize, Option<Value>)| match (read(*number), then) {
+    let mut is_same = |(what, then): &(Read, Option<Value>)| match (read(what), then) {
         (Some(Ok(now)), Some(then)) => now.is_identical(then),
         (Some(Err(Error::Invalid(_))), None) => true,
         _ => false,
@@ -144,7 +148,7 @@ pub fn by_value(
     let start = context.work_done();
     let (result, work) = (compute(), context.work_done() - start);
     if work >= LEAST_WORK {
-        let reads = vec![(0, Some(value.clone()))];
+        let reads = vec![((0, None), Some(value.clone()))];
         let (code, result) = (code.into(), result.clone());
         keep(Rc::new(Evaluation { code, reads, working_dir: None, result, work }), context);
     }
@@ -160,9 +164,9 @@ pub fn evaluate_once(expr: &Expr, code: &str, environment: &dyn Environment) -> 
         all
     });
     let mut values = Vec::new();
-    let mut read = |number: usize| {
+    let mut read = |&(number, ref only): &Read| {
         let &(root, steps) = references.get(number)?;
-        let resolve = || environment.resolve(root, steps).map(|(value, _)| value);
+        let resolve = || resolve(environment, root, steps, only).map(|(value, _)| value);
         values.resize(references.len(), None);
         Some(values[number].get_or_insert_with(resolve).clone())
     };
@@ -177,9 +181,9 @@ pub fn evaluate_once(expr: &Expr, code: &str, environment: &dyn Environment) -> 
     let work = context.work_done() - start - log.work;
     if work >= LEAST_WORK {
         let numbers: FxHashMap<_, _> = references.iter().map(|it| it.0.as_ptr()).zip(0..).collect();
-        let numbered = |(root, read): (*const u8, Result<(Value, usize)>)| match read {
+        let numbered = |(root, only, read): (*const u8, Only, Result<(Value, usize)>)| match read {
             Err(Error::Limit(_)) => None,
-            read => Some((*numbers.get(&root)?, read.ok().map(|(value, _)| value))),
+            read => Some(((*numbers.get(&root)?, only), read.ok().map(|(value, _)| value))),
         };
         if let Some(reads) = log.reads.into_iter().map(numbered).collect() {
             let has_read_files =
@@ -200,27 +204,54 @@ struct Recorder<'a> {
 #[derive(Default)]
 struct Log {
     /// A reference is known by where its first name is in memory.
-    reads: Vec<(*const u8, Result<(Value, usize)>)>,
+    reads: Vec<(*const u8, Only, Result<(Value, usize)>)>,
     places: FxHashMap<*const u8, usize>,
     /// Of the references, which is not that of the expression itself.
     work: usize,
     working_dir_reads: usize,
 }
 
-impl Environment for Recorder<'_> {
-    fn resolve(&self, root: &str, steps: &[Step]) -> Result<(Value, usize)> {
+fn resolve(
+    environment: &dyn Environment,
+    root: &str,
+    steps: &[Step],
+    only: &Only,
+) -> Result<(Value, usize)> {
+    match only {
+        Some(only) => environment.resolve_elements(root, steps, only),
+        None => environment.resolve(root, steps),
+    }
+}
+
+impl Recorder<'_> {
+    fn read(&self, root: &str, steps: &[Step], only: Only) -> Result<(Value, usize)> {
         let mut log = self.log.borrow_mut();
         if let Some(&place) = log.places.get(&root.as_ptr()) {
-            return log.reads[place].1.clone();
+            return log.reads[place].2.clone();
         }
         let (start, earlier_reads) =
             (self.context().work_done(), self.context().working_dir_reads());
-        let (read, place) = (self.environment.resolve(root, steps), log.reads.len());
+        let (read, place) = (resolve(self.environment, root, steps, &only), log.reads.len());
         log.work += self.context().work_done() - start;
         log.working_dir_reads += self.context().working_dir_reads() - earlier_reads;
         log.places.insert(root.as_ptr(), place);
-        log.reads.push((root.as_ptr(), read.clone()));
+        log.reads.push((root.as_ptr(), only, read.clone()));
         read
+    }
+}
+
+impl Environment for Recorder<'_> {
+    fn resolve(&self, root: &str, steps: &[Step]) -> Result<(Value, usize)> {
+        self.read(root, steps, None)
+    }
+
+    fn resolve_elements(
+        &self,
+        root: &str,
+        steps: &[Step],
+        only: &[SmolStr],
+    ) -> Result<(Value, usize)> {
+        self.read(root, steps, Some(only.into()))
     }
 
     fn context(&self) -> &Context {

@@ -133,11 +133,13 @@ impl Tree {
     pub fn target(&self, root: &Root, caller: ModuleId, path: &[&str]) -> Target {
         let call = path.last().and_then(|name| self.module(caller).declaration("module", &[name]));
         let Some(call) = call else { return Target::Unreadable };
-        let links = self.links(caller);
-        if let Some(target) = call.source().and_then(|source| links.sources.get(source)) {
-            return *target;
-        }
-        links.downloads.target(root, call, path)
+        let downloaded = || self.links(caller).downloads.target(root, call, path);
+        self.local_target(caller, call).unwrap_or_else(downloaded)
+    }
+
+    /// The same for a call whose `source` names a folder, which is the same in every root.
+    pub fn local_target(&self, caller: ModuleId, call: &Declaration) -> Option<Target> {
+        self.links(caller).sources.get(call.source()?).copied()
     }
 
     /// Visits the root's module and each that it reaches, with the names of the calls that lead there.

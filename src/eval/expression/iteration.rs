@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use super::traversal::order_assumed;
 use super::{Bindings, Evaluator, SAMPLE_LENGTH, Shape};
 use crate::eval::value::{Assumption, Error, Marks, Result, Type, Value, invalid, is_made_up};
-use crate::syntax::{Expr, For, ForClause};
+use crate::syntax::{Expr, For, ForClause, Step};
 
 impl Evaluator<'_> {
     pub(super) fn for_expression(&self, each: &For, bindings: &Bindings) -> Result<Value> {
@@ -16,23 +16,25 @@ impl Evaluator<'_> {
         let mut entries = FxHashMap::<SmolStr, Value>::default();
         let mut groups = FxHashMap::<SmolStr, Vec<Value>>::default();
         let condition = each.condition.as_ref();
-        let shape = self.iterate(&each.clause, condition, bindings, |shape, bindings| {
-            let Some(key) = &each.key else {
-                items.push(self.value(&each.value, bindings)?);
-                return Ok(());
-            };
-            if let Some(key) = shape.key(&self.value(key, bindings)?, self.context)? {
-                let value = self.value(&each.value, bindings)?;
-                if each.groups {
-                    groups.entry(key).or_default().push(value);
-                } else if let Entry::Vacant(entry) = entries.entry(key) {
-                    entry.insert(value);
-                } else {
-                    return Err(invalid("two elements have the same key"));
+        let collection = self.collection(each, bindings)?;
+        let shape =
+            self.iterate(&each.clause, collection, condition, bindings, |shape, bindings| {
+                let Some(key) = &each.key else {
+                    items.push(self.value(&each.value, bindings)?);
+                    return Ok(());
+                };
+                if let Some(key) = shape.key(&self.value(key, bindings)?, self.context)? {
+                    let value = self.value(&each.value, bindings)?;
+                    if each.groups {
+                        groups.entry(key).or_default().push(value);
+                    } else if let Entry::Vacant(entry) = entries.entry(key) {
+                        entry.insert(value);
+                    } else {
+                        return Err(invalid("two elements have the same key"));
+                    }
                 }
-            }
-            Ok(())
-        })?;
+                Ok(())
+            })?;
         let groups = groups.into_iter().map(|(key, group)| (key, Value::tuple(group)));
         Ok(shape.finish(match each.key {
             Some(_) => Value::object(entries.into_iter().chain(groups).collect()),
@@ -40,15 +42,33 @@ impl Evaluator<'_> {
         }))
     }
 
+    /// Of the instances of a block, it evaluates only the attributes that `each` reads.
+    fn collection(&self, each: &For, bindings: &Bindings) -> Result<Value> {
+        let collection = &each.clause.collection;
+        let is_block = |(root, steps): &(&str, &[Step])| {
+            !matches!(*root, "var" | "local")
+                && steps.len() == 1 + usize::from(*root == "data")
+                && steps.iter().all(|step| step.attribute().is_some())
+                && bindings.get(root).is_none()
+        };
+        match collection.as_reference().filter(is_block) {
+            Some((root, steps)) if let Some(only) = attributes_read(each) => {
+                self.context.nested(|| Ok(self.environment.resolve_elements(root, steps, &only)?.0))
+            }
+            _ => self.value(collection, bindings),
+        }
+    }
+
     /// Runs `body` for each iteration that `condition` may let through.
     pub(super) fn iterate(
         &self,
         clause: &ForClause,
+        collection: Value,
         condition: Option<&Expr>,
         bindings: &Bindings,
         mut body: impl FnMut(&mut Shape, &Bindings) -> Result<()>,
     ) -> Result<Shape> {
-        let collection = self.value(&clause.collection, bindings)?.unmasked();
+        let collection = collection.unmasked();
         if collection.is_apply_time() && !collection.ty().is_primitive() {
             return Ok(Shape { apply_time: vec![collection], ..Shape::default() });
         }
@@ -94,6 +114,21 @@ impl Evaluator<'_> {
             false
         }))
     }
+}
+
+/// Those of an element. Nothing if `each` uses one whole.
+fn attributes_read(each: &For) -> Option<Vec<SmolStr>> {
+    let mut read = Vec::new();
+    for part in each.key.iter().chain([&each.value]).chain(&each.condition) {
+        part.free_references(&mut |_, root, steps| {
+            if root == each.clause.value_name {
+                read.push(steps.first().and_then(Step::attribute).cloned());
+            }
+        });
+    }
+    read.sort_unstable();
+    read.dedup();
+    read.into_iter().collect()
 }
 
 /// The bindings of each iteration over a collection that is not apply-time, and the marks that belong

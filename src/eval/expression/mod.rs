@@ -33,6 +33,16 @@ pub trait Environment {
     /// The value of the start of a reference, and how many of `steps` that took.
     fn resolve(&self, root: &str, steps: &[Step]) -> Result<(Value, usize)>;
 
+    /// The same for a collection whose elements need have `only` some of their attributes.
+    fn resolve_elements(
+        &self,
+        root: &str,
+        steps: &[Step],
+        _only: &[SmolStr],
+    ) -> Result<(Value, usize)> {
+        self.resolve(root, steps)
+    }
+
     fn context(&self) -> &Context;
 
     /// The result of a function that it has besides Terraform's.

@@ -31,12 +31,14 @@ impl Evaluator<'_> {
 
     fn repeated(&self, directive: &TemplateFor, bindings: &Bindings) -> Result<Value> {
         let mut text = Text::default();
-        let shape = self.iterate(&directive.clause, None, bindings, |_, bindings| {
-            text.push(
-                &self.context.nested(|| self.template(&directive.body, bindings))?,
-                self.context,
-            )
-        })?;
+        let collection = self.value(&directive.clause.collection, bindings)?;
+        let shape =
+            self.iterate(&directive.clause, collection, None, bindings, |_, bindings| {
+                text.push(
+                    &self.context.nested(|| self.template(&directive.body, bindings))?,
+                    self.context,
+                )
+            })?;
         Ok(shape.finish(text.finish()).retyped(Type::String))
     }
 }

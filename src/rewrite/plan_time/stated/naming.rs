@@ -44,7 +44,8 @@ impl<'p> StatedValue<'_, 'p> {
         let (input, stated) = (self.helper_input(&naming), overrides(self.subject.scope));
         // None of `tests` is stated yet, so a variable that states something states another value.
         let is_taken = |name: &str| {
-            input.is_taken(self.module(), name) || stated.iter().any(|it| it.variable() == Some(name))
+            input.is_taken(self.module(), name)
+                || stated.iter().any(|it| it.variable() == Some(name))
         };
         Naming { variable: free_name(&input.name, is_taken), ..naming }
     }
