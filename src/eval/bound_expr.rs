@@ -6,7 +6,9 @@ use super::expression::{self, Bindings};
 use super::reference::{Reference, Referent, is_repeated};
 use super::value::{Cause, Error, Origin, Result, Type, Value};
 use super::{Instance, Meta, Scope, reuse};
-use crate::syntax::{Dialect, Expr, ExprKind, ForClause, Location, SourceFile, StepKind};
+use crate::syntax::{
+    Attribute, Dialect, Expr, ExprKind, ForClause, Location, SourceFile, StepKind,
+};
 use crate::workspace::{Argument, Declaration, InstanceKey, Module};
 
 #[derive(Clone)]
@@ -45,10 +47,19 @@ impl<'p> BoundExpr<'p> {
     }
 
     pub fn value(&self) -> Result<Value> {
-        match self.bindings.is_empty() && self.is_worth_reusing() {
-            true => reuse::evaluate_once(self.expr, self.text(), &self.scope),
-            false => expression::evaluate(self.expr, &self.scope, &self.bindings),
+        if !self.bindings.is_empty() || !self.is_worth_reusing() {
+            return expression::evaluate(self.expr, &self.scope, &self.bindings);
         }
+        let evaluate = || reuse::evaluate_once(self.expr, self.text(), &self.scope);
+        let known =
+            self.as_whole().and_then(|it| self.scope.frame().arguments.get_or(it, evaluate));
+        known.unwrap_or_else(evaluate)
+    }
+
+    /// The attribute that it is the whole value of, if it has one value in its module instance.
+    pub(super) fn as_whole(&self) -> Option<*const Attribute> {
+        let is_whole = self.bindings.is_empty() && std::ptr::eq(self.expr, self.argument.value());
+        is_whole.then_some(self.argument.attribute)
     }
 
     /// Only native code means the same wherever its text is the same.

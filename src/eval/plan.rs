@@ -16,7 +16,7 @@ use super::providers::Schema;
 use super::reference::{Referent, attribute_read, is_repeated};
 use super::results::OtherResults;
 use super::surely_known::CallPaths;
-use super::value::{Assumption, Error, Result, Type, Value, invalid};
+use super::value::{Assumption, Error, Origin, Result, Type, Value, invalid};
 use super::{BoundExpr, Inputs, Stage, World};
 use crate::syntax::{Attribute, Location, Step};
 use crate::workspace::{
@@ -67,6 +67,10 @@ pub(super) struct Frame {
     pub(super) deferrals: Memo<(usize, InstanceKey), Option<Rc<Deferral>>>,
     pub(super) waits: Memo<Slot, Option<Rc<Wait>>>,
     pub(super) origins: Memo<(usize, InstanceKey), Rc<OtherResults>>,
+    /// The values of whole arguments, which each codemod asks for again.
+    pub(super) arguments: Memo<*const Attribute, Result<Value>>,
+    /// For such an argument and an origin, which is kept alive, the place of the reference that yields it.
+    pub(super) carriers: Memo<(*const Attribute, *const Origin), (Rc<Origin>, Option<usize>)>,
     children: Memo<usize, Rc<[usize]>>,
     studies: Memo<TypeId, Rc<dyn Any>>,
 }
@@ -118,6 +122,8 @@ impl Frame {
             deferrals: Memo::default(),
             waits: Memo::default(),
             origins: Memo::default(),
+            arguments: Memo::default(),
+            carriers: Memo::default(),
             children: Memo::default(),
             studies: Memo::default(),
         }

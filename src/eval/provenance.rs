@@ -95,20 +95,25 @@ impl<'p> BoundExpr<'p> {
 
     /// The first reference in this expression that yields `origin`.
     fn carrier(&self, origin: &Rc<Origin>) -> Option<(Self, Reference<'p>)> {
+        let references = Reference::all_in(self.module(), self.expr);
+        let find = || (Rc::clone(origin), self.place_of_carrier(&references, origin));
+        let remembered = |it| self.scope.frame().carriers.get_or((it, Rc::as_ptr(origin)), find);
+        let found = references[self.as_whole().and_then(remembered).unwrap_or_else(find).1?];
+        Some((self.child(found.expr), found))
+    }
+
+    fn place_of_carrier(&self, references: &[Reference<'p>], origin: &Rc<Origin>) -> Option<usize> {
         let holds = |expr: &'p Expr, whole: bool| {
             let value = if whole { None } else { self.child(expr).value().ok() };
             value.or_else(|| self.referent_value(expr)).is_some_and(|value| value.holds(origin))
         };
-        let references = Reference::all_in(self.module(), self.expr);
         // A result that is read off a whole instance later shows in no value on the way.
-        let owns = |reference: &&Reference<'p>| {
+        let owns = |reference: &Reference<'p>| {
             self.referent_value(reference.expr).is_some_and(|it| holds_instance(&it, origin, 4))
         };
-        let found = references.iter().find(|reference| holds(reference.expr, false));
-        let found =
-            found.or_else(|| references.iter().find(|reference| holds(reference.expr, true)));
-        let found = found.or_else(|| references.iter().find(owns))?;
-        Some((self.child(found.expr), *found))
+        let found = references.iter().position(|it| holds(it.expr, false));
+        let found = found.or_else(|| references.iter().position(|it| holds(it.expr, true)));
+        found.or_else(|| references.iter().position(owns))
     }
 
     /// The value of what a reference names, before any further steps.

@@ -20,7 +20,7 @@ use crate::syntax::{Expr, Step};
 const LEAST_WORK: usize = 100;
 /// When a cache has taken the results of this much work, it drops those that it held before and
 /// has not been asked for since.
-const WORK_PER_GENERATION: usize = 600_000;
+const WORK_PER_GENERATION: usize = 2_000_000;
 const MOST_RESULTS_OF_ONE_EXPRESSION: usize = 64;
 
 pub struct Cache<K, V> {
