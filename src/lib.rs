@@ -8,9 +8,11 @@ mod edit;
 mod engine;
 mod eval;
 mod problem;
+mod refactor;
 mod report;
 mod rewrite;
 mod semantic;
+mod spelling;
 mod syntax;
 mod workspace;
 

@@ -41,7 +41,7 @@ use plan::Existing;
 use preview::preview;
 
 use crate::engine::Level;
-use crate::report::{counted, describe_problem};
+use crate::report::counted;
 
 #[derive(clap::Args, Default)]
 pub struct Arguments {
@@ -99,7 +99,7 @@ pub fn run(
     config.max_open = arguments.max_open.unwrap_or(config.max_open);
     config.max_new = arguments.max_new.unwrap_or(config.max_new);
     for problem in &analysis.outcome.problems {
-        log(format_args!("error: {}", describe_problem(problem, &analysis.root)));
+        log(format_args!("error: {}", problem.describe(&analysis.root)));
     }
 
     let changes_by = |codemod| Ok(analyse(&checkout, Some(codemod))?.outcome.changes);

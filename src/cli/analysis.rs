@@ -13,8 +13,7 @@ use super::plan_log::{Located, PlanLog};
 use super::run_config::RunConfig;
 use super::{pull, states};
 use crate::engine::{self, Finding, Fix, Level, Observer, Options, Outcome, Unattended};
-use crate::problem::Problem;
-use crate::report::{SetAside, UnusedIgnore, describe_problem};
+use crate::report::{SetAside, UnusedIgnore};
 use crate::syntax::Span;
 use crate::workspace::Workspace;
 
@@ -35,11 +34,7 @@ pub fn analyze_workspace(
     observer: &dyn Observer,
 ) -> Result<Analysis> {
     let base = &run_config.base;
-    let is_var_file = |path: &Path| {
-        let listed = run_config.request.deployments.iter().flat_map(|it| &it.id.var_files);
-        run_config.request.var_files.iter().chain(listed).any(|file| file == path)
-    };
-    refuse(&workspace.problems, is_var_file, base)?;
+    refuse_broken_var_files(workspace, run_config)?;
     let mut problems = Vec::new();
     let log = run_config.plan_log.as_ref().map(|name| PlanLog::read(name, base)).transpose()?;
     let logged = log.map(|log| log.locate(workspace, base, &mut problems));
@@ -85,9 +80,13 @@ pub fn analyze_workspace(
     })
 }
 
-fn refuse(problems: &[Problem], is_essential: impl Fn(&Path) -> bool, base: &Path) -> Result<()> {
-    match problems.iter().find(|problem| is_essential(&problem.path)) {
-        Some(problem) => bail!(describe_problem(problem, base)),
+pub fn refuse_broken_var_files(workspace: &Workspace, run_config: &RunConfig) -> Result<()> {
+    let is_var_file = |path: &Path| {
+        let listed = run_config.request.deployments.iter().flat_map(|it| &it.id.var_files);
+        run_config.request.var_files.iter().chain(listed).any(|file| file == path)
+    };
+    match workspace.problems.iter().find(|problem| is_var_file(&problem.path)) {
+        Some(problem) => bail!(problem.describe(&run_config.base)),
         None => Ok(()),
     }
 }

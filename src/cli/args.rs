@@ -1,12 +1,13 @@
 //! The command line as typed.
 
-use std::ffi::OsStr;
-use std::path::PathBuf;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 use serde::Deserialize;
 
+use super::refactor_args::{MoveArgs, MovedArgs, RenameArgs};
 use crate::codemod::{self, CODEMODS, Codemod};
 use crate::engine::Level;
 use crate::workspace::Version;
@@ -32,6 +33,23 @@ pub struct Cli {
     pub run: RunArgs,
 }
 
+impl Cli {
+    /// A folder that has the name of a refactoring is a path, wherever the command line makes sense so.
+    pub fn read() -> Self {
+        let mut args = Vec::from_iter(std::env::args_os());
+        let is_path = |it: &&mut OsString| {
+            ["rename", "move", "moved"].iter().any(|name| it == name) && Path::new(it).exists()
+        };
+        if let Some(first) = args.get_mut(1).filter(is_path) {
+            *first = Path::new(".").join(&*first).into();
+        }
+        let with_path = Self::try_parse_from(args)
+            .ok()
+            .filter(|it| it.run.paths.iter().all(|path| path.exists()));
+        with_path.unwrap_or_else(Self::parse)
+    }
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Keep pull requests open for the fixes, on GitHub, GitLab, Gitea or Forgejo
@@ -40,6 +58,12 @@ pub enum Command {
     /// working tree alone. The token comes from TFFIX_TOKEN, or else from GITHUB_TOKEN,
     /// GITLAB_TOKEN or GITEA_TOKEN.
     Pr(Box<PrArgs>),
+    /// Rename a resource, a call, a variable, a local or an output, and every use of it
+    Rename(Box<RenameArgs>),
+    /// Move blocks into a local module, or to another file
+    Move(Box<MoveArgs>),
+    /// Write the `moved` blocks that an edit lacks, from a git revision or from the states
+    Moved(Box<MovedArgs>),
     /// List the codemods
     List,
     /// Print a codemod's manual
@@ -107,7 +131,8 @@ pub struct RunArgs {
 impl RunArgs {
     /// The flags that another run needs to arrive at the same fixes, but for `--unsafe-fixes`.
     pub fn choices(&self) -> Vec<String> {
-        let FixArgs { only, skip, state, var_file, exclude, baseline, config, .. } = &self.fixes;
+        let FixArgs { only, skip, baseline, inputs, .. } = &self.fixes;
+        let InputArgs { state, var_file, exclude, config, .. } = inputs;
         let names =
             |codemods: &[&Codemod]| Vec::from_iter(codemods.iter().map(|it| it.name.to_owned()));
         let paths =
@@ -119,16 +144,16 @@ impl RunArgs {
             ("--var-file", paths(var_file)),
             (
                 "--terraform-version",
-                self.fixes.terraform_version.iter().map(Version::to_string).collect(),
+                inputs.terraform_version.iter().map(Version::to_string).collect(),
             ),
-            ("--provider-schema", paths(&self.fixes.provider_schema)),
+            ("--provider-schema", paths(&inputs.provider_schema)),
             ("--exclude", exclude.clone()),
             ("--baseline", paths(baseline.as_slice())),
             ("--config", paths(config.as_slice())),
             ("--plan-log", paths(self.plan_log.as_slice())),
         ];
         let switches =
-            [("--pull-state", self.fixes.pull_state), ("--no-baseline", self.fixes.no_baseline)];
+            [("--pull-state", inputs.pull_state), ("--no-baseline", self.fixes.no_baseline)];
         let switches =
             switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.to_owned());
         let with_values = with_values.into_iter().flat_map(|(flag, values)| {
@@ -173,6 +198,22 @@ pub struct FixArgs {
     #[arg(value_parser = CodemodParser, hide_possible_values = true)]
     pub skip: Vec<&'static Codemod>,
 
+    /// Leave out the findings recorded in this file
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+
+    /// Do not use the baseline that tffix.toml names
+    #[arg(long, conflicts_with = "baseline")]
+    pub no_baseline: bool,
+
+    #[command(flatten)]
+    pub inputs: InputArgs,
+}
+
+// What tffix reads besides the code. Every command that evaluates it takes these.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Inputs")]
+pub struct InputArgs {
     /// State from `terraform state pull` or `terraform show -json`; `-` is stdin
     ///
     /// Repeat it as ROOT=FILE for several roots. A root without one uses its own
@@ -202,14 +243,6 @@ pub struct FixArgs {
     /// Leave out paths that match this .gitignore-style pattern
     #[arg(long, value_name = "PATTERN")]
     pub exclude: Vec<String>,
-
-    /// Leave out the findings recorded in this file
-    #[arg(long, value_name = "FILE")]
-    pub baseline: Option<PathBuf>,
-
-    /// Do not use the baseline that tffix.toml names
-    #[arg(long, conflicts_with = "baseline")]
-    pub no_baseline: bool,
 
     /// Read settings from this file instead of the nearest tffix.toml
     #[arg(long, value_name = "FILE")]

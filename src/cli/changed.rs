@@ -1,11 +1,11 @@
 //! What has changed since a git revision.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rustc_hash::FxHashSet;
 
+use super::revision::Revision;
 use crate::engine::Finding;
 
 pub struct Changed {
@@ -18,23 +18,9 @@ impl Changed {
     /// The work tree around `path`, untracked files included, against the commit where it left
     /// `revision`: what others have since added to that branch is not this change's doing.
     pub fn since(revision: &str, path: &Path) -> Result<Self> {
-        let folder = path.ancestors().find(|it| it.is_dir()).unwrap_or(path);
-        Self::ask_git(revision, folder).with_context(|| format!("--changed-since {revision}"))
-    }
-
-    fn ask_git(revision: &str, folder: &Path) -> Result<Self> {
-        let top = git(folder, &["rev-parse", "--show-toplevel"])?;
-        let top = Path::new(top.trim_end_matches('\n')).canonicalize()?;
-        let wanted = format!("{revision}^{{commit}}");
-        let commit = git(&top, &["rev-parse", "--verify", "--end-of-options", &wanted]);
-        let commit = commit.ok().context("no such commit; a shallow clone may need to fetch it")?;
-        // A shallow clone has both commits, but not the history that joins them.
-        let fork = git(&top, &["merge-base", commit.trim(), "HEAD"]).unwrap_or(commit);
-        let edited = git(&top, &["diff", "--name-only", "--no-renames", "-z", fork.trim(), "--"])?;
-        let untracked = git(&top, &["ls-files", "--others", "--exclude-standard", "-z"])?;
-
-        let names = edited.split_terminator('\0').chain(untracked.split_terminator('\0'));
-        let files: FxHashSet<_> = names.map(|name| top.join(name)).collect();
+        let changes = Revision::find(revision, path).and_then(|it| it.fork().changes());
+        let changes = changes.with_context(|| format!("--changed-since {revision}"))?;
+        let files: FxHashSet<_> = changes.into_iter().map(|(path, _)| path).collect();
         let folders = files.iter().filter_map(|file| Some(file.parent()?.to_owned())).collect();
         Ok(Self { files, folders })
     }
@@ -46,11 +32,4 @@ impl Changed {
         folders.any(|folder| self.folders.contains(folder))
             || finding.trace.iter().any(|step| self.files.contains(&step.location.file.path))
     }
-}
-
-fn git(folder: &Path, args: &[&str]) -> Result<String> {
-    let output = Command::new("git").current_dir(folder).args(args).output();
-    let output = output.context("cannot run git")?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

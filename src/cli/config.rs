@@ -9,9 +9,9 @@ use serde::Deserialize;
 use super::args::FailOn;
 use super::deployments::DeploymentTable;
 use super::paths::repository_of;
-use super::spelling;
 use crate::codemod::{self, Codemod};
 use crate::report::relative;
+use crate::spelling;
 use crate::workspace::{Version, downloader_of};
 
 /// The file as written. Its paths are relative to its folder.

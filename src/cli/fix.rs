@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use super::analysis::{Analysis, analyze_workspace};
 use super::args::{Format, RunArgs};
 use super::baseline::Baseline;
-use super::paths::repository_of;
+use super::preview::preview;
 use super::progress::Progress;
 use super::review::Review;
 use super::run_config::RunConfig;
@@ -111,7 +111,7 @@ fn print(report: &Report, copies: &[ModuleCopy], format: Format) -> Result<()> {
         streams::tell(&report::diagnostics(report, palette));
     }
     let printed = streams::print(&match (format, &report.action) {
-        (Format::Text, Action::Preview) => preview(report, copies),
+        (Format::Text, Action::Preview) => preview(&report.outcome.changes, copies, report.base),
         (Format::Text, _) => String::new(),
         (Format::Json, _) => report::json(report),
         (Format::Sarif, _) => report::sarif(report),
@@ -119,23 +119,6 @@ fn print(report: &Report, copies: &[ModuleCopy], format: Format) -> Result<()> {
     });
     streams::tell(&(report::problems(report, palette) + &report::summary(report, palette)));
     printed
-}
-
-fn preview(report: &Report, copies: &[ModuleCopy]) -> String {
-    let (mut changes, base) = (report.outcome.changes.clone(), report.base);
-    if let Some(palette) = streams::stdout_palette() {
-        // A reader wants to see the fixes, and not all the rest of a copy.
-        changes.extend(copies.iter().flat_map(|copy| copy.edits.clone()));
-        let gap = if changes.is_empty() { "" } else { "\n" };
-        return report::readable_patch(&changes, base, palette) + gap;
-    }
-    changes.extend(copies.iter().flat_map(ModuleCopy::as_new_files));
-    // In `repo/net`, `git apply` takes `a/net/x.tf` to be spelt from the top of the repository.
-    // Where a path would be misread like that, all of them really are spelt from there.
-    let top = repository_of(base).unwrap_or(base);
-    let misread = base.join(base.strip_prefix(top).unwrap_or(base));
-    let from_top = changes.iter().any(|it| it.path.starts_with(&misread));
-    report::patch(&changes, if from_top { top } else { base })
 }
 
 fn record_baseline(path: &Path, report: &Report, run_config: &RunConfig) -> Result<()> {

@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashMap;
 
-use super::spelling;
 use crate::codemod;
 use crate::engine::Finding;
 use crate::problem::Problem;
 use crate::report::{UnusedIgnore, enclosing_block};
+use crate::spelling;
 use crate::syntax::{self, Block, Dialect, Location, SourceFile, Span};
 use crate::workspace::Workspace;
 

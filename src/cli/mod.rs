@@ -13,12 +13,15 @@ mod manuals;
 mod paths;
 mod plan_log;
 mod pr;
+mod preview;
 mod progress;
 mod pull;
+mod refactor;
+mod refactor_args;
 mod review;
+mod revision;
 mod run_config;
 mod secret_moves;
-mod spelling;
 mod states;
 mod streams;
 mod vendor;
@@ -27,7 +30,6 @@ mod write;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::Parser;
 
 use args::{Cli, Command};
 
@@ -43,7 +45,7 @@ const TROUBLE: u8 = 2;
 
 /// Runs tffix with the arguments of this process.
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::read();
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global();
     let status = pool.context("cannot start threads").and_then(|()| rayon::scope(|_| execute(cli)));
     status.unwrap_or_else(|error| {
@@ -58,6 +60,9 @@ fn execute(cli: Cli) -> Result<ExitCode> {
     let text = match cli.command {
         None => return fix::run(&cli.run, host),
         Some(Command::Pr(args)) => return pr::run(&args, host),
+        Some(Command::Rename(args)) => return refactor::rename(&args, host),
+        Some(Command::Move(args)) => return refactor::move_blocks(&args, host),
+        Some(Command::Moved(args)) => return refactor::moved(&args, host),
         Some(Command::List) => manuals::list(),
         Some(Command::Explain { name }) => name.manual.to_owned(),
         Some(Command::Completions { shell }) => manuals::completions(shell)?,

@@ -68,16 +68,18 @@ fn run_config(args: &PrArgs, here: &Path, host: Host, checkout: &Checkout) -> Re
     }
 
     let mut fixes = args.fixes.clone();
-    fixes.var_file = fixes.var_file.iter().map(input).collect();
-    fixes.provider_schema = fixes.provider_schema.iter().map(input).collect();
+    fixes.inputs.var_file = fixes.inputs.var_file.iter().map(input).collect();
+    fixes.inputs.provider_schema = fixes.inputs.provider_schema.iter().map(input).collect();
     fixes.baseline = fixes.baseline.as_ref().map(input);
-    if let Some(given) = fixes.config.as_ref().map(|path| here.join(path)) {
+    if let Some(given) = fixes.inputs.config.as_ref().map(|path| here.join(path)) {
         // Its paths are relative to its folder, so it must lie in the checkout.
         let mirrored = given.canonicalize().ok().and_then(|path| checkout.mirror(&path));
-        fixes.config = Some(mirrored.unwrap_or(given));
-        fixes.config.iter().try_for_each(|path| checkout.borrow(path))?;
+        fixes.inputs.config = Some(mirrored.unwrap_or(given));
+        fixes.inputs.config.iter().try_for_each(|path| checkout.borrow(path))?;
     }
-    if let Some(path) = fixes.config.clone().or_else(|| Config::find(common_ancestor(&paths))) {
+    if let Some(path) =
+        fixes.inputs.config.clone().or_else(|| Config::find(common_ancestor(&paths)))
+    {
         let config = Config::read(&path, &base)?;
         let home = path.parent().unwrap_or(&base);
         let own = config
@@ -90,10 +92,10 @@ fn run_config(args: &PrArgs, here: &Path, host: Host, checkout: &Checkout) -> Re
             checkout.borrow(&file)?;
         }
     }
-    fixes.state.clear();
+    fixes.inputs.state.clear();
     let mut run_config = RunConfig::resolve(&fixes, &paths, &base, host)?;
 
-    let mut given = states::sources(&args.fixes.state, here, &Default::default(), here)?;
+    let mut given = states::sources(&args.fixes.inputs.state, here, &Default::default(), here)?;
     for state in &mut given {
         if let StateOwner::Root(root) = &mut state.owner {
             *root = on_base(root)?;
@@ -118,19 +120,20 @@ fn run_config(args: &PrArgs, here: &Path, host: Host, checkout: &Checkout) -> Re
 fn inputs(args: &FixArgs, run_config: &RunConfig, top: &Path) -> Vec<String> {
     let file = |path: &PathBuf| format!("file {}", path.file_name().unwrap_or_default().display());
     let files = args
+        .inputs
         .var_file
         .iter()
         .chain(&args.baseline)
-        .chain(&args.config)
-        .chain(&args.provider_schema)
+        .chain(&args.inputs.config)
+        .chain(&args.inputs.provider_schema)
         .map(file);
     let states = run_config.states.iter().filter(|state| !state.configured);
     let states = states
         .map(|it| format!("state {}", relative(it.owner.root().map_or(top, |root| root), top)));
-    let excludes = args.exclude.iter().map(|pattern| format!("exclude {pattern}"));
-    let version = args.terraform_version.map(|version| format!("version {version}"));
+    let excludes = args.inputs.exclude.iter().map(|pattern| format!("exclude {pattern}"));
+    let version = args.inputs.terraform_version.map(|version| format!("version {version}"));
     let no_baseline = args.no_baseline.then(|| "no baseline".to_owned());
-    let pull_state = args.pull_state.then(|| "pull state".to_owned());
+    let pull_state = args.inputs.pull_state.then(|| "pull state".to_owned());
     let switches = version.into_iter().chain(no_baseline).chain(pull_state);
     let mut inputs: Vec<_> = files.chain(states).chain(excludes).chain(switches).collect();
     inputs.sort();

@@ -11,7 +11,7 @@ use super::paths::{all_existing, common_ancestor, existing};
 use super::states::{self, StateSource};
 use crate::codemod::{CODEMODS, Codemod};
 use crate::engine::{Level, Options};
-use crate::report::{describe_problem, relative};
+use crate::report::relative;
 use crate::rewrite::Settings;
 use crate::workspace::{Host, ProviderSchemas, Request};
 
@@ -46,7 +46,7 @@ impl RunConfig {
             paths.push(base.clone());
         }
 
-        let config_path = match &args.config {
+        let config_path = match &args.inputs.config {
             Some(path) => Some(existing(&base.join(path), &base)?),
             None => Config::find(common_ancestor(&paths)),
         };
@@ -54,14 +54,15 @@ impl RunConfig {
         let config = config.transpose()?.unwrap_or_default();
         let home = config_path.as_deref().and_then(Path::parent).unwrap_or(&base).to_owned();
 
-        let var_files = match args.var_file.as_slice() {
+        let var_files = match args.inputs.var_file.as_slice() {
             [] => all_existing(&config.var_files, &home, &base)?,
             given => all_existing(given, &base, &base)?,
         };
         let mut schemas = ProviderSchemas::default();
         let configured = config.provider_schemas.iter().map(|path| home.join(path));
-        for path in configured.chain(args.provider_schema.iter().map(|path| base.join(path))) {
-            schemas.add(&path).map_err(|problem| anyhow!(describe_problem(&problem, &base)))?;
+        for path in configured.chain(args.inputs.provider_schema.iter().map(|path| base.join(path)))
+        {
+            schemas.add(&path).map_err(|problem| anyhow!(problem.describe(&base)))?;
         }
         let mut sources = Vec::new();
         for (source, folder) in &config.sources {
@@ -72,10 +73,10 @@ impl RunConfig {
         }
         let top = common_ancestor(&[base.clone(), home.clone()]).to_owned();
         let from_file = config.exclude.iter().map(|pattern| rebased(pattern, &home, &top));
-        let from_flags = args.exclude.iter().map(|pattern| rebased(pattern, &base, &top));
+        let from_flags = args.inputs.exclude.iter().map(|pattern| rebased(pattern, &base, &top));
         let excludes = from_file.chain(from_flags).collect();
         let configured_version = config.terraform_version.as_ref().map(|text| text.0);
-        let terraform_version = args.terraform_version.or(configured_version);
+        let terraform_version = args.inputs.terraform_version.or(configured_version);
 
         let configured_baseline = config.baseline.as_ref().map(|path| home.join(path));
         let baseline = args.baseline.as_ref().map(|path| base.join(path)).or(configured_baseline);
@@ -84,7 +85,7 @@ impl RunConfig {
         });
         let (deployments, mut states) =
             deployments::resolve(&config.deployment, &config_file, &base)?;
-        states.extend(states::sources(&args.state, &base, &config.state, &home)?);
+        states.extend(states::sources(&args.inputs.state, &base, &config.state, &home)?);
         Ok(Self {
             request: Request {
                 paths,
@@ -96,6 +97,7 @@ impl RunConfig {
                 terraform_version,
                 checkout_and_clone: None,
                 vendor: None,
+                has_unmoved_states: false,
                 host: Host::new(host.now, schemas.into()),
             },
             config_file,
@@ -104,7 +106,7 @@ impl RunConfig {
             preventive: args.preventive || config.preventive,
             settings: Settings { guards: config.guards.unwrap_or(Settings::default().guards) },
             states,
-            pull_state: args.pull_state,
+            pull_state: args.inputs.pull_state,
             baseline: baseline.filter(|_| !args.no_baseline),
             changed_since: None,
             plan_log: None,

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use rustc_hash::FxHashSet;
 
 use super::paths::existing;
-use crate::report::{describe_problem, relative};
+use crate::report::relative;
 use crate::workspace::{Group, State, StateOwner, Workspace};
 
 pub struct StateSource {
@@ -78,7 +78,7 @@ pub fn read(sources: &[StateSource], workspace: &mut Workspace, base: &Path) -> 
         let bytes = bytes.with_context(|| name.clone())?;
         let given =
             State::from_bytes(path, &bytes).and_then(|it| workspace.give_state(&source.owner, it));
-        let owner = given.map_err(|problem| anyhow!(describe_problem(&problem, base)))?;
+        let owner = given.map_err(|problem| anyhow!(problem.describe(base)))?;
         let root = relative(&owner.root, base);
         ensure!(
             source.configured || flagged.insert(owner),

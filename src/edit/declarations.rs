@@ -47,18 +47,23 @@ impl ChangeSet {
         self.add(&Target::from(&anchor.file), site, code.trim(), Some(name));
     }
 
-    /// Adds top-level blocks at the end of the module's file `file_name`, which may be new.
-    pub fn append_to_file(&mut self, module: &Module, file_name: &str, code: &str) {
-        let (target, site) = end_of(file_named(module, file_name));
-        self.add(&target, site, code.trim(), None);
-    }
-
     /// Adds `moved` blocks to the file where `module` keeps them.
     pub fn add_moved_blocks(&mut self, module: &Module, blocks: &[String]) {
-        let last = module.declarations_of("moved").last();
-        let kept_in = last.and_then(|moved| moved.file.path.file_name()?.to_str());
-        let file_name = kept_in.filter(|name| !name.ends_with(".json")).unwrap_or("moved.tf");
-        self.append_to_file(module, file_name, &blocks.join("\n\n"));
+        let (target, site) = end_of(file_named(module, module.moved_blocks_path()));
+        self.add(&target, site, &blocks.join("\n\n"), None);
+    }
+
+    /// Adds top-level blocks at the end of `existing`, or else to a new file in the style of `like`.
+    pub fn append_to_path(
+        &mut self,
+        path: &Path,
+        existing: Option<&Arc<SourceFile>>,
+        like: &Arc<SourceFile>,
+        code: &str,
+    ) {
+        let new = || Target::New { path: path.to_owned(), like: Some(Arc::clone(like)) };
+        let (target, site) = end_of(existing.map_or_else(new, Target::from));
+        self.add(&target, site, code.trim(), None);
     }
 
     pub fn add_variable(&mut self, module: &Module, variable: NewVariable) {
@@ -134,7 +139,7 @@ fn variable_place(module: &Module, beside: Option<&str>) -> (Target, Site) {
     };
     let Some(main) = with_stem("main").or_else(|| own.iter().copied().find(has_work)) else {
         let taken = |stem: &str| module.entries.iter().any(|entry| has_stem(entry, stem));
-        return end_of(file_named(module, &format!("{}.tf", free_name("variables", taken))));
+        return end_of(file_named(module, format!("{}.tf", free_name("variables", taken))));
     };
     match (main.body.blocks.iter().take_while(is_setup).last(), main.body.blocks.first()) {
         (Some(setup), _) => after(main, setup),
@@ -144,7 +149,7 @@ fn variable_place(module: &Module, beside: Option<&str>) -> (Target, Site) {
 }
 
 /// The module's file `name`, or the `.tofu` file that stands for it, or else a new file.
-fn file_named(module: &Module, name: &str) -> Target {
+fn file_named(module: &Module, name: impl AsRef<Path>) -> Target {
     let path = module.dir.join(name);
     let tofu = path.with_extension("tofu");
     let existing = |path: &Path| module.entries.iter().position(|entry| entry == path);

@@ -11,6 +11,8 @@ pub struct FileChange {
     pub path: PathBuf,
     /// Nothing for a new file.
     pub before: Option<Arc<str>>,
+    /// The file goes.
+    pub is_removal: bool,
     replaced: Range<usize>,
     replacement: String,
 }
@@ -19,6 +21,10 @@ impl FileChange {
     pub fn new(path: PathBuf, before: Option<Arc<str>>, after: &str) -> Self {
         let whole = 0..before.as_deref().map_or(0, str::len);
         Self::of_part(path, before, whole, after)
+    }
+
+    pub fn removal(path: PathBuf, before: Arc<str>) -> Self {
+        Self { is_removal: true, ..Self::new(path, Some(before), "") }
     }
 
     /// The change in which `part` of the file becomes `after`.
@@ -35,7 +41,8 @@ impl FileChange {
         let tails = old[prefix..].bytes().rev().zip(after[prefix..].bytes().rev());
         let end = old.ceil_char_boundary(old.len() - tails.take_while(same).count());
         let replacement = after[prefix..after.len() - (old.len() - end)].to_owned();
-        Self { path, before, replaced: part.start + prefix..part.start + end, replacement }
+        let replaced = part.start + prefix..part.start + end;
+        Self { path, before, is_removal: false, replaced, replacement }
     }
 
     /// The bytes of `before` that differ, and what takes their place.

@@ -24,6 +24,7 @@ pub use change_set::ChangeSet;
 pub use declarations::{LocalPlace, NewVariable, moved_block};
 pub use file_change::FileChange;
 pub use position::{after_item, before_item, line_start};
+pub use splice::line_end_at;
 
 /// `base`, or the first of `base_2`, `base_3`... that is not `taken`.
 pub fn free_name(base: &str, taken: impl Fn(&str) -> bool) -> String {

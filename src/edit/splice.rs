@@ -266,7 +266,7 @@ fn heredocs(code: &str) -> Vec<Range<usize>> {
 }
 
 /// How the line before `offset` ends, or else the first line.
-fn line_end_at(text: &str, offset: usize) -> &'static str {
+pub fn line_end_at(text: &str, offset: usize) -> &'static str {
     let before = text.get(..offset).and_then(|before| before.rfind('\n'));
     let newline = before.or_else(|| text.find('\n'));
     if newline.is_some_and(|at| text[..at].ends_with('\r')) { "\r\n" } else { "\n" }

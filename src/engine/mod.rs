@@ -26,6 +26,12 @@ pub use outcome::{
 };
 use rayon::prelude::*;
 
+pub use self::detect::ScenarioFindings;
+pub use self::scenario::{Scenario, Scenarios};
+pub use self::verify::{
+    Consequences, DEFAULT_KEYS, Ordering, changed_argument, has_secret_key, ignores_changes,
+    is_secret_key, moved_blocks, unknown_deployments, why_no_moved_block,
+};
 pub use crate::codemod::Level;
 pub use crate::rewrite::Risk;
 use crate::rewrite::Settings;

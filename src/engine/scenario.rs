@@ -10,6 +10,7 @@ use crate::eval::{Inputs, Plan, World};
 use crate::problem::Problem;
 use crate::workspace::{Deployment, Deployments, Group, ModuleId, Root, State, Tree, Version};
 
+#[derive(Clone)]
 pub struct Scenario {
     pub deployment: Deployment,
     pub inputs: Inputs,
@@ -29,6 +30,20 @@ impl Scenario {
     /// For a real one: all the deployments of its root.
     pub fn siblings(&self) -> Option<&Deployments> {
         self.siblings.as_deref()
+    }
+
+    /// The root with each var file that lies beside it, and that no known deployment uses.
+    pub fn guesses(&self, tree: &Tree) -> Vec<Scenario> {
+        let is_first = |it: &&Deployments| it.all[0].id == self.deployment.id;
+        let unlisted = self.siblings().filter(is_first).and_then(|it| it.unlisted(tree));
+        let guesses =
+            unlisted.iter().flat_map(|it| &it.guesses).filter(|id| !id.var_files.is_empty());
+        let planned = guesses.filter_map(|id| self.deployment.planned_as(id, tree).ok());
+        planned.map(|deployment| Scenario { deployment, ..self.clone() }).collect()
+    }
+
+    pub fn is_guess(&self) -> bool {
+        self.siblings().is_some_and(|known| known.all.iter().all(|it| it.id != self.deployment.id))
     }
 
     pub fn plan(&self, tree: &Arc<Tree>) -> Plan {

@@ -115,9 +115,7 @@ impl<'p> Scope<'p> {
         };
         let collection =
             BoundExpr::new(self, Argument { file, attribute }, bindings.clone()).value_or_opaque();
-        let iterator =
-            block.body.attribute("iterator").and_then(|iterator| iterator.value.as_reference());
-        let iterator: SmolStr = iterator.map_or(written_kind(block), |(name, _)| name).into();
+        let iterator = SmolStr::new(block.dynamic_iterator().unwrap_or_default());
         if collection.is_apply_time() {
             list.unknown = Some(collection.retyped(Type::list(Type::Any)));
         } else if list.assumed.is_none() {

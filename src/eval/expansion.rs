@@ -58,7 +58,13 @@ impl Instance {
         self.bindings.get("each")?.entries()?.get("value")
     }
 
-    fn single() -> Self {
+    /// Whether its key was computed from a sensitive value.
+    pub fn has_secret_key(&self) -> bool {
+        let key = self.bindings.get("each").and_then(|each| each.entries()?.get("key"));
+        key.is_some_and(Value::holds_secret)
+    }
+
+    pub fn single() -> Self {
         Self { key: InstanceKey::None, bindings: Bindings::default() }
     }
 

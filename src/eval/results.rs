@@ -10,7 +10,7 @@ use super::providers::Schema;
 use super::value::{Assumption, Cause, Origin, OtherAttributes, Stands, Type, Value};
 use super::{Deferral, Instance, Results, Scope, facts, providers, remote_module};
 use crate::syntax::Location;
-use crate::workspace::{Address, Declaration};
+use crate::workspace::{Address, Declaration, providers_of};
 
 /// The results of one instance, each made when first read so that it has one origin.
 #[derive(Debug)]
@@ -24,6 +24,7 @@ pub struct OtherResults {
     location: Location,
     /// The label and the direction of its placeholders.
     simulated: Option<(String, bool)>,
+    remembers_placeholders: bool,
     results: Results,
     values: RefCell<FxHashMap<SmolStr, Value>>,
 }
@@ -32,6 +33,29 @@ impl<'p> Scope<'p> {
     pub(super) fn schema(self, block: &'p Declaration) -> Rc<Schema> {
         let schema = || Rc::new(Schema::of(block, &self.plan.context.host.schemas));
         self.plan.schemas.get_or((self.module().id, block.index), schema).unwrap_or_else(schema)
+    }
+
+    /// That of a member of a resource or a data source, if tffix has the provider's schema.
+    pub fn schema_type(self, block: &'p Declaration, name: &str) -> Option<Type> {
+        self.schema(block).declared_type(name)
+    }
+
+    /// What the placeholders of an instance are made from.
+    fn label(self, block: &'p Declaration, instance: &Instance) -> String {
+        match block.kind() {
+            "data" | "ephemeral" if self.plan.world.spans_versions => {
+                let providers = providers_of(block).into_iter().map(|it| self.provider_address(it));
+                let (providers, arguments) =
+                    (String::from_iter(providers), self.fingerprint(block, instance));
+                format!("{} {providers} {arguments:?}", providers::schema_name(block))
+            }
+            _ => self.deployed_instance_address(block, &instance.key),
+        }
+    }
+
+    /// Those of an instance that have been read so far, in a world that spans versions.
+    pub fn placeholders(self, block: &'p Declaration, instance: &Instance) -> Vec<Value> {
+        self.other_results(block, instance).values.borrow().values().cloned().collect()
     }
 
     pub(super) fn other_results(
@@ -56,9 +80,8 @@ impl<'p> Scope<'p> {
                 address: block.address(),
                 owner: Rc::new(self.instance_address(block, &instance.key)),
                 location: block.location(),
-                simulated: simulation.map(|reversed| {
-                    (self.deployed_instance_address(block, &instance.key), reversed)
-                }),
+                simulated: simulation.map(|reversed| (self.label(block, instance), reversed)),
+                remembers_placeholders: self.plan.world.spans_versions,
                 results: self.plan.world.results,
                 values: RefCell::default(),
             })
@@ -89,7 +112,11 @@ impl OtherResults {
                 Results::Empty if self.may_be_empty(name, &ty) => return Value::string(""),
                 _ => label,
             };
-            return Value::placeholder(&format!("{label}.{name}"), stands, *reversed);
+            let placeholder = Value::placeholder(&format!("{label}.{name}"), stands, *reversed);
+            if self.remembers_placeholders {
+                self.values.borrow_mut().insert(name.into(), placeholder.clone());
+            }
+            return placeholder;
         }
         let mut values = self.values.borrow_mut();
         let value = values.entry(name.into()).or_insert_with(|| {

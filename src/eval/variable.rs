@@ -95,7 +95,8 @@ impl<'p> Scope<'p> {
     /// An input that the plan will know and tffix does not.
     pub(super) fn input(self, name: &str, ty: &Type, location: Option<Location>) -> Value {
         if let Some(reversed) = self.plan.world.simulation() {
-            return simulated(name, ty, reversed);
+            let label = self.plan.world.deployed_at.get(name).map_or(name, String::as_str);
+            return simulated(label, ty, reversed);
         }
         let origin = Origin { cause: Cause::Input, name: name.into(), owner: None, location };
         Value::unknown(ty.clone(), &origin.into())

@@ -15,7 +15,7 @@ use crate::workspace::{ModuleId, State};
 pub struct World {
     pub stage: Stage,
     pub inputs: Inputs,
-    /// For an instance that a fix has moved, by its address now: the address that it is deployed at.
+    /// For an instance that has moved, or an input that has been renamed, by its address now: the old one.
     pub deployed_at: Arc<FxHashMap<String, String>>,
     /// The top module is called with a `depends_on` that waits.
     pub defers_all: bool,
@@ -24,6 +24,9 @@ pub struct World {
     /// Inputs of the top module that beat all others.
     pub overrides: Rc<BTreeMap<SmolStr, Value>>,
     pub results: Results,
+    /// It is compared with another version of the code, where a data source may have any name. So
+    /// one's results follow from its arguments, and each instance remembers those that were read.
+    pub spans_versions: bool,
     /// Once applied, these are taken to be made as their formats say.
     pub formatted: Arc<[TypeAttribute]>,
 }

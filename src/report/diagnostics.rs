@@ -64,7 +64,7 @@ pub fn fix_for_review(finding: &Finding, fix: &Fix, base: &Path, palette: Palett
 /// One line for each.
 pub fn problems(report: &Report, palette: Palette) -> String {
     let label = palette.paint(Palette::ERROR, "error");
-    let lines = report.outcome.problems.iter().map(|it| names::describe_problem(it, report.base));
+    let lines = report.outcome.problems.iter().map(|it| it.describe(report.base));
     let text: String = lines.map(|line| format!("{label}: {}\n", printable(&line))).collect();
     if text.is_empty() { text } else { text + "\n" }
 }

@@ -12,6 +12,7 @@ use super::names::{level_name, safety};
 use super::patch::patch;
 use super::{Action, FixStatus, Report, SetAside, relative};
 use crate::engine::{Basis, Covered, Finding, Fix, Level, Move};
+use crate::problem::Problem;
 use crate::syntax::Location;
 
 #[derive(Serialize)]
@@ -81,7 +82,7 @@ struct MoveRecord {
 }
 
 #[derive(Serialize)]
-struct DeploymentRecord<'a> {
+pub struct DeploymentRecord<'a> {
     root: String,
     workspace: &'a str,
     var_files: Vec<String>,
@@ -91,7 +92,7 @@ struct DeploymentRecord<'a> {
 }
 
 #[derive(Serialize)]
-struct Remark<'a> {
+pub struct Remark<'a> {
     #[serde(flatten)]
     place: Place,
     message: &'a str,
@@ -124,10 +125,7 @@ pub fn json(report: &Report) -> String {
     let fixes: Vec<_> = report.fixes().collect();
     let fixes: FxHashMap<_, _> =
         fixes.par_iter().map(|fix| (fix.id, fix_record(fix, report))).collect();
-    let problems = report.outcome.problems.iter().map(|problem| Remark {
-        place: Place::new(&problem.path, problem.position, base),
-        message: &problem.cause,
-    });
+    let problems = report.outcome.problems.iter().map(|problem| problem_record(problem, base));
     let unused = report.unused_ignores.iter();
     let unused =
         unused.map(|it| Remark { place: Place::of(&it.location, base), message: &it.message });
@@ -141,6 +139,10 @@ pub fn json(report: &Report) -> String {
         unused_ignores: unused.collect(),
         summary: summary(report),
     })
+}
+
+pub fn problem_record<'a>(problem: &'a Problem, base: &Path) -> Remark<'a> {
+    Remark { place: Place::new(&problem.path, problem.position, base), message: &problem.cause }
 }
 
 pub fn pretty(document: &impl Serialize) -> String {
@@ -221,7 +223,10 @@ fn fix_record<'a>(fix: &'a Fix, report: &Report) -> FixRecord<'a> {
     }
 }
 
-fn deployment_record<'a>(Covered { id, basis }: &'a Covered, base: &Path) -> DeploymentRecord<'a> {
+pub fn deployment_record<'a>(
+    Covered { id, basis }: &'a Covered,
+    base: &Path,
+) -> DeploymentRecord<'a> {
     let name = |path: &Path| relative(path, base);
     let (basis, state) = match basis {
         Basis::State(path) => ("state", Some(name(path))),

@@ -9,6 +9,7 @@ mod hunks;
 mod json;
 mod names;
 mod patch;
+mod refactoring;
 mod sarif;
 mod summary;
 mod terminal;
@@ -24,10 +25,9 @@ pub use deployments::{deployment_table, describe_deployment, shell_word};
 pub use diagnostics::{diagnostics, fix_for_review, problems};
 pub use github::github;
 pub use json::json;
-pub use names::{
-    block_address, capitalise, counted, describe_problem, enclosing_block, level_name,
-};
+pub use names::{block_address, capitalise, counted, enclosing_block, level_name};
 pub use patch::{patch, readable_patch};
+pub use refactoring::RefactorReport;
 pub use sarif::sarif;
 pub use summary::summary;
 pub use terminal::{Palette, printable};

@@ -5,16 +5,7 @@ use std::path::Path;
 use super::{FixStatus, relative};
 use crate::engine::{BlockedFix, Finding, Fix, Level};
 use crate::eval::TraceStep;
-use crate::problem::Problem;
 use crate::syntax::Location;
-
-pub fn describe_problem(problem: &Problem, base: &Path) -> String {
-    let path = relative(&problem.path, base);
-    match problem.position {
-        Some((line, column)) => format!("{path}:{line}:{column}: {}", problem.cause),
-        None => format!("{path}: {}", problem.cause),
-    }
-}
 
 pub fn describe_step(step: &TraceStep, base: &Path) -> String {
     format!("{}: {}", place(&step.location, base), step.message)

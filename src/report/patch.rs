@@ -42,7 +42,8 @@ pub fn readable_patch(changes: &[FileChange], base: &Path, palette: Palette) -> 
     for change in changes {
         let path = relative(&change.path, base);
         let old = if change.before.is_some() { &format!("a/{path}") } else { "/dev/null" };
-        for line in [format!("--- {old}"), format!("+++ b/{path}")] {
+        let new = if change.is_removal { "/dev/null" } else { &format!("b/{path}") };
+        for line in [format!("--- {old}"), format!("+++ {new}")] {
             text += &(palette.paint(Palette::STRONG, &line) + "\n");
         }
         for hunk in hunks(change) {
@@ -100,7 +101,8 @@ fn sign(tag: ChangeTag) -> char {
 fn header(change: &FileChange, base: &Path) -> String {
     let path = relative(&change.path, base);
     let old = if change.before.is_some() { &git_name("a", &path) } else { "/dev/null" };
-    format!("--- {old}\n+++ {}\n", git_name("b", &path))
+    let new = if change.is_removal { "/dev/null" } else { &git_name("b", &path) };
+    format!("--- {old}\n+++ {new}\n")
 }
 
 /// A tab ends a name that holds spaces, and one with stranger characters is quoted as in C.

@@ -1,12 +1,13 @@
 //! The lines that close a run.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use super::names::counted;
 use super::terminal::{Palette, printable};
 use super::{Action, FixStatus, Report, SetAside, deployment_table, relative};
 use crate::engine::Level;
-use crate::workspace::Program;
+use crate::workspace::{DeploymentId, Program};
 
 const TERRAGRUNT_INIT: &str = "run `terragrunt init` to download the code.";
 
@@ -16,19 +17,23 @@ pub fn summary(report: &Report, palette: Palette) -> String {
     lines.extend(next_steps(report));
     lines.extend(report.remarks.iter().map(|remark| printable(remark).into_owned()));
     lines.extend(left_out(report));
-    lines.extend(deployments_to_list(report));
-    if let Action::Write(written) = &report.action {
-        for script in &written.move_scripts {
-            let script = script.to_string_lossy();
-            lines.push(format!(
-                "{}: before the next apply, run the `state mv` commands in {}, \
-                 or instances will be replaced. Then delete that file: it holds secrets.",
-                palette.paint(Palette::WARNING, "important"),
-                printable(&script)
-            ));
-        }
-    }
+    let unlisted = report.fixes().flat_map(|fix| &fix.unlisted).collect();
+    lines.extend(deployments_to_list(unlisted, report.config_file, report.base));
+    lines.extend(move_scripts(&report.action, palette));
     lines.join("\n") + "\n"
+}
+
+pub fn move_scripts(action: &Action, palette: Palette) -> Vec<String> {
+    let Action::Write(written) = action else { return Vec::new() };
+    let warning = |script: &PathBuf| {
+        format!(
+            "{}: before the next apply, run the `state mv` commands in {}, \
+             or instances will be replaced. Then delete that file: it holds secrets.",
+            palette.paint(Palette::WARNING, "important"),
+            printable(&script.to_string_lossy())
+        )
+    };
+    written.move_scripts.iter().map(warning).collect()
 }
 
 fn headline(report: &Report) -> String {
@@ -102,14 +107,19 @@ fn next_steps(report: &Report) -> Vec<String> {
 }
 
 /// The lines to paste, for the roots that may have deployments which tffix does not know of.
-fn deployments_to_list(report: &Report) -> Option<String> {
-    let unlisted: BTreeSet<_> = report.fixes().flat_map(|fix| &fix.unlisted).collect();
-    let tables: Vec<_> =
-        unlisted.iter().map(|id| deployment_table(id, report.config_folder())).collect();
+pub fn deployments_to_list(
+    unlisted: BTreeSet<&DeploymentId>,
+    config_file: &Path,
+    base: &Path,
+) -> Option<String> {
+    let tables: Vec<_> = unlisted
+        .iter()
+        .map(|id| deployment_table(id, config_file.parent().unwrap_or(base)))
+        .collect();
     let text = format!(
         "\nA change of addresses is safe only once every deployment is listed in {}.\n\
          These are guesses. Correct them, and give each a `state = \"FILE\"` or `new = true`, or pass `--pull-state`:\n\n{}",
-        relative(report.config_file, report.base),
+        relative(config_file, base),
         tables.join("\n")
     );
     (!tables.is_empty()).then(|| printable(text.trim_end()).into_owned())

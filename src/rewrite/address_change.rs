@@ -5,7 +5,7 @@ use crate::eval::Scope;
 use crate::semantic::may_use;
 use crate::workspace::{Declaration, Module, Tree, Version};
 
-const MOVED_BLOCKS: Version = Version::new(1, 1, 0);
+pub const MOVED_BLOCKS: Version = Version::new(1, 1, 0);
 
 /// Whether `moved` blocks may be written in the module of `scope`. A deployment is planned by one
 /// version, which is seldom the oldest that it allows; a library's constraint is a promise.
@@ -17,14 +17,19 @@ pub fn check_moved_blocks(scope: Scope<'_>) -> Result<Option<Risk>, String> {
                 .to_owned(),
         );
     }
-    let reason = "`moved` blocks need Terraform 1.1, and `required_version` allows older versions.";
-    if may_use(module, MOVED_BLOCKS) {
-        Ok(None)
-    } else if scope.caller().is_none() && module.is_deployed_directly() {
-        Ok(Some(Risk::new(reason)))
-    } else {
-        Err(reason.to_owned())
+    match doubt_about_version(module) {
+        Some(risk) if scope.caller().is_some() || !module.is_deployed_directly() => {
+            Err(risk.reason)
+        }
+        doubt => Ok(doubt),
     }
+}
+
+/// Nothing for a module that has a `moved` block already.
+pub fn doubt_about_version(module: &Module) -> Option<Risk> {
+    let reason = "`moved` blocks need Terraform 1.1, and `required_version` allows older versions.";
+    let is_fit = may_use(module, MOVED_BLOCKS) || module.declarations_of("moved").next().is_some();
+    (!is_fit).then(|| Risk::new(reason))
 }
 
 /// Why `block` must keep its address or its text, as a sentence.
@@ -64,7 +69,12 @@ fn is_imported_from_above(tree: &Tree, module: &Module, block: &Declaration) -> 
 
 /// "`a`, `b` and `c`", or "`a`, `b` and 7 more".
 pub fn listed<'a>(blocks: impl IntoIterator<Item = &'a Declaration>) -> String {
-    let mut names: Vec<_> = blocks.into_iter().map(|it| format!("`{}`", it.address())).collect();
+    in_words(blocks.into_iter().map(Declaration::address))
+}
+
+/// The same for any addresses.
+pub fn in_words(addresses: impl Iterator<Item = String>) -> String {
+    let mut names: Vec<_> = addresses.map(|it| format!("`{it}`")).collect();
     if names.len() > 3 {
         let more = names.split_off(2).len();
         names.push(format!("{more} more"));

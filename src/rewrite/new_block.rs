@@ -26,6 +26,18 @@ impl NewBlock {
         self
     }
 
+    /// For a value that is laid out already.
+    pub fn lines(mut self, name: &str, value: &str) -> Self {
+        self.lines.push(format!("{name} = {value}"));
+        self
+    }
+
+    pub fn nested(mut self, block: &NewBlock) -> Self {
+        self.needs.add(block.needs());
+        self.lines.push(block.print());
+        self
+    }
+
     /// Each of `comments` is as it was written, with its `#`.
     pub fn under_comments(self, comments: &[&str]) -> Self {
         Self { header: lines_of(comments) + &self.header, ..self }
@@ -54,7 +66,7 @@ impl NewBlock {
         &self.needs
     }
 
-    pub(super) fn print(&self) -> String {
+    pub fn print(&self) -> String {
         match self.lines.join("\n").trim() {
             "" => format!("{} {{}}", self.header),
             body => format!("{} {{\n{body}\n}}", self.header),

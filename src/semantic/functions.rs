@@ -21,6 +21,8 @@ pub enum Functions {
     JoinLists,
     /// The result is the same for any order of a list's elements.
     IgnoreOrder,
+    /// The result is the same for a list as for a tuple, and for a map as for an object.
+    IgnoreCollectionType,
     /// They move strings around, join them or compare them whole, and look inside none.
     IgnoreContents,
     /// They look for a pattern in a string, and take it out.
@@ -58,6 +60,10 @@ impl Functions {
             Self::ShiftPositions => "compact concat flatten reverse setproduct slice",
             Self::JoinLists => "concat flatten tolist",
             Self::IgnoreOrder => "alltrue anytrue contains length one sort sum toset",
+            Self::IgnoreCollectionType => {
+                "compact contains element formatlist join jsonencode length one sort templatefile \
+                 tolist tomap toset yamlencode"
+            }
             Self::IgnoreContents => {
                 "coalesce coalescelist compact concat contains distinct element flatten format \
                  formatlist join keys length lookup lower max merge min nonsensitive one range \

@@ -45,9 +45,7 @@ pub fn may_have_precondition(scope: Scope<'_>, block: &Declaration) -> bool {
 
 /// The lowest version of `provider` that the `required_providers` of `module` allow.
 pub fn lowest_provider_version(module: &Module, provider: &str) -> Option<Version> {
-    let settings = module.declarations_of("terraform").flat_map(Declaration::nested_blocks);
-    let mut required = settings.filter(|(_, block)| block.kind == "required_providers");
-    let required = &required.find_map(|(_, block)| block.body.attribute(provider))?.value;
+    let required = module.required_provider(provider)?.value();
     let constraint = match &required.kind {
         ExprKind::Object(items) => {
             &items.iter().find(|it| it.key.as_str() == Some("version"))?.value

@@ -75,6 +75,15 @@ pub struct Block {
     pub body: Body,
 }
 
+impl Block {
+    /// The name that a `dynamic` block binds.
+    pub fn dynamic_iterator(&self) -> Option<&str> {
+        let label = self.labels.first().filter(|_| self.kind == "dynamic")?;
+        let named = self.body.attribute("iterator").and_then(|it| it.value.as_reference());
+        Some(named.map_or(label, |(name, _)| name))
+    }
+}
+
 #[derive(Debug)]
 pub struct Expr {
     /// A string's includes its quotes; a heredoc's runs from `<<` through the closing delimiter.

@@ -57,6 +57,14 @@ impl BlockAddress {
         }
     }
 
+    /// That of a resource or a data source.
+    pub fn type_name(&self) -> Option<&str> {
+        match self {
+            Self::Resource(ty, _) | Self::Data(ty, _) | Self::Ephemeral(ty, _) => Some(ty),
+            Self::Module(_) | Self::Other(_) => None,
+        }
+    }
+
     /// Whether another key for one of its instances would destroy something.
     pub fn is_managed(&self) -> bool {
         matches!(self, Self::Resource(..) | Self::Module(_))
@@ -100,6 +108,26 @@ impl Address {
 
     pub fn blocks(&self) -> impl Iterator<Item = &BlockAddress> {
         self.0.iter().map(|(block, _)| block)
+    }
+
+    /// Of all the instances of one block, in its own module.
+    pub fn of(block: BlockAddress) -> Self {
+        Self(vec![(block, InstanceKey::None)])
+    }
+
+    pub fn last(&self) -> &BlockAddress {
+        &self.0[self.0.len() - 1].0
+    }
+
+    /// That of all the instances of its last block.
+    pub fn without_last_key(&self) -> Self {
+        let above = self.0[..self.0.len() - 1].iter().cloned();
+        Self(above.chain([(self.last().clone(), InstanceKey::None)]).collect())
+    }
+
+    /// The instances of the calls above its last block, outermost first.
+    pub fn calls(&self) -> impl Iterator<Item = Self> {
+        (1..self.0.len()).map(|end| Self(self.0[..end].to_vec()))
     }
 
     /// That of the last block.

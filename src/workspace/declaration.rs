@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::source_address::is_local;
-use crate::syntax::{Attribute, Block, Expr, ExprKind, Location, SourceFile, Span};
+use crate::syntax::{Attribute, Block, Dialect, Expr, ExprKind, Location, SourceFile, Span};
 
 const USUAL_ADDRESS_LENGTH: usize = 64;
 
@@ -202,6 +202,10 @@ pub fn is_meta_argument_of_call(name: &str) -> bool {
     matches!(name, "source" | "version" | "providers" | "count" | "for_each" | "depends_on")
 }
 
+pub fn is_reserved_variable(name: &str) -> bool {
+    is_meta_argument_of_call(name) || matches!(name, "lifecycle" | "locals")
+}
+
 /// Nested blocks of one kind replace each other.
 fn nested_kind(block: &Block) -> &str {
     match (block.kind.as_str(), &*block.labels) {
@@ -225,6 +229,10 @@ impl<'a> Argument<'a> {
 
     pub fn value(&self) -> &'a Expr {
         &self.attribute.value
+    }
+
+    pub fn is_native(&self) -> bool {
+        self.file.dialect == Dialect::Native
     }
 
     /// That of the value.

@@ -54,3 +54,8 @@ pub(super) fn holds_inputs(path: &Path) -> bool {
 pub(super) fn is_unit_file(path: &Path) -> bool {
     path.ends_with("terragrunt.hcl") || path.ends_with("terragrunt.hcl.json")
 }
+
+/// Whether Terraform or OpenTofu reads it as part of the module in its folder.
+pub fn is_config_file(path: &Path) -> bool {
+    ConfigName::of(path).is_some()
+}

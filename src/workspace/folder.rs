@@ -14,7 +14,7 @@ use super::locator::Locator;
 use super::mentions::mentioned_folders;
 use super::package::Packages;
 use super::reader::Reader;
-use super::{Declaration, Module, ModuleId};
+use super::{Declaration, Module, ModuleId, Overlay};
 use crate::problem::Problem;
 
 #[derive(Default)]
@@ -79,7 +79,7 @@ impl Folder {
 
     fn read(dir: PathBuf, reader: &Reader, locator: &Locator) -> Folder {
         let mut folder = Folder { dir, ..Folder::default() };
-        let links = match folder.list() {
+        let links = match folder.list(&reader.overlay) {
             Ok(links) => links,
             Err(error) => {
                 // A call of a folder that is not there is like one of a module not downloaded.
@@ -133,23 +133,37 @@ impl Folder {
     }
 
     /// Fills in what the names of its files tell, and returns the entries that are links.
-    fn list(&mut self) -> std::io::Result<FxHashSet<PathBuf>> {
+    fn list(&mut self, overlay: &Overlay) -> std::io::Result<FxHashSet<PathBuf>> {
         let mut links = FxHashSet::default();
         let mut value_names = Vec::new();
         let mut may_have_downloads = data_dirs().count() > 1;
-        for entry in self.dir.read_dir()? {
+        let overlaid = overlay.files_under(&self.dir).filter(|it| it.parent() == Some(&self.dir));
+        // Each with whether it is a folder, and whether a link.
+        let mut listed = Vec::from_iter(overlaid.map(|path| (path.to_owned(), false, false)));
+        let is_only_overlaid = !listed.is_empty() && !self.dir.exists();
+        for entry in
+            (!is_only_overlaid).then(|| self.dir.read_dir()).transpose()?.into_iter().flatten()
+        {
             let entry = entry?;
             let (path, kind) = (entry.path(), entry.file_type()?);
-            if ConfigName::of(&path).is_some() && !kind.is_dir() {
-                links.extend(kind.is_symlink().then(|| path.clone()));
+            if kind.is_symlink() || overlay.get(&path).is_none() {
+                listed.push((path, kind.is_dir(), kind.is_symlink()));
+            }
+        }
+        for (path, is_dir, is_link) in listed {
+            if ConfigName::of(&path).is_some() && !is_dir {
+                links.extend(is_link.then(|| path.clone()));
                 self.entries.push(path);
                 continue;
             }
-            match entry.file_name().to_str().unwrap_or_default() {
+            match path.file_name().and_then(|name| name.to_str()).unwrap_or_default() {
                 DEFAULT_DATA_DIR => may_have_downloads = true,
                 "terraform.tfstate" | "terraform.tfstate.d" => self.has_state = true,
                 // A template repository links to the values that its user has yet to write.
-                name if automatic_values_rank(name).is_some() && path.is_file() => {
+                name if automatic_values_rank(name).is_some()
+                    && !is_dir
+                    && (!is_link || path.is_file()) =>
+                {
                     value_names.push(name.to_owned())
                 }
                 _ => {}

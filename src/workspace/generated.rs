@@ -16,7 +16,7 @@ const MARKERS: &str = r"
 ";
 
 /// Whether the comments before its first block say so.
-pub(super) fn is_generated(file: &SourceFile) -> bool {
+pub fn is_generated(file: &SourceFile) -> bool {
     static MARKER: LazyLock<Regex> = LazyLock::new(|| {
         let mut builder = RegexBuilder::new(MARKERS);
         builder

@@ -12,7 +12,8 @@ use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::{ProviderSchemas, relative};
+use super::locator::resolve;
+use super::{Overlay, ProviderSchemas, relative};
 
 const LARGEST_FILE: u64 = 8 << 20;
 /// How many files and folders a search for a pattern looks at.
@@ -24,6 +25,7 @@ pub struct Host {
     /// When the run began, so that every plan in it has the same time.
     pub now: Timestamp,
     pub schemas: Arc<ProviderSchemas>,
+    pub overlay: Arc<Overlay>,
     seen: Arc<Seen>,
 }
 
@@ -73,6 +75,15 @@ pub enum Contents {
     Binary(Arc<[u8]>),
 }
 
+impl From<Vec<u8>> for Contents {
+    fn from(bytes: Vec<u8>) -> Self {
+        match String::from_utf8(bytes) {
+            Ok(text) => Self::Text(text.into()),
+            Err(error) => Self::Binary(error.into_bytes().into()),
+        }
+    }
+}
+
 impl Contents {
     pub fn bytes(&self) -> &[u8] {
         match self {
@@ -92,7 +103,12 @@ pub struct Matches {
 
 impl Host {
     pub fn new(now: Timestamp, schemas: Arc<ProviderSchemas>) -> Self {
-        Self { now, schemas, seen: Arc::default() }
+        Self { now, schemas, ..Self::default() }
+    }
+
+    /// This host with other files than those on disk, and with none read so far.
+    pub fn with_overlay(&self, overlay: Arc<Overlay>) -> Self {
+        Self { overlay, ..Self::new(self.now, Arc::clone(&self.schemas)) }
     }
 
     /// Equal for hosts that give the same answers.
@@ -101,16 +117,19 @@ impl Host {
     }
 
     pub fn has_file(&self, path: &Path) -> bool {
-        path.is_file()
+        self.overlay.get(path).map_or_else(|| path.is_file(), |it| it.is_some())
     }
 
     pub fn has_folder(&self, path: &Path) -> bool {
-        path.is_dir()
+        self.resolved(path).is_some()
     }
 
     /// Nothing unless `path` leads to a regular file that is not too large.
     pub fn read(&self, path: &Path) -> Option<Contents> {
         answer(&self.seen.files, path.into(), || {
+            if let Some(contents) = self.overlay.get(path) {
+                return contents.cloned();
+            }
             let name = path.file_name().filter(|it| {
                 path.as_os_str().as_encoded_bytes().ends_with(it.as_encoded_bytes())
             })?;
@@ -120,8 +139,14 @@ impl Host {
     }
 
     fn resolved(&self, folder: &Path) -> Option<Arc<Path>> {
-        let resolve = || Some(folder.canonicalize().ok().filter(|it| it.is_dir())?.into());
-        answer(&self.seen.folders, folder.into(), resolve)
+        answer(&self.seen.folders, folder.into(), || {
+            let overlaid = || {
+                let folder = resolve(Path::new(""), folder);
+                let has_files = self.overlay.files_under(&folder).any(|it| it != folder);
+                has_files.then_some(folder)
+            };
+            Some(folder.canonicalize().ok().filter(|it| it.is_dir()).or_else(overlaid)?.into())
+        })
     }
 
     /// Links are followed. Nothing for a bad pattern, or a folder that is missing or too large.
@@ -135,7 +160,7 @@ impl Host {
             })?;
             let depth = (!pattern.contains("**")).then(|| pattern.split('/').count());
             let all = answer(&self.seen.listings, (Arc::clone(&folder), depth), || {
-                listing(&folder, depth)
+                listing(&folder, depth, &self.overlay)
             })?;
             let names = all.names.iter().filter(|name| glob.is_match(name)).cloned().collect();
             Some(Arc::new(Matches { names, visited: all.visited }))
@@ -151,18 +176,17 @@ fn contents(path: &Path) -> Option<Contents> {
         1..=LARGEST_FILE => fs::read(path).ok()?,
         _ => return None,
     };
-    Some(match String::from_utf8(bytes) {
-        Ok(text) => Contents::Text(text.into()),
-        Err(error) => Contents::Binary(error.into_bytes().into()),
-    })
+    Some(bytes.into())
 }
 
-fn listing(folder: &Path, depth: Option<usize>) -> Option<Arc<Matches>> {
+fn listing(folder: &Path, depth: Option<usize>, overlay: &Overlay) -> Option<Arc<Matches>> {
     let mut walk = ignore::WalkBuilder::new(folder);
     walk.standard_filters(false).follow_links(true).max_depth(depth);
     let entries = Vec::from_iter(walk.build().flatten().take(MOST_VISITED));
     let files = entries.iter().filter(|it| it.file_type().is_some_and(|it| it.is_file()));
-    let mut names = Vec::from_iter(files.map(|it| SmolStr::from(relative(it.path(), folder))));
+    let files = files.map(ignore::DirEntry::path).filter(|it| overlay.get(it).is_none());
+    let files = files.chain(overlay.files_under(folder));
+    let mut names = Vec::from_iter(files.map(|it| SmolStr::from(relative(it, folder))));
     names.sort_unstable();
     (entries.len() < MOST_VISITED).then(|| Arc::new(Matches { names, visited: entries.len() }))
 }

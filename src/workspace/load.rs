@@ -12,16 +12,16 @@ use super::reader::Reader;
 use super::selection::Selection;
 use super::terragrunt::{FoundUnit, ReadUnit};
 use super::{
-    Host, Request, Workspace, downloader_of, folder, groups, mentions, roots, shared_downloads,
+    Request, Workspace, downloader_of, folder, groups, mentions, roots, shared_downloads,
     terragrunt,
 };
 
 impl Workspace {
     pub fn load(request: &Request, read_unit: ReadUnit) -> Self {
         // Files may have changed since an earlier load.
-        let host = Host::new(request.host.now, Arc::clone(&request.host.schemas));
+        let host = request.host.with_overlay(Arc::clone(&request.host.overlay));
         let (request, mut problems) = (&Request { host, ..request.clone() }, Vec::new());
-        let (reader, locator) = (Reader::default(), Locator::new(&request.sources));
+        let (reader, locator) = (Reader::new(&request.host), Locator::new(&request.sources));
         let (mut selection, found) = Selection::walk(request, &mut problems);
         problems.extend(request.var_files.iter().filter_map(|it| reader.parse_values(it).err()));
 

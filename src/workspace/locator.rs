@@ -34,7 +34,7 @@ impl Locator {
 }
 
 /// As Terraform does it: `..` is taken out first, and links are resolved after.
-pub(super) fn resolve(dir: &Path, relative: impl AsRef<Path>) -> PathBuf {
+pub fn resolve(dir: &Path, relative: impl AsRef<Path>) -> PathBuf {
     let mut path = dir.to_owned();
     for component in relative.as_ref().components() {
         match component {

@@ -19,6 +19,8 @@ mod load;
 mod locator;
 mod mentions;
 mod module;
+mod moves;
+mod overlay;
 mod package;
 mod paths;
 mod provider_names;
@@ -26,6 +28,7 @@ mod reader;
 mod root;
 mod roots;
 mod schemas;
+mod search;
 mod selection;
 mod shared_downloads;
 mod source_address;
@@ -37,27 +40,34 @@ mod tests;
 mod tree;
 mod version;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use address::{Address, BlockAddress, BlockId, InstanceKey};
 pub use data_dir::{data_dirs, download_folders, downloader_of, is_download};
-pub use declaration::{Argument, Declaration, is_meta_argument_of_call};
+pub use declaration::{Argument, Declaration, is_meta_argument_of_call, is_reserved_variable};
 pub use deployment::{
     Backend, BackendConfig, DEFAULT_WORKSPACE, Deployment, DeploymentId, Deployments, Listed,
     StateOwner,
 };
 pub use editable::Reach;
+pub use file_name::is_config_file;
 #[cfg(test)]
 pub use fixture::Fixture;
+pub use generated::is_generated;
 pub use host::{Contents, Host};
+pub use locator::resolve;
 pub use module::{Module, ModuleId, Target};
+pub use moves::{MovedBlock, Moves};
+pub use overlay::Overlay;
 pub use package::Package;
 pub use paths::{relative, relative_path};
 pub use provider_names::{ProviderName, name_of_provider, passed_provider, providers_of};
 pub use root::{Program, Root};
 pub use schemas::{BlockSchema, Member, Presence, ProviderSchemas};
+pub use search::search_repository;
+pub use selection::surrounding;
 pub use source_address::{SourceAddress, SourceKind};
-pub use state::State;
+pub use state::{State, StateInstance};
 pub use terragrunt::{CommandLineValue, ParseFile, Unit, UnitInput};
 pub use tree::Tree;
 pub use version::{Constraint, Version};
@@ -82,6 +92,8 @@ pub struct Request {
     pub checkout_and_clone: Option<(PathBuf, PathBuf)>,
     /// The folder for copies of the downloads that fixes edit.
     pub vendor: Option<PathBuf>,
+    /// The code has changed since its states were written, so they may have other addresses.
+    pub has_unmoved_states: bool,
     pub host: Host,
 }
 
@@ -100,6 +112,13 @@ pub struct Group {
     /// Those of each root, by folder.
     pub deployments: Vec<Deployments>,
     pub tree: Tree,
+}
+
+impl Workspace {
+    /// With the group that it is in.
+    pub fn module_at(&self, dir: &Path) -> Option<(&Group, &Module)> {
+        self.groups.iter().find_map(|group| Some((group, group.tree.module_at(dir)?)))
+    }
 }
 
 impl Group {

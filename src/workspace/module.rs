@@ -233,6 +233,35 @@ impl Module {
             && !is_generated(&self.files[file_index])
     }
 
+    /// The same for the file at `path`, which may be new.
+    pub fn would_take_new_code(&self, path: &Path) -> bool {
+        let is_fit = |name: ConfigName<'_>| name.dialect == Dialect::Native && !name.is_override();
+        match self.place_of(path) {
+            Some(place) => self.takes_new_code(place),
+            None => {
+                ConfigName::of(path).is_some_and(is_fit)
+                    && self.would_read(path)
+                    && !self.has_twin(path)
+            }
+        }
+    }
+
+    /// The file where it keeps its `moved` blocks, or would.
+    pub fn moved_blocks_path(&self) -> PathBuf {
+        let last =
+            self.declarations_of("moved").last().filter(|it| it.file.dialect == Dialect::Native);
+        self.dir.join(last.and_then(|it| it.file.path.file_name()).unwrap_or("moved.tf".as_ref()))
+    }
+
+    /// Its entry in `required_providers`.
+    pub fn required_provider(&self, name: &str) -> Option<Argument<'_>> {
+        let settings = self.declarations_of("terraform").flat_map(Declaration::nested_blocks);
+        let mut required = settings.filter(|(_, block)| block.kind == "required_providers");
+        required.find_map(|(file, block)| {
+            Some(Argument { file, attribute: block.body.attribute(name)? })
+        })
+    }
+
     /// The own paths of the files that it has through links.
     pub(super) fn linked_files(&self) -> impl Iterator<Item = &Path> {
         let paths = self.files.iter().map(|file| file.path.as_path());

@@ -2,18 +2,21 @@
 
 use std::ffi::OsString;
 use std::hash::{BuildHasher, Hash};
+use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::locator::resolve;
+use super::{Host, Overlay};
 use crate::problem::Problem;
 use crate::syntax::{Dialect, MAX_FILE_BYTES, SourceFile};
 
 pub(super) type Parsed = Result<Arc<SourceFile>, Problem>;
 
-#[derive(Default)]
 pub(super) struct Reader {
+    pub overlay: Arc<Overlay>,
     by_path: Cache<OsString>,
     /// Monorepos are full of copies: providers, backends, common locals.
     by_text: Cache<(u64, Dialect)>,
@@ -28,10 +31,21 @@ fn cached<K: Eq + Hash>(cache: &Cache<K>, key: K, parse: impl FnOnce() -> Parsed
 }
 
 impl Reader {
+    pub fn new(host: &Host) -> Self {
+        let (by_path, by_text) = Default::default();
+        Self { overlay: Arc::clone(&host.overlay), by_path, by_text }
+    }
+
     /// `path` has its links resolved.
     pub fn parse(&self, path: &Path, dialect: Dialect) -> Parsed {
         cached(&self.by_path, path.into(), || {
-            let text = read_text(path)?;
+            let text = match self.overlay.get(path) {
+                None => read_text(path)?,
+                Some(None) => return Err(Problem::new(path, ErrorKind::NotFound)),
+                Some(Some(contents)) => str::from_utf8(contents.bytes())
+                    .map_err(|error| Problem::new(path, error))?
+                    .to_owned(),
+            };
             let parse =
                 || SourceFile::parse(path.to_owned(), text.as_str().into(), dialect).map(Arc::new);
             match cached(&self.by_text, (FxBuildHasher.hash_one(&text), dialect), parse) {
@@ -55,7 +69,7 @@ impl Reader {
     fn parse_linked(&self, path: &Path, if_json: Dialect) -> Parsed {
         let is_json = path.extension().is_some_and(|extension| extension == "json");
         let dialect = if is_json { if_json } else { Dialect::Native };
-        self.parse(&path.canonicalize().map_err(|error| Problem::new(path, error))?, dialect)
+        self.parse(&resolve(Path::new(""), path.canonicalize().as_deref().unwrap_or(path)), dialect)
     }
 }
 

@@ -21,6 +21,8 @@ pub struct Root {
     /// The version of Terraform that plans it, or that plans as its OpenTofu does.
     pub version: Version,
     pub is_tofu: bool,
+    /// Its states may be from before a change of addresses.
+    pub(super) has_unmoved_states: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,6 +54,7 @@ impl Root {
             has_unread_values: false,
             version,
             is_tofu: false,
+            has_unmoved_states: false,
         }
     }
 

@@ -66,6 +66,7 @@ pub(super) fn find(
         let version = request.terraform_version.or(pin.and_then(|it| it.version));
         let mut root = Root::new(module, version.unwrap_or_else(|| required_version(module)));
         root.dir.clone_from(dir);
+        root.has_unmoved_states = request.has_unmoved_states;
         root.dir_in_clone = (request.checkout_and_clone.as_ref())
             .and_then(|(checkout, clone)| Some(clone.join(dir.strip_prefix(checkout).ok()?)));
         root.is_tofu = is_planned_by_tofu(&root, module, pin);

@@ -208,7 +208,7 @@ fn is_of_interest(path: &Path) -> bool {
 }
 
 /// The folder in which callers of what is in `path` are looked for.
-fn surrounding<'a>(path: &'a Path, base: &'a Path) -> &'a Path {
+pub fn surrounding<'a>(path: &'a Path, base: &'a Path) -> &'a Path {
     let dir = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
     let dir = downloader_of(dir).unwrap_or(dir);
     let repository = dir.ancestors().find(|ancestor| ancestor.join(".git").exists());

@@ -10,6 +10,7 @@ mod generated;
 mod guards;
 mod moto;
 mod project;
+mod refactored;
 #[path = "../support/runner.rs"]
 mod runner;
 mod scenarios;
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
         documents::trials(),
         generated::trials(),
         deployed::trials(),
+        refactored::trials(),
         scenarios::trials(),
         verdicts::trials(),
     ];

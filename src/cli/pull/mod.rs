@@ -13,17 +13,21 @@ use rayon::prelude::*;
 use self::backend_client::BackendClient;
 use crate::engine::Outcome;
 use crate::problem::Problem;
-use crate::workspace::{Backend, DeploymentId, Deployments, State, Tree, Workspace};
+use crate::workspace::{Backend, DeploymentId, Deployments, Root, State, Tree, Workspace};
 
-/// Pulls the states that the unsafe fixes of `outcome` rest on. A
-/// root whose states cannot be had gains a problem, and keeps its fixes held back.
+/// Pulls the states that the unsafe fixes of `outcome` rest on.
 pub fn pull_needed(workspace: &mut Workspace, outcome: &Outcome) {
     let fixes = outcome.findings.iter().filter_map(|finding| finding.fix.as_ref());
     let covered = fixes.filter(|fix| !fix.is_safe()).flat_map(|fix| &fix.deployments);
     let needed: BTreeSet<_> = covered.map(|covered| &covered.id.root).collect();
+    pull_where(workspace, |_, root| needed.contains(&root.dir));
+}
+
+/// A root whose states cannot be had gains a problem, and keeps its fixes held back.
+pub fn pull_where(workspace: &mut Workspace, is_needed: impl Fn(&Tree, &Root) -> bool) {
     let mut roots = Vec::new();
     for group in &mut workspace.groups {
-        let wanted = group.deployments.iter_mut().filter(|it| needed.contains(&it.root.dir));
+        let wanted = group.deployments.iter_mut().filter(|it| is_needed(&group.tree, &it.root));
         roots.extend(wanted.map(|deployments| (&group.tree, deployments)));
     }
     // Without its `-backend-config`, there is no telling which backend to ask.

@@ -18,23 +18,40 @@ use super::paths::common_ancestor;
 use super::secret_moves;
 use super::vendor::ModuleCopy;
 use crate::edit::FileChange;
-use crate::engine::{Fix, Outcome};
+use crate::engine::{Fix, Move, Outcome};
 use crate::problem::Problem;
 use crate::report::Written;
 
+#[derive(Default)]
 struct Unit<'a> {
     changes: Vec<&'a FileChange>,
     copies: Vec<&'a ModuleCopy>,
     fixes: Vec<&'a Fix>,
+    secret_moves: Vec<&'a Move>,
 }
 
 /// Writes `outcome.changes` and `copies`, and adds what went wrong to its problems. `paths` are those of the run.
 pub fn write(outcome: &mut Outcome, copies: &[ModuleCopy], paths: &[PathBuf]) -> Result<Written> {
-    let folders: Vec<_> =
-        outcome.changes.iter().filter_map(|it| Some(it.path.parent()?.to_owned())).collect();
+    let (written, problems) = write_units(&units(outcome, copies), paths)?;
+    outcome.problems.extend(problems);
+    Ok(written)
+}
+
+/// Writes all of `changes` or none, and gives what went wrong.
+pub fn write_whole(
+    changes: &[FileChange],
+    secret_moves: &[Move],
+    paths: &[PathBuf],
+) -> Result<(Written, Vec<Problem>)> {
+    let (changes, secret_moves) = (changes.iter().collect(), secret_moves.iter().collect());
+    write_units(&[Unit { changes, secret_moves, ..Unit::default() }], paths)
+}
+
+fn write_units(units: &[Unit<'_>], paths: &[PathBuf]) -> Result<(Written, Vec<Problem>)> {
+    let changes = units.iter().flat_map(|unit| &unit.changes);
+    let folders: Vec<_> = changes.filter_map(|it| Some(it.path.parent()?.to_owned())).collect();
     let _lock = (!folders.is_empty()).then(|| lock::lock(common_ancestor(&folders)));
     let signals = Signals::defer().context("cannot prepare for signals")?;
-    let units = units(outcome, copies);
     let results: Vec<_> = units.par_iter().map(|unit| land(unit, paths, &signals)).collect();
     signals.resume();
 
@@ -52,8 +69,7 @@ pub fn write(outcome: &mut Outcome, copies: &[ModuleCopy], paths: &[PathBuf]) ->
             }
         }
     }
-    outcome.problems.extend(problems);
-    Ok(written)
+    Ok((written, problems))
 }
 
 /// Returns the script of the unit's secret moves, if it has any.
@@ -62,12 +78,12 @@ fn land(
     paths: &[PathBuf],
     signals: &Signals,
 ) -> Result<Option<PathBuf>, Vec<Problem>> {
-    let moves: Vec<_> = unit.fixes.iter().flat_map(|fix| &fix.secret_moves).collect();
+    let moves = &unit.secret_moves;
     // The script comes first: without it, the new keys would replace what is deployed.
-    let script = (!moves.is_empty()).then(|| secret_moves::stage(&moves, paths)).transpose();
+    let script = (!moves.is_empty()).then(|| secret_moves::stage(moves, paths)).transpose();
     let script = script.map_err(|error| {
         let cause = format!("not written: cannot save its `state mv` commands: {error}");
-        vec![Problem::new(&unit.changes[0].path, cause)]
+        vec![Problem::new(unit.changes.first().map_or(&paths[0], |it| &it.path), cause)]
     })?;
     // Nothing reads a copy until its call is changed.
     let mut copied = Vec::new();
@@ -115,7 +131,7 @@ fn units<'a>(outcome: &'a Outcome, copies: &'a [ModuleCopy]) -> Vec<Unit<'a>> {
 
     let mut units = Vec::new();
     for first in &outcome.changes {
-        let mut unit = Unit { changes: Vec::new(), copies: Vec::new(), fixes: Vec::new() };
+        let mut unit = Unit::default();
         let mut pending = vec![&*first.path];
         while let Some(path) = pending.pop() {
             unit.changes.extend(unplaced.remove(path));
@@ -130,6 +146,7 @@ fn units<'a>(outcome: &'a Outcome, copies: &'a [ModuleCopy]) -> Vec<Unit<'a>> {
         if !unit.changes.is_empty() {
             unit.changes.sort_by_key(|change| &change.path);
             unit.fixes.sort_by_key(|fix| fix.id);
+            unit.secret_moves = unit.fixes.iter().flat_map(|fix| &fix.secret_moves).collect();
             units.push(unit);
         }
     }

@@ -3,6 +3,7 @@
 //! All that can run out of space happens before the first rename, copies for undoing included.
 //! Staged files are hidden and end in `.tmp`, so Terraform does not read one that a kill leaves.
 
+use std::collections::BTreeSet;
 use std::fs::{self, Metadata, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
@@ -21,6 +22,22 @@ struct Staged<'a> {
 
 /// Makes every change, or none. `interrupted` is asked before each step.
 pub fn commit(changes: &[&FileChange], interrupted: impl Fn() -> bool) -> Result<(), Vec<Problem>> {
+    let folders = changes.iter().flat_map(|change| change.path.ancestors().skip(1));
+    let missing = BTreeSet::from_iter(folders.filter(|folder| !folder.exists()));
+    let create = |it: &&Path| {
+        fs::create_dir(it).map_err(|error| vec![Problem::new(it, format!("not created: {error}"))])
+    };
+    let created = missing.iter().try_for_each(create);
+    created.and_then(|()| replace_all(changes, interrupted)).inspect_err(|_| {
+        // One that somebody else has put a file in stays.
+        missing.iter().rev().for_each(|folder| drop(fs::remove_dir(folder)));
+    })
+}
+
+fn replace_all(
+    changes: &[&FileChange],
+    interrupted: impl Fn() -> bool,
+) -> Result<(), Vec<Problem>> {
     let carry_on = || if interrupted() { Err(io::Error::other("interrupted")) } else { Ok(()) };
     let not_written = |change: &FileChange, error: io::Error| {
         let others =
@@ -87,6 +104,7 @@ fn replace(change: &FileChange, new: TempPath) -> io::Result<()> {
     check_unchanged(change)?;
     match change.before {
         None => Ok(new.persist_noclobber(&change.path)?),
+        Some(_) if change.is_removal => fs::remove_file(&change.path),
         Some(_) => Ok(new.persist(&change.path)?),
     }
 }
@@ -133,6 +151,21 @@ mod tests {
     use std::cell::Cell;
 
     use super::*;
+
+    #[test]
+    fn a_removal_and_a_new_folder_are_undone_too() {
+        for steps in 0..=6 {
+            let folder = tempfile::tempdir().unwrap();
+            let [a, _, c] = three_changes(folder.path());
+            let new = FileChange::new(folder.path().join("modules/b/main.tf"), None, "new");
+            let asked = Cell::new(0);
+            let changes = [&FileChange::removal(a.path, "old".into()), &new, &c];
+            let result = commit(&changes, || asked.replace(asked.get() + 1) >= steps);
+            let exist = ["a.tf", "modules"].map(|name| folder.path().join(name).exists());
+            assert_eq!(exist, [steps < 6, steps == 6], "after {steps} steps");
+            assert_eq!(result.is_ok(), steps == 6);
+        }
+    }
 
     /// Two files to replace, with one to create between them.
     fn three_changes(folder: &Path) -> [FileChange; 3] {

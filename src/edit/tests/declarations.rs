@@ -94,8 +94,8 @@ fn a_variable_goes_through_a_link_only_to_be_beside_another() {
 #[test]
 fn a_new_file_is_written_like_the_others() {
     let append = |changes: &mut ChangeSet, module: &Module| {
-        changes.append_to_file(module, "moved.tf", "moved {\nto = a.b\n}\n");
-        changes.append_to_file(module, "moved.tf", "moved {}");
+        changes.add_moved_blocks(module, &["moved {\nto = a.b\n}".to_owned()]);
+        changes.add_moved_blocks(module, &["moved {}".to_owned()]);
     };
     let fixture = Fixture::new(&[("main.tf", "locals {\r\n\ta = 1\r\n}")]);
     let text = "moved {\r\n\tto = a.b\r\n}\r\n\r\nmoved {}\r\n";
@@ -107,7 +107,8 @@ fn a_new_file_is_written_like_the_others() {
 fn blocks_go_after_another_and_at_the_end() {
     let edit = |changes: &mut ChangeSet, module: &Module| {
         let anchor = module.declaration("module", &["m"]).unwrap();
-        changes.append_to_file(module, "main.tf", "last {}");
+        let main = &module.files[0];
+        changes.append_to_path(&main.path, Some(main), main, "last {}");
         changes.add_block_after(anchor, "after {}");
     };
     let (section, anchor) =

@@ -9,10 +9,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::impact::Impact;
+use super::moves::has_secret_key;
 use super::pairing::{self, ScopedBlock};
 use super::{DeployedAt, Edit};
-use crate::eval::value::Value;
-use crate::eval::{Instance, Plan, Scope, Stage, World};
+use crate::eval::{Attributes, Instance, Plan, Scope, Stage, World};
 use crate::rewrite::{Effects, Transfer};
 use crate::workspace::{
     Address, BlockAddress, BlockId, Declaration, Deployment, InstanceKey, Module, Target,
@@ -280,13 +280,7 @@ impl Pass<'_> {
         if self.edit.effects.renames.iter().any(|rename| rename.from == id) {
             after.retain(|name, _| before.contains_key(name));
         }
-        let changed = before
-            .iter()
-            .find(|(name, value)| !after.get(*name).is_some_and(|now| value.same_as(now)));
-        if let Some(name) = changed
-            .map(|(name, _)| name)
-            .or_else(|| after.keys().find(|name| !before.contains_key(*name)))
-        {
+        if let Some(name) = changed_argument(&before, &after) {
             self.differs(old, &format!("would get another `{name}`"));
         }
     }
@@ -313,20 +307,22 @@ impl Pair {
         (old, instance): (ScopedBlock<'_>, &Instance),
         (new, successor): (ScopedBlock<'_>, &Instance),
     ) -> Self {
-        let is_secret = |instance: &Instance| {
-            let key = instance.bindings.get("each").and_then(|each| each.entries()?.get("key"));
-            key.is_some_and(Value::holds_secret)
-        };
-        let callers = std::iter::successors(new.scope.caller(), |caller| caller.scope.caller());
-        let mut callers = callers.map(|caller| caller.instance);
         Self {
             block: old.id(),
             from: new.scope.instance_address(old.block, &instance.key),
             to: new.scope.instance_address(new.block, &successor.key),
             deployed_at: old.scope.deployed_instance_address(old.block, &instance.key),
-            secret: is_secret(instance) || is_secret(successor) || callers.any(|it| is_secret(&it)),
+            secret: instance.has_secret_key() || has_secret_key(new.scope, successor),
         }
     }
+}
+
+/// The first that the two configurations do not have the same value for.
+pub fn changed_argument<'a>(before: &'a Attributes, after: &'a Attributes) -> Option<&'a str> {
+    let changed =
+        before.iter().find(|(name, it)| !after.get(*name).is_some_and(|now| it.same_as(now)));
+    let added = || after.keys().find(|name| !before.contains_key(*name));
+    Some(changed.map(|(name, _)| name).or_else(added)?)
 }
 
 /// Whether `block` is the empty resource by which a published module waits for an input that a

@@ -20,6 +20,8 @@ use crate::rewrite::add_new;
 use crate::rewrite::{OldKeys, Risk};
 use crate::workspace::{BlockId, Deployment, DeploymentId, ModuleId, State, Tree};
 
+pub const DEFAULT_KEYS: &str = "The keys come from the default of an input. If `-var` or `TF_VAR_` sets it otherwise, the `moved` blocks are wrong.";
+
 /// What one candidate means for deployed instances.
 #[derive(Clone, Default)]
 pub struct Consequences {
@@ -135,8 +137,7 @@ impl Coverage<'_> {
             self.check_all_known();
             let is_listed = scenario.siblings().is_some_and(|it| it.are_listed);
             if deployed.is_none() && !is_listed && self.rests_on_inputs(deployment) {
-                let reason = "The keys come from the default of an input. If `-var` or `TF_VAR_` sets it otherwise, the `moved` blocks are wrong.";
-                self.found.risk(reason, Some("--state FILE"));
+                self.found.risk(DEFAULT_KEYS, Some("--state FILE"));
             }
             // They are only guesses, but their moves cost nothing.
             let unlisted = scenario.siblings().and_then(|it| it.unlisted(original));
@@ -205,22 +206,10 @@ impl Coverage<'_> {
         add_new(&mut self.found.deployments, &[Covered { id, basis }]);
     }
 
-    /// The root has no deployment, and no input, that tffix does not know of.
     fn check_all_known(&mut self) {
-        let ScenarioCheck { scenario, original, .. } = self.check;
-        if let Some(unlisted) = scenario.siblings().and_then(|it| it.unlisted(original)) {
-            let reason = format!(
-                "A root may have deployments that the `moved` blocks do not cover: {}.",
-                unlisted.reason
-            );
-            self.found.risk(reason, unlisted.needs_only_workspaces.then_some("--pull-state"));
-            add_new(&mut self.found.unlisted, &unlisted.guesses);
-        }
-        if scenario.root().has_unread_values {
-            let reason =
-                "A Terragrunt unit may pass values besides its `inputs`, which tffix cannot read.";
-            self.found.risk(reason, None);
-        }
+        let unknown = unknown_deployments(self.check.scenario, self.check.original);
+        add_new(&mut self.found.risks, &unknown.risks);
+        add_new(&mut self.found.unlisted, &unknown.unlisted);
     }
 
     /// Whether the instances of the blocks rest on anything that `deployment` gives no value.
@@ -239,6 +228,25 @@ impl Coverage<'_> {
         });
         is_open
     }
+}
+
+/// The risks that the root has a deployment, or an input, that tffix does not know of.
+pub fn unknown_deployments(scenario: &Scenario, original: &Tree) -> Consequences {
+    let mut found = Consequences::default();
+    if let Some(unlisted) = scenario.siblings().and_then(|it| it.unlisted(original)) {
+        let reason = format!(
+            "A root may have deployments that the `moved` blocks do not cover: {}.",
+            unlisted.reason
+        );
+        found.risk(reason, unlisted.needs_only_workspaces.then_some("--pull-state"));
+        found.unlisted.clone_from(&unlisted.guesses);
+    }
+    if scenario.root().has_unread_values {
+        let reason =
+            "A Terragrunt unit may pass values besides its `inputs`, which tffix cannot read.";
+        found.risk(reason, None);
+    }
+    found
 }
 
 /// What uses the old addresses of a candidate's blocks and is no deployment: callers elsewhere, and tests.

@@ -1,21 +1,17 @@
 //! What an edit affects in the dependency graph, and whether it has cost any ordering.
 
-use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use super::Edit;
 use super::changed_nodes::{ChangedNodes, Versions};
-use super::closure::Closure;
+use super::ordering::Ordering;
 use crate::rewrite::Transfer;
 use crate::semantic::{CodeHash, Graph, NodeSet};
 use crate::workspace::{BlockId, ModuleId, Root};
 
 pub struct Impact {
     versions: Arc<Versions>,
-    before: Closure,
-    after: Closure,
-    /// The node that each managed resource of `before` has afterwards.
-    successors: Vec<Option<usize>>,
+    ordering: Ordering,
     edited: ChangedNodes,
     values: ChangedNodes,
     downstream: OnceLock<ChangedNodes>,
@@ -57,7 +53,6 @@ impl Impact {
                 }
             }))
         };
-        let successors = Vec::from_iter(before.managed.iter().map(successor));
         let edited = |version| differing(&versions, version, |it| it.value);
         let loosened = versions.differing(0, |old, new| {
             let (was, is) = (before.code[old], after.code[new]);
@@ -78,9 +73,7 @@ impl Impact {
             edited: ChangedNodes::of(&versions, edited, |_| None),
             values: ChangedNodes::of(&versions, edited, |graph| Some(graph.readers())),
             downstream: OnceLock::new(),
-            before: Closure::of(before, before.managed.iter().copied().map(Some)),
-            after: Closure::of(after, successors.iter().copied()),
-            successors,
+            ordering: Ordering::of(&versions.graphs, successor),
             loosened,
             versions,
         }
@@ -149,55 +142,16 @@ impl Impact {
 
     /// Checks that the graph has gained no mistake and no cycle.
     pub fn check(&self) -> Result<(), String> {
-        let [before, after] = &self.versions.graphs;
-        if let Some(mistake) = after.mistakes.difference(&before.mistakes).next() {
-            return Err(mistake.clone());
-        }
-        if self.after.has_cycle && !self.before.has_cycle {
-            return Err("it would make a dependency cycle".to_owned());
-        }
-        Ok(())
+        self.ordering.check(&self.versions.graphs)
     }
 
     /// Which resources no longer wait for which, as a clause. Nothing if no ordering is lost.
     pub fn lost_ordering(&self) -> Option<String> {
-        let (before, after) = (&self.before, &self.after);
-        let (mut resources, mut awaited) = (Vec::new(), BTreeSet::new());
-        for (&resource, successor) in
-            self.graph().managed.iter().zip(&self.successors).filter(|_| !before.has_cycle)
-        {
-            let (Some(was), Some(is)) =
-                (before.upstream(resource), successor.and_then(|it| after.upstream(it)))
-            else {
-                continue;
-            };
-            let kept = |word: &usize| {
-                is.binary_search_by_key(word, |(word, _)| *word).map_or(0, |at| is[at].1)
-            };
-            let lost = was.iter().map(|(word, bits)| (word, bits & !kept(word)));
-            let mut lost = lost.filter(|(_, bits)| *bits != 0).peekable();
-            resources.extend(lost.peek().map(|_| self.graph().address(resource)));
-            for (word, bits) in lost {
-                let places = (0..64).filter(|bit| bits >> bit & 1 == 1);
-                awaited.extend(places.map(|bit| self.graph().managed[word * 64 + bit]));
-            }
-        }
-        let awaited = BTreeSet::from_iter(awaited.into_iter().map(|it| self.graph().address(it)));
-        let [resources, awaited] = [resources, Vec::from_iter(awaited)].map(|it| some_of(&it));
-        (!resources.is_empty()).then(|| format!("{resources} would no longer wait for {awaited}"))
+        self.ordering.lost(&self.versions.graphs)
     }
 }
 
 fn differing(versions: &Versions, version: usize, code: fn(&CodeHash) -> u64) -> Vec<usize> {
     let (own, other) = (&versions.graphs[version], &versions.graphs[1 - version]);
     versions.differing(version, |node, same| code(&own.code[node]) != code(&other.code[same]))
-}
-
-fn some_of(addresses: &[String]) -> String {
-    const NAMED: usize = 4;
-    let named = Vec::from_iter(addresses.iter().take(NAMED).map(|it| format!("`{it}`"))).join(", ");
-    match addresses.len().saturating_sub(NAMED) {
-        0 => named,
-        more => format!("{named} and {more} more"),
-    }
 }

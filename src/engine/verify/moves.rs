@@ -7,9 +7,13 @@ use super::coverage::Consequences;
 use super::scenario_check::ScenarioCheck;
 use crate::engine::candidate::Candidate;
 use crate::engine::{Invocation, Move};
-use crate::workspace::{Address, Deployment, InstanceKey, Module, SourceAddress, State, Version};
+use crate::eval::{Instance, Scope};
+use crate::rewrite::address_change::MOVED_BLOCKS;
+use crate::workspace::{
+    Address, Declaration, Deployment, InstanceKey, Module, Root, SourceAddress, State, Tree,
+    Version,
+};
 
-const MOVED_BLOCKS: Version = Version::new(1, 1, 0);
 /// Before this, a `moved` block could not name an object inside a remote module.
 const MOVES_INTO_PACKAGES: Version = Version::new(1, 3, 0);
 
@@ -34,10 +38,7 @@ impl<'a> MoveBuilder<'a> {
     pub fn add(&self, pair: &Pair, found: &mut Consequences) -> Result<(), String> {
         let (tree, root) = (self.check.edit.after, self.check.scenario.root());
         let along = tree.blocks_along(root, &pair.to);
-        let calls = &along[..along.len().min(pair.to.0.len() - 1)];
-        let remote =
-            calls.iter().position(|(_, it)| it.source().and_then(SourceAddress::parse).is_some());
-        if let Some(depth) = remote
+        if let Some(depth) = first_remote_call(tree, root, &pair.to)
             && along[depth + 1..].iter().any(|(module, _)| self.candidate.edits(module.id, tree))
         {
             found.risk(format!(
@@ -45,26 +46,12 @@ impl<'a> MoveBuilder<'a> {
                 along[depth].1.address()
             ), None);
         }
-        let module = tree.module(root.module);
-        let is_index = matches!(pair.from.key(), InstanceKey::Index(_));
-        let obstacle = if is_secret(pair, self.state) {
-            Some("An old key holds a secret")
-        } else if root.version < MOVED_BLOCKS {
-            Some("`moved` blocks need Terraform 1.1")
-        } else if root.version < MOVES_INTO_PACKAGES && remote.is_some() {
-            Some("A `moved` block that reaches into a remote module needs Terraform 1.3")
-        } else if is_index && !tree.callers(module.id).is_empty() {
-            Some(
-                "A root is also called as a module, where its `moved` blocks would apply to other keys",
-            )
-        } else {
-            None
-        };
+        let is_secret = pair.secret || is_secret_key(pair.from.key(), self.state);
+        let obstacle = why_no_moved_block(tree, root, (&pair.from, &pair.to), is_secret);
         let (from, to) = (pair.from.clone(), pair.to.clone());
         let entry = Move { invocation: self.invocation.clone(), from, to };
         if let Some(obstacle) = obstacle {
-            let program = self.invocation.program.name();
-            found.risk(format!("{obstacle}, so instances must be moved with `{program} state mv` before the next apply."), None);
+            found.risk(obstacle, None);
             found.secret_moves.push(entry);
         } else if contradicts_existing_move(self.check.edit.before.module(root.module), &entry) {
             let block = pair.to.without_keys();
@@ -76,18 +63,52 @@ impl<'a> MoveBuilder<'a> {
     }
 }
 
-/// Terraform rejects two sources for one target, two targets for one source, and a cycle.
-fn contradicts_existing_move(root: &Module, new: &Move) -> bool {
-    root.declarations_of("moved").any(|moved| {
-        let end = |name| Address::from_expr(moved.argument(name)?.value());
-        end("from").is_some_and(|from| from == new.from || from == new.to)
-            || end("to").is_some_and(|to| to == new.to)
-    })
+/// Its depth, among the calls above the last block of `address`.
+fn first_remote_call(tree: &Tree, root: &Root, address: &Address) -> Option<usize> {
+    let mut calls = tree.blocks_along(root, address).into_iter().take(address.0.len() - 1);
+    calls.position(|(_, it)| it.source().and_then(SourceAddress::parse).is_some())
 }
 
-/// By where its keys came from, and else by what they look like.
-fn is_secret(pair: &Pair, state: Option<&State>) -> bool {
-    let InstanceKey::Name(key) = pair.from.key() else { return pair.secret };
+/// Why `root` cannot have a `moved` block for this move, and what to do instead. A sentence.
+pub fn why_no_moved_block(
+    tree: &Tree,
+    root: &Root,
+    (from, to): (&Address, &Address),
+    is_secret: bool,
+) -> Option<String> {
+    let is_index = matches!(from.key(), InstanceKey::Index(_));
+    let obstacle = if is_secret {
+        "An old key holds a secret"
+    } else if root.version < MOVED_BLOCKS {
+        "`moved` blocks need Terraform 1.1"
+    } else if root.version < MOVES_INTO_PACKAGES && first_remote_call(tree, root, to).is_some() {
+        "A `moved` block that reaches into a remote module needs Terraform 1.3"
+    } else if is_index && !tree.callers(root.module).is_empty() {
+        "A root is also called as a module, where its `moved` blocks would apply to other keys"
+    } else {
+        return None;
+    };
+    let program = root.program().name();
+    Some(format!(
+        "{obstacle}, so instances must be moved with `{program} state mv` before the next apply."
+    ))
+}
+
+/// Terraform rejects two sources for one target, two targets for one source, and a cycle.
+fn contradicts_existing_move(root: &Module, new: &Move) -> bool {
+    let mut existing = root.declarations_of("moved").filter_map(Declaration::moved_ends);
+    existing.any(|(from, to)| from == new.from || from == new.to || to == new.to)
+}
+
+/// Whether its key, or that of a call above it, was computed from a sensitive value.
+pub fn has_secret_key(scope: Scope<'_>, instance: &Instance) -> bool {
+    instance.has_secret_key()
+        || scope.caller().is_some_and(|it| has_secret_key(it.scope, &it.instance))
+}
+
+/// By what it looks like.
+pub fn is_secret_key(key: &InstanceKey, state: Option<&State>) -> bool {
+    let InstanceKey::Name(key) = key else { return false };
     let holds = |secret: &str| {
         key.contains(secret)
             || key.contains(&base64::engine::general_purpose::STANDARD.encode(secret))
@@ -99,8 +120,7 @@ fn is_secret(pair: &Pair, state: Option<&State>) -> bool {
             .collect();
         line.contains("kind:Secret")
     };
-    pair.secret
-        || key.contains("PRIVATE KEY-----")
+    key.contains("PRIVATE KEY-----")
         || key.lines().any(is_secret_kind)
         || state.is_some_and(|state| state.telling_secrets().any(holds))
 }

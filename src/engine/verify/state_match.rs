@@ -158,7 +158,7 @@ fn contradicts(configured: &Value, stored: &Json) -> bool {
     }
 }
 
-fn ignores_changes(block: &Declaration, name: &str) -> bool {
+pub fn ignores_changes(block: &Declaration, name: &str) -> bool {
     let mut is_ignored = false;
     for (_, nested) in block.nested_blocks().iter().filter(|(_, it)| it.kind == "lifecycle") {
         if let Some(list) = nested.body.attribute("ignore_changes") {

@@ -72,8 +72,12 @@ impl Schema {
         if is_computed { &Unset::Apply } else { &Unset::Planned }
     }
 
+    pub fn declared_type(&self, path: &str) -> Option<Type> {
+        Some(parse_type(self.member(path)?.ty))
+    }
+
     pub(super) fn type_of(&self, path: &str) -> Type {
-        self.member(path).map_or_else(|| type_by_name(path), |member| parse_type(member.ty))
+        self.declared_type(path).unwrap_or_else(|| type_by_name(path))
     }
 }
 

@@ -78,6 +78,11 @@ impl Value {
     }
 }
 
+/// Those in `text`, in order.
+pub fn placeholders_in(text: &str) -> impl Iterator<Item = &str> {
+    text.match_indices(OPENER).filter_map(|(start, _)| text.get(start..start + LENGTH))
+}
+
 impl Error {
     /// In a simulated apply, an operation that failed on a placeholder in `suspects` gives another.
     pub fn simulated(

@@ -46,13 +46,18 @@ impl ModuleGraph {
 
     /// The indexes of the calls that `block` waits for, through anything, providers included.
     pub fn calls_awaited_by(&self, block: &Declaration) -> FxHashSet<usize> {
+        let upstream = self.awaited_by([block.address()]);
+        upstream.nodes.iter().filter_map(|node| self.calls.get(node).copied()).collect()
+    }
+
+    /// All that one of `addresses` waits for, in the same way.
+    pub fn awaited_by(&self, addresses: impl IntoIterator<Item = String>) -> NodeSet<'_> {
         let next = |node: usize| {
             let providers = self.providers.get(&node).into_iter().flatten();
             self.graph.waits_for.from(node).chain(providers.copied())
         };
-        let first = self.graph.place(&block.address()).into_iter().flat_map(next);
-        let upstream = self.graph.reached(first, next);
-        upstream.nodes.iter().filter_map(|node| self.calls.get(node).copied()).collect()
+        let first = addresses.into_iter().filter_map(|it| self.graph.place(&it)).flat_map(next);
+        self.graph.reached(first, next)
     }
 
     pub fn with_locals<'a>(

@@ -7,7 +7,7 @@ use super::{BackendConfig, DEFAULT_WORKSPACE, DeploymentId};
 use crate::problem::Problem;
 use crate::syntax::{Block, ExprKind, SourceFile};
 use crate::workspace::reader::{Reader, read_text};
-use crate::workspace::{Declaration, Module, Root, State, Tree, data_dirs};
+use crate::workspace::{Declaration, Host, Module, Root, State, Tree, data_dirs};
 
 /// For each kind of backend, the settings that together name one state.
 const NAMING: [(&str, &[&str]); 11] = [
@@ -132,7 +132,7 @@ impl<'a> Backend<'a> {
             let passed = id.backend_config.iter().rev().find_map(|config| match config {
                 BackendConfig::Setting(key, value) => (key == name).then(|| value.clone()),
                 BackendConfig::File(path) => {
-                    let file = Reader::default().parse_values(path).ok()?;
+                    let file = Reader::new(&Host::default()).parse_values(path).ok()?;
                     Some(file.body.attribute(name)?.value.as_str()?.to_owned())
                 }
             });

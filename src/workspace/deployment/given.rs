@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{DeploymentId, Deployments};
 use crate::problem::Problem;
-use crate::workspace::{Address, Root, State, Tree, Workspace};
+use crate::workspace::{Address, Declaration, Root, State, Tree, Workspace};
 
 pub(super) const ANOTHER_ROOTS: &str =
     "this is another root's state: most of its resources are not in the configuration";
@@ -63,6 +63,14 @@ impl Workspace {
             roots.extend(named.map(|it| (&group.tree, it)));
         }
         roots.retain(|(tree, it)| fits(tree, &it.root, &state.after_moves(tree, &it.root)));
+        // Where addresses have changed, it fits any root with its types, and its own best.
+        let declared = |(tree, it): &(&Tree, &mut Deployments)| {
+            let addresses = state.instances.values().map(|instance| &instance.address);
+            let addresses = addresses.filter(|_| it.root.has_unmoved_states);
+            addresses.filter(|address| tree.may_declare(&it.root, address)).count()
+        };
+        let most = roots.iter().map(declared).max();
+        roots.retain(|it| Some(declared(it)) == most);
         if roots.iter().any(|(tree, it)| tree.is_requested(&it.root.dir)) {
             roots.retain(|(tree, it)| tree.is_requested(&it.root.dir));
         }
@@ -81,6 +89,14 @@ impl Workspace {
 pub(super) fn fits(tree: &Tree, root: &Root, state: &State) -> bool {
     let blocks: BTreeSet<Address> =
         state.instances.values().map(|instance| instance.address.without_keys()).collect();
-    let declared = blocks.iter().filter(|address| tree.may_declare(root, address)).count();
+    let mut types = BTreeSet::new();
+    if root.has_unmoved_states {
+        tree.for_each_call_path(root, &mut |_, module| {
+            types.extend(module.declarations().iter().filter_map(Declaration::type_name));
+        });
+    }
+    let may_have_moved = |it: &Address| it.last().type_name().is_some_and(|ty| types.contains(ty));
+    let declared =
+        blocks.iter().filter(|it| tree.may_declare(root, it) || may_have_moved(it)).count();
     declared * 2 >= blocks.len()
 }

@@ -9,7 +9,7 @@ use ignore::WalkBuilder;
 use super::{BackendConfig, Deployment, DeploymentId, Deployments};
 use crate::problem::Problem;
 use crate::syntax::SourceFile;
-use crate::workspace::file_name::{ConfigName, automatic_values_rank, is_var_file};
+use crate::workspace::file_name::{ConfigName, automatic_values_rank, is_unit_file, is_var_file};
 use crate::workspace::reader::Reader;
 use crate::workspace::{Declaration, Root, Tree};
 
@@ -17,6 +17,19 @@ use crate::workspace::{Declaration, Root, Tree};
 const DEEPEST: usize = 4;
 
 impl Deployments {
+    /// All the var files that the root is planned with, or may be. Sorted.
+    pub fn var_files(&self, tree: &Tree) -> Result<Vec<Arc<SourceFile>>, Problem> {
+        let reader = Reader::new(tree.host());
+        let unused = self.unused_files(tree).into_iter().filter(|it| is_var_file(it));
+        let mut files = unused.map(|it| reader.parse_values(&it)).collect::<Result<Vec<_>, _>>()?;
+        // What a Terragrunt unit passes by `-var` has the path of the unit.
+        let used = self.all.iter().flat_map(Deployment::value_files);
+        files.extend(used.filter(|it| !is_unit_file(&it.path)).cloned());
+        files.sort_by(|left, right| left.path.cmp(&right.path));
+        files.dedup_by(|later, first| later.path == first.path);
+        Ok(files)
+    }
+
     /// The var files and backend files near the root that none of these uses. Sorted.
     pub(super) fn unused_files(&self, tree: &Tree) -> Vec<PathBuf> {
         let (root, module) = (&self.root, tree.module(self.root.module));
@@ -40,7 +53,7 @@ impl Deployments {
         let folders: BTreeSet<_> =
             passed.filter_map(|it| it.parent()).chain(root.dir.parent()).collect();
         let is_for_root = |path: &&PathBuf| {
-            Reader::default().parse_values(path).is_ok_and(|file| {
+            Reader::new(tree.host()).parse_values(path).is_ok_and(|file| {
                 let mut names = file.body.attributes.iter().map(|it| it.name.as_str());
                 names.len() > 0 && names.all(|it| module.declaration("variable", &[it]).is_some())
             })
@@ -57,7 +70,7 @@ impl Deployment {
     /// This root with the var files of `id` in place of any `--var-file`, unless they leave a
     /// required input to that.
     pub fn planned_as(&self, id: &DeploymentId, tree: &Tree) -> Result<Deployment, Problem> {
-        let reader = Reader::default();
+        let reader = Reader::new(tree.host());
         let var_files = id.var_files.iter().map(|path| reader.parse_values(path));
         let var_files: Vec<_> = var_files.collect::<Result<_, _>>()?;
         let is_automatic = |file: &&Arc<SourceFile>| {

@@ -5,14 +5,14 @@ mod secrets;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 use std::path::PathBuf;
 
 use rustc_hash::FxBuildHasher;
 use serde_json::{Map, Value};
 
-use super::{Address, BlockAddress, InstanceKey};
+use super::{Address, BlockAddress, InstanceKey, MovedBlock};
 use crate::problem::Problem;
 
 #[derive(Default)]
@@ -25,6 +25,8 @@ pub struct State {
     pub secrets: Vec<String>,
     /// It is what `show -json` prints in any folder without a state, so it says nothing.
     pub is_blank: bool,
+    /// The `moved` blocks that have taken an instance to the address that it has here.
+    pub pending_moves: BTreeSet<MovedBlock>,
 }
 
 pub struct StateInstance {

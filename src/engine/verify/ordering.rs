@@ -1,0 +1,72 @@
+//! What two versions of a root's graph say of mistakes, cycles and what waits for what.
+
+use std::collections::BTreeSet;
+
+use super::closure::Closure;
+use crate::semantic::Graph;
+
+pub struct Ordering {
+    before: Closure,
+    after: Closure,
+    /// The node that each managed resource of the old graph has in the new.
+    successors: Vec<Option<usize>>,
+}
+
+impl Ordering {
+    pub fn of([before, after]: &[Graph; 2], successor: impl Fn(&usize) -> Option<usize>) -> Self {
+        let successors = Vec::from_iter(before.managed.iter().map(successor));
+        Self {
+            before: Closure::of(before, before.managed.iter().copied().map(Some)),
+            after: Closure::of(after, successors.iter().copied()),
+            successors,
+        }
+    }
+
+    /// Checks that the graph has gained no mistake and no cycle.
+    pub fn check(&self, [before, after]: &[Graph; 2]) -> Result<(), String> {
+        if let Some(mistake) = after.mistakes.difference(&before.mistakes).next() {
+            return Err(mistake.clone());
+        }
+        if self.after.has_cycle && !self.before.has_cycle {
+            return Err("it would make a dependency cycle".to_owned());
+        }
+        Ok(())
+    }
+
+    /// Which resources no longer wait for which, as a clause. Nothing if no ordering is lost.
+    pub fn lost(&self, [graph, _]: &[Graph; 2]) -> Option<String> {
+        let (before, after) = (&self.before, &self.after);
+        let (mut resources, mut awaited) = (Vec::new(), BTreeSet::new());
+        for (&resource, successor) in
+            graph.managed.iter().zip(&self.successors).filter(|_| !before.has_cycle)
+        {
+            let (Some(was), Some(is)) =
+                (before.upstream(resource), successor.and_then(|it| after.upstream(it)))
+            else {
+                continue;
+            };
+            let kept = |word: &usize| {
+                is.binary_search_by_key(word, |(word, _)| *word).map_or(0, |at| is[at].1)
+            };
+            let lost = was.iter().map(|(word, bits)| (word, bits & !kept(word)));
+            let mut lost = lost.filter(|(_, bits)| *bits != 0).peekable();
+            resources.extend(lost.peek().map(|_| graph.address(resource)));
+            for (word, bits) in lost {
+                let places = (0..64).filter(|bit| bits >> bit & 1 == 1);
+                awaited.extend(places.map(|bit| graph.managed[word * 64 + bit]));
+            }
+        }
+        let awaited = BTreeSet::from_iter(awaited.into_iter().map(|it| graph.address(it)));
+        let [resources, awaited] = [resources, Vec::from_iter(awaited)].map(|it| some_of(&it));
+        (!resources.is_empty()).then(|| format!("{resources} would no longer wait for {awaited}"))
+    }
+}
+
+fn some_of(addresses: &[String]) -> String {
+    const NAMED: usize = 4;
+    let named = Vec::from_iter(addresses.iter().take(NAMED).map(|it| format!("`{it}`"))).join(", ");
+    match addresses.len().saturating_sub(NAMED) {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
+}
