@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::edit::{ChangeSet, FileChange, after_item, before_item, line_end_at};
+use crate::problem::Problem;
 use crate::syntax::{Block, Dialect, Location, SourceFile, Span};
 
 #[derive(Default)]
@@ -13,7 +14,7 @@ pub struct Edits {
     /// JSON is not laid out.
     in_json: BTreeMap<PathBuf, (Arc<str>, BTreeMap<Span, String>)>,
     /// With the text that the file has, if it exists.
-    appended: BTreeMap<PathBuf, (Option<Arc<str>>, Vec<String>)>,
+    appended: BTreeMap<PathBuf, (Option<Arc<str>>, Vec<Location>)>,
     /// Where a name is not spelt out.
     pub missed: Vec<Location>,
 }
@@ -44,9 +45,18 @@ impl Edits {
     }
 
     /// Adds `text` byte for byte, as the last paragraph of the file, after all other edits.
-    pub fn append(&mut self, path: &Path, existing: Option<&Arc<SourceFile>>, text: &str) {
+    pub fn append(&mut self, path: &Path, existing: Option<&Arc<SourceFile>>, text: Location) {
         let before = || (existing.map(|file| Arc::clone(&file.text)), Vec::new());
-        self.appended.entry(path.to_owned()).or_insert_with(before).1.push(text.to_owned());
+        self.appended.entry(path.to_owned()).or_insert_with(before).1.push(text);
+    }
+
+    /// The native files that it edits, as they then are.
+    pub fn into_files(self) -> Result<Vec<Arc<SourceFile>>, String> {
+        let parse = |it: FileChange| {
+            SourceFile::parse(it.path.clone(), it.after().into(), Dialect::Native).map(Arc::new)
+        };
+        let files: Result<_, Problem> = self.finish()?.into_iter().map(parse).collect();
+        files.map_err(|it| format!("the result would not parse: {}", it.cause))
     }
 
     /// By path. A file that is left with nothing goes.
@@ -82,8 +92,8 @@ fn is_blank(text: &str) -> bool {
     text.trim_start_matches('\u{feff}').trim().is_empty()
 }
 
-fn append(text: &mut String, paragraphs: &[String]) {
-    let model = if text.contains('\n') { &*text } else { &paragraphs[0] };
+fn append(text: &mut String, paragraphs: &[Location]) {
+    let model = if text.contains('\n') { text.as_str() } else { &paragraphs[0].file.text };
     let line_end = line_end_at(model, model.len());
     let ends_line = is_blank(text) || text.ends_with('\n');
     for paragraph in paragraphs {
@@ -93,7 +103,7 @@ fn append(text: &mut String, paragraphs: &[String]) {
         } else {
             2_usize.saturating_sub(line_ends)
         }));
-        text.push_str(paragraph);
+        text.push_str(paragraph.text());
     }
     text.push_str(if ends_line { line_end } else { "" });
 }

@@ -56,14 +56,14 @@ pub fn instances(plan: &Plan) -> Vec<Planned<'_>> {
 }
 
 impl Planned<'_> {
-    pub fn exists(&self) -> bool {
+    pub fn is_on(&self) -> bool {
         self.certainty != Certainty::SwitchedOff
     }
 
     /// Whether it is a call whose own instances are in the plan too.
     pub fn has_contents(&self) -> bool {
         self.block.kind() == "module"
-            && self.exists()
+            && self.is_on()
             && matches!(self.scope.target(self.block), Target::Module(_))
     }
 

@@ -114,7 +114,7 @@ impl Comparison<'_> {
         }
         let before = self.before.simulated(OldAddresses::default());
         let olds = Vec::from_iter(
-            instances(&before).into_iter().filter(|it| it.exists() && it.address.is_managed()),
+            instances(&before).into_iter().filter(|it| it.is_on() && it.address.is_managed()),
         );
         let ends = Vec::from_iter(olds.iter().map(|it| moves.destination(&it.address)));
         let moved = Vec::from_iter(
@@ -127,7 +127,7 @@ impl Comparison<'_> {
             .extend(self.renamed("variable").map(|[old, new]| (new.to_string(), old.to_string())));
         let after = self.after.simulated(old_addresses);
         let news = Vec::from_iter(
-            instances(&after).into_iter().filter(|it| it.exists() && it.address.is_managed()),
+            instances(&after).into_iter().filter(|it| it.is_on() && it.address.is_managed()),
         );
         let old_moves = Moves::of(&self.before.tree, self.before.root(), &[]);
         let still_moved = |moves: &Moves<'_>, all: &[Planned<'_>]| {
@@ -243,7 +243,7 @@ impl Comparison<'_> {
     fn changed_read(&self) -> Option<String> {
         let [before, after] = [&self.before, &self.after].map(|version| {
             let (plan, mut deferred) = (version.scenario.plan(&version.tree), BTreeMap::new());
-            for it in instances(&plan).iter().filter(|it| it.exists() && version.scenario.is_real())
+            for it in instances(&plan).iter().filter(|it| it.is_on() && version.scenario.is_real())
             {
                 let count = deferred.entry(it.address.last().clone()).or_insert(0);
                 *count += usize::from(it.scope.deferral(it.block, &it.instance).is_some());

@@ -27,7 +27,7 @@ pub fn move_to_file(
         return Err(format!("{} is in {name} already", moving.listed));
     }
     let mut edits = Edits::default();
-    moving.carry(&mut edits, &Arc::clone, path, module.file(path));
+    moving.carry(&mut edits, &Arc::clone, path, module.file(path))?;
     let changes = edits.finish()?;
     let subjects = vec![module.dir.clone()];
     let claim = Claim { changes: &changes, subjects, renamed: None, crosses_modules: false };
@@ -44,12 +44,12 @@ fn why_no_destination(tree: &Tree, module: &Module, path: &Path) -> Option<Strin
         "is not in the module's folder; to move blocks to another module, use `--to module.NAME`"
     } else if !is_config_file(path) {
         "is no file that Terraform reads"
-    } else if path.is_symlink() || tree.modules_with_file(path).len() > 1 {
+    } else if tree.modules_with_file(path).len() > 1 {
         "is linked into several modules"
     } else if module.twin_of(path).is_some() {
         "has a `.tf` twin, which would lack the blocks"
     } else if !module.would_take_new_code(path) {
-        "is an override file, is generated, is JSON or is hidden by a `.tofu` file"
+        "is a link, an override file, generated, JSON or hidden by a `.tofu` file"
     } else {
         return None;
     };

@@ -64,7 +64,7 @@ pub use paths::{relative, relative_path};
 pub use provider_names::{ProviderName, name_of_provider, passed_provider, providers_of};
 pub use root::{Program, Root};
 pub use schemas::{BlockSchema, Member, Presence, ProviderSchemas};
-pub use search::search_repository;
+pub use search::{is_set_in_environment, search_repository};
 pub use selection::surrounding;
 pub use source_address::{SourceAddress, SourceKind};
 pub use state::{State, StateInstance};

@@ -1,4 +1,4 @@
-//! Searches all the text files of a repository, such as its scripts and pipelines.
+//! Looks for a name where no configuration is: in scripts, pipelines and the environment.
 
 use std::path::{Path, PathBuf};
 
@@ -19,4 +19,8 @@ pub fn search_repository(top: &Path, pattern: &Regex) -> Vec<(PathBuf, usize)> {
     let mut found = Vec::from_par_iter(walk.build().flatten().par_bridge().filter_map(first_match));
     found.sort();
     found
+}
+
+pub fn is_set_in_environment(variable: &str) -> bool {
+    std::env::var_os(format!("TF_VAR_{variable}")).is_some()
 }

@@ -9,7 +9,7 @@ use regex::Regex;
 use crate::support::read_tree;
 
 /// Each may use those before it.
-const STAGES: [&str; 12] = [
+const STAGES: [&str; 14] = [
     "problem",
     "syntax",
     "workspace",
@@ -18,7 +18,9 @@ const STAGES: [&str; 12] = [
     "edit",
     "rewrite",
     "codemod",
+    "spelling",
     "engine",
+    "refactor",
     "report",
     "bot",
     "cli",

@@ -10,7 +10,8 @@ use crate::semantic::Graph;
 type Word = (usize, u64);
 
 pub struct Closure {
-    pub has_cycle: bool,
+    /// A node that waits for itself.
+    pub in_cycle: Option<usize>,
     /// A merged call stands for several.
     bits_of: FxHashMap<usize, Vec<usize>>,
     visits: Vec<Visit>,
@@ -33,7 +34,7 @@ impl Closure {
             node.into_iter().for_each(|node| bits_of.entry(node).or_default().push(bit));
         }
         let (visits, words) = (vec![Visit::Unvisited; graph.size()], Vec::new());
-        let mut closure = Self { has_cycle: false, bits_of, visits, words };
+        let mut closure = Self { in_cycle: None, bits_of, visits, words };
         (0..graph.size()).for_each(|node| closure.visit(graph, node));
         closure
     }
@@ -50,7 +51,7 @@ impl Closure {
     fn visit(&mut self, graph: &Graph, node: usize) {
         match self.visits[node] {
             Visit::Done(_) => return,
-            Visit::Open => return self.has_cycle = true,
+            Visit::Open => return self.in_cycle = Some(node),
             Visit::Unvisited => self.visits[node] = Visit::Open,
         }
         graph.waits_for.from(node).for_each(|awaited| self.visit(graph, awaited));

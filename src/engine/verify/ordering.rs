@@ -27,8 +27,16 @@ impl Ordering {
         if let Some(mistake) = after.mistakes.difference(&before.mistakes).next() {
             return Err(mistake.clone());
         }
-        if self.after.has_cycle && !self.before.has_cycle {
-            return Err("it would make a dependency cycle".to_owned());
+        if let (None, Some(node)) = (self.before.in_cycle, self.after.in_cycle) {
+            let start = || std::iter::once(after.address(node));
+            let (awaited, waiting) = (after.awaited_by(start()), after.waiting_for(start()));
+            let members = after
+                .managed
+                .iter()
+                .filter(|it| awaited.nodes.contains(it) && waiting.nodes.contains(it));
+            let members = Vec::from_iter(members.map(|&it| after.address(it)));
+            let members = some_of(&if members.is_empty() { start().collect() } else { members });
+            return Err(format!("it would make a dependency cycle through {members}"));
         }
         Ok(())
     }
@@ -38,7 +46,7 @@ impl Ordering {
         let (before, after) = (&self.before, &self.after);
         let (mut resources, mut awaited) = (Vec::new(), BTreeSet::new());
         for (&resource, successor) in
-            graph.managed.iter().zip(&self.successors).filter(|_| !before.has_cycle)
+            graph.managed.iter().zip(&self.successors).filter(|_| before.in_cycle.is_none())
         {
             let (Some(was), Some(is)) =
                 (before.upstream(resource), successor.and_then(|it| after.upstream(it)))

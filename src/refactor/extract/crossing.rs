@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 use crate::eval::{Reference, Referent, Scope, is_repeated, is_single};
 use crate::refactor::edits::Edits;
 use crate::refactor::mentions::Mention;
-use crate::rewrite::names::{collection_name, free_binding, identifier, label, plural, singular};
+use crate::rewrite::names::{free_binding, identifier, label, plural, singular};
 use crate::rewrite::{Code, code, make};
 use crate::semantic::references_through_locals;
 use crate::syntax::{Span, StepKind};
@@ -70,17 +70,19 @@ impl<'a> Crossing<'a> {
         if let Referent::Block(block) = self.reference.referent { Some(block) } else { None }
     }
 
-    /// For a variable or an output: `network_id`, `node_ids`.
+    /// For a variable or an output: `vpc_id`, `private_subnet_ids`.
     pub fn name(&self) -> String {
         let Some(block) = self.block() else {
             return self.reference.referent.name().unwrap_or("caller_path").to_owned();
         };
-        let stem = identifier(&label(block));
+        let stem = stem(block);
         match self.attribute.map(|it| identifier(it)) {
             None if is_repeated(block) => plural(&singular(&stem)),
             None => stem,
             Some(name) if is_repeated(block) && name.starts_with(&stem) => plural(&singular(&name)),
-            Some(name) if is_repeated(block) => collection_name(block, &singular(&name)),
+            Some(name) if is_repeated(block) => {
+                format!("{}_{}", singular(&stem), plural(&singular(&name)))
+            }
             Some(name) if name.starts_with(&stem) => name,
             Some(name) if stem.ends_with(&format!("_{name}")) => stem,
             Some(name) => format!("{stem}_{name}"),
@@ -174,5 +176,21 @@ impl<'a> Crossing<'a> {
             }
             _ => replace(head, &far.to_string()),
         }
+    }
+}
+
+/// Its label, and then what it is unless the label tells or the type says nothing.
+fn stem(block: &Declaration) -> String {
+    const GENERAL: [&str; 5] = ["external", "null", "random", "terraform", "time"];
+    let (label, kind) =
+        (identifier(&label(block)), block.type_name().and_then(|it| it.split_once('_')));
+    match kind.filter(|(provider, _)| !GENERAL.contains(provider)) {
+        Some((_, kind))
+            if kind.split('_').all(|word| !label.contains(word)) && block.name() != "current" =>
+        {
+            format!("{label}_{kind}")
+        }
+        Some((_, kind)) if block.name() == "current" => kind.to_owned(),
+        _ => label,
     }
 }

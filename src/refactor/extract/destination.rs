@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use smol_str::SmolStr;
+
 use super::Moving;
 use crate::refactor::Repository;
 use crate::syntax::is_identifier;
@@ -30,8 +32,10 @@ impl<'a> Destination<'a> {
         }
         let dir = resolve(&module.dir, source.unwrap_or(&format!("modules/{name}")));
         let Some(call) = module.declaration("module", &[name]) else {
-            let mut entries = dir.read_dir().into_iter().flatten().flatten();
-            if dir.is_file() || is_download(&dir) || entries.any(|it| is_config_file(&it.path())) {
+            let (host, is_code) =
+                (group.tree.host(), |name: &SmolStr| is_config_file(Path::new(name)));
+            let has_code = host.matching(&dir, "*").is_some_and(|it| it.names.iter().any(is_code));
+            if has_code || host.has_file(&dir) || is_download(&dir) {
                 let dir = repository.path(&dir);
                 return Err(format!(
                     "{dir} is taken; name a folder without Terraform files with `--source`"

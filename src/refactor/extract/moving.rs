@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::edit::ChangeSet;
 use crate::eval::{Reference, Referent};
 use crate::refactor::Repository;
 use crate::refactor::edits::{Edits, with_comments};
@@ -11,7 +10,7 @@ use crate::refactor::mentions::Mention;
 use crate::refactor::name::Name;
 use crate::rewrite::add_new;
 use crate::rewrite::address_change::in_words;
-use crate::syntax::{Attribute, Block, SourceFile};
+use crate::syntax::{Attribute, Location, SourceFile};
 use crate::workspace::{Argument, Declaration, Module, Tree};
 
 pub struct Moving<'a> {
@@ -121,7 +120,7 @@ impl<'a> Moving<'a> {
         edited: &dyn Fn(&Arc<SourceFile>) -> Arc<SourceFile>,
         path: &Path,
         existing: Option<&Arc<SourceFile>>,
-    ) {
+    ) -> Result<(), String> {
         for declaration in self.module.declarations_of("locals").chain(self.blocks.iter().copied())
         {
             let (file, block) = (&declaration.file, declaration.block());
@@ -138,27 +137,30 @@ impl<'a> Moving<'a> {
                 edits.append(
                     path,
                     existing,
-                    new_file.slice(with_comments(&new_file, None, new_block.span)),
+                    Location::new(&new_file, with_comments(&new_file, None, new_block.span)),
                 );
             } else {
                 taken.iter().for_each(|(_, local)| edits.remove(file, Some(block), local.span));
                 let others = Vec::from_iter(staying.iter().map(|(place, _)| *place));
-                edits.append(path, existing, &without_attributes(&new_file, new_block, &others));
+                edits.append(path, existing, without_attributes(&new_file, place, &others)?);
             }
         }
+        Ok(())
     }
 }
 
-/// The text of `block`, less the attributes at those places.
-fn without_attributes(file: &Arc<SourceFile>, block: &Block, places: &[usize]) -> String {
-    let mut changes = ChangeSet::default();
-    for &place in places {
-        changes
-            .remove_item(file, with_comments(file, Some(block), block.body.attributes[place].span));
-    }
-    let after = changes.apply().ok().and_then(|it| Some(it.first()?.after())).unwrap_or_default();
-    let end = after.len().saturating_sub(file.text.len() - block.span.end as usize);
-    after.get(block.span.start as usize..end).unwrap_or_default().to_owned()
+/// The block at `place` in `file`, less the attributes at those places in it.
+fn without_attributes(
+    file: &Arc<SourceFile>,
+    place: usize,
+    attributes: &[usize],
+) -> Result<Location, String> {
+    let (mut edits, block) = (Edits::default(), &file.body.blocks[place]);
+    attributes
+        .iter()
+        .for_each(|&it| edits.remove(file, Some(block), block.body.attributes[it].span));
+    let file = edits.into_files()?.pop().unwrap_or_else(|| Arc::clone(file));
+    Ok(Location::new(&file, file.body.blocks[place].span))
 }
 
 /// As a clause that follows the name of its file.

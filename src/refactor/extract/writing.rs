@@ -7,7 +7,7 @@ use super::Extraction;
 use super::providers::{self, Providers, requirement};
 use crate::edit::FileChange;
 use crate::rewrite::{Code, NewBlock, Risk, make};
-use crate::syntax::{Dialect, ExprKind, SourceFile};
+use crate::syntax::{ExprKind, SourceFile};
 use crate::workspace::{Argument, Declaration, Module, passed_provider};
 
 impl<'a> Extraction<'a> {
@@ -33,20 +33,13 @@ impl<'a> Extraction<'a> {
             }
         }
 
-        let mut edited = Vec::new();
-        for change in std::mem::take(&mut self.inside).finish()? {
-            let file =
-                SourceFile::parse(change.path.clone(), change.after().into(), Dialect::Native);
-            edited.push(Arc::new(
-                file.map_err(|it| format!("the result would not parse: {}", it.cause))?,
-            ));
-        }
+        let edited = std::mem::take(&mut self.inside).into_files()?;
         let latest = |file: &Arc<SourceFile>| {
             Arc::clone(edited.iter().find(|it| it.path == file.path).unwrap_or(file))
         };
         let path = self.path_of("main", first);
         let existing = self.destination.module().and_then(|it| it.file(&path));
-        self.moving.carry(&mut self.outside, &latest, &path, existing);
+        self.moving.carry(&mut self.outside, &latest, &path, existing)?;
         Ok((self.outside.finish()?, self.risks))
     }
 
@@ -60,11 +53,9 @@ impl<'a> Extraction<'a> {
         };
         let is_unfit = |stem: &str| {
             let path = path(stem);
-            path.is_symlink()
-                || self
-                    .destination
-                    .module()
-                    .is_some_and(|it| !it.would_take_new_code(&path) || it.twin_of(&path).is_some())
+            self.destination
+                .module()
+                .is_some_and(|it| !it.would_take_new_code(&path) || it.twin_of(&path).is_some())
         };
         path(&crate::edit::free_name(stem, is_unfit))
     }

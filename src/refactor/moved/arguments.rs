@@ -1,13 +1,14 @@
 //! What an instance is configured with, as single values that can be counted and compared.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::eval::value::{Kind, Value};
+use crate::workspace::Address;
 
 /// A string, a number or a bool in an argument.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Leaf {
-    /// For a call: the address of the resource in it that has the argument.
+    /// For a call: the type of the resource in it that has the argument.
     pub within: String,
     pub argument: String,
     /// From the argument down.
@@ -91,4 +92,20 @@ impl Arguments {
             .range(Leaf { text: String::new(), ..leaf.clone() }..)
             .take_while(|it| it.is_beside(leaf))
     }
+}
+
+/// The arguments of all that is inside `call`, as its own. Their blocks may have been renamed too, so
+/// only the types of those count.
+pub fn of_contents<T>(
+    call: &Address,
+    all: &BTreeMap<&Address, T>,
+    leaves: impl Fn(&T) -> BTreeSet<Leaf>,
+) -> BTreeSet<Leaf> {
+    let inside = all.range::<&Address, _>(call..).take_while(|(it, _)| it.0.starts_with(&call.0));
+    let each = inside.filter(|(it, _)| it.is_managed()).flat_map(|(address, inner)| {
+        let within = address.last().type_name().unwrap_or_default();
+        let leaves = leaves(inner).into_iter().chain([Leaf::new("", "")]);
+        leaves.map(move |leaf| Leaf { within: within.to_owned(), ..leaf })
+    });
+    each.collect()
 }

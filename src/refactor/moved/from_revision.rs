@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::arguments::{Arguments, Leaf};
-use super::search::{Old, Pass, Past, contents, of_contents};
+use super::arguments::{Arguments, Leaf, of_contents};
+use super::search::{Old, Pass, Past};
 use crate::engine::has_secret_key;
 use crate::eval::value::placeholders_in;
 use crate::eval::{Plan, Reference, Referent, schema_name};
-use crate::refactor::instances::{Certainty, Planned, instances};
+use crate::refactor::instances::{Planned, instances};
 use crate::refactor::versions::{OldAddresses, Version};
 use crate::semantic::all_arguments;
 use crate::syntax::{Span, TokenKind, tokens};
@@ -56,12 +56,16 @@ impl Past for Revision<'_> {
                 labels.extend(own.map(|it| (it.address.to_string(), schema_name(it.block))));
                 let plan = version.simulated(labels);
                 let all = instances(&plan);
-                let all = BTreeMap::from_iter(all.iter().map(|it| (&it.address, it)));
+                let all = all.iter().filter(|it| it.is_on() && !it.has_contents());
+                let all = BTreeMap::from_iter(all.map(|it| (&it.address, it)));
                 // One whose key is made from what has no pair yet is not among them.
-                unpaired
-                    .iter()
-                    .map(|it| describe(all.get(&it.address).unwrap_or(it), &all))
-                    .collect()
+                let describe = |it: &&Planned<'_>| match it.has_contents() {
+                    true => {
+                        ("module".to_owned(), of_contents(&it.address, &all, |inner| leaves(inner)))
+                    }
+                    false => (kind(it), leaves(all.get(&it.address).unwrap_or(it))),
+                };
+                unpaired.iter().map(describe).collect()
             },
         )
     }
@@ -72,8 +76,7 @@ impl Past for Revision<'_> {
             .iter()
             .zip(&pass.ends)
             .filter_map(|(old, (_, new))| Some((old, &pass.news[(*new)?])));
-        let stayed =
-            stayed.filter(|(old, new)| old.exists() && new.exists() && !old.has_contents());
+        let stayed = stayed.filter(|(old, new)| old.is_on() && new.is_on() && !old.has_contents());
         let mut readers = Vec::from_iter(stayed.map(|(old, new)| [values(old), values(new)]));
         readers.push([self.plan, pass.plan].map(|plan| {
             let (top, mut outputs) = (plan.top(), Arguments::default());
@@ -115,30 +118,15 @@ fn owners(all: &[Planned<'_>], places: &[usize]) -> FxHashMap<String, usize> {
             .into_iter()
             .filter_map(move |it| Some((it.as_str()?.to_owned(), place)))
     };
-    places.iter().filter(|&&it| all[it].exists()).flat_map(of).collect()
+    places.iter().filter(|&&it| all[it].is_on()).flat_map(of).collect()
 }
 
-fn describe(it: &Planned<'_>, all: &BTreeMap<&Address, &Planned<'_>>) -> (String, BTreeSet<Leaf>) {
-    if it.has_contents() {
-        let inner =
-            contents(&it.address, all).filter(|(_, inner)| inner.exists() && !inner.has_contents());
-        return (
-            "module".to_owned(),
-            of_contents(inner.map(|(within, inner)| (within, leaves(inner)))),
-        );
-    }
+fn kind(it: &Planned<'_>) -> String {
     let source = it.block.source().filter(|_| it.block.kind() == "module");
     let remote =
         source.and_then(SourceAddress::parse).map(|it| format!("{}//{}", it.package, it.subdir));
-    let state = if it.certainty == Certainty::SwitchedOff { " switched off" } else { "" };
-    (
-        format!(
-            "{} {}{state}",
-            schema_name(it.block),
-            remote.as_deref().or(source).unwrap_or_default()
-        ),
-        leaves(it),
-    )
+    let state = if it.is_on() { "" } else { " switched off" };
+    format!("{} {}{state}", schema_name(it.block), remote.as_deref().or(source).unwrap_or_default())
 }
 
 fn values(it: &Planned<'_>) -> Arguments {
@@ -156,7 +144,7 @@ fn values(it: &Planned<'_>) -> Arguments {
 fn leaves(it: &Planned<'_>) -> BTreeSet<Leaf> {
     it.scope.plan.context.renew_allowance();
     let Arguments { mut known, unknown, .. } =
-        if it.exists() { values(it) } else { Arguments::default() };
+        if it.is_on() { values(it) } else { Arguments::default() };
     let unknown = BTreeSet::from_iter(unknown.iter().map(|(leaf, _)| leaf.argument.as_str()));
     let nested = it.block.nested_blocks();
     for argument in all_arguments(it.block) {
@@ -174,7 +162,7 @@ fn leaves(it: &Planned<'_>) -> BTreeSet<Leaf> {
                 | "providers"
                 | "version"
         );
-        if unknown.contains(name) || !it.exists() && !is_meta {
+        if unknown.contains(name) || !it.is_on() && !is_meta {
             let path =
                 if around.is_some() { format!(".{}", argument.name()) } else { String::new() };
             known.insert(Leaf { path, ..Leaf::new(name, written(it.scope.module(), argument)) });

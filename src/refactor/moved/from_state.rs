@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::arguments::{Arguments, Leaf};
-use super::search::{Old, Pass, Past, contents, of_contents};
+use super::arguments::{Arguments, Leaf, of_contents};
+use super::search::{Old, Pass, Past};
 use crate::engine::{ignores_changes, is_secret_key};
 use crate::eval::value::{Cause, Value};
 use crate::eval::{Plan, Stage, World, schema_name};
@@ -70,10 +70,10 @@ impl Past for Deployed {
         );
         let old = |&place: &usize| {
             let address = &self.olds[place].address;
-            let inner =
-                contents(address, &olds).map(|(within, &inner)| (within, self.stored(inner).known));
             match address.last() {
-                BlockAddress::Module(_) => ("module".to_owned(), of_contents(inner)),
+                BlockAddress::Module(_) => {
+                    ("module".to_owned(), of_contents(address, &olds, |&it| self.stored(it).known))
+                }
                 BlockAddress::Data(ty, _) => (format!("data.{ty}"), self.stored(place).known),
                 other => {
                     (other.type_name().unwrap_or_default().to_owned(), self.stored(place).known)
@@ -83,16 +83,15 @@ impl Past for Deployed {
         let news = BTreeMap::from_iter(
             pass.news
                 .iter()
-                .filter(|it| it.exists() && it.block.kind() != "module")
+                .filter(|it| it.is_on() && it.block.kind() != "module")
                 .map(|it| (&it.address, it)),
         );
-        let new = |it: &Planned<'_>| match of_contents(
-            contents(&it.address, &news).map(|(within, it)| (within, configured(it).known)),
-        ) {
-            _ if it.block.kind() != "module" => (schema_name(it.block), configured(it).known),
-            leaves if leaves.is_empty() => ("module with nothing in sight".to_owned(), leaves),
-            leaves => ("module".to_owned(), leaves),
-        };
+        let new =
+            |it: &Planned<'_>| match of_contents(&it.address, &news, |it| configured(it).known) {
+                _ if it.block.kind() != "module" => (schema_name(it.block), configured(it).known),
+                leaves if leaves.is_empty() => ("module with nothing in sight".to_owned(), leaves),
+                leaves => ("module".to_owned(), leaves),
+            };
         [
             pass.gone.iter().map(old).collect(),
             pass.came.iter().map(|&it| new(&pass.news[it])).collect(),

@@ -22,13 +22,15 @@ pub struct Candidate {
 /// Places in `gone` and in `came`.
 pub type Pairs = Vec<(usize, usize)>;
 
+/// Those with the same arguments: places in `gone`, and in `came`.
+type Class = (Vec<usize>, Vec<usize>);
+
 pub struct Pairing<'a> {
     gone: &'a [Candidate],
     came: &'a [Candidate],
     /// What went has all that a state has, and not only what was configured.
     is_from_state: bool,
-    /// Those with the same arguments: places in `gone`, and in `came`.
-    classes: Vec<(Vec<usize>, Vec<usize>)>,
+    classes: Vec<Class>,
 }
 
 impl<'a> Pairing<'a> {
@@ -60,10 +62,13 @@ impl<'a> Pairing<'a> {
     /// gives the addresses that something which stayed reads in the same place, before and after.
     pub fn surest(&self, read_alike: impl FnOnce() -> Vec<(Address, Address)>) -> Pairs {
         let by_readers = std::cell::LazyCell::new(|| self.by_readers(&read_alike()));
-        let rules: [&dyn Fn() -> Pairs; 4] =
-            [&|| self.by_arguments(), &|| by_readers.clone(), &|| self.by_address(), &|| {
-                self.by_name()
-            }];
+        let rules: [&dyn Fn() -> Pairs; 5] = [
+            &|| self.by_arguments(),
+            &|| by_readers.clone(),
+            &|| self.by_module(),
+            &|| self.by_address(),
+            &|| self.by_name(),
+        ];
         let is_call =
             |place: usize| matches!(self.gone[place].address.last(), BlockAddress::Module(_));
         let of_kind = |calls: bool| {
@@ -94,18 +99,21 @@ impl<'a> Pairing<'a> {
     }
 
     fn by_arguments(&self) -> Pairs {
-        // Two of a class are as good as all, to rule its members out.
-        let with_first = |all: &[usize], others: &[usize]| {
-            Vec::from_iter(
-                all.iter().flat_map(|&it| others.iter().take(2).map(move |&other| (it, other))),
-            )
-        };
-        let pairs = self.classes.iter().flat_map(|(gone, came)| {
-            with_first(gone, came)
-                .into_iter()
-                .chain(with_first(came, gone).into_iter().map(|(new, old)| (old, new)))
-        });
-        one_to_one(pairs)
+        one_to_one(self.classes.iter().flat_map(|(gone, came)| all_pairs(gone, came)))
+    }
+
+    /// Among those with the same arguments: the only one in the same instance of the same module.
+    fn by_module(&self) -> Pairs {
+        let pairs = self.classes.iter().flat_map(|class| self.split_by_module(class));
+        one_to_one(pairs.flat_map(|(gone, came)| all_pairs(&gone, &came)))
+    }
+
+    fn split_by_module(&self, (gone, came): &Class) -> Vec<Class> {
+        let module = |it: &'a Candidate| &it.address.0[..it.address.0.len() - 1];
+        let mut parts = BTreeMap::<_, Class>::new();
+        gone.iter().for_each(|&old| parts.entry(module(&self.gone[old])).or_default().0.push(old));
+        came.iter().for_each(|&new| parts.entry(module(&self.came[new])).or_default().1.push(new));
+        parts.into_values().collect()
     }
 
     fn by_readers(&self, read_alike: &[(Address, Address)]) -> Pairs {
@@ -148,7 +156,9 @@ impl<'a> Pairing<'a> {
             })
         };
         let mut pairs = Vec::new();
-        for (gone, came) in &self.classes {
+        let parts =
+            Vec::from_iter(self.classes.iter().flat_map(|class| self.split_by_module(class)));
+        for (gone, came) in self.classes.iter().chain(&parts) {
             let is_by_key = gone.len() == came.len()
                 && is_one_block(self.gone, gone)
                 && is_one_block(self.came, came);
@@ -204,6 +214,13 @@ fn is_name(leaf: &Leaf) -> bool {
     leaf.path.is_empty()
         && !DESCRIPTIVE.contains(&&*name)
         && (name.ends_with("identifier") || !identifying_attributes([&name].into_iter()).is_empty())
+}
+
+/// Each with two partners at most, which is enough to rule it out.
+fn all_pairs(gone: &[usize], came: &[usize]) -> Pairs {
+    let olds = gone.iter().flat_map(|&old| came.iter().take(2).map(move |&new| (old, new)));
+    olds.chain(came.iter().flat_map(|&new| gone.iter().take(2).map(move |&old| (old, new))))
+        .collect()
 }
 
 /// Those in which neither has another partner.

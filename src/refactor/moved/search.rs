@@ -235,10 +235,10 @@ impl<'a> Pass<'a> {
             let is_exact = old.certainty == Certainty::Exact;
             let is_gone = match (new.map(|it| &news[it]), blocks.get(&end.without_last_key())) {
                 _ if end.calls().any(|call| closed.contains(&call)) => continue,
-                (Some(new), _) if new.exists() && old.has_contents && new.has_contents() => {
+                (Some(new), _) if new.is_on() && old.has_contents && new.has_contents() => {
                     continue;
                 }
-                (Some(new), _) => is_exact && !new.exists(),
+                (Some(new), _) => is_exact && !new.is_on(),
                 (None, Some(other)) if is_alike(end.key(), other.address.key()) => {
                     is_exact && other.certainty != Certainty::Synthetic
                 }
@@ -361,12 +361,12 @@ impl<'a> Pass<'a> {
             .came
             .iter()
             .map(|&it| &self.news[it])
-            .filter(|it| it.block.kind() == "module" && it.exists() && !it.has_contents());
+            .filter(|it| it.block.kind() == "module" && it.is_on() && !it.has_contents());
         let unseen = unseen.map(|it| &it.address).filter(|_| !found.unpaired.is_empty());
         let unclear = self.unclear.iter().map(|&old| &self.ends[old].0).chain(unseen);
         found.unclear = unclear.filter(|it| it.is_managed()).map(Address::without_keys).collect();
         found.declared =
-            self.news.iter().filter(|it| it.exists()).map(|it| it.address.clone()).collect();
+            self.news.iter().filter(|it| it.is_on()).map(|it| it.address.clone()).collect();
         found
     }
 }
@@ -378,28 +378,6 @@ fn is_behind_opaque_call(
     news: &[Planned<'_>],
 ) -> bool {
     address.calls().any(|call| {
-        places.get(&call).is_some_and(|&it| news[it].exists() && !news[it].has_contents())
+        places.get(&call).is_some_and(|&it| news[it].is_on() && !news[it].has_contents())
     })
-}
-
-/// Each instance in `all` that is inside `call` and has arguments of its own, with its address from there.
-pub fn contents<'a, T>(
-    call: &'a Address,
-    all: &'a BTreeMap<&Address, T>,
-) -> impl Iterator<Item = (String, &'a T)> {
-    let inside = all.range::<&Address, _>(call..).take_while(|(it, _)| it.0.starts_with(&call.0));
-    inside
-        .filter(|(it, _)| it.0.len() > call.0.len() && it.is_managed())
-        .map(|(it, inner)| (Address(it.0[call.0.len()..].to_vec()).to_string(), inner))
-}
-
-/// The arguments of the contents of a call, as its own.
-pub fn of_contents(contents: impl Iterator<Item = (String, BTreeSet<Leaf>)>) -> BTreeSet<Leaf> {
-    let leaves = contents.flat_map(|(within, leaves)| {
-        leaves
-            .into_iter()
-            .chain([Leaf::new("", "")])
-            .map(move |leaf| Leaf { within: within.clone(), ..leaf })
-    });
-    leaves.collect()
 }

@@ -4,7 +4,7 @@ use regex::Regex;
 
 use super::Rename;
 use crate::rewrite::add_new;
-use crate::workspace::{Module, search_repository};
+use crate::workspace::{Module, is_set_in_environment, search_repository};
 
 impl Rename<'_> {
     pub(super) fn outside(&mut self) {
@@ -57,7 +57,7 @@ impl Rename<'_> {
         };
         if old.kind() == "output" {
             self.risk(format!("The state keeps `{old}`, so the next plan changes it, and whatever reads the old name then fails."));
-        } else if std::env::var_os(format!("TF_VAR_{}", old.last())).is_some() {
+        } else if is_set_in_environment(old.last()) {
             self.risk(format!("`TF_VAR_{}` is set, and would no longer be read.", old.last()));
         }
         let Ok(pattern) = Regex::new(&pattern) else { return };

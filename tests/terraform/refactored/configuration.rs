@@ -182,16 +182,14 @@ impl Generator {
                 (*self.pick(&["var.env", "var.token", "upper(var.env)"])).to_owned()
             }
             (_, Some((block, instances))) => match instances {
-                Instances::One => {
-                    self.pick(&["_.id", "_[\"id\"]", "try(_.id, \"\")"]).replace('_', &block)
-                }
+                Instances::One => self.pick(&["_.id", "try(_.id, \"\")"]).replace('_', &block),
                 Instances::Counted => self
                     .pick(&["_[0].id", "_.1.id", "join(\",\", _[*].id)", "element(_.*.id, 1)"])
                     .replace('_', &block),
                 Instances::Keyed => {
                     let forms = [
                         "_[\"a\"].id",
-                        "_.b.id",
+                        "_[\"b\"].id",
                         "join(\",\", [for it in _ : it.id])",
                         "values(_)[0].id",
                     ];

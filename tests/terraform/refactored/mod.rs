@@ -21,6 +21,7 @@ use crate::support::Sandbox;
 use crate::tool::{Tool, number_setting};
 
 const BATCH: u64 = 12;
+const REFUSALS: [&str; 3] = ["move that first", "inside itself", "a dependency cycle"];
 
 pub fn trials() -> Vec<Trial> {
     let first = number_setting("TFFIX_REFACTORED_SEED", 0);
@@ -139,8 +140,9 @@ impl Case {
         let args = Vec::from_iter(
             ["move"].into_iter().chain(names.iter().map(String::as_str)).chain(["--to", &to]),
         );
+        let is_existing = self.project.path(&to.replace("module.", "modules/")).is_dir();
         match self.tffix(&args) {
-            Err(why) if why.contains("move that first") || why.contains("inside itself") => {
+            Err(why) if is_existing && REFUSALS.iter().any(|it| why.contains(it)) => {
                 tally.refused += 1
             }
             result => tally.moves += result.map(|_| 1)?,
@@ -169,7 +171,7 @@ impl Case {
         if run.status != Some(0) || run.stderr.contains("held back") {
             return Err(run.stderr);
         }
-        let written = run.json()["refactorings"][0].take();
+        let written = run.json()["refactorings"][0].clone();
         self.story += written["diff"].as_str().unwrap_or_default();
         Ok(written)
     }
