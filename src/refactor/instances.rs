@@ -1,6 +1,6 @@
 //! All the instances of a plan.
 
-use crate::eval::value::{Value, made_up_key};
+use crate::eval::value::made_up_key;
 use crate::eval::{Attributes, Instance, Meta, Plan, Scope};
 use crate::workspace::{Address, Declaration, InstanceKey, Target, providers_of};
 
@@ -35,12 +35,8 @@ pub fn instances(plan: &Plan) -> Vec<Planned<'_>> {
                 let address = scope.instance_address(block, &instance.key);
                 Planned { address, scope, block, instance, certainty }
             };
-            let has_made_up_key = |it: &Instance| match &it.key {
-                InstanceKey::Name(key) => Value::string(key.clone()).holds_placeholder(),
-                _ => false,
-            };
-            let is_exact = expansion.is_exact() && !expansion.instances.iter().any(has_made_up_key);
-            let certainty = if is_exact { Certainty::Exact } else { Certainty::Synthetic };
+            let certainty =
+                if expansion.is_exact() { Certainty::Exact } else { Certainty::Synthetic };
             found.extend(expansion.instances.iter().map(|it| planned(it.clone(), certainty)));
             if expansion.instances.is_empty() {
                 let key = match expansion.meta {

@@ -50,10 +50,12 @@ pub fn risks(repository: &Repository<'_>, claim: &Claim<'_>) -> Result<Vec<Risk>
                 .is_real()
                 .then(|| format!("tffix cannot evaluate {place} after the change.")));
         };
+        let has_other_inputs = takes_inputs_from(&before.scenario, &paths);
         let by_terraform = before.without_tofu_files().zip(after.without_tofu_files());
         let versions = [(before, after)].into_iter().chain(by_terraform);
-        let differences =
-            versions.map(|(before, after)| Comparison { claim, before, after }.difference());
+        let differences = versions.map(|(before, after)| {
+            Comparison { claim, before, after, has_other_inputs }.difference()
+        });
         let first = differences.filter_map(Result::transpose).next().transpose();
         Ok(first
             .map_err(|why| format!("in {place}, {why}"))?
@@ -71,17 +73,18 @@ pub fn risks(repository: &Repository<'_>, claim: &Claim<'_>) -> Result<Vec<Risk>
 fn reached(group: &Group, paths: &BTreeSet<&Path>, claim: &Claim<'_>) -> Vec<Version> {
     let tree = &group.tree;
     let above = tree.modules_above(paths.iter().flat_map(|path| tree.modules_with_file(path)));
-    let is_reached = |scenario: &Scenario| {
-        let root = scenario.root();
-        let unit = root.terragrunt.iter().flat_map(|it| it.files.iter().chain(&it.other_files));
-        let mut inputs = scenario.deployment.value_files().chain(unit);
-        match scenario.is_real() {
-            true => above.contains(&root.module) || inputs.any(|file| paths.contains(&*file.path)),
-            false => claim.subjects.contains(&root.dir),
-        }
+    let is_reached = |scenario: &Scenario| match scenario.is_real() {
+        true => above.contains(&scenario.root().module) || takes_inputs_from(scenario, paths),
+        false => claim.subjects.contains(&scenario.root().dir),
     };
     let has_inputs = group.deployments.iter().any(|it| it.root.has_values() || it.are_listed);
     if above.is_empty() && !has_inputs { Vec::new() } else { scenarios(group, is_reached) }
+}
+
+fn takes_inputs_from(scenario: &Scenario, paths: &BTreeSet<&Path>) -> bool {
+    let unit =
+        scenario.root().terragrunt.iter().flat_map(|it| it.files.iter().chain(&it.other_files));
+    scenario.deployment.value_files().chain(unit).any(|file| paths.contains(&*file.path))
 }
 
 fn files_not_ours(repository: &Repository<'_>, paths: &BTreeSet<&Path>) -> Vec<Risk> {
@@ -102,6 +105,8 @@ struct Comparison<'a> {
     claim: &'a Claim<'a>,
     before: Version,
     after: Version,
+    /// A file that gives the root its inputs is edited.
+    has_other_inputs: bool,
 }
 
 impl Comparison<'_> {
@@ -109,6 +114,9 @@ impl Comparison<'_> {
     fn difference(&self) -> Result<Option<String>, String> {
         let moves = Moves::of(&self.after.tree, self.after.root(), &[]);
         let lost_ordering = self.check_graph(&moves)?;
+        if self.is_settled_by_graph() {
+            return Ok(lost_ordering);
+        }
         if self.claim.crosses_modules {
             self.check_known_instances(&moves)?;
         }
@@ -156,6 +164,16 @@ impl Comparison<'_> {
             ))
         };
         Ok(found.or_else(limit))
+    }
+
+    /// A caller sees of a variable only that the call sets it, and of a local nothing. The module is
+    /// evaluated by itself.
+    fn is_settled_by_graph(&self) -> bool {
+        let is_local =
+            self.claim.renamed.is_some_and(|[old, _]| matches!(old.kind(), "variable" | "locals"));
+        is_local
+            && !self.claim.subjects.contains(&self.before.module().dir)
+            && !self.has_other_inputs
     }
 
     /// The names, if one of this kind changes in the top module.

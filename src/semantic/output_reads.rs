@@ -8,7 +8,9 @@ use smol_str::SmolStr;
 
 use super::holding::Holding;
 use crate::eval::{ORDERING_INPUT, Reference, Referent, is_repeated, step_name};
-use crate::syntax::{Block, Call, Expr, ExprKind, ForClause, Location, SourceFile, Step, StepKind};
+use crate::syntax::{
+    Block, Call, Expr, ExprKind, ForClause, Location, SourceFile, Step, StepKind, tokens,
+};
 use crate::workspace::{Argument, Declaration, Module, ModuleId, Target, Tree};
 
 pub struct OutputReads<'t> {
@@ -78,7 +80,8 @@ impl<'t> OutputReads<'t> {
                 (_, "for_each" | "depends_on" | "target" | ORDERING_INPUT) => true,
                 ("output", _) => {
                     self.reach_callers(place.module.id);
-                    !self.tree.callers(place.module.id).is_empty()
+                    self.tree.is_library(place.module)
+                        || !self.tree.callers(place.module.id).is_empty()
                 }
                 ("module", name) => self.passes(place.module, top, name),
                 _ => false,
@@ -94,13 +97,7 @@ impl<'t> OutputReads<'t> {
         let call = call.labels.first().and_then(|it| caller.declaration("module", &[it]));
         let Some(called) = call.and_then(|call| self.called(caller, call)) else { return false };
         self.reach(called.id);
-        let ty = called.declaration("variable", &[name]).and_then(|it| it.argument("type"));
-        let mut words = ty.iter().flat_map(|it| {
-            it.file
-                .slice(it.value().span)
-                .split(|c: char| !c.is_alphanumeric() && !"_-".contains(c))
-        });
-        !words.any(|word| word == self.name)
+        !type_has_word(called, name, self.name).unwrap_or(false)
     }
 
     fn called(&self, caller: &Module, call: &Declaration) -> Option<&'t Module> {
@@ -266,6 +263,10 @@ impl<'t> OutputReads<'t> {
             Referent::Local(name) => self.remembered(module, format!("local.{name}"), |reads| {
                 module.local(name).map_or(Holding::Other, |it| reads.argument(module, None, it))
             }),
+            // A type that has no place for the output drops it.
+            Referent::Variable(name) if type_has_word(module, name, "any") == Some(false) => {
+                Holding::Other
+            }
             Referent::Variable(name) => self.remembered(module, format!("var.{name}"), |reads| {
                 let passed =
                     reads.tree.callers(module.id).into_iter().filter_map(|(caller, call)| {
@@ -331,4 +332,11 @@ impl<'t> OutputReads<'t> {
         self.known.insert(key, found.clone());
         found
     }
+}
+
+/// Nothing where the variable has no type.
+fn type_has_word(module: &Module, variable: &str, word: &str) -> Option<bool> {
+    let ty = module.declaration("variable", &[variable])?.argument("type")?;
+    let code = ty.file.slice(ty.value().span);
+    Some(tokens(code).ok()?.iter().any(|token| code[token.span.range()] == *word))
 }

@@ -218,10 +218,34 @@ fn a_block_goes_in_the_innermost_module_that_it_holds_for() {
     let tree =
         edited(&before, &[("two/main.tf", &pets(&[("own", "prefix = 3")])), ("one/main.tf", "")]);
     std::fs::remove_dir_all(tree.path("m")).unwrap();
-    assert_eq!(
-        findings(&tree, &["moved", "--from", "HEAD", "two"]),
-        ["two: module.p.a -> own", "destroyed module.p.off"]
+    assert_eq!(findings(&tree, &["moved", "--from", "HEAD", "two"]), ["two: module.p.a -> own"]);
+}
+
+#[test]
+fn a_key_of_the_module_itself_moves_there_for_every_caller() {
+    let module = |key: &str| {
+        let each = format!("for_each = {{ for key in [\"{key}\"] : key => 1 if var.on }}");
+        "variable \"on\" {\n  type = bool\n}\n".to_owned() + &pets(&[("a", &each)])
+    };
+    let root = "module \"m\" {\n  source = \"./m\"\n  on = true\n}\n";
+    let tree = edited(
+        &[("main.tf", root), ("m/main.tf", &module("tpyo"))],
+        &[("m/main.tf", &module("typo"))],
     );
+    assert_eq!(findings(&tree, &FROM_HEAD), ["m: a[tpyo] -> a[typo]"]);
+}
+
+#[test]
+fn a_key_that_only_a_state_has_is_not_passed_over() {
+    let code = |keys: &str| {
+        pets(&[("source", ""), ("a", &format!("for_each = {keys}\nprefix = each.value"))])
+    };
+    check(
+        &code("toset([random_pet.source.id])"),
+        &code("{ only = random_pet.source.id }"),
+        &["undecided a"],
+    );
+    check(&code("toset([random_pet.source.id])"), &code("toset([random_pet.source.id ])"), &[]);
 }
 
 #[test]

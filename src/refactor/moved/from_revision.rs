@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::arguments::{Arguments, Leaf, of_contents};
-use super::search::{Old, Pass, Past};
+use super::pass::Pass;
+use super::search::{Old, Past};
 use crate::engine::has_secret_key;
 use crate::eval::value::placeholders_in;
 use crate::eval::{Plan, Reference, Referent, schema_name};
@@ -59,11 +60,12 @@ impl Past for Revision<'_> {
                 let all = all.iter().filter(|it| it.is_on() && !it.has_contents());
                 let all = BTreeMap::from_iter(all.map(|it| (&it.address, it)));
                 // One whose key is made from what has no pair yet is not among them.
-                let describe = |it: &&Planned<'_>| match it.has_contents() {
-                    true => {
-                        ("module".to_owned(), of_contents(&it.address, &all, |inner| leaves(inner)))
-                    }
-                    false => (kind(it), leaves(all.get(&it.address).unwrap_or(it))),
+                let describe = |it: &&Planned<'_>| match it
+                    .has_contents()
+                    .then(|| of_contents(&it.address, &all, |inner| leaves(inner)))
+                {
+                    Some(inner) if !inner.is_empty() => ("module".to_owned(), inner),
+                    _ => (kind(it), leaves(all.get(&it.address).unwrap_or(it))),
                 };
                 unpaired.iter().map(describe).collect()
             },

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::arguments::{Arguments, Leaf, of_contents};
-use super::search::{Old, Pass, Past};
+use super::pass::Pass;
+use super::search::{Old, Past};
 use crate::engine::{ignores_changes, is_secret_key};
 use crate::eval::value::{Cause, Value};
 use crate::eval::{Plan, Stage, World, schema_name};

@@ -8,6 +8,7 @@ mod from_revision;
 mod from_state;
 mod merge;
 mod pairing;
+mod pass;
 mod placement;
 mod prune;
 mod search;

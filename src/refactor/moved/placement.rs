@@ -13,7 +13,7 @@ use crate::engine::{
     why_no_moved_block,
 };
 use crate::eval::value::Value;
-use crate::eval::{Inputs, Plan, World, is_synthetic_instance};
+use crate::eval::{Inputs, Plan, Stage, World, is_synthetic_instance};
 use crate::refactor::versions::Version;
 use crate::rewrite::address_change::{MOVED_BLOCKS, doubt_about_version};
 use crate::workspace::{Address, Deployment, InstanceKey, Module, MovedBlock};
@@ -160,14 +160,24 @@ impl<'a> Placement<'a> {
     /// Whether it has no keys, or only such as `module` has whoever calls it.
     fn holds_for_all_inputs(&self, module: &Module, block: &MovedBlock) -> bool {
         let has_them = |(version, address): (&Version, &Address)| {
-            version.tree.module_at(&module.dir).is_some_and(|module| {
-                let deployment = Deployment::of_module(module, version.root().version);
-                has_keys_in(
-                    &Plan::new(&version.tree, &deployment, World::with_inputs(Inputs::Overridable)),
-                    address,
-                    true,
+            let Some(module) = version.tree.module_at(&module.dir) else { return false };
+            let deployment = Deployment::of_module(module, version.root().version);
+            let plan = |stage| {
+                Plan::new(
+                    &version.tree,
+                    &deployment,
+                    World { inputs: Inputs::Overridable, ..World::at(stage) },
                 )
-            })
+            };
+            // Where each input is a placeholder, a key that is a word can only be the module's own.
+            let is_word = |key: &InstanceKey| match key {
+                InstanceKey::Name(name) => name.contains(char::is_alphabetic),
+                other => *other == InstanceKey::None,
+            };
+            has_keys_in(&plan(Stage::default()), address, true)
+                || address.0.iter().all(|(_, key)| is_word(key))
+                    && !is_made_up(address)
+                    && has_keys_in(&plan(Stage::SimulatedApply { reversed: false }), address, false)
         };
         !has_keys(block)
             || self.before.is_some_and(|before| {

@@ -4,18 +4,18 @@
 //! made from those have become. So the search repeats until it finds no new pair.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::mem::discriminant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arguments::Leaf;
 use super::pairing::{Candidate, Pairing};
+use super::pass::Pass;
 use crate::engine::has_secret_key;
 use crate::eval::{Plan, covers};
-use crate::refactor::instances::{Certainty, Planned, instances};
+use crate::refactor::instances::{Certainty, Planned};
 use crate::refactor::versions::{OldAddresses, Version};
 use crate::rewrite::Risk;
-use crate::workspace::{Address, BlockAddress, InstanceKey, MovedBlock, Moves};
+use crate::workspace::{Address, MovedBlock, Moves};
 
 const MOST_PASSES: usize = 60;
 
@@ -46,19 +46,6 @@ pub trait Past {
 
     /// Why `new` may not be the same object, as a clause about it.
     fn difference(&self, old: usize, new: &Planned<'_>) -> Option<(String, Option<&'static str>)>;
-}
-
-/// The old instances and the new, with the moves that are known so far.
-pub struct Pass<'a> {
-    pub after: &'a Version,
-    pub plan: &'a Plan,
-    pub news: Vec<Planned<'a>>,
-    /// Where each old instance is, and the place in `news` of what is declared there.
-    pub ends: Vec<(Address, Option<usize>)>,
-    pub gone: Vec<usize>,
-    pub came: Vec<usize>,
-    /// Those of which tffix cannot tell whether they are still declared.
-    unclear: Vec<usize>,
 }
 
 /// A move from the root's point of view.
@@ -107,7 +94,7 @@ pub fn search<P: Past>(past: &P, after: &Version) -> Found {
             after,
             moved.map(|(old, end)| (end.to_string(), old.address.to_string())).collect(),
         );
-        let mut pass = Pass::new::<P>(olds, ends, after, &plan);
+        let mut pass = Pass::new(olds, ends, (after, &plan), P::IS_STATE);
         let is_removed = |&old: &usize| {
             removed
                 .iter()
@@ -212,78 +199,7 @@ fn whole_blocks(learned: Vec<MovedBlock>, olds: &[Old], news: &[Planned<'_>]) ->
     widened.filter(|it| seen.insert(it.clone())).collect()
 }
 
-impl<'a> Pass<'a> {
-    fn new<P: Past>(olds: &[Old], ends: Vec<Address>, after: &'a Version, plan: &'a Plan) -> Self {
-        let news = instances(plan);
-        let places = FxHashMap::from_iter(news.iter().map(|it| &it.address).zip(0..));
-        let blocks =
-            FxHashMap::from_iter(news.iter().map(|it| (it.address.without_last_key(), it)));
-        let ends = Vec::from_iter(
-            ends.into_iter()
-                .map(|end| (places.get(&end).copied(), end))
-                .map(|(place, end)| (end, place)),
-        );
-        let is_kept = |address: &Address| address.is_managed() || P::IS_STATE;
-        let is_alike =
-            |left: &InstanceKey, right: &InstanceKey| discriminant(left) == discriminant(right);
-
-        // Calls of whose contents one side or the other knows nothing.
-        let (mut gone, mut unclear, mut closed) = (Vec::new(), Vec::new(), FxHashSet::default());
-        for (place, (old, (end, new))) in
-            olds.iter().zip(&ends).enumerate().filter(|(_, it)| is_kept(&it.0.address))
-        {
-            let is_exact = old.certainty == Certainty::Exact;
-            let is_gone = match (new.map(|it| &news[it]), blocks.get(&end.without_last_key())) {
-                _ if end.calls().any(|call| closed.contains(&call)) => continue,
-                (Some(new), _) if new.is_on() && old.has_contents && new.has_contents() => {
-                    continue;
-                }
-                (Some(new), _) => is_exact && !new.is_on(),
-                (None, Some(other)) if is_alike(end.key(), other.address.key()) => {
-                    is_exact && other.certainty != Certainty::Synthetic
-                }
-                (None, _) if is_behind_opaque_call(end, &places, &news) => false,
-                (None, _) => true,
-            };
-            gone.extend(is_gone.then_some(place));
-            let is_opaque = new.is_none_or(|it| old.has_contents && !news[it].has_contents());
-            unclear.extend((!is_gone && is_exact && is_opaque).then_some(place));
-            closed.extend(
-                (!is_gone && matches!(end.last(), BlockAddress::Module(_))).then(|| end.clone()),
-            );
-        }
-
-        let reached = FxHashSet::from_iter(
-            ends.iter()
-                .zip(olds)
-                .filter(|it| it.1.certainty != Certainty::SwitchedOff)
-                .filter_map(|it| it.0.1),
-        );
-        let old_blocks = FxHashMap::from_iter(
-            ends.iter()
-                .zip(olds)
-                .map(|((end, _), old)| (end.without_last_key(), (end.key(), old.certainty))),
-        );
-        let mut came = Vec::new();
-        for (place, new) in news
-            .iter()
-            .enumerate()
-            .filter(|(place, it)| is_kept(&it.address) && !reached.contains(place))
-        {
-            let may_have_been =
-                old_blocks.get(&new.address.without_last_key()).is_some_and(|(key, certainty)| {
-                    is_alike(key, new.address.key())
-                        && (*certainty == Certainty::Synthetic || new.certainty != Certainty::Exact)
-                });
-            if may_have_been || P::IS_STATE && new.certainty != Certainty::Exact {
-                closed.insert(new.address.clone());
-            } else if !new.address.calls().any(|call| closed.contains(&call)) {
-                came.push(place);
-            }
-        }
-        Self { after, plan, ends, gone, came, unclear, news }
-    }
-
+impl Pass<'_> {
     fn conclude<P: Past>(
         &self,
         past: &P,
@@ -369,15 +285,4 @@ impl<'a> Pass<'a> {
             self.news.iter().filter(|it| it.is_on()).map(|it| it.address.clone()).collect();
         found
     }
-}
-
-/// A `moved` block may take an instance into a module that tffix cannot see.
-fn is_behind_opaque_call(
-    address: &Address,
-    places: &FxHashMap<&Address, usize>,
-    news: &[Planned<'_>],
-) -> bool {
-    address.calls().any(|call| {
-        places.get(&call).is_some_and(|&it| news[it].is_on() && !news[it].has_contents())
-    })
 }
