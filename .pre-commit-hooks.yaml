@@ -1,4 +1,4 @@
-# A fix can span modules and a caller decides whether its module fails, so both hooks read the
+# A fix can span modules and a caller decides whether its module fails, so the hooks read the
 # whole repository instead of the staged files.
 - id: tffix
   name: tffix
@@ -14,4 +14,13 @@
   entry: tffix --check
   language: rust
   files: *files
+  pass_filenames: false
+
+- id: tffix-moved
+  name: tffix moved --check
+  description: Fail if the commit changes the address of an instance and has no moved block for it.
+  entry: tffix moved --check --from HEAD
+  language: rust
+  # Keys can come from any file that the code reads, and pre-commit does not count a deleted file.
+  always_run: true
   pass_filenames: false

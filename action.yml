@@ -14,11 +14,14 @@ inputs:
   changed-since:
     description: Report only findings that files changed since this git revision have a part in. The checkout must hold it.
     default: ""
+  moved-from:
+    description: Also fail if the edits since this git revision lack a moved block. The checkout must hold it.
+    default: ""
   sarif-file:
     description: Also write the findings to this file, as SARIF.
     default: ""
   args:
-    description: More arguments for tffix, one to a line.
+    description: More arguments for the check, one to a line.
     default: ""
 
 runs:
@@ -80,3 +83,18 @@ runs:
           "$tffix" --format sarif "${args[@]}" > "$INPUT_SARIF_FILE" 2> /dev/null || true
         fi
         "$tffix" --format github "${args[@]}"
+
+    # A fault that the check found hides no missing move.
+    - id: moved
+      name: Look for missing moved blocks
+      if: ${{ !cancelled() && inputs.moved-from != '' && steps.check.outcome != 'skipped' }}
+      shell: bash
+      env:
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_MOVED_FROM: ${{ inputs.moved-from }}
+      run: |
+        args=(--check "--from=$INPUT_MOVED_FROM" --dry-run --)
+        while IFS= read -r line; do
+          if [[ -n $line ]]; then args+=("$line"); fi
+        done <<< "$INPUT_PATHS"
+        "$RUNNER_TEMP/tffix/bin/tffix" moved "${args[@]}"

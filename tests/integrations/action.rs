@@ -70,3 +70,15 @@ fn the_check_annotates_writes_sarif_and_takes_inputs_as_text() {
     run_step("check", &tree, &library).exits(0);
     run_step("check", &tree, &[library[0], library[1], ("INPUT_FAIL_ON", "latent")]).exits(1);
 }
+
+#[test]
+fn a_missing_move_fails_and_its_block_is_printed() {
+    let tree = Sandbox::new(&[("my $(env)/main.tf", "resource \"terraform_data\" \"old\" {}\n")]);
+    tree.init_git();
+    let inputs = [("INPUT_PATHS", "my $(env)\n"), ("INPUT_MOVED_FROM", "HEAD")];
+    run_step("moved", &tree, &inputs).exits(0);
+
+    tree.write("my $(env)/main.tf", "resource \"terraform_data\" \"new\" {}\n");
+    let run = run_step("moved", &tree, &inputs).exits(1);
+    assert!(run.stdout.contains("+  from = terraform_data.old"), "{}", run.stdout);
+}

@@ -22,7 +22,7 @@ fn hook_repository() -> Sandbox {
 }
 
 #[test]
-fn one_hook_fixes_and_the_other_fails_on_what_remains() {
+fn one_hook_fixes_and_the_others_fail_on_what_remains() {
     let (hooks, home) = (hook_repository(), Sandbox::new(&[]));
     let config = crate::documented_yaml("## pre-commit")
         .replace("REF", &hooks.git(&["rev-parse", "HEAD"]))
@@ -45,6 +45,12 @@ fn one_hook_fixes_and_the_other_fails_on_what_remains() {
     assert_eq!(edited_files(&tree, "safe/"), 2);
     tree.commit("Fix");
     pre_commit().exits(0);
+
+    tree.write("named/main.tf", "resource \"terraform_data\" \"old\" {}\n");
+    tree.commit("Add");
+    tree.write("named/main.tf", "resource \"terraform_data\" \"new\" {}\n");
+    let unmoved = pre_commit().exits(1);
+    assert!(unmoved.stdout.contains("old -> terraform_data.new"), "{}", unmoved.stdout);
 
     tree.write("pool/main.tf", UNFIXABLE);
     tree.commit("Break");
