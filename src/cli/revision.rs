@@ -23,7 +23,11 @@ impl Revision {
         let top = git(folder, &["rev-parse", "--show-toplevel"])?;
         let top = Path::new(top.trim_end_matches('\n')).canonicalize()?;
         let wanted = format!("{revision}^{{commit}}");
-        let commit = git(&top, &["rev-parse", "--verify", "--end-of-options", &wanted]);
+        let commit = match git(&top, &["rev-parse", "--verify", "--end-of-options", &wanted]) {
+            // A hook runs before the first commit too, when every file is new.
+            Err(_) if revision == "HEAD" => git(&top, &["hash-object", "-t", "tree", "--stdin"]),
+            commit => commit,
+        };
         let commit = commit.ok().context("no such commit; a shallow clone may need to fetch it")?;
         Ok(Self { top, commit: commit.trim().to_owned() })
     }

@@ -116,7 +116,8 @@ pub fn ask_codemods(
         ask_in(tree, &scenarios[*index], *index, keys, options)
     };
     let mut by_key: BTreeMap<FindingKey, Vec<Answer>> = BTreeMap::new();
-    for (key, answer) in shares.par_iter().map(each).collect::<Vec<_>>().into_iter().flatten() {
+    let answers = Vec::from_par_iter(shares.par_iter().with_max_len(1).map(each));
+    for (key, answer) in answers.into_iter().flatten() {
         by_key.entry(key).or_default().push(answer);
     }
     // A refactor repairs no failure, so one root's reason against it outweighs the others.

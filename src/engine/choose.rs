@@ -245,7 +245,7 @@ impl Verifier<'_> {
     fn detect(
         &self,
         edited_tree: &EditedTree,
-        is_wanted: impl Fn(&usize) -> bool + Sync,
+        is_wanted: impl Fn(&usize) -> bool,
     ) -> FindingsByScenario {
         let findings = |index: usize| {
             (
@@ -253,12 +253,9 @@ impl Verifier<'_> {
                 ScenarioFindings::of(&self.scenarios.all[index], &edited_tree.tree, self.options),
             )
         };
-        self.scenarios
-            .reaching(&edited_tree.tree, edited_tree.paths())
-            .into_par_iter()
-            .filter(&is_wanted)
-            .map(findings)
-            .collect()
+        let reached = self.scenarios.reaching(&edited_tree.tree, edited_tree.paths());
+        let wanted = Vec::from_iter(reached.into_iter().filter(is_wanted));
+        wanted.into_par_iter().with_max_len(1).map(findings).collect()
     }
 
     /// The scenarios that `candidate` was to repair, and that still have the finding.

@@ -164,6 +164,7 @@ impl<'p> Reader<'p> {
         let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
         let enough = match name {
             _ if IMPURE.contains(&name) => return Known::Nothing,
+            "can" | "try" if !self.top.plan.context.tries_by_value() => return Known::Nothing,
             "keys" | "length" | "merge" if !call.expands => Known::Keys,
             _ => Known::All,
         };

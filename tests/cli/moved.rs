@@ -297,3 +297,12 @@ fn a_file_that_does_not_parse_is_an_error_in_either_version() {
     in_one_file("a {", "").tffix(&FROM_HEAD).exits(2).reports("main.tf:1:3: in the revision: ");
     in_one_file("", "a {").tffix(&FROM_HEAD).exits(2).reports("main.tf:1:3: ");
 }
+
+#[test]
+fn nothing_has_moved_before_the_first_commit() {
+    let tree = Sandbox::new(&[("main.tf", "resource \"terraform_data\" \"a\" {}\n")]);
+    tree.git(&["init", "--quiet"]);
+    tree.git(&["add", "."]);
+    tree.tffix(&["moved", "--check", "--from", "HEAD"]).exits(0);
+    tree.tffix(&["moved", "--check", "--from", "main"]).exits(2);
+}

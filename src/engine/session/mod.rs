@@ -28,7 +28,8 @@ pub fn run(group: &Group, options: &Options, observer: &dyn Observer) -> Outcome
         findings: Arc::new(ScenarioFindings::of(scenario, &tree, options)),
         deployed_at: Arc::default(),
     };
-    let statuses: Vec<ScenarioStatus> = scenarios.all.par_iter().map(status).collect();
+    let statuses: Vec<ScenarioStatus> =
+        scenarios.all.par_iter().with_max_len(1).map(status).collect();
     let unfollowed: BTreeSet<_> =
         statuses.iter().flat_map(|status| &status.findings.unfollowed_calls).collect();
     let unfollowed_calls = unfollowed.len();

@@ -40,7 +40,11 @@ fn what_is_not_declared_is_rejected() {
         ("{ x = 1 }", "{ y = 1 }", "`a.each`, which plans today, would get other keys"),
         ("{ x = 1 }", "{ x = 1, y = 2 }", "`a.each` would have other instances"),
         ("\"db\" {}", "\"db\" { size = 1 }", "`a.db` would get another `size`"),
-        ("\"db\" {}", "\"db\" { depends_on = [a.app] }", "it would make a dependency cycle"),
+        (
+            "\"db\" {}",
+            "\"db\" { depends_on = [a.app] }",
+            "it would make a dependency cycle through `a.db`, `a.app`",
+        ),
         ("{ x = 1 }", "local.gone", "`gone` would not be declared"),
     ] {
         assert_eq!(verify(&FILES, &[("main.tf", old, new, NO_EFFECTS)]), Err(why.to_owned()));

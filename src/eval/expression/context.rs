@@ -179,7 +179,7 @@ impl Context {
     }
 
     /// Whether `try` and `can` go by their argument's value, and not by what it refers to.
-    pub(super) fn tries_by_value(&self) -> bool {
+    pub fn tries_by_value(&self) -> bool {
         self.version >= Version::new(1, 6, 0)
     }
 

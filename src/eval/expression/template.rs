@@ -1,7 +1,7 @@
 //! Strings with interpolations and directives.
 
 use super::{Bindings, Context, Evaluator};
-use crate::eval::value::{Marks, Result, Type, Value, invalid, unknown_from};
+use crate::eval::value::{Marks, OPAQUE_PART, Result, Type, Value, invalid, unknown_from};
 use crate::syntax::{TemplateFor, TemplatePart};
 
 const USUAL_LENGTH: usize = 128;
@@ -48,6 +48,8 @@ impl Evaluator<'_> {
 struct Text {
     /// Up to the first unknown part.
     start: String,
+    /// From there on, if it starts like JSON.
+    rest: String,
     unknown: Vec<Value>,
     marks: Marks,
 }
@@ -57,6 +59,9 @@ impl Text {
         let part = part.convert(&Type::String, context)?;
         self.marks.add(&part.marks.without_assumption());
         if part.as_unknown().is_some() {
+            if self.start.trim_start().starts_with(['{', '[']) {
+                self.rest.push(OPAQUE_PART);
+            }
             self.unknown.push(part);
             return Ok(());
         }
@@ -65,11 +70,13 @@ impl Text {
     }
 
     fn push_known(&mut self, text: &str, context: &Context) -> Result<()> {
-        if self.unknown.is_empty() {
-            context.allow_string(self.start.len() + text.len())?;
+        let length = self.start.len() + self.rest.len();
+        let end = if self.unknown.is_empty() { &mut self.start } else { &mut self.rest };
+        if self.unknown.is_empty() || !end.is_empty() {
+            context.allow_string(length + text.len())?;
             context.spend(Value::size_of_text(text))?;
-            self.start.reserve(text.len().max(USUAL_LENGTH.saturating_sub(self.start.len())));
-            self.start.push_str(text);
+            end.reserve(text.len().max(USUAL_LENGTH.saturating_sub(end.len())));
+            end.push_str(text);
         }
         Ok(())
     }
@@ -82,6 +89,8 @@ impl Text {
         let first = self.unknown.first().filter(|_| unknown.is_apply_time());
         let opaque_prefix = first.and_then(Value::opaque_origin).cloned();
         let unknown = unknown.starting_with(&self.start).not_null().marked(&self.marks);
-        unknown.with_facts(|facts| facts.opaque_prefix = opaque_prefix)
+        let is_json = !self.rest.is_empty() && !unknown.is_apply_time();
+        let json_text = is_json.then(|| (self.start + &self.rest).into());
+        unknown.with_facts(|it| (it.opaque_prefix, it.json_text) = (opaque_prefix, json_text))
     }
 }

@@ -14,7 +14,7 @@ use super::strings::of_text;
 use super::{Arguments, Function};
 use crate::eval::expression::Context;
 use crate::eval::reuse;
-use crate::eval::value::{Kind, Marks, Result, Type, Value, invalid};
+use crate::eval::value::{Error, Kind, Marks, OPAQUE_PART, Result, Type, Value, invalid};
 
 pub const FUNCTIONS: &[Function] = &[
     Function::handling("jsonencode", &[Any], Text, jsonencode).taking_null(),
@@ -103,19 +103,44 @@ fn write_json_string(text: &str, json: &mut String) {
 }
 
 fn jsondecode(arguments: &Arguments) -> Result<Value> {
-    if let Some(unknown) = arguments.unknown_argument() {
-        let is_string = arguments[0]
-            .refinements(arguments.context)
-            .is_some_and(|it| it.prefix.starts_with('"'));
-        return Ok(if is_string { unknown.retyped(Type::String) } else { unknown });
+    let (given, context) = (&arguments[0], arguments.context);
+    let Some(unknown) = arguments.unknown_argument() else {
+        return Ok(decoded_json(arguments.text(0)?, context)?.marked(&given.marks));
+    };
+    let facts = given.refinements(context);
+    match facts.and_then(|it| it.json_text.as_ref()).map(|text| decoded_json(text, context)) {
+        Some(Ok(decoded)) => Ok(with_opaque_parts(&decoded, &unknown).marked(&given.marks)),
+        Some(Err(limit @ Error::Limit(_))) => Err(limit),
+        _ if facts.is_some_and(|it| it.prefix.starts_with('"')) => {
+            Ok(unknown.retyped(Type::String))
+        }
+        _ => Ok(unknown),
     }
-    let text = arguments.text(0)?;
+}
+
+fn decoded_json(text: &str, context: &Context) -> Result<Value> {
     let decode = || {
-        arguments.context.spend(text.len() / 16)?;
+        context.spend(text.len() / 16)?;
         serde_json::from_str(text).map_err(|_| invalid("this is not JSON"))
     };
     thread_local!(static DECODED: reuse::ByText<Value> = Default::default());
-    Ok(reuse::by_text(&DECODED, text, arguments.context, decode)?.marked(&arguments[0].marks))
+    reuse::by_text(&DECODED, text, context, decode)
+}
+
+/// A part that was put between quotes is taken to stay between them.
+fn with_opaque_parts(decoded: &Value, opaque: &Value) -> Value {
+    let parts = decoded.parts().map(|part| with_opaque_parts(part, opaque));
+    match &decoded.kind {
+        Kind::String(text) if let Some((start, _)) = text.split_once(OPAQUE_PART) => {
+            opaque.retyped(Type::String).starting_with(start).not_null()
+        }
+        Kind::Sequence(_) => Value::tuple(parts.collect()),
+        _ => match decoded.entries() {
+            Some(entries) if entries.keys().any(|key| key.contains(OPAQUE_PART)) => opaque.clone(),
+            Some(entries) => Value::object(entries.keys().cloned().zip(parts).collect()),
+            None => decoded.clone(),
+        },
+    }
 }
 
 fn csvdecode(arguments: &Arguments) -> Result<Value> {

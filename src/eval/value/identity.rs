@@ -62,7 +62,8 @@ fn same_marks(a: &Marks, b: &Marks) -> bool {
 }
 
 fn same_refinements(a: &Refinements, b: &Refinements) -> bool {
-    let Refinements { not_null, prefix, opaque_prefix, range, may_be_empty } = a;
+    let Refinements { not_null, prefix, opaque_prefix, range, may_be_empty, json_text } = a;
     (not_null, prefix, range, may_be_empty) == (&b.not_null, &b.prefix, &b.range, &b.may_be_empty)
+        && *json_text == b.json_text
         && both(opaque_prefix, &b.opaque_prefix, same_origin)
 }

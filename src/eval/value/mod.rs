@@ -30,7 +30,7 @@ pub use constraint::Constraint;
 pub use equality::{all_in_order, any_of};
 pub use marks::{Assumption, Marks};
 pub use placeholder::{Stands, placeholders_in};
-pub use refinements::{Range, Refinements};
+pub use refinements::{OPAQUE_PART, Range, Refinements};
 pub use types::Type;
 pub use unknown::{Cause, Origin, Unknown, unknown_from};
 

@@ -10,6 +10,9 @@ use crate::eval::expression::Context;
 /// Terraform keeps no more of a prefix than this many bytes.
 const LONGEST_PREFIX: usize = 128;
 
+/// JSON allows it only inside a string.
+pub const OPAQUE_PART: char = char::REPLACEMENT_CHARACTER;
+
 #[derive(Clone, Debug)]
 pub struct Refinements {
     pub not_null: bool,
@@ -21,6 +24,8 @@ pub struct Refinements {
     pub range: Range,
     /// For an opaque collection: whether to doubt that it has elements, if its origin does not tell.
     pub may_be_empty: Option<bool>,
+    /// For an opaque string that starts like JSON: its text, with an [`OPAQUE_PART`] for each of those.
+    pub json_text: Option<Rc<String>>,
 }
 
 /// Includes both ends.
@@ -37,6 +42,7 @@ impl Refinements {
         opaque_prefix: None,
         range: Range::ANY,
         may_be_empty: None,
+        json_text: None,
     };
 }
 

@@ -26,12 +26,13 @@ impl Unknown {
 
     /// Whether nothing is known of it but its origin.
     fn is_bare(&self) -> bool {
-        let Refinements { not_null, prefix, opaque_prefix, range, may_be_empty } =
+        let Refinements { not_null, prefix, opaque_prefix, range, may_be_empty, json_text } =
             &self.refinements;
         self.ty == Type::Any
             && (*not_null, *range, *may_be_empty) == (false, Range::ANY, None)
             && prefix.is_empty()
             && opaque_prefix.is_none()
+            && json_text.is_none()
     }
 }
 

@@ -205,3 +205,20 @@ fn a_secret_stays_one() {
         ("[upper(nonsensitive(sensitive(\"a\")))]", "[(sensitive)]"),
     ]);
 }
+
+#[test]
+fn json_keeps_its_shape_around_an_opaque_string() {
+    assert_outcomes(&[
+        (r#"jsondecode("{\"a\": [\"x-${text}\", 1], \"b\": 2}").b"#, "2"),
+        (r#"length(jsondecode(" [\"x-${text}\", \"${text}\"]"))"#, "2"),
+        (r#"jsondecode("[\"x-${text}\"]")[0]"#, "opaque"),
+        (r#"jsondecode("[\"x-${text}\"]")[0] == "y""#, "false"),
+        (r#"jsondecode("[{\"${text}\": 1}, 2]")[1]"#, "2"),
+        (r#"length(jsondecode("{\"${text}\": 1, \"b\": 2}"))"#, "opaque"),
+        (r#"length(jsondecode("[${text}]"))"#, "opaque"),
+        (r#"length(jsondecode(flag ? "[\"${text}\"]" : "[]"))"#, "opaque"),
+        (r#"length(jsondecode(flag ? "[\"${text}\"]" : "[\"${text}\", 1]"))"#, "opaque"),
+        (r#"length(jsondecode(trimspace("[\"${text}\"]")))"#, "opaque"),
+        (r#"length(jsondecode("[\"${text}\", \"${id}\"]"))"#, "id"),
+    ]);
+}
