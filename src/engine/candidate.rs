@@ -19,7 +19,8 @@ use crate::eval::{Fault, Inputs};
 use crate::rewrite::{Attempt, Decline, OldKeys, Proposal, add_new};
 use crate::workspace::{ModuleId, Tree};
 
-/// The findings of one scenario are shared out among threads, each of which needs a plan of its own.
+/// A scenario with most of the findings shares them out among threads, each of which needs a plan
+/// of its own.
 const MOST_SHARES: usize = 4;
 const SMALLEST_SHARE: usize = 8;
 
@@ -106,10 +107,10 @@ pub fn ask_codemods(
     wanted: &BTreeMap<usize, BTreeSet<FindingKey>>,
     options: &Options,
 ) -> BTreeMap<FindingKey, Answer> {
-    let mut shares = Vec::new();
+    let (mut shares, total) = (Vec::new(), wanted.values().map(BTreeSet::len).sum::<usize>());
     for (&index, keys) in wanted {
         let keys = Vec::from_iter(keys);
-        let chunks = keys.chunks(keys.len().div_ceil(MOST_SHARES).max(SMALLEST_SHARE));
+        let chunks = keys.chunks(total.div_ceil(MOST_SHARES).max(SMALLEST_SHARE));
         shares.extend(chunks.map(|it| (index, BTreeSet::from_iter(it.iter().copied().cloned()))));
     }
     let each = |(index, keys): &(usize, BTreeSet<FindingKey>)| {

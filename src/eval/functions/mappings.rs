@@ -133,7 +133,8 @@ fn merge(arguments: &Arguments) -> Result<Value> {
 }
 
 fn merge_type(values: &[Value]) -> Type {
-    if values.iter().any(|value| value.marks.assumed.is_some()) {
+    let has_no_type = |value: &Value| value.as_unknown().is_some_and(|it| it.ty == Type::Any);
+    if values.iter().any(|value| value.marks.assumed.is_some() || has_no_type(value)) {
         return Type::Any;
     } else if let shared @ Type::Map(_) = Type::shared_by(values) {
         return shared;

@@ -11,7 +11,8 @@ use super::sampling::{doubt_on_elements, sample_of};
 use super::{Arguments, Function};
 use crate::eval::expression::{Context, SAMPLE_LENGTH};
 use crate::eval::value::{
-    Assumption, Marks, Range, Result, Type, Value, if_valid, invalid, unknown_from,
+    Assumption, Kind, Marks, Range, Result, SequenceKind, Type, Value, if_valid, invalid,
+    unknown_from,
 };
 
 pub const FUNCTIONS: &[Function] = &[
@@ -70,6 +71,14 @@ fn concat(arguments: &Arguments) -> Result<Value> {
 }
 
 fn shared_list_type(values: &[Value]) -> Option<Type> {
+    // The type of a tuple is as large as its value.
+    if values
+        .iter()
+        .any(|it| matches!(&it.kind, Kind::Sequence(it) if it.kind == SequenceKind::Tuple))
+    {
+        return None;
+    }
+
     let lists =
         values.iter().map(|value| Some(value.ty()).filter(|ty| matches!(ty, Type::List(_))));
     Type::unify(&lists.collect::<Option<Vec<_>>>()?)
