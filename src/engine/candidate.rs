@@ -107,35 +107,51 @@ pub fn ask_codemods(
     wanted: &BTreeMap<usize, BTreeSet<FindingKey>>,
     options: &Options,
 ) -> BTreeMap<FindingKey, Answer> {
-    let (mut shares, total) = (Vec::new(), wanted.values().map(BTreeSet::len).sum::<usize>());
-    for (&index, keys) in wanted {
-        let keys = Vec::from_iter(keys);
-        let chunks = keys.chunks(total.div_ceil(MOST_SHARES).max(SMALLEST_SHARE));
-        shares.extend(chunks.map(|it| (index, BTreeSet::from_iter(it.iter().copied().cloned()))));
-    }
-    let each = |(index, keys): &(usize, BTreeSet<FindingKey>)| {
-        ask_in(tree, &scenarios[*index], *index, keys, options)
-    };
-    let mut by_key: BTreeMap<FindingKey, Vec<Answer>> = BTreeMap::new();
-    let answers = Vec::from_par_iter(shares.par_iter().with_max_len(1).map(each));
-    for (key, answer) in answers.into_iter().flatten() {
-        by_key.entry(key).or_default().push(answer);
+    let mut by_key: BTreeMap<FindingKey, Vec<(usize, Answer)>> = BTreeMap::new();
+    let is_own = |index: usize, key: &FindingKey| key.module == scenarios[index].root().module;
+    let mut without_fix = FxHashSet::default();
+    // A module comes before its callers, who need not be asked about what it cannot repair.
+    for are_callers in [false, true] {
+        let due = wanted.iter().map(|(&index, keys)| {
+            let is_due = |key: &&FindingKey| (key.latent && !is_own(index, key)) == are_callers;
+            (index, Vec::from_iter(keys.iter().filter(is_due)))
+        });
+        let each = |(index, keys): (usize, BTreeSet<FindingKey>)| {
+            (index, ask_in(tree, (&scenarios[index], index), &keys, &without_fix, options))
+        };
+        let shares = shares(Vec::from_iter(due)).into_par_iter().with_max_len(1);
+        for (index, answers) in Vec::from_par_iter(shares.map(each)) {
+            for (key, answer) in answers {
+                without_fix
+                    .extend((key.latent && answer.candidates.is_empty()).then(|| key.clone()));
+                by_key.entry(key).or_default().push((index, answer));
+            }
+        }
     }
     // A refactor repairs no failure, so one root's reason against it outweighs the others.
-    let whole = |(key, roots): (FindingKey, Vec<Answer>)| {
+    let whole = |(key, mut roots): (FindingKey, Vec<(usize, Answer)>)| {
+        roots.sort_by_key(|(index, _)| *index);
         let is_refactor = key.detector.and_then(named).is_some_and(|codemod| codemod.opt_in);
         let join = if is_refactor { unanimous } else { joined };
-        let answer = join(roots, Log::of(tree, &key));
+        let answer =
+            join(roots.into_iter().map(|(_, answer)| answer).collect(), Log::of(tree, &key));
         (key, answer)
     };
     by_key.into_iter().map(whole).collect()
 }
 
+fn shares(wanted: Vec<(usize, Vec<&FindingKey>)>) -> Vec<(usize, BTreeSet<FindingKey>)> {
+    let total: usize = wanted.iter().map(|(_, keys)| keys.len()).sum();
+    let size = total.div_ceil(MOST_SHARES).max(SMALLEST_SHARE);
+    let split = wanted.iter().flat_map(|(index, keys)| keys.chunks(size).map(|it| (*index, it)));
+    split.map(|(index, keys)| (index, keys.iter().copied().cloned().collect())).collect()
+}
+
 fn ask_in(
     tree: &Arc<Tree>,
-    scenario: &Scenario,
-    index: usize,
+    (scenario, index): (&Scenario, usize),
     keys: &BTreeSet<FindingKey>,
+    without_fix: &FxHashSet<FindingKey>,
     options: &Options,
 ) -> Vec<(FindingKey, Answer)> {
     let plan = scenario.plan(tree);
@@ -159,6 +175,8 @@ fn ask_in(
                     .map_or(Err(Decline::NotApplicable), |found| (found.propose)(scope, block));
                 add(codemod.name, attempt, None);
             }
+            DiagnosticSource::Fault(fault)
+                if without_fix.contains(&key) && is_from_future_input(&fault) => {}
             DiagnosticSource::Fault(fault)
                 if asked.insert((key.clone(), fault.scope().call_path())) =>
             {
@@ -203,6 +221,10 @@ fn unanimous(answers: Vec<Answer>, log: Log<'_>) -> Answer {
         }
     }
     answer
+}
+
+fn is_from_future_input(fault: &Fault<'_>) -> bool {
+    fault.origin.cause == Cause::Hypothetical && fault.origin.owner.is_none()
 }
 
 fn doubt_of(fault: &Fault<'_>) -> Option<Risk> {

@@ -9,6 +9,7 @@ use super::candidate::{self, Candidate, why_not_writable};
 use super::detect::{FindingKey, ScenarioFindings};
 use super::edited_tree::{EditedTree, file_changes};
 use super::log::{Log, reasons};
+use super::scenario::Scenario;
 use super::verify::{Consequences, ScenarioStatus, Verification, Verifier, moved_blocks};
 use super::{Fix, Level, Move, Risk};
 use crate::edit::{ChangeSet, FileChange};
@@ -48,6 +49,8 @@ impl From<String> for BatchFailure {
 }
 
 type FindingsByScenario = BTreeMap<usize, ScenarioFindings>;
+/// The findings that each scenario is to lose.
+type Repairs = BTreeMap<usize, BTreeSet<FindingKey>>;
 
 impl Verifier<'_> {
     /// Verifies `candidates` with one evaluation of each scenario.
@@ -75,9 +78,8 @@ impl Verifier<'_> {
             return conflict(formatting, "another needs the state");
         }
         let edited_tree = EditedTree::on(self.tree).with(&merged)?;
-        let repairs: BTreeSet<usize> =
-            candidates.iter().flat_map(|(_, it)| &it.repairs).copied().collect();
-        let mut findings_after = self.detect(&edited_tree, |it| repairs.contains(it));
+        let repairs = repairs_of(candidates.iter().map(|(key, candidate)| (key, candidate)));
+        let mut findings_after = self.detect_repaired(&edited_tree, &repairs);
         let unrepaired = candidates.iter().filter(|(key, candidate)| {
             !self.unrepaired(key, candidate, &findings_after).is_empty()
         });
@@ -85,7 +87,7 @@ impl Verifier<'_> {
         if !unrepaired.is_empty() {
             return blame(unrepaired, STILL_FAILS);
         }
-        findings_after.extend(self.detect(&edited_tree, |it| !repairs.contains(it)));
+        findings_after.extend(self.detect_elsewhere(&edited_tree, &repairs));
         if !self.new_failures(&findings_after).is_empty() {
             return blame(Vec::new(), STILL_FAILS);
         }
@@ -191,10 +193,11 @@ impl Verifier<'_> {
         candidate: Candidate,
         budget: (usize, &mut usize),
     ) -> Result<VerifiedFixes, String> {
-        let mut findings_after = self.detect(edited_tree, |it| candidate.repairs.contains(it));
+        let repairs = repairs_of([(key, &candidate)]);
+        let mut findings_after = self.detect_repaired(edited_tree, &repairs);
         let mut open = self.unrepaired(key, &candidate, &findings_after);
         if open.is_empty() {
-            findings_after.extend(self.detect(edited_tree, |it| !candidate.repairs.contains(it)));
+            findings_after.extend(self.detect_elsewhere(edited_tree, &repairs));
         }
         open.extend(self.new_failures(&findings_after));
         if let Some((_, next)) = open.first() {
@@ -241,21 +244,28 @@ impl Verifier<'_> {
         })
     }
 
-    /// In those of the scenarios that the edits reach which `is_wanted` picks.
-    fn detect(
+    fn detect_repaired(&self, edited_tree: &EditedTree, repairs: &Repairs) -> FindingsByScenario {
+        self.in_each_reached(edited_tree, |index, scenario| {
+            let (keys, tree) = (repairs.get(&index)?, &edited_tree.tree);
+            Some(ScenarioFindings::after_repair(keys, scenario, tree, self.options))
+        })
+    }
+
+    fn detect_elsewhere(&self, edited_tree: &EditedTree, repairs: &Repairs) -> FindingsByScenario {
+        self.in_each_reached(edited_tree, |index, scenario| {
+            let findings = || ScenarioFindings::of(scenario, &edited_tree.tree, self.options);
+            (!repairs.contains_key(&index)).then(findings)
+        })
+    }
+
+    fn in_each_reached(
         &self,
         edited_tree: &EditedTree,
-        is_wanted: impl Fn(&usize) -> bool,
+        detect: impl Fn(usize, &Scenario) -> Option<ScenarioFindings> + Sync,
     ) -> FindingsByScenario {
-        let findings = |index: usize| {
-            (
-                index,
-                ScenarioFindings::of(&self.scenarios.all[index], &edited_tree.tree, self.options),
-            )
-        };
         let reached = self.scenarios.reaching(&edited_tree.tree, edited_tree.paths());
-        let wanted = Vec::from_iter(reached.into_iter().filter(is_wanted));
-        wanted.into_par_iter().with_max_len(1).map(findings).collect()
+        let each = |index: usize| Some((index, detect(index, &self.scenarios.all[index])?));
+        Vec::from_iter(reached).into_par_iter().with_max_len(1).filter_map(each).collect()
     }
 
     /// The scenarios that `candidate` was to repair, and that still have the finding.
@@ -379,6 +389,18 @@ impl Verifier<'_> {
             accepted: false,
         }
     }
+}
+
+fn repairs_of<'a>(
+    candidates: impl IntoIterator<Item = (&'a FindingKey, &'a Candidate)>,
+) -> Repairs {
+    let mut repairs = Repairs::new();
+    for (key, candidate) in candidates {
+        for &scenario in &candidate.repairs {
+            repairs.entry(scenario).or_default().insert(key.clone());
+        }
+    }
+    repairs
 }
 
 /// Numbers `fixes`. Those that make the same edit are one fix, with the risks of all.

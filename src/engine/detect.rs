@@ -52,15 +52,36 @@ pub enum DiagnosticSource<'p> {
 
 impl ScenarioFindings {
     pub fn of(scenario: &Scenario, tree: &Arc<Tree>, options: &Options) -> Self {
+        Self::among(None, scenario, &scenario.plan(tree), options)
+    }
+
+    /// Only some, if one of `repaired` is still there: the edit is then not taken as it is.
+    pub fn after_repair(
+        repaired: &BTreeSet<FindingKey>,
+        scenario: &Scenario,
+        tree: &Arc<Tree>,
+        options: &Options,
+    ) -> Self {
         let plan = scenario.plan(tree);
+        let some = Self::among(Some(repaired), scenario, &plan, options);
+        let has_failed = some.diagnostics.keys().any(|key| repaired.contains(key));
+        if has_failed { some } else { Self::among(None, scenario, &plan, options) }
+    }
+
+    fn among(
+        only: Option<&BTreeSet<FindingKey>>,
+        scenario: &Scenario,
+        plan: &Plan,
+        options: &Options,
+    ) -> Self {
         let mut findings = Self::default();
-        for_each_finding(scenario, &plan, options, None, &mut |key, source| {
+        for_each_finding(scenario, plan, options, only, &mut |key, source| {
             let level = source.level(key.latent);
             if findings.diagnostics.get(&key).is_none_or(|seen| seen.diagnostic.level < level) {
                 findings.diagnostics.insert(key, source.into_diagnostic(level));
             }
         });
-        if scenario.is_real() {
+        if scenario.is_real() && only.is_none() {
             plan.top().for_each_scope(&mut |scope| {
                 let calls = scope.module().declarations_of("module");
                 let remote = calls.filter(|call| scope.target(call) == Target::Remote);
