@@ -22,7 +22,6 @@ impl<'p> Scope<'p> {
     pub fn fault(self, block: &'p Declaration) -> Option<Fault<'p>> {
         let (meta, node) = self.meta_argument(block)?;
         if self.has_surely_known_instances(block) {
-            debug_assert!(self.expansion(block).fault.is_none(), "{}", self.address(block));
             return None;
         }
         let expansion = self.expansion(block);

@@ -12,7 +12,7 @@ use super::plan::Memo;
 use super::reference::{Reference, Referent, references_of};
 use super::{Inputs, Scope};
 use crate::syntax::{Call, Expr, ExprKind, For, StepKind};
-use crate::workspace::{Declaration, ModuleId, Target};
+use crate::workspace::{Declaration, Module, ModuleId, Target};
 
 /// Their results may be apply-time though their arguments are not. A template can call any of them.
 const IMPURE: [&str; 5] = ["bcrypt", "templatefile", "templatestring", "timestamp", "uuid"];
@@ -94,7 +94,7 @@ struct Reader<'p> {
 type Bound<'p> = Vec<(&'p str, Known)>;
 
 impl<'p> Reader<'p> {
-    fn module(&self) -> &'p crate::workspace::Module {
+    fn module(&self) -> &'p Module {
         self.top.plan.tree.module(self.path.module)
     }
 
@@ -293,4 +293,80 @@ impl<'p> Reader<'p> {
 
 fn all_or_nothing(is_known: bool) -> Known {
     if is_known { Known::All } else { Known::Nothing }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use crate::eval::{Inputs, Plan, World};
+    use crate::workspace::{Deployment, Version, Workspace};
+
+    const AROUND: &str = r#"
+variable "names" {}
+resource "a" "one" {}
+resource "a" "each" { for_each = var.names }
+data "a" "plain" { name = var.names }
+data "a" "waiting" { depends_on = [a.one] }
+module "given" {
+  source = "./m"
+  input  = var.names
+}
+module "computed" {
+  source = "./m"
+  input  = a.one.id
+}
+module "ordered" {
+  source     = "./m"
+  depends_on = [a.one]
+}
+locals { partial = { key = a.one.id } }
+"#;
+    const CALLED: &str = r#"
+variable "input" { default = null }
+data "a" "inner" {}
+output "input" { value = var.input }
+output "read" { value = data.a.inner.ids }
+"#;
+
+    fn is_surely_known(for_each: &str, inputs: Inputs, version: Version) -> bool {
+        let root = format!("{AROUND}resource \"a\" \"it\" {{ for_each = {for_each} }}\n");
+        let mut workspace = Workspace::from_files(&[("main.tf", &root), ("m/main.tf", CALLED)]);
+        let tree = Arc::new(workspace.groups.remove(0).tree);
+        let deployment = Deployment::of_module(tree.modules().next().unwrap(), version);
+        let plan = Plan::new(&tree, &deployment, World::with_inputs(inputs));
+        let block = plan.top().module().declaration("resource", &["a", "it"]).unwrap();
+        plan.top().has_surely_known_instances(block)
+    }
+
+    #[test]
+    fn only_what_no_apply_time_value_can_decide_is_skipped() {
+        for (for_each, expected) in [
+            ("toset(var.names)", true),
+            ("merge(local.partial, a.each)", true),
+            ("{ for key, it in a.each : key => it.id }", true),
+            ("{ for key, it in a.each : it.id => key }", false),
+            ("{ for key, it in a.each : key => it if it.id != null }", false),
+            ("toset(values(local.partial))", false),
+            ("data.a.plain.ids", true),
+            ("data.a.waiting.ids", false),
+            ("module.given.input", true),
+            ("module.computed.input", false),
+            ("module.given.read", true),
+            ("module.ordered.read", false),
+            ("toset([uuid()])", false),
+            ("jsondecode(templatefile(\"keys.json\", {}))", false),
+        ] {
+            let found = is_surely_known(for_each, Inputs::Given, Version::CURRENT);
+            assert_eq!(found, expected, "{for_each}");
+        }
+    }
+
+    #[test]
+    fn a_future_caller_or_an_old_try_can_decide_more() {
+        assert!(!is_surely_known("var.names", Inputs::Hypothetical, Version::CURRENT));
+        let tried = "try(toset(keys(local.partial)), [])";
+        assert!(is_surely_known(tried, Inputs::Given, Version::CURRENT));
+        assert!(!is_surely_known(tried, Inputs::Given, Version::new(1, 5, 7)));
+    }
 }

@@ -2,6 +2,7 @@
 
 use smol_str::SmolStr;
 
+use crate::eval::value::Value;
 use crate::eval::{Reference, Referent, Scope, is_repeated, is_single};
 use crate::refactor::edits::Edits;
 use crate::refactor::mentions::Mention;
@@ -123,7 +124,7 @@ impl<'a> Crossing<'a> {
         self.evaluate(scope).is_some_and(|value| value.marks.sensitive)
     }
 
-    pub fn evaluate(&self, scope: Scope<'_>) -> Option<crate::eval::value::Value> {
+    pub fn evaluate(&self, scope: Scope<'_>) -> Option<Value> {
         scope.plan.context.renew_allowance();
         crate::eval::expression::evaluate(&self.value.to_expr()?, &scope, &Default::default()).ok()
     }

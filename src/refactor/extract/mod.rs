@@ -28,6 +28,7 @@ use crate::edit::moved_block;
 use crate::eval::{Inputs, Plan, Reference, Referent, Scope, World};
 use crate::rewrite::{Code, Risk, add_new};
 use crate::syntax::Span;
+use crate::syntax::quote;
 use crate::workspace::{Address, Deployment, Group, Module, MovedBlock, Version};
 
 struct Extraction<'a> {
@@ -169,11 +170,7 @@ impl<'a> Extraction<'a> {
         {
             if let Some((argument, source)) = call.argument("source").zip(call.source()) {
                 let source = self.destination.source_of(&self.module.dir, source);
-                self.inside.replace(
-                    argument.file,
-                    argument.value().span,
-                    &crate::syntax::quote(&source),
-                );
+                self.inside.replace(argument.file, argument.value().span, &quote(&source));
             }
         }
     }

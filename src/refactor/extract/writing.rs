@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Extraction;
 use super::providers::{self, Providers, requirement};
 use crate::edit::FileChange;
+use crate::edit::free_name;
 use crate::rewrite::{Code, NewBlock, Risk, make};
 use crate::syntax::{ExprKind, SourceFile};
 use crate::workspace::{Argument, Declaration, Module, passed_provider};
@@ -57,7 +58,7 @@ impl<'a> Extraction<'a> {
                 .module()
                 .is_some_and(|it| !it.would_take_new_code(&path) || it.twin_of(&path).is_some())
         };
-        path(&crate::edit::free_name(stem, is_unfit))
+        path(&free_name(stem, is_unfit))
     }
 
     /// After the last block of that kind, or else in the usual file.
