@@ -1,7 +1,7 @@
 //! Chooses the candidates that become fixes: all at once if they pass verification, or else one by one.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
@@ -258,14 +258,21 @@ impl Verifier<'_> {
         })
     }
 
+    /// Each thread starts with the scenarios that it has evaluated before.
     fn in_each_reached(
         &self,
         edited_tree: &EditedTree,
         detect: impl Fn(usize, &Scenario) -> Option<ScenarioFindings> + Sync,
     ) -> FindingsByScenario {
         let reached = self.scenarios.reaching(&edited_tree.tree, edited_tree.paths());
+        let (count, waiting) = (reached.len(), Mutex::new(Vec::from_iter(reached)));
+        let take = |_| {
+            let (mut waiting, thread) = (waiting.lock().ok()?, rayon::current_thread_index());
+            let own = waiting.iter().position(|&it| self.statuses[it].findings.thread == thread);
+            own.map(|place| waiting.remove(place)).or_else(|| waiting.pop())
+        };
         let each = |index: usize| Some((index, detect(index, &self.scenarios.all[index])?));
-        Vec::from_iter(reached).into_par_iter().with_max_len(1).filter_map(each).collect()
+        (0..count).into_par_iter().with_max_len(1).filter_map(take).filter_map(each).collect()
     }
 
     /// The scenarios that `candidate` was to repair, and that still have the finding.

@@ -42,6 +42,8 @@ pub struct ScenarioFindings {
     pub unfollowed_calls: BTreeSet<(ModuleId, usize)>,
     /// The limit that evaluation ran into, if it did.
     pub exceeded: Option<Problem>,
+    /// The one that found them, and has results to reuse.
+    pub thread: Option<usize>,
 }
 
 /// What gives rise to a finding in one module instance.
@@ -74,7 +76,7 @@ impl ScenarioFindings {
         plan: &Plan,
         options: &Options,
     ) -> Self {
-        let mut findings = Self::default();
+        let mut findings = Self { thread: rayon::current_thread_index(), ..Self::default() };
         for_each_finding(scenario, plan, options, only, &mut |key, source| {
             let level = source.level(key.latent);
             if findings.diagnostics.get(&key).is_none_or(|seen| seen.diagnostic.level < level) {

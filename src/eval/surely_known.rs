@@ -8,9 +8,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
+use super::expression::Environment;
 use super::plan::Memo;
 use super::reference::{Reference, Referent, references_of};
-use super::{Inputs, Scope};
+use super::{BoundExpr, Inputs, Scope};
 use crate::syntax::{Call, Expr, ExprKind, For, StepKind};
 use crate::workspace::{Declaration, Module, ModuleId, Target};
 
@@ -51,6 +52,31 @@ impl<'p> Scope<'p> {
             _ => Known::All,
         };
         Reader { top: self.plan.top(), path: self.call_path_node() }.repetition(block) >= least
+    }
+
+    /// Whether `for_each` is a `for` whose keys come from known values, so that its own values,
+    /// which may be costly, need not be evaluated.
+    pub(super) fn has_known_keys(self, for_each: &BoundExpr<'p>) -> bool {
+        let node = for_each.resolved();
+        let ExprKind::For(each) = &node.expr.kind else { return false };
+        let (Some(key), clause) = (&each.key, &each.clause) else { return false };
+        let mut is_known = node.bindings.is_empty();
+        for part in [&clause.collection, key].into_iter().chain(&each.condition) {
+            part.walk(&mut |expr, _| {
+                is_known &= !matches!(&expr.kind, ExprKind::Call(call) if is_impure(call));
+                is_known
+            });
+            part.free_references(&mut |_, root, steps| {
+                let is_bound = clause.binds(root) && !std::ptr::eq(part, &clause.collection);
+                let value = || node.scope.resolve(root, steps);
+                is_known = is_known
+                    && (is_bound
+                        || !clause.binds(root)
+                            && matches!(root, "local" | "var")
+                            && value().is_ok_and(|(it, _)| !it.holds_apply_time()));
+            });
+        }
+        is_known
     }
 
     fn call_path_node(self) -> Rc<CallPath> {
@@ -163,7 +189,7 @@ impl<'p> Reader<'p> {
     fn call(&self, call: &'p Call, bound: &mut Bound<'p>) -> Known {
         let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
         let enough = match name {
-            _ if IMPURE.contains(&name) => return Known::Nothing,
+            _ if is_impure(call) => return Known::Nothing,
             "can" | "try" if !self.top.plan.context.tries_by_value() => return Known::Nothing,
             "keys" | "length" | "merge" if !call.expands => Known::Keys,
             _ => Known::All,
@@ -289,6 +315,10 @@ impl<'p> Reader<'p> {
         block.nested_blocks().iter().for_each(|(_, nested)| nested.body.for_each_value(&mut check));
         all_or_nothing(is_known)
     }
+}
+
+fn is_impure(call: &Call) -> bool {
+    IMPURE.contains(&call.name.trim_start_matches("core::"))
 }
 
 fn all_or_nothing(is_known: bool) -> Known {

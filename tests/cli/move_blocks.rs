@@ -143,6 +143,15 @@ fn what_lies_between_two_moving_blocks_waits_for_only_one() {
 }
 
 #[test]
+fn the_call_does_not_wait_for_what_reads_one_of_its_locals() {
+    let tree = one_file(
+        "locals {\n  name = \"a\"\n}\n\nresource \"terraform_data\" \"between\" {\n  input = local.name\n}\n\nresource \"terraform_data\" \"last\" {\n  depends_on = [terraform_data.between]\n}\n",
+    );
+    refactor(&tree, &["move", "local.name", "terraform_data.last", "--to", "module.ends"]);
+    assert!(tree.read("main.tf").contains("last_depends_on = [terraform_data.between]"));
+}
+
+#[test]
 fn a_type_is_not_loosened_where_it_would_show() {
     let type_for = |value: &str| {
         let tree = one_file(&format!(

@@ -83,11 +83,18 @@ impl<'a> Extraction<'a> {
                 (it.kind() == "resource" || self.moving.blocks.len() == 1)
                     && graph.awaited_by([it.address()]).contains(&block.address())
             };
+            let lies_between = || {
+                let awaited = graph.awaited_by([block.address()]);
+                self.moving.addresses().any(|it| awaited.contains(&it))
+            };
             if let Some(called) = self.destination.module().filter(|_| self.destination.is(block)) {
                 let contents =
                     called.declarations_of("resource").chain(called.declarations_of("module"));
                 add_new(&mut replacements, &Vec::from_iter(contents.map(make::reference)));
-            } else if may_order_call && self.moving.blocks.iter().all(waits_already) {
+            } else if may_order_call
+                && self.moving.blocks.iter().all(waits_already)
+                && !lies_between()
+            {
                 add_new(&mut self.depends_on, &[code]);
             } else {
                 awaited.push(code);
