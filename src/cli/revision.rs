@@ -17,6 +17,12 @@ pub struct Revision {
     pub commit: String,
 }
 
+/// A file in a commit.
+pub struct Entry {
+    mode: String,
+    object: String,
+}
+
 impl Revision {
     pub fn find(revision: &str, path: &Path) -> Result<Self> {
         let folder = path.ancestors().find(|it| it.is_dir()).unwrap_or(path);
@@ -39,9 +45,8 @@ impl Revision {
         Self { commit: fork.trim().to_owned(), ..self }
     }
 
-    /// Each file that is other in the work tree, untracked ones included, with the mode and the
-    /// object that it has in the commit.
-    pub fn changes(&self) -> Result<Vec<(PathBuf, Option<(String, String)>)>> {
+    /// Each file that is other in the work tree, untracked ones included, as the commit has it.
+    pub fn changes(&self) -> Result<Vec<(PathBuf, Option<Entry>)>> {
         let edited = git(
             &self.top,
             &["diff", "--raw", "--no-abbrev", "--no-renames", "-z", &self.commit, "--"],
@@ -56,7 +61,7 @@ impl Revision {
             };
             Some((
                 self.top.join(name),
-                (mode != "000000").then(|| (mode.to_owned(), object.to_owned())),
+                (mode != "000000").then(|| Entry { mode: mode.into(), object: object.into() }),
             ))
         });
         // One that is no longer tracked is in both lists, and the later counts.
@@ -87,9 +92,11 @@ pub fn files_at(revision: &str, path: &Path) -> Result<Overlay> {
         bytes.pop();
         Ok(bytes.into())
     };
-    let file = |(path, was): (PathBuf, Option<(String, String)>)| match was {
+    let file = |(path, was): (PathBuf, Option<Entry>)| match was {
         None => Some(Ok((path, None))),
-        Some((mode, object)) => REGULAR.contains(&&*mode).then(|| Ok((path, Some(read(&object)?)))),
+        Some(Entry { mode, object }) => {
+            REGULAR.contains(&&*mode).then(|| Ok((path, Some(read(&object)?))))
+        }
     };
     let files = revision.changes().and_then(|all| all.into_iter().filter_map(file).collect());
     drop(input);

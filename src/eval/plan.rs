@@ -69,11 +69,13 @@ pub(super) struct Frame {
     pub(super) origins: Memo<(usize, InstanceKey), Rc<OtherResults>>,
     /// The values of whole arguments, which each codemod asks for again.
     pub(super) arguments: Memo<*const Attribute, Result<Value>>,
-    /// For such an argument and an origin, which is kept alive, the place of the reference that yields it.
-    pub(super) carriers: Memo<(*const Attribute, *const Origin), (Rc<Origin>, Option<usize>)>,
+    pub(super) carriers: Memo<(*const Attribute, *const Origin), Carrier>,
     children: Memo<usize, Rc<[usize]>>,
     studies: Memo<TypeId, Rc<dyn Any>>,
 }
+
+/// An origin, which this keeps alive, and the place in an argument of the reference that yields it.
+type Carrier = (Rc<Origin>, Option<usize>);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Slot {

@@ -72,6 +72,8 @@ pub fn by_text<T: Clone>(
 /// The number of a reference, and the attributes that its elements need if they need not all.
 type Read = (usize, Only);
 type Only = Option<Rc<[SmolStr]>>;
+/// The value that a reference starts with, and how many steps lead to it.
+type Resolved = Result<(Value, usize)>;
 
 /// One evaluation of some code.
 struct Evaluation {
@@ -181,7 +183,7 @@ pub fn evaluate_once(expr: &Expr, code: &str, environment: &dyn Environment) -> 
     let work = context.work_done() - start - log.work;
     if work >= LEAST_WORK {
         let numbers: FxHashMap<_, _> = references.iter().map(|it| it.0.as_ptr()).zip(0..).collect();
-        let numbered = |(root, only, read): (*const u8, Only, Result<(Value, usize)>)| match read {
+        let numbered = |(root, only, read): (*const u8, Only, Resolved)| match read {
             Err(Error::Limit(_)) => None,
             read => Some(((*numbers.get(&root)?, only), read.ok().map(|(value, _)| value))),
         };
@@ -204,19 +206,14 @@ struct Recorder<'a> {
 #[derive(Default)]
 struct Log {
     /// A reference is known by where its first name is in memory.
-    reads: Vec<(*const u8, Only, Result<(Value, usize)>)>,
+    reads: Vec<(*const u8, Only, Resolved)>,
     places: FxHashMap<*const u8, usize>,
     /// Of the references, which is not that of the expression itself.
     work: usize,
     working_dir_reads: usize,
 }
 
-fn resolve(
-    environment: &dyn Environment,
-    root: &str,
-    steps: &[Step],
-    only: &Only,
-) -> Result<(Value, usize)> {
+fn resolve(environment: &dyn Environment, root: &str, steps: &[Step], only: &Only) -> Resolved {
     match only {
         Some(only) => environment.resolve_elements(root, steps, only),
         None => environment.resolve(root, steps),
@@ -224,7 +221,7 @@ fn resolve(
 }
 
 impl Recorder<'_> {
-    fn read(&self, root: &str, steps: &[Step], only: Only) -> Result<(Value, usize)> {
+    fn read(&self, root: &str, steps: &[Step], only: Only) -> Resolved {
         let mut log = self.log.borrow_mut();
         if let Some(&place) = log.places.get(&root.as_ptr()) {
             return log.reads[place].2.clone();
@@ -241,16 +238,11 @@ impl Recorder<'_> {
 }
 
 impl Environment for Recorder<'_> {
-    fn resolve(&self, root: &str, steps: &[Step]) -> Result<(Value, usize)> {
+    fn resolve(&self, root: &str, steps: &[Step]) -> Resolved {
         self.read(root, steps, None)
     }
 
-    fn resolve_elements(
-        &self,
-        root: &str,
-        steps: &[Step],
-        only: &[SmolStr],
-    ) -> Result<(Value, usize)> {
+    fn resolve_elements(&self, root: &str, steps: &[Step], only: &[SmolStr]) -> Resolved {
         self.read(root, steps, Some(only.into()))
     }
 

@@ -1,4 +1,4 @@
-//! What a plan knows whatever its inputs are, told from the source alone.
+//! What a plan surely knows, told with little or no evaluation.
 //!
 //! Most `count` and `for_each` arguments are far from any apply-time value, and need not be evaluated.
 
@@ -330,11 +330,11 @@ mod tests {
     use std::sync::Arc;
 
     use crate::eval::{Inputs, Plan, World};
-    use crate::workspace::{Deployment, Version, Workspace};
+    use crate::workspace::{Declaration, Deployment, Version, Workspace};
 
     const AROUND: &str = r#"
 variable "names" {}
-resource "a" "one" {}
+resource "a" "one" { name = "one" }
 resource "a" "each" { for_each = var.names }
 data "a" "plain" { name = var.names }
 data "a" "waiting" { depends_on = [a.one] }
@@ -350,7 +350,10 @@ module "ordered" {
   source     = "./m"
   depends_on = [a.one]
 }
-locals { partial = { key = a.one.id } }
+locals {
+  partial = { key = a.one.id }
+  names   = [a.one.name]
+}
 "#;
     const CALLED: &str = r#"
 variable "input" { default = null }
@@ -359,14 +362,21 @@ output "input" { value = var.input }
 output "read" { value = data.a.inner.ids }
 "#;
 
-    fn is_surely_known(for_each: &str, inputs: Inputs, version: Version) -> bool {
+    fn plan(for_each: &str, inputs: Inputs, version: Version) -> Plan {
         let root = format!("{AROUND}resource \"a\" \"it\" {{ for_each = {for_each} }}\n");
         let mut workspace = Workspace::from_files(&[("main.tf", &root), ("m/main.tf", CALLED)]);
         let tree = Arc::new(workspace.groups.remove(0).tree);
         let deployment = Deployment::of_module(tree.modules().next().unwrap(), version);
-        let plan = Plan::new(&tree, &deployment, World::with_inputs(inputs));
-        let block = plan.top().module().declaration("resource", &["a", "it"]).unwrap();
-        plan.top().has_surely_known_instances(block)
+        Plan::new(&tree, &deployment, World::with_inputs(inputs))
+    }
+
+    fn block(plan: &Plan) -> &Declaration {
+        plan.top().module().declaration("resource", &["a", "it"]).unwrap()
+    }
+
+    fn is_surely_known(for_each: &str, inputs: Inputs, version: Version) -> bool {
+        let plan = plan(for_each, inputs, version);
+        plan.top().has_surely_known_instances(block(&plan))
     }
 
     #[test]
@@ -389,6 +399,21 @@ output "read" { value = data.a.inner.ids }
         ] {
             let found = is_surely_known(for_each, Inputs::Given, Version::CURRENT);
             assert_eq!(found, expected, "{for_each}");
+        }
+    }
+
+    #[test]
+    fn a_for_is_judged_by_its_keys() {
+        for (for_each, expected) in [
+            ("{ for it in local.names : it => a.one.id }", true),
+            ("{ for it in local.names : \"${it}${local.partial.key}\" => it }", false),
+            ("{ for it in local.names : it => it if local.partial.key != it }", false),
+            ("{ for it in local.names : uuid() => it }", false),
+            ("{ for key, it in local.partial : it => key }", false),
+        ] {
+            let plan = plan(for_each, Inputs::Given, Version::CURRENT);
+            let (_, node) = plan.top().meta_argument(block(&plan)).unwrap();
+            assert_eq!(plan.top().has_known_keys(&node), expected, "{for_each}");
         }
     }
 

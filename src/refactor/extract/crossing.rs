@@ -165,11 +165,11 @@ impl<'a> Crossing<'a> {
                 replace(Span::new(head.start, attribute.span.end), &far.to_string())
             }
             (Some(_), [pick, attribute, later @ ..]) => {
-                let covers_more = match (&pick.kind, later.first().map(|it| &it.kind)) {
-                    (_, None) | (StepKind::LegacySplat, Some(StepKind::Index(_))) => false,
-                    _ => true,
-                };
-                if pick.is_splat() && !covers_more {
+                let is_last_covered = matches!(
+                    (&pick.kind, later.first().map(|it| &it.kind)),
+                    (_, None) | (StepKind::LegacySplat, Some(StepKind::Index(_)))
+                );
+                if pick.is_splat() && is_last_covered {
                     return replace(Span::new(head.start, attribute.span.end), &far.to_string());
                 }
                 replace(head, &far.to_string());

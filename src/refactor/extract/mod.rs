@@ -27,8 +27,7 @@ use super::{Outcome, Refactoring, Repository};
 use crate::edit::moved_block;
 use crate::eval::{Inputs, Plan, Reference, Referent, Scope, World};
 use crate::rewrite::{Code, Risk, add_new};
-use crate::syntax::Span;
-use crate::syntax::quote;
+use crate::syntax::{Span, quote};
 use crate::workspace::{Address, Deployment, Group, Module, MovedBlock, Version};
 
 struct Extraction<'a> {

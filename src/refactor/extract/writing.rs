@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use super::Extraction;
 use super::providers::{self, Providers, requirement};
-use crate::edit::FileChange;
-use crate::edit::free_name;
+use crate::edit::{FileChange, free_name};
 use crate::rewrite::{Code, NewBlock, Risk, make};
 use crate::syntax::{ExprKind, SourceFile};
 use crate::workspace::{Argument, Declaration, Module, passed_provider};
