@@ -64,14 +64,17 @@ fn a_module_that_calls_itself() {
 
 #[test]
 fn a_list_or_string_doubled_sixty_times() {
-    refused(chain("[1]", "concat(PREVIOUS, PREVIOUS)", 60));
-    refused(chain("[1]", "[PREVIOUS, PREVIOUS]", 60));
-    refused(chain("\"a\"", "\"${PREVIOUS}${PREVIOUS}\"", 60));
+    refused(chain("[uuid()]", "concat(PREVIOUS, PREVIOUS)", 60));
+    refused(chain("[uuid()]", "[PREVIOUS, PREVIOUS]", 60));
+    refused(chain("[\"a\", uuid()][0]", "\"${PREVIOUS}${PREVIOUS}\"", 60));
 }
 
 #[test]
-fn a_huge_setproduct() {
-    refused(counted("length(setproduct(range(1000), range(1000), range(1000), range(1000)))"));
+fn a_huge_setproduct_is_refused_only_if_it_must_be_evaluated() {
+    let product =
+        |last| counted(&format!("length(setproduct({}{last}))", "range(1000), ".repeat(4)));
+    refused(product("[[1, uuid()][0]]"));
+    beside_a_fix(product("[1]"), 0);
 }
 
 #[test]
