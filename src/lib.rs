@@ -11,6 +11,7 @@ mod problem;
 mod refactor;
 mod report;
 mod rewrite;
+mod rules;
 mod semantic;
 mod spelling;
 mod syntax;

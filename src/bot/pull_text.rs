@@ -8,7 +8,7 @@ use super::fix_set::FixSet;
 use super::markdown::{Document, code, inert, prose};
 use crate::edit::FileChange;
 use crate::engine::{Finding, Fix, Level, Move, Risk};
-use crate::report::{capitalise, deployment_table, describe_deployment};
+use crate::report::{capitalise, deployment_table, describe_deployment, grounds};
 use crate::syntax::Location;
 
 /// Items in a list, so that a long one leaves room for the sections after it.
@@ -30,7 +30,9 @@ pub fn commit_message(fix_set: &FixSet<'_>, roots: &[String], analysis: &Analysi
         format!("make instances known at plan time{place}")
     };
     let line = |fix: &Fix| format!("- {}", inert(&analysis.relative(&capitalise(&fix.summary))));
-    let lines: Vec<_> = fix_set.fixes().take(MOST).map(line).collect();
+    let mut seen = BTreeSet::new();
+    let lines = fix_set.fixes().map(line).filter(|it| seen.insert(it.clone()));
+    let lines = Vec::from_iter(lines.take(MOST));
     format!("{}\n\n{}", analysis.config.commit_message.fill(&inert(&summary)), lines.join("\n"))
 }
 
@@ -49,9 +51,13 @@ pub fn pull_body(
     let risks = risks(fix_set, say);
     body.paragraph("## Safety");
     if risks.is_empty() {
-        body.paragraph(
-            "**Safe.** tffix checked that nothing deployed changes and no ordering is lost.",
-        );
+        let verified = "tffix checked that nothing deployed changes and no ordering is lost.";
+        let each =
+            fix_set.fixes().map(|fix| grounds(fix).map_or(verified.to_owned(), |it| say(&it)));
+        match Vec::from_iter(BTreeSet::from_iter(each))[..] {
+            [ref only] => body.paragraph(&format!("**Safe.** {only}")),
+            ref all => body.list("**Safe.**", all.iter().cloned(), MOST),
+        }
     }
     body.list(
         "**Unsafe**, so this is a draft. tffix could not check the following:",
@@ -105,13 +111,16 @@ pub fn pull_body(
     let roots = roots.iter().map(|root| code(&analysis.name(root)));
     body.list("Plan in:", roots, MOST);
 
+    let fails = fix_set.findings().any(|finding| finding.level > Level::Note);
     body.list(
-        "## What would fail, and why",
+        if fails { "## What would fail, and why" } else { "## What was found" },
         fix_set.findings().map(|it| failure(it, analysis)),
         MOST,
     );
     let change = |fix: &Fix| format!("{} ({})", say(&capitalise(&fix.summary)), code(fix.codemod));
-    body.list("## What changed", fix_set.fixes().map(change), MOST);
+    let mut seen = BTreeSet::new();
+    let changed = fix_set.fixes().map(change).filter(|it| seen.insert(it.clone()));
+    body.list("## What changed", changed, MOST);
     let moved = |Move { from, to, .. }: &&Move| {
         format!("{} moves to {}", code(&from.to_string()), code(&to.to_string()))
     };
@@ -147,13 +156,13 @@ fn failure(finding: &Finding, analysis: &Analysis) -> String {
     let place =
         |at: &Location| code(&format!("{}:{}", analysis.name(&at.file.path), at.position().0));
     let severity = match finding.level {
-        Level::Error => "fails a plan from empty state",
-        Level::Warning => "probably fails a plan from empty state",
-        Level::Latent => "plans today, but is one edit from failing",
-        Level::Note => "does not fail",
+        Level::Error => " fails a plan from empty state",
+        Level::Warning => " probably fails a plan from empty state",
+        Level::Latent => " plans today, but is one edit from failing",
+        Level::Note => "",
     };
     let (address, at) = (code(&finding.address), place(&finding.location));
-    let mut lines = vec![format!("{address} at {at} {severity}: {}", say(&finding.message))];
+    let mut lines = vec![format!("{address} at {at}{severity}: {}", say(&finding.message))];
     lines.extend(
         finding
             .trace

@@ -24,6 +24,8 @@ pub struct Analysis {
     /// A plan log was given, and has no error of tffix's kind.
     pub has_empty_log: bool,
     pub file_count: usize,
+    /// The opt-in rules that did not run, and have fixes for the versions in use.
+    pub applicable: Vec<&'static str>,
 }
 
 /// Finds and verifies the fixes. It writes nothing, and does not use the process's current folder.
@@ -43,7 +45,7 @@ pub fn analyze_workspace(
     states::read(&run_config.states, workspace, base)?;
     let changed = |revision| Changed::since(revision, &run_config.request.paths[0]);
     let mut filter = Filter {
-        ignores: Ignores::find(workspace),
+        ignores: Ignores::find(workspace, &run_config.catalog, &run_config.codemods),
         baseline: run_config
             .baseline
             .as_ref()
@@ -71,8 +73,14 @@ pub fn analyze_workspace(
     outcome.findings.extend(unexplained.map(|(_, error)| error.unexplained()));
     let has_empty_log = logged.as_ref().is_some_and(Vec::is_empty) && problems.is_empty();
     outcome.problems.append(&mut problems);
+    let applicable = run_config.unchosen.iter().filter(|it| engine::has_fixes(workspace, it));
     Ok(Analysis {
-        unused_ignores: filter.ignores.unused(&run_config.codemods, &outcome.problems),
+        applicable: applicable.map(|codemod| codemod.name).collect(),
+        unused_ignores: filter.ignores.unused(
+            &run_config.catalog,
+            &run_config.codemods,
+            &outcome.problems,
+        ),
         set_aside: tally.counts,
         has_empty_log,
         file_count: workspace.file_count,

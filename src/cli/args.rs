@@ -3,12 +3,12 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 use serde::Deserialize;
 
 use super::refactor_args::{MoveArgs, MovedArgs, RenameArgs};
-use crate::codemod::{self, CODEMODS, Codemod};
+use crate::codemod::Catalog;
 use crate::engine::Level;
 use crate::workspace::Version;
 
@@ -34,11 +34,12 @@ pub struct Cli {
 }
 
 impl Cli {
-    /// A folder that has the name of a refactoring is a path, wherever the command line makes sense so.
+    /// A folder that has the name of a newer command is a path, wherever the command line makes sense so.
     pub fn read() -> Self {
         let mut args = Vec::from_iter(std::env::args_os());
         let is_path = |it: &&mut OsString| {
-            ["rename", "move", "moved"].iter().any(|name| it == name) && Path::new(it).exists()
+            ["rename", "move", "moved", "test-rules"].iter().any(|name| it == name)
+                && Path::new(it).exists()
         };
         if let Some(first) = args.get_mut(1).filter(is_path) {
             *first = Path::new(".").join(&*first).into();
@@ -64,17 +65,43 @@ pub enum Command {
     Move(Box<MoveArgs>),
     /// Write the `moved` blocks that an edit lacks, from a git revision or from the states
     Moved(Box<MovedArgs>),
+    /// Check that the rules in a folder turn each `before` folder under it into its `after`
+    TestRules(TestRulesArgs),
     /// List the codemods
-    List,
+    List(RuleArgs),
     /// Print a codemod's manual
     Explain {
-        #[arg(value_parser = CodemodParser)]
-        name: &'static Codemod,
+        #[arg(value_parser = CodemodParser, hide_possible_values = true)]
+        name: String,
+        #[command(flatten)]
+        rules: RuleArgs,
     },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the man page
     Man,
+}
+
+#[derive(Args)]
+pub struct RuleArgs {
+    /// Add the codemods in this *.tffix.hcl file, or in those of this folder
+    #[arg(long, value_name = "PATH")]
+    pub rules: Vec<PathBuf>,
+
+    /// Read settings from this file instead of the nearest tffix.toml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct TestRulesArgs {
+    /// *.tffix.hcl files, or folders that have some [default: the `rules` of tffix.toml, or .]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+
+    /// Write what the rules give to each `after` folder
+    #[arg(long)]
+    pub update: bool,
 }
 
 #[derive(Args)]
@@ -131,15 +158,14 @@ pub struct RunArgs {
 impl RunArgs {
     /// The flags that another run needs to arrive at the same fixes, but for `--unsafe-fixes`.
     pub fn choices(&self) -> Vec<String> {
-        let FixArgs { only, skip, baseline, inputs, .. } = &self.fixes;
+        let FixArgs { only, skip, rules, baseline, inputs, .. } = &self.fixes;
         let InputArgs { state, var_file, exclude, config, .. } = inputs;
-        let names =
-            |codemods: &[&Codemod]| Vec::from_iter(codemods.iter().map(|it| it.name.to_owned()));
         let paths =
             |paths: &[PathBuf]| Vec::from_iter(paths.iter().map(|it| it.display().to_string()));
         let with_values = [
-            ("--only", names(only)),
-            ("--skip", names(skip)),
+            ("--only", only.clone()),
+            ("--skip", skip.clone()),
+            ("--rules", paths(rules)),
             ("--state", state.clone()),
             ("--var-file", paths(var_file)),
             (
@@ -191,12 +217,16 @@ pub struct FixArgs {
     /// Run only these codemods (see `tffix list`); an opt-in one runs only when named
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     #[arg(value_parser = CodemodParser, hide_possible_values = true)]
-    pub only: Vec<&'static Codemod>,
+    pub only: Vec<String>,
 
     /// Do not run these codemods
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     #[arg(value_parser = CodemodParser, hide_possible_values = true)]
-    pub skip: Vec<&'static Codemod>,
+    pub skip: Vec<String>,
+
+    /// Add the codemods in this *.tffix.hcl file, or in those of this folder
+    #[arg(long, value_name = "PATH")]
+    pub rules: Vec<PathBuf>,
 
     /// Leave out the findings recorded in this file
     #[arg(long, value_name = "FILE")]
@@ -277,12 +307,12 @@ impl From<FailOn> for Level {
     }
 }
 
-/// Takes a codemod's name, and offers the names to completions and to clap's suggestions.
+/// Takes any name, as the user's rules are not read yet, and offers the built-in ones to completions.
 #[derive(Clone)]
 struct CodemodParser;
 
 impl TypedValueParser for CodemodParser {
-    type Value = &'static Codemod;
+    type Value = String;
 
     fn parse_ref(
         &self,
@@ -290,12 +320,12 @@ impl TypedValueParser for CodemodParser {
         arg: Option<&clap::Arg>,
         value: &OsStr,
     ) -> Result<Self::Value, clap::Error> {
-        PossibleValuesParser::new(CODEMODS.iter().map(|codemod| codemod.name))
-            .try_map(|name| codemod::named(&name).ok_or("no such codemod"))
-            .parse_ref(command, arg, value)
+        StringValueParser::new().parse_ref(command, arg, value)
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(CODEMODS.iter().map(|it| PossibleValue::new(it.name).help(it.summary))))
+        // Lazily, as clap asks on every run and the packs would have to be read.
+        let all = std::iter::once_with(|| Vec::from_iter(Catalog::built_in().all())).flatten();
+        Some(Box::new(all.map(|it| PossibleValue::new(it.name).help(it.summary))))
     }
 }

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
+use toml::Spanned;
 
 use super::args::FailOn;
 use super::deployments::DeploymentTable;
 use super::paths::repository_of;
-use crate::codemod::{self, Codemod};
+use crate::codemod::Catalog;
 use crate::report::relative;
 use crate::spelling;
 use crate::workspace::{Version, downloader_of};
@@ -18,8 +19,10 @@ use crate::workspace::{Version, downloader_of};
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Config {
-    pub only: Vec<CodemodName>,
-    pub skip: Vec<CodemodName>,
+    pub only: Vec<Spanned<String>>,
+    pub skip: Vec<Spanned<String>>,
+    /// `*.tffix.hcl` files, or folders that have some.
+    pub rules: Vec<PathBuf>,
     pub preventive: bool,
     pub guards: Option<bool>,
     pub exclude: Vec<String>,
@@ -34,6 +37,8 @@ pub struct Config {
     /// A git or registry source, and the folder that holds its code.
     pub sources: BTreeMap<String, PathBuf>,
     pub bot: crate::bot::Config,
+    #[serde(skip)]
+    text: String,
 }
 
 impl Config {
@@ -55,14 +60,26 @@ impl Config {
     /// An error reads `line:column: cause`.
     fn parse(text: &str) -> Result<Self, String> {
         let text = text.trim_start_matches('\u{feff}');
-        toml::from_str(text).map_err(|error| {
-            let start = error.span().map_or(0, |span| span.start);
-            let before = &text[..text.floor_char_boundary(start)];
-            let line = before.matches('\n').count() + 1;
-            let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
-            format!("{line}:{column}: {}", with_suggestion(error.message()))
+        let config = toml::from_str(text).map_err(|error| {
+            at(text, error.span().map_or(0, |span| span.start), &with_suggestion(error.message()))
+        })?;
+        Ok(Self { text: text.to_owned(), ..config })
+    }
+
+    /// Checks that `catalog` has each codemod that it names. An error is as from [`Self::parse`].
+    pub fn check_names(&self, catalog: &Catalog) -> Result<(), String> {
+        self.only.iter().chain(&self.skip).try_for_each(|name| {
+            let found = catalog.find(name.get_ref());
+            found.map(drop).map_err(|cause| at(&self.text, name.span().start, &cause))
         })
     }
+}
+
+fn at(text: &str, offset: usize, cause: &str) -> String {
+    let before = &text[..text.floor_char_boundary(offset)];
+    let line = before.matches('\n').count() + 1;
+    let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+    format!("{line}:{column}: {cause}")
 }
 
 /// Serde's "unknown field `a`, expected one of `b`, `c`" lists the choices of whichever table it is.
@@ -74,18 +91,6 @@ fn with_suggestion(message: &str) -> String {
     match word.and_then(|word| spelling::closest(word, expected.split('`').skip(1).step_by(2))) {
         Some(name) => format!("{unknown}; did you mean `{name}`?"),
         None => message,
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(try_from = "String")]
-pub struct CodemodName(pub &'static Codemod);
-
-impl TryFrom<String> for CodemodName {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        codemod::named(&name).map(Self).ok_or_else(|| spelling::unknown_codemod(&name))
     }
 }
 

@@ -4,11 +4,12 @@ use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::analysis::{Analysis, analyze_workspace};
 use super::args::{Format, RunArgs};
 use super::baseline::Baseline;
+use super::paths::current_folder;
 use super::preview::preview;
 use super::progress::Progress;
 use super::review::Review;
@@ -39,8 +40,13 @@ pub fn run(args: &RunArgs, host: Host) -> Result<ExitCode> {
 
     let mut remarks = Vec::from_iter(analysis.has_empty_log.then(|| EMPTY_LOG.to_owned()));
     remarks.extend(copies.iter().flat_map(|copy| copy.remarks(&action, &run_config.base)));
+    remarks.extend((!analysis.applicable.is_empty()).then(|| {
+        let names = analysis.applicable.join(",");
+        format!("There are upgrades for the versions in use; see `--only {names} --dry-run`.")
+    }));
     let report = Report {
         outcome: &analysis.outcome,
+        catalog: &run_config.catalog,
         unused_ignores: &analysis.unused_ignores,
         set_aside: analysis.set_aside,
         file_count: analysis.file_count,
@@ -71,7 +77,7 @@ pub fn run(args: &RunArgs, host: Host) -> Result<ExitCode> {
 }
 
 fn run_config(args: &RunArgs, host: Host) -> Result<RunConfig> {
-    let current = std::env::current_dir().context("cannot find the current folder")?;
+    let current = current_folder()?;
     let mut run_config = RunConfig::resolve(&args.fixes, &args.paths, &current, host)?;
     run_config.changed_since = args.changed_since.clone();
     run_config.fail_on = args.fail_on.map_or(run_config.fail_on, Level::from);

@@ -6,11 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashMap;
 
-use crate::codemod;
+use crate::codemod::{Catalog, Codemod};
 use crate::engine::Finding;
 use crate::problem::Problem;
 use crate::report::{UnusedIgnore, enclosing_block};
-use crate::spelling;
 use crate::syntax::{self, Block, Dialect, Location, SourceFile, Span};
 use crate::workspace::Workspace;
 
@@ -38,13 +37,15 @@ struct Ignore {
 }
 
 impl Ignores {
-    pub fn find(workspace: &Workspace) -> Self {
+    pub fn find(workspace: &Workspace, catalog: &Catalog, running: &[&Codemod]) -> Self {
+        let reads_tests = running.iter().any(|codemod| codemod.rules.is_some());
         let marker = memchr::memmem::Finder::new(MARKER);
         let mut files = FxHashMap::default();
         for group in &workspace.groups {
             let mut folders = None;
             for module in group.tree.modules() {
-                for file in &module.files {
+                let tests = reads_tests.then(|| module.parsed_test_files()).into_iter().flatten();
+                for file in module.files.iter().chain(&Vec::from_iter(tests)) {
                     if file.dialect != Dialect::Native
                         || marker.find(file.text.as_bytes()).is_none()
                         || files.contains_key(&file.path)
@@ -54,7 +55,7 @@ impl Ignores {
                     let all = || group.tree.modules().map(|module| module.dir.clone()).collect();
                     let is_judged = !module.downloaded && group.tree.is_requested(&file.path);
                     let folders = is_judged.then(|| Arc::clone(folders.get_or_insert_with(all)));
-                    files.insert(file.path.clone(), ignores_in(file, folders));
+                    files.insert(file.path.clone(), ignores_in(file, folders, catalog));
                 }
             }
         }
@@ -88,11 +89,16 @@ impl Ignores {
     }
 
     /// The comments that covered nothing, though their codemods ran and their modules were read.
-    pub fn unused(&self, running: &[&str], problems: &[Problem]) -> Vec<UnusedIgnore> {
+    pub fn unused(
+        &self,
+        catalog: &Catalog,
+        running: &[&Codemod],
+        problems: &[Problem],
+    ) -> Vec<UnusedIgnore> {
         let ignores = self.files.values().flat_map(|extents| extents.values()).flatten();
         let mut unused: Vec<_> = ignores
             .filter_map(|ignore| {
-                let message = ignore.complaint(running, problems)?;
+                let message = ignore.complaint(catalog, running, problems)?;
                 Some(UnusedIgnore { location: ignore.comment.clone(), message })
             })
             .collect();
@@ -102,14 +108,19 @@ impl Ignores {
 }
 
 impl Ignore {
-    fn complaint(&self, running: &[&str], problems: &[Problem]) -> Option<String> {
+    fn complaint(
+        &self,
+        catalog: &Catalog,
+        running: &[&Codemod],
+        problems: &[Problem],
+    ) -> Option<String> {
         let folders = self.neighbours.as_ref()?;
-        if let Some(name) = self.codemods.iter().find(|name| codemod::named(name).is_none()) {
-            return Some(format!("this `{MARKER}` names an {}", spelling::unknown_codemod(name)));
+        if let Some(unknown) = self.codemods.iter().find_map(|name| catalog.find(name).err()) {
+            return Some(format!("this `{MARKER}` names an {unknown}"));
         }
         let is_near = |path: &Path| folders.iter().any(|folder| path.parent() == Some(folder));
         let is_unused = !self.used.load(Ordering::Relaxed)
-            && self.codemods.iter().all(|name| running.contains(&name.as_str()))
+            && self.codemods.iter().all(|name| running.iter().any(|it| it.name == name))
             && !problems.iter().any(|problem| is_near(&problem.path));
         is_unused.then(|| format!("unused `{MARKER}`: it covers no finding"))
     }
@@ -118,10 +129,11 @@ impl Ignore {
 fn ignores_in(
     file: &Arc<SourceFile>,
     neighbours: Option<Arc<[PathBuf]>>,
+    catalog: &Catalog,
 ) -> FxHashMap<Extent, Vec<Ignore>> {
     let mut extents = FxHashMap::<_, Vec<_>>::default();
     for span in syntax::comments(&file.text) {
-        let Some((whole_file, codemods)) = directive(file.slice(span)) else { continue };
+        let Some((whole_file, codemods)) = directive(file.slice(span), catalog) else { continue };
         let extent =
             if whole_file { Extent::File } else { extent(&file.text, &file.body.blocks, span) };
         let comment = Location::new(file, span);
@@ -133,7 +145,7 @@ fn ignores_in(
 }
 
 /// Whether the comment is `tffix:ignore-file`, and the codemods that it names.
-fn directive(comment: &str) -> Option<(bool, Vec<String>)> {
+fn directive(comment: &str, catalog: &Catalog) -> Option<(bool, Vec<String>)> {
     let text = comment.trim_end_matches("*/").trim_start_matches(['#', '/', '*']).trim();
     let rest = text.strip_prefix(MARKER)?;
     let (whole_file, rest) = rest.strip_prefix("-file").map_or((false, rest), |rest| (true, rest));
@@ -149,7 +161,7 @@ fn directive(comment: &str) -> Option<(bool, Vec<String>)> {
         return Some((whole_file, words(list)));
     }
     // A misspelt name must not pass for the reason, which would widen the comment to everything.
-    let is_name = |word: &String| spelling::closest_codemod(word).is_some();
+    let is_name = |word: &String| catalog.is_like_a_name(word);
     Some((whole_file, words(rest).into_iter().take_while(is_name).collect()))
 }
 

@@ -20,10 +20,12 @@ mod refactor;
 mod refactor_args;
 mod review;
 mod revision;
+mod rule_files;
 mod run_config;
 mod secret_moves;
 mod states;
 mod streams;
+mod test_rules;
 mod vendor;
 mod write;
 
@@ -63,8 +65,11 @@ fn execute(cli: Cli) -> Result<ExitCode> {
         Some(Command::Rename(args)) => return refactor::rename(&args, host),
         Some(Command::Move(args)) => return refactor::move_blocks(&args, host),
         Some(Command::Moved(args)) => return refactor::moved(&args, host),
-        Some(Command::List) => manuals::list(),
-        Some(Command::Explain { name }) => name.manual.to_owned(),
+        Some(Command::TestRules(args)) => return test_rules::run(&args, &host),
+        Some(Command::List(rules)) => manuals::list(&manuals::catalog(&rules)?),
+        Some(Command::Explain { name, rules }) => {
+            manuals::catalog(&rules)?.find(&name).map_err(anyhow::Error::msg)?.manual.to_owned()
+        }
         Some(Command::Completions { shell }) => manuals::completions(shell)?,
         Some(Command::Man) => manuals::man_page()?,
     };

@@ -11,6 +11,12 @@ pub fn existing(path: &Path, base: &Path) -> Result<PathBuf> {
     path.canonicalize().with_context(|| relative(path, base))
 }
 
+/// With links resolved.
+pub fn current_folder() -> Result<PathBuf> {
+    let here = std::env::current_dir().and_then(|dir| dir.canonicalize());
+    here.context("cannot find the current folder")
+}
+
 pub fn all_existing(paths: &[PathBuf], from: &Path, base: &Path) -> Result<Vec<PathBuf>> {
     paths.iter().map(|path| existing(&from.join(path), base)).collect()
 }

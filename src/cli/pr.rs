@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::args::{FixArgs, PrArgs};
 use super::config::Config;
-use super::paths::common_ancestor;
+use super::paths::{common_ancestor, current_folder};
 use super::run_config::RunConfig;
 use super::{TROUBLE, analysis, states, streams};
 use crate::bot::{self, Checkout};
@@ -16,8 +16,7 @@ use crate::report::relative;
 use crate::workspace::{Host, StateOwner, Workspace};
 
 pub fn run(args: &PrArgs, host: Host) -> Result<ExitCode> {
-    let here = std::env::current_dir().and_then(|dir| dir.canonicalize());
-    let here = here.context("cannot find the current folder")?;
+    let here = current_folder()?;
     let report = bot::run(&args.bot, &here, |checkout, only| {
         analyse(args, &here, host.clone(), checkout, only)
     })?;
@@ -36,7 +35,7 @@ fn analyse(
     if let Some(codemod) = only {
         let reads_stdin = run_config.states.iter().any(|state| state.file.is_none());
         ensure!(!reads_stdin, "grouping by codemod reads the state again: give --state a file");
-        run_config.codemods = vec![codemod];
+        run_config.codemods.retain(|it| it.name == codemod);
     }
     let mut workspace = Workspace::load(&run_config.request, crate::eval::read_unit);
     let outcome = analysis::analyze_workspace(&mut workspace, &run_config, &Unattended)?.outcome;
@@ -44,7 +43,7 @@ fn analyse(
         inputs: inputs(&args.fixes, &run_config, &checkout.root),
         config_file: run_config.config_file,
         paths: run_config.request.paths,
-        codemods: run_config.codemods,
+        codemods: run_config.codemods.iter().map(|it| it.name).collect(),
         unsafe_fixes: run_config.unsafe_fixes,
         preventive: run_config.preventive,
     };
@@ -70,6 +69,7 @@ fn run_config(args: &PrArgs, here: &Path, host: Host, checkout: &Checkout) -> Re
     let mut fixes = args.fixes.clone();
     fixes.inputs.var_file = fixes.inputs.var_file.iter().map(input).collect();
     fixes.inputs.provider_schema = fixes.inputs.provider_schema.iter().map(input).collect();
+    fixes.rules = fixes.rules.iter().map(input).collect();
     fixes.baseline = fixes.baseline.as_ref().map(input);
     if let Some(given) = fixes.inputs.config.as_ref().map(|path| here.join(path)) {
         // Its paths are relative to its folder, so it must lie in the checkout.
@@ -124,6 +124,7 @@ fn inputs(args: &FixArgs, run_config: &RunConfig, top: &Path) -> Vec<String> {
         .var_file
         .iter()
         .chain(&args.baseline)
+        .chain(&args.rules)
         .chain(&args.inputs.config)
         .chain(&args.inputs.provider_schema)
         .map(file);

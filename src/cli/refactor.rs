@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::analysis::refuse_broken_var_files;
-use super::paths::existing;
+use super::paths::{current_folder, existing};
 use super::progress::Progress;
 use super::refactor_args::{MoveArgs, MovedArgs, RefactorArgs, RefactorFormat, RenameArgs};
 use super::run_config::RunConfig;
@@ -78,7 +78,7 @@ struct Run<'a> {
 impl<'a> Run<'a> {
     fn new(args: &'a RefactorArgs, paths: &[PathBuf], host: Host) -> Result<Self> {
         streams::choose_color(args.color);
-        let current = std::env::current_dir().context("cannot find the current folder")?;
+        let current = current_folder()?;
         let config = RunConfig::resolve(&args.as_fix_args(), paths, &current, host)?;
         Ok(Self { args, config, sources: Vec::new(), module: None })
     }

@@ -1,15 +1,18 @@
 //! Flags and `tffix.toml`, resolved into one description of a run.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use toml::Spanned;
 
 use super::args::FixArgs;
-use super::config::{CodemodName, Config};
+use super::config::Config;
 use super::deployments;
 use super::paths::{all_existing, common_ancestor, existing};
+use super::rule_files::{self, SIDES};
 use super::states::{self, StateSource};
-use crate::codemod::{CODEMODS, Codemod};
+use crate::codemod::{Catalog, Codemod};
 use crate::engine::{Level, Options};
 use crate::report::relative;
 use crate::rewrite::Settings;
@@ -22,7 +25,11 @@ pub struct RunConfig {
     /// The `tffix.toml` in use, or where a new one would be found.
     pub config_file: PathBuf,
     pub request: Request,
-    pub codemods: Vec<&'static str>,
+    pub catalog: Catalog,
+    /// Those that run.
+    pub codemods: Vec<&'static Codemod>,
+    /// The opt-in rules that the user has made no choice about.
+    pub unchosen: Vec<&'static Codemod>,
     pub unsafe_fixes: bool,
     pub preventive: bool,
     pub settings: Settings,
@@ -38,7 +45,7 @@ pub struct RunConfig {
 
 impl RunConfig {
     /// Relative paths, in `args` too, start at `base`; no `paths` means `base` itself.
-    /// Flags replace what the file sets, except that `skip`, `exclude` and schemas add to it.
+    /// Flags replace what the file sets, except that `skip`, `exclude`, rules and schemas add to it.
     pub fn resolve(args: &FixArgs, paths: &[PathBuf], base: &Path, host: Host) -> Result<Self> {
         let base = base.canonicalize().with_context(|| base.display().to_string())?;
         let mut paths = all_existing(paths, &base, &base)?;
@@ -46,13 +53,11 @@ impl RunConfig {
             paths.push(base.clone());
         }
 
-        let config_path = match &args.inputs.config {
-            Some(path) => Some(existing(&base.join(path), &base)?),
-            None => Config::find(common_ancestor(&paths)),
-        };
-        let config = config_path.as_ref().map(|path| Config::read(path, &base));
-        let config = config.transpose()?.unwrap_or_default();
-        let home = config_path.as_deref().and_then(Path::parent).unwrap_or(&base).to_owned();
+        let configured =
+            Configured::read(args.inputs.config.as_deref(), common_ancestor(&paths), &base)?;
+        let (catalog, rule_files) = catalog_of(&args.rules, &configured, &base)?;
+        let Configured { path: config_path, config, home } = configured;
+        let (codemods, unchosen) = chosen_codemods(args, &config, &catalog)?;
 
         let var_files = match args.inputs.var_file.as_slice() {
             [] => all_existing(&config.var_files, &home, &base)?,
@@ -74,7 +79,9 @@ impl RunConfig {
         let top = common_ancestor(&[base.clone(), home.clone()]).to_owned();
         let from_file = config.exclude.iter().map(|pattern| rebased(pattern, &home, &top));
         let from_flags = args.inputs.exclude.iter().map(|pattern| rebased(pattern, &base, &top));
-        let excludes = from_file.chain(from_flags).collect();
+        let of_tests = tests_of(&rule_files, &paths).into_iter().filter(|it| it.starts_with(&top));
+        let of_tests = of_tests.map(|dir| format!("/{}/", globset::escape(&relative(&dir, &top))));
+        let excludes = from_file.chain(from_flags).chain(of_tests).collect();
         let configured_version = config.terraform_version.as_ref().map(|text| text.0);
         let terraform_version = args.inputs.terraform_version.or(configured_version);
 
@@ -101,7 +108,9 @@ impl RunConfig {
                 host: Host::new(host.now, schemas.into()),
             },
             config_file,
-            codemods: chosen_codemods(args, &config),
+            catalog,
+            codemods,
+            unchosen,
             unsafe_fixes: args.unsafe_fixes,
             preventive: args.preventive || config.preventive,
             settings: Settings { guards: config.guards.unwrap_or(Settings::default().guards) },
@@ -132,19 +141,78 @@ impl RunConfig {
     }
 }
 
-fn chosen_codemods(args: &FixArgs, config: &Config) -> Vec<&'static str> {
-    let flagged = |list: &[&Codemod], name| list.iter().any(|it| it.name == name);
-    let configured = |list: &[CodemodName], name| list.iter().any(|it| it.0.name == name);
-    let is_chosen = |codemod: &&Codemod| {
-        if !args.only.is_empty() {
-            return flagged(&args.only, codemod.name);
-        }
-        let by_default = config.only.is_empty() && !codemod.opt_in;
-        (by_default || configured(&config.only, codemod.name))
-            && !configured(&config.skip, codemod.name)
+/// A `tffix.toml`, or the lack of one.
+pub struct Configured {
+    path: Option<PathBuf>,
+    config: Config,
+    /// The folder that its paths start at.
+    home: PathBuf,
+}
+
+impl Configured {
+    /// The one that is `given`, or else the nearest to `folder`.
+    pub fn read(given: Option<&Path>, folder: &Path, base: &Path) -> Result<Self> {
+        let path = match given {
+            Some(path) => Some(existing(&base.join(path), base)?),
+            None => Config::find(folder),
+        };
+        let config = path.as_ref().map(|path| Config::read(path, base)).transpose()?;
+        let home = path.as_deref().and_then(Path::parent).unwrap_or(base).to_owned();
+        Ok(Self { path, config: config.unwrap_or_default(), home })
+    }
+
+    pub fn rules(&self) -> Vec<PathBuf> {
+        self.config.rules.iter().map(|path| self.home.join(path)).collect()
+    }
+}
+
+/// With the rule files that it has read: those of `configured`, and those that are `given`.
+pub fn catalog_of(
+    given: &[PathBuf],
+    configured: &Configured,
+    base: &Path,
+) -> Result<(Catalog, Vec<PathBuf>)> {
+    let paths = configured.rules().into_iter().chain(given.iter().map(|path| base.join(path)));
+    let files = rule_files::find(&Vec::from_iter(paths), base)?;
+    let catalog = rule_files::read(Catalog::built_in(), &files, &configured.home, base)?;
+    if let (Some(path), Err(cause)) = (&configured.path, configured.config.check_names(&catalog)) {
+        bail!("{}:{cause}", relative(path, base));
+    }
+    Ok((catalog, files))
+}
+
+/// The sides of the rules' own tests, which only a run that names them may fix.
+fn tests_of(rule_files: &[PathBuf], named: &[PathBuf]) -> Vec<PathBuf> {
+    let folders = BTreeSet::from_iter(rule_files.iter().filter_map(|file| file.parent()));
+    let tests = folders.into_iter().flat_map(rule_files::tests_in);
+    let sides = tests.flat_map(|test| SIDES.map(|side| test.join(side)));
+    sides.filter(|side| !named.iter().any(|path| path.starts_with(side))).collect()
+}
+
+/// Those that run, and the opt-in rules that nothing has named.
+fn chosen_codemods(
+    args: &FixArgs,
+    config: &Config,
+    catalog: &Catalog,
+) -> Result<(Vec<&'static Codemod>, Vec<&'static Codemod>)> {
+    for (flag, names) in [("--only", &args.only), ("--skip", &args.skip)] {
+        names.iter().try_for_each(|it| {
+            catalog.find(it).map(drop).map_err(|why| anyhow!("{flag}: {why}"))
+        })?;
+    }
+    let flagged = |list: &[String], name| list.iter().any(|it| it == name);
+    let configured = |list: &[Spanned<String>], name| list.iter().any(|it| it.get_ref() == name);
+    let is_skipped =
+        |name| flagged(&args.skip, name) || args.only.is_empty() && configured(&config.skip, name);
+    let is_plain = args.only.is_empty() && config.only.is_empty();
+    let is_chosen = |codemod: &&Codemod| match args.only.is_empty() {
+        true => is_plain && !codemod.opt_in || configured(&config.only, codemod.name),
+        false => flagged(&args.only, codemod.name),
     };
-    let chosen = CODEMODS.iter().copied().filter(is_chosen).map(|codemod| codemod.name);
-    chosen.filter(|name| !flagged(&args.skip, name)).collect()
+    let (chosen, mut others): (Vec<_>, Vec<_>) =
+        catalog.all().filter(|it| !is_skipped(it.name)).partition(is_chosen);
+    others.retain(|codemod| is_plain && codemod.rules.is_some());
+    Ok((chosen, others))
 }
 
 /// A `.gitignore` pattern that was written for `folder`, as read from its ancestor `top`.

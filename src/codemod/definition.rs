@@ -3,6 +3,7 @@
 use crate::eval::{Fault, Scope, TraceStep};
 use crate::rewrite::plan_time::Disagreement;
 use crate::rewrite::{Attempt, Settings};
+use crate::rules::RuleSet;
 use crate::syntax::Location;
 use crate::workspace::Declaration;
 
@@ -20,6 +21,25 @@ pub struct Codemod {
     /// Asked in the same way, but only if no codemod has a proposal that may be written.
     pub fallback: Option<fn(&Fault<'_>, Settings) -> Attempt>,
     pub inspection: Option<Inspection>,
+    /// For one that is written in HCL.
+    pub rules: Option<&'static RuleSet>,
+}
+
+impl Codemod {
+    /// It lasts to the end of the run, as those that are written in Rust do.
+    pub fn of_rules(set: RuleSet, manual: Option<&'static str>) -> &'static Self {
+        let set: &'static RuleSet = Box::leak(Box::new(set));
+        Box::leak(Box::new(Self {
+            name: set.name,
+            summary: &set.summary,
+            manual: manual.unwrap_or_else(|| set.manual().leak()),
+            opt_in: set.opt_in,
+            repair: None,
+            fallback: None,
+            inspection: None,
+            rules: Some(set),
+        }))
+    }
 }
 
 /// How a codemod finds and fixes places that are not faults to the evaluator.

@@ -1,5 +1,6 @@
 //! The rewrites: a finding in, a change set out. The engine verifies it.
 
+mod catalog;
 mod count_to_for_each;
 mod definition;
 mod existing_input;
@@ -12,6 +13,7 @@ mod presence_flag;
 mod static_keys;
 mod try_to_lookup;
 
+pub use catalog::{Catalog, RESERVED_NAMES};
 pub use definition::{Codemod, Diagnostic, Level};
 
 /// In the order in which they are tried: those that keep addresses first.
@@ -27,7 +29,3 @@ pub static CODEMODS: &[&Codemod] = &[
     &module_for_each::CODEMOD,
     &count_to_for_each::CODEMOD,
 ];
-
-pub fn named(name: &str) -> Option<&'static Codemod> {
-    CODEMODS.iter().copied().find(|codemod| codemod.name == name)
-}

@@ -52,6 +52,22 @@ impl ChangeSet {
         self.add_in_block(file, block, site, code, None);
     }
 
+    /// The same, but before the meta-arguments that usually end a block.
+    pub fn add_own_block(&mut self, file: &Arc<SourceFile>, block: &Block, code: &str) {
+        let is_own = |name: &str| {
+            !matches!(name, "depends_on" | "lifecycle" | "provisioner" | "connection" | "timeouts")
+        };
+        let arguments = block.body.attributes.iter().filter(|it| is_own(&it.name));
+        let blocks = block.body.blocks.iter().filter(|it| is_own(&it.kind)).map(|it| it.span.end);
+        let last = arguments.map(|it| it.span.end).chain(blocks).max();
+        match last.and_then(|end| next_line(&file.text, end)) {
+            Some(line) => {
+                self.add_in_block(file, block, Site::at(line, Form::BlocksAfter), code, None)
+            }
+            None => self.add_nested_block(file, block, code),
+        }
+    }
+
     /// Adds `code`, a whole block, to the `lifecycle` of `block`. All that are added share one.
     pub fn add_to_lifecycle(&mut self, file: &Arc<SourceFile>, block: &Block, code: &str) {
         if let Some(lifecycle) = block.body.blocks_of("lifecycle").next() {

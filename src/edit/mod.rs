@@ -23,7 +23,7 @@ mod tests;
 pub use change_set::ChangeSet;
 pub use declarations::{LocalPlace, NewVariable, moved_block};
 pub use file_change::FileChange;
-pub use position::{after_item, before_item, line_start};
+pub use position::{after_item, before_item, enclosing_block, line_start, with_comments};
 pub use splice::line_end_at;
 
 /// `base`, or the first of `base_2`, `base_3`... that is not `taken`.

@@ -57,6 +57,12 @@ pub fn before_item(file: &SourceFile, parent: Option<&Block>, start: u32) -> u32
     floor + if is_header { line } else { paragraph }
 }
 
+/// From the comment that introduces an item through the one that ends its line.
+pub fn with_comments(file: &SourceFile, parent: Option<&Block>, item: Span) -> Span {
+    let rest = file.slice(Span::new(item.end, after_item(&file.text, item.end)));
+    Span::new(before_item(file, parent, item.start), item.end + rest.trim_end().len() as u32)
+}
+
 fn previous_end(body: &Body, start: u32) -> Option<u32> {
     let attributes =
         &body.attributes[..body.attributes.partition_point(|it| it.span.start < start)];

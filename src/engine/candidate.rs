@@ -12,7 +12,6 @@ use super::detect::{DiagnosticSource, FindingKey, describe_assumption, for_each_
 use super::log::Log;
 use super::scenario::{Scenario, Scenarios};
 use super::{Options, Risk, vendor};
-use crate::codemod::{CODEMODS, named};
 use crate::edit::ChangeSet;
 use crate::eval::value::Cause;
 use crate::eval::{Fault, Inputs};
@@ -131,7 +130,8 @@ pub fn ask_codemods(
     // A refactor repairs no failure, so one root's reason against it outweighs the others.
     let whole = |(key, mut roots): (FindingKey, Vec<(usize, Answer)>)| {
         roots.sort_by_key(|(index, _)| *index);
-        let is_refactor = key.detector.and_then(named).is_some_and(|codemod| codemod.opt_in);
+        let is_refactor =
+            options.codemods.iter().any(|it| it.opt_in && key.detector == Some(it.name));
         let join = if is_refactor { unanimous } else { joined };
         let answer =
             join(roots.into_iter().map(|(_, answer)| answer).collect(), Log::of(tree, &key));
@@ -181,7 +181,7 @@ fn ask_in(
                 if asked.insert((key.clone(), fault.scope().call_path())) =>
             {
                 let doubt = doubt_of(&fault).filter(|_| scenario.inputs == Inputs::Given);
-                let enabled = CODEMODS.iter().filter(|it| options.codemods.contains(&it.name));
+                let enabled = options.codemods.iter().filter(|it| it.rules.is_none());
                 let mut has_candidates = false;
                 for codemod in enabled.clone() {
                     let attempt = codemod.repair.map_or(Err(Decline::NotApplicable), |repair| {

@@ -383,7 +383,6 @@ impl Verifier<'_> {
         let grown = edited.filter(|module| interface(after.module(module.id)) > interface(module));
         Fix {
             notes: grown.flat_map(|module| self.tree.to_regenerate(module)).collect(),
-            id: 0,
             codemod: candidate.codemod,
             summary: candidate.proposal.summary.clone(),
             risks,
@@ -393,7 +392,7 @@ impl Verifier<'_> {
             secret_moves: consequences.secret_moves,
             deployments: consequences.deployments,
             unlisted: BTreeSet::from_iter(consequences.unlisted).into_iter().collect(),
-            accepted: false,
+            ..Fix::default()
         }
     }
 }

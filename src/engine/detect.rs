@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::scenario::Scenario;
 use super::{Level, Options};
-use crate::codemod::{self, Codemod, Diagnostic};
+use crate::codemod::{Codemod, Diagnostic};
 use crate::eval::value::{Assumption, Cause};
 use crate::eval::{Fault, Meta, Plan, Scope};
 use crate::problem::Problem;
@@ -110,11 +110,7 @@ pub fn for_each_finding<'p>(
     only: Option<&BTreeSet<FindingKey>>,
     visit: &mut impl FnMut(FindingKey, DiagnosticSource<'p>),
 ) {
-    let codemods = options
-        .codemods
-        .iter()
-        .filter_map(|name| codemod::named(name))
-        .filter(|_| scenario.is_real());
+    let codemods = options.codemods.iter().copied().filter(|_| scenario.is_real());
     let inspecting: Vec<_> =
         codemods.filter_map(|codemod| Some((codemod, codemod.inspection.as_ref()?))).collect();
     let mut inspected = FxHashSet::default();

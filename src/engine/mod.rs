@@ -7,6 +7,7 @@ mod detect;
 mod edited_tree;
 mod log;
 mod outcome;
+mod rules;
 mod scenario;
 mod session;
 mod targets;
@@ -22,16 +23,19 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub use outcome::{
-    Basis, BlockedFix, Covered, Finding, Fix, Invocation, Move, Outcome, Upstream, Vendored,
+    Basis, BlockedFix, Covered, Finding, Fix, Grounds, Invocation, Move, Outcome, Upstream,
+    Vendored,
 };
 use rayon::prelude::*;
 
 pub use self::detect::ScenarioFindings;
+pub use self::rules::has_fixes;
 pub use self::scenario::{Scenario, Scenarios};
 pub use self::verify::{
     Consequences, DEFAULT_KEYS, Ordering, changed_argument, has_secret_key, ignores_changes,
     is_secret_key, moved_blocks, unknown_deployments, why_no_moved_block,
 };
+use crate::codemod::Codemod;
 pub use crate::codemod::Level;
 pub use crate::rewrite::Risk;
 use crate::rewrite::Settings;
@@ -40,8 +44,8 @@ use crate::workspace::{Group, Workspace};
 
 #[derive(Clone, Default)]
 pub struct Options {
-    /// The names of the codemods that may run.
-    pub codemods: Vec<&'static str>,
+    /// Those that may run, in their order.
+    pub codemods: Vec<&'static Codemod>,
     pub unsafe_fixes: bool,
     pub preventive: bool,
     pub settings: Settings,

@@ -1,6 +1,6 @@
 //! What a run found and what it would write.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::eval::TraceStep;
 use crate::problem::Problem;
 use crate::rewrite::Risk;
 use crate::syntax::{Location, SourceFile};
-use crate::workspace::{Address, Deployment, DeploymentId, Package, Program};
+use crate::workspace::{Address, Deployment, DeploymentId, Package, Program, Root};
 
 #[derive(Default)]
 pub struct Outcome {
@@ -21,6 +21,8 @@ pub struct Outcome {
     /// The copies of downloads that they need besides.
     pub vendored: Vec<Vendored>,
     pub problems: Vec<Problem>,
+    /// For each codemod with a rule that matches and is for other versions: one such place's reason, as a clause.
+    pub unfit: BTreeMap<&'static str, String>,
     /// Calls of remote modules that have not been downloaded.
     pub unfollowed_calls: usize,
     /// Terragrunt units whose module is not on this machine.
@@ -44,6 +46,7 @@ impl Outcome {
             all.changes.append(&mut group.changes);
             group.vendored.into_iter().for_each(|copy| all.add_copy(copy));
             all.problems.append(&mut group.problems);
+            all.unfit.append(&mut group.unfit);
             all.unfollowed_calls += group.unfollowed_calls;
             all.downloader = all.downloader.or(group.downloader);
         }
@@ -112,6 +115,8 @@ pub struct Fix {
     pub summary: String,
     /// Empty for a safe fix.
     pub risks: Vec<Risk>,
+    /// What it rests on, if it is safe.
+    pub grounds: Grounds,
     /// What else must be done with it, as sentences. Its findings show them.
     pub notes: Vec<String>,
     /// Against the files as the fixes before it left them.
@@ -128,6 +133,17 @@ pub struct Fix {
     pub unlisted: Vec<DeploymentId>,
     /// It is part of [`Outcome::changes`].
     pub accepted: bool,
+}
+
+#[derive(Clone, Default, PartialEq, Eq)]
+pub enum Grounds {
+    /// The engine has compared the deployments before and after.
+    #[default]
+    Verification,
+    /// A rule's new code is proved to give the values of the old.
+    Proof,
+    /// The author of the rule at this file and line vouches for it.
+    Author(String),
 }
 
 #[derive(Clone)]
@@ -173,6 +189,12 @@ pub struct Invocation {
 impl Invocation {
     pub fn of(deployment: &Deployment) -> Self {
         Self { program: deployment.root.program(), deployment: deployment.id.clone() }
+    }
+
+    /// For what is the same in all of its deployments.
+    pub fn in_root(root: &Root) -> Self {
+        let deployment = DeploymentId { root: root.dir.clone(), ..DeploymentId::default() };
+        Self { program: root.program(), deployment }
     }
 }
 

@@ -21,8 +21,7 @@ pub struct Fault<'p> {
 impl<'p> Scope<'p> {
     pub fn fault(self, block: &'p Declaration) -> Option<Fault<'p>> {
         let (meta, node) = self.meta_argument(block)?;
-        let needs_only_keys = meta == Meta::ForEach && block.kind() != "import";
-        if self.has_surely_known_instances(block) || needs_only_keys && self.has_known_keys(&node) {
+        if self.has_surely_known_instances(block) {
             return None;
         }
         let expansion = self.expansion(block);

@@ -13,7 +13,7 @@ use super::plan::Memo;
 use super::reference::{Reference, Referent, references_of};
 use super::{BoundExpr, Inputs, Scope};
 use crate::syntax::{Call, Expr, ExprKind, For, StepKind};
-use crate::workspace::{Declaration, Module, ModuleId, Target};
+use crate::workspace::{Declaration, Module, ModuleId};
 
 /// Their results may be apply-time though their arguments are not. A template can call any of them.
 const IMPURE: [&str; 5] = ["bcrypt", "templatefile", "templatestring", "timestamp", "uuid"];
@@ -47,16 +47,16 @@ pub(super) struct CallPaths(RefCell<FxHashMap<(*const CallPath, usize), Rc<CallP
 impl<'p> Scope<'p> {
     /// Whether no apply-time value can decide the instances of `block`.
     pub(super) fn has_surely_known_instances(self, block: &'p Declaration) -> bool {
-        let least = match block.meta_argument().map(|it| it.name()) {
-            Some("for_each") if block.kind() != "import" => Known::Keys,
-            _ => Known::All,
-        };
+        let for_each = block.meta_argument().filter(|it| it.name() == "for_each");
+        let keys = for_each.filter(|_| block.kind() != "import");
+        let least = if keys.is_some() { Known::Keys } else { Known::All };
         Reader { top: self.plan.top(), path: self.call_path_node() }.repetition(block) >= least
+            || keys.is_some_and(|it| self.has_known_keys(&self.node(it)))
     }
 
     /// Whether `for_each` is a `for` whose keys come from known values, so that its own values,
     /// which may be costly, need not be evaluated.
-    pub(super) fn has_known_keys(self, for_each: &BoundExpr<'p>) -> bool {
+    fn has_known_keys(self, for_each: &BoundExpr<'p>) -> bool {
         let node = for_each.resolved();
         let ExprKind::For(each) = &node.expr.kind else { return false };
         let (Some(key), clause) = (&each.key, &each.clause) else { return false };
@@ -283,12 +283,9 @@ impl<'p> Reader<'p> {
     }
 
     fn output(&self, call: &'p Declaration, name: &str) -> Option<Known> {
-        let tree = &self.top.plan.tree;
-        let Target::Module(called) = tree.local_target(self.path.module, call)? else {
-            return None;
-        };
-        let output = tree.module(called).declaration("output", &[name])?;
-        let path = self.top.reach(Some((Rc::clone(&self.path), call)), called);
+        let called = self.top.plan.tree.called_locally(self.path.module, call)?;
+        let output = called.declaration("output", &[name])?;
+        let path = self.top.reach(Some((Rc::clone(&self.path), call)), called.id);
         let (inner, value) = (Self { top: self.top, path }, output.argument("value")?.value());
         Some(inner.remembered(("output", SmolStr::default(), output.index), || {
             inner.of(value, &mut Vec::new())

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::edit::{ChangeSet, FileChange, after_item, before_item, line_end_at};
+use crate::edit::{ChangeSet, FileChange, line_end_at, with_comments};
 use crate::problem::Problem;
 use crate::syntax::{Block, Dialect, Location, SourceFile, Span};
 
@@ -80,12 +80,6 @@ impl Edits {
         };
         Ok(files.into_iter().map(change).collect())
     }
-}
-
-/// From the comment that introduces an item through the one that ends its line.
-pub fn with_comments(file: &SourceFile, parent: Option<&Block>, item: Span) -> Span {
-    let rest = file.slice(Span::new(item.end, after_item(&file.text, item.end)));
-    Span::new(before_item(file, parent, item.start), item.end + rest.trim_end().len() as u32)
 }
 
 fn is_blank(text: &str) -> bool {

@@ -6,9 +6,7 @@
 mod edits;
 mod extract;
 mod instances;
-mod mentions;
 mod moved;
-mod name;
 mod proof;
 mod rename;
 mod test_files;

@@ -8,14 +8,13 @@ use rustc_hash::FxHashMap;
 
 use super::Repository;
 use super::instances::{Planned, instances};
-use super::name::Name;
 use super::versions::{OldAddresses, Version, beside, scenarios};
 use crate::edit::FileChange;
 use crate::engine::{Level, Options, Ordering, Scenario, ScenarioFindings, changed_argument};
 use crate::eval::value::{Type, Value};
 use crate::eval::{Instance, Plan};
 use crate::rewrite::{Risk, add_new};
-use crate::semantic::Graph;
+use crate::semantic::Name;
 use crate::workspace::{Address, Group, Moves, is_generated, name_of_provider};
 
 /// What a refactoring says of itself.
@@ -113,7 +112,10 @@ impl Comparison<'_> {
     /// The first, as a clause. So is an error.
     fn difference(&self) -> Result<Option<String>, String> {
         let moves = Moves::of(&self.after.tree, self.after.root(), &[]);
-        let lost_ordering = self.check_graph(&moves)?;
+        let lost_ordering = Ordering::lost_across(
+            [&self.before, &self.after].map(|it| (&*it.tree, it.root())),
+            &moves,
+        )?;
         if self.is_settled_by_graph() {
             return Ok(lost_ordering);
         }
@@ -180,18 +182,6 @@ impl Comparison<'_> {
     fn renamed(&self, kind: &str) -> Option<[&Name; 2]> {
         let is_subject = self.claim.subjects.contains(&self.before.module().dir);
         self.claim.renamed.filter(|[old, _]| is_subject && old.kind() == kind)
-    }
-
-    /// Gives the ordering that is lost.
-    fn check_graph(&self, moves: &Moves<'_>) -> Result<Option<String>, String> {
-        let graphs = [&self.before, &self.after].map(|it| Graph::of(&it.tree, it.root()));
-        let successor = |&node: &usize| {
-            let address = graphs[0].address(node);
-            let moved = || graphs[1].place(&moves.follow(&Address::parse(&address)?).0.to_string());
-            graphs[1].place(&address).or_else(moved)
-        };
-        let ordering = Ordering::of(&graphs, successor);
-        ordering.check(&graphs).map(|()| ordering.lost(&graphs))
     }
 
     /// No `count` or `for_each` fails that did not.

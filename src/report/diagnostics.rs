@@ -221,6 +221,7 @@ impl Printer<'_> {
 
     fn with_fix(&self, group: &[&Finding], fix: &Fix, status: FixStatus, diff: bool) -> String {
         let mut messages = vec![labelled(names::fix_label(fix, status), &fix.summary)];
+        messages.extend(names::grounds(fix).map(|it| labelled("safe", &it)));
         messages.extend(fix.risks.iter().map(|risk| labelled("risk", &risk.reason)));
         messages.extend(self.deployments(fix));
         if let Some(first) = fix.secret_moves.first() {

@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use super::advice::{target_commands, writing_command};
 use super::deployments::{backend_config, deployment_table};
-use super::names::{level_name, safety};
+use super::names::{grounds, level_name, safety};
 use super::patch::patch;
 use super::{Action, FixStatus, Report, SetAside, relative};
-use crate::engine::{Basis, Covered, Finding, Fix, Level, Move};
+use crate::engine::{Basis, Covered, Finding, Fix, Grounds, Level, Move};
 use crate::problem::Problem;
 use crate::syntax::Location;
 
@@ -61,6 +61,8 @@ struct FixRecord<'a> {
     codemod: &'static str,
     safety: &'static str,
     reason: String,
+    /// For a safe one.
+    safe_by: Option<&'static str>,
     diff: String,
     id: usize,
     summary: &'a str,
@@ -202,10 +204,16 @@ fn fix_record<'a>(fix: &'a Fix, report: &Report) -> FixRecord<'a> {
         codemod: fix.codemod,
         safety: safety(fix),
         reason: if fix.is_safe() {
-            "Nothing that is deployed changes, and no ordering is lost.".to_owned()
+            let verified = "Nothing that is deployed changes, and no ordering is lost.";
+            grounds(fix).unwrap_or_else(|| verified.to_owned())
         } else {
             reasons.join(" ")
         },
+        safe_by: fix.is_safe().then_some(match fix.grounds {
+            Grounds::Verification => "verification",
+            Grounds::Proof => "proof",
+            Grounds::Author(_) => "author",
+        }),
         diff: patch(&fix.changes, base),
         id: fix.id,
         summary: &fix.summary,

@@ -25,13 +25,14 @@ pub use deployments::{deployment_table, describe_deployment, shell_word};
 pub use diagnostics::{diagnostics, fix_for_review, problems};
 pub use github::github;
 pub use json::json;
-pub use names::{block_address, capitalise, counted, enclosing_block, level_name};
+pub use names::{block_address, capitalise, counted, enclosing_block, grounds, level_name};
 pub use patch::{patch, readable_patch};
 pub use refactoring::RefactorReport;
 pub use sarif::sarif;
 pub use summary::summary;
 pub use terminal::{Palette, printable};
 
+use crate::codemod::Catalog;
 use crate::engine::{Finding, Fix, Level, Outcome};
 use crate::syntax::Location;
 pub use crate::workspace::relative;
@@ -39,6 +40,7 @@ pub use crate::workspace::relative;
 /// What a run found, and what it did about it.
 pub struct Report<'a> {
     pub outcome: &'a Outcome,
+    pub catalog: &'a Catalog,
     pub unused_ignores: &'a [UnusedIgnore],
     pub set_aside: SetAside,
     pub file_count: usize,
@@ -139,6 +141,7 @@ impl<'a> Report<'a> {
         lines.extend(finding.notes.iter().cloned());
         if let Some(fix) = &finding.fix {
             lines.push(format!("{}: {}", names::fix_label(fix, self.status(fix)), fix.summary));
+            lines.extend(grounds(fix).map(|it| format!("safe: {it}")));
             lines.extend(fix.risks.iter().map(|risk| format!("risk: {}", risk.reason)));
         }
         if let Some(blocked) = &finding.blocked_fix {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{FixStatus, relative};
-use crate::engine::{BlockedFix, Finding, Fix, Level};
+use crate::engine::{BlockedFix, Finding, Fix, Grounds, Level};
 use crate::eval::TraceStep;
 use crate::syntax::Location;
 
@@ -43,6 +43,18 @@ pub fn level_name(level: Level) -> &'static str {
 
 pub fn safety(fix: &Fix) -> &'static str {
     if fix.is_safe() { "safe" } else { "unsafe" }
+}
+
+/// Why the fix of a rule is safe, as a sentence.
+pub fn grounds(fix: &Fix) -> Option<String> {
+    match &fix.grounds {
+        _ if !fix.is_safe() => None,
+        Grounds::Verification => None,
+        Grounds::Proof => {
+            Some("tffix proved that the values are equal for every input.".to_owned())
+        }
+        Grounds::Author(place) => Some(format!("The rule's author vouches for it, at {place}.")),
+    }
 }
 
 pub(super) fn fix_label(fix: &Fix, status: FixStatus) -> String {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::json::pretty;
 use super::names::{annotated, block_address, level_name};
 use super::{Report, relative};
-use crate::codemod::CODEMODS;
+use crate::codemod::{Catalog, RESERVED_NAMES};
 use crate::engine::{Finding, Level};
 use crate::problem::Problem;
 use crate::syntax::Location;
@@ -16,8 +16,8 @@ use crate::workspace::is_download;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
-const NO_CODEMOD: &str = "unknown-until-apply";
-const UNUSED_IGNORE: &str = "unused-ignore";
+const NO_CODEMOD: &str = RESERVED_NAMES[0];
+const UNUSED_IGNORE: &str = RESERVED_NAMES[1];
 const ESCAPED_IN_URI: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
@@ -39,7 +39,7 @@ pub fn sarif(report: &Report) -> String {
         "version": "2.1.0",
         "runs": [{
             "tool": {
-                "driver": {"name": "tffix", "version": env!("CARGO_PKG_VERSION"), "rules": rules()},
+                "driver": {"name": "tffix", "version": env!("CARGO_PKG_VERSION"), "rules": rules(report.catalog)},
             },
             "invocations": [{
                 "executionSuccessful": problems.is_empty(),
@@ -51,7 +51,7 @@ pub fn sarif(report: &Report) -> String {
     }))
 }
 
-fn rules() -> Vec<Value> {
+fn rules(catalog: &Catalog) -> Vec<Value> {
     let rule = |id, summary, manual| {
         json!({
             "id": id,
@@ -63,7 +63,7 @@ fn rules() -> Vec<Value> {
         (NO_CODEMOD, "A count or for_each cannot be determined until apply"),
         (UNUSED_IGNORE, "A tffix:ignore comment covers no finding"),
     ];
-    let codemods = CODEMODS.iter().map(|it| rule(it.name, it.summary, it.manual));
+    let codemods = catalog.all().map(|it| rule(it.name, it.summary, it.manual));
     codemods.chain(others.map(|(id, summary)| rule(id, summary, summary))).collect()
 }
 

@@ -126,7 +126,9 @@ pub fn deployments_to_list(
 }
 
 fn left_out(report: &Report) -> Vec<String> {
-    let mut lines = Vec::new();
+    let unfit = |(name, why)| format!("A rule of `{name}` was not applied: {why}.");
+    let unfit = report.outcome.unfit.iter().map(unfit);
+    let mut lines = Vec::from_iter(unfit.map(|line| printable(&line).into_owned()));
     if let latent @ 1.. = report.count(Level::Latent)
         && !report.shows_latent
     {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::*;
+use crate::codemod::Catalog;
 use crate::edit::FileChange;
 use crate::engine::Invocation;
 use crate::engine::{Move, Risk};
@@ -98,6 +99,7 @@ fn outcome() -> Outcome {
 fn every_part_of_a_report() {
     let report = Report {
         outcome: &outcome(),
+        catalog: &Catalog::built_in(),
         unused_ignores: &[],
         set_aside: SetAside { ignored: 1, baselined: 2, ..SetAside::default() },
         file_count: 9,

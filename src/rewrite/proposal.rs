@@ -105,6 +105,10 @@ impl Risk {
     pub fn new(reason: impl Into<String>) -> Self {
         Self { reason: reason.into(), resolved_by_flag: None }
     }
+
+    pub fn on_held_back_fix() -> Self {
+        Self::new("It builds on another fix that is held back.")
+    }
 }
 
 /// A block whose instance keys change.

@@ -1,7 +1,7 @@
 //! What the versions of Terraform, and of providers, that a module allows can do.
 
 use crate::eval::Scope;
-use crate::syntax::ExprKind;
+use crate::syntax::{Expr, ExprKind};
 use crate::workspace::{Constraint, Declaration, Module, Tree, Version};
 
 const PRECONDITIONS: Version = Version::new(1, 2, 0);
@@ -43,14 +43,24 @@ pub fn may_have_precondition(scope: Scope<'_>, block: &Declaration) -> bool {
         && every_caller_may_use(tree, scope.module(), PRECONDITIONS)
 }
 
-/// The lowest version of `provider` that the `required_providers` of `module` allow.
+/// The lowest version of `provider` that `module` allows.
 pub fn lowest_provider_version(module: &Module, provider: &str) -> Option<Version> {
-    let required = module.required_provider(provider)?.value();
-    let constraint = match &required.kind {
-        ExprKind::Object(items) => {
-            &items.iter().find(|it| it.key.as_str() == Some("version"))?.value
-        }
-        _ => required,
-    };
-    Constraint::parse(constraint.as_str()?)?.lowest()
+    provider_constraint(module, provider).lowest()
+}
+
+/// What `module` allows of the provider whose address ends with `provider`, under any local name.
+pub fn provider_constraint(module: &Module, provider: &str) -> Constraint {
+    fn item<'a>(entry: &'a Expr, key: &str) -> Option<&'a Expr> {
+        let ExprKind::Object(items) = &entry.kind else { return None };
+        Some(&items.iter().find(|it| it.key.as_str() == Some(key))?.value)
+    }
+    let required = module.required_providers().filter(|entry| {
+        let source = item(entry.value(), "source").and_then(Expr::as_str).unwrap_or(entry.name());
+        source.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case(provider))
+    });
+    let required = required.map(|it| item(it.value(), "version").unwrap_or(it.value()));
+    let configured = module.declarations_of("provider").filter(|it| it.name() == provider);
+    let configured = configured.filter_map(|it| Some(it.argument("version")?.value()));
+    let all = required.chain(configured).filter_map(|it| Constraint::parse(it.as_str()?));
+    all.fold(Constraint::default(), Constraint::and)
 }

@@ -61,15 +61,10 @@ impl Declaration {
     }
 
     pub fn write_address(&self, out: &mut String) {
-        let Some((name, labels)) = self.block().labels.split_last() else {
-            return out.extend([self.kind(), ".", &self.ordinal.to_string()]);
-        };
-        match self.kind() {
-            "resource" => {}
-            "variable" => out.push_str("var."),
-            kind => out.extend([kind, "."]),
+        match self.block().labels.is_empty() {
+            true => out.extend([self.kind(), ".", &self.ordinal.to_string()]),
+            false => write_address(self.block(), out),
         }
-        out.extend(labels.iter().flat_map(|label| [label, "."]).chain([name.as_str()]));
     }
 
     pub fn argument(&self, name: &str) -> Option<Argument<'_>> {
@@ -185,9 +180,7 @@ impl Declaration {
 
     /// The header: from the kind up to the opening brace.
     pub fn location(&self) -> Location {
-        let Block { span, open_brace, .. } = self.block();
-        let header = self.file.slice(Span::new(span.start, *open_brace)).trim_end();
-        Location::new(&self.file, Span::new(span.start, span.start + header.len() as u32))
+        header_of(&self.file, self.block())
     }
 
     /// The block as first declared, then each that overrides it.
@@ -196,6 +189,30 @@ impl Declaration {
         std::iter::once((&self.file, self.block()))
             .chain(overrides.map(|(file, position)| (file, &file.body.blocks[*position as usize])))
     }
+}
+
+/// As [`Declaration::address`], but only the kind for a block without labels.
+pub fn address_of(block: &Block) -> String {
+    let mut address = String::with_capacity(USUAL_ADDRESS_LENGTH);
+    write_address(block, &mut address);
+    address
+}
+
+fn write_address(block: &Block, out: &mut String) {
+    let Some((name, labels)) = block.labels.split_last() else { return out.push_str(&block.kind) };
+    match block.kind.as_str() {
+        "resource" => {}
+        "variable" => out.push_str("var."),
+        kind => out.extend([kind, "."]),
+    }
+    out.extend(labels.iter().flat_map(|label| [label, "."]).chain([name.as_str()]));
+}
+
+/// From its kind up to its opening brace.
+pub fn header_of(file: &Arc<SourceFile>, block: &Block) -> Location {
+    let start = block.span.start;
+    let header = file.slice(Span::new(start, block.open_brace)).trim_end();
+    Location::new(file, Span::new(start, start + header.len() as u32))
 }
 
 pub fn is_meta_argument_of_call(name: &str) -> bool {

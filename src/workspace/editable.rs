@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::file_name::{ConfigName, holds_inputs};
+use super::test_files::is_test_file;
 use super::{Module, ModuleId, Tree, Version, generated};
 use crate::syntax::Dialect;
 
@@ -46,7 +47,7 @@ impl Tree {
             "is excluded or ignored"
         } else if holds_inputs(path) {
             "holds input values, which tffix does not edit"
-        } else if modules.is_empty() {
+        } else if modules.is_empty() && !is_test_file(path) {
             "would not be read as part of a module"
         } else if ConfigName::of(path).is_some_and(|name| name.dialect == Dialect::Json) {
             "is JSON, which tffix does not edit"

@@ -44,7 +44,9 @@ use std::path::{Path, PathBuf};
 
 pub use address::{Address, BlockAddress, BlockId, InstanceKey};
 pub use data_dir::{data_dirs, download_folders, downloader_of, is_download};
-pub use declaration::{Argument, Declaration, is_meta_argument_of_call, is_reserved_variable};
+pub use declaration::{
+    Argument, Declaration, address_of, header_of, is_meta_argument_of_call, is_reserved_variable,
+};
 pub use deployment::{
     Backend, BackendConfig, DEFAULT_WORKSPACE, Deployment, DeploymentId, Deployments, Listed,
     StateOwner,
@@ -67,8 +69,10 @@ pub use schemas::{BlockSchema, Member, Presence, ProviderSchemas};
 pub use search::{is_set_in_environment, search_repository};
 pub use selection::surrounding;
 pub use source_address::{SourceAddress, SourceKind};
+pub use state::secrets::is_always_secret;
 pub use state::{State, StateInstance};
 pub use terragrunt::{CommandLineValue, ParseFile, Unit, UnitInput};
+pub use test_files::{TestFile, is_test_file};
 pub use tree::Tree;
 pub use version::{Constraint, Version};
 

@@ -1,6 +1,7 @@
 //! The files of one folder, indexed by what they declare.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -213,6 +214,11 @@ impl Module {
         self.declarations_of("provider").filter(|provider| provider.sets_more_than(&["alias"]))
     }
 
+    /// With those that Terraform reads in place of `.tofu` files.
+    pub fn all_files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
+        self.files.iter().chain(self.twins.iter().map(|(_, file)| file))
+    }
+
     /// The file whose own path is `path`.
     pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
         Some(&self.files[self.place_of(path)?])
@@ -255,11 +261,17 @@ impl Module {
 
     /// Its entry in `required_providers`.
     pub fn required_provider(&self, name: &str) -> Option<Argument<'_>> {
+        self.required_providers().find(|entry| entry.name() == name)
+    }
+
+    /// As finally overridden.
+    pub fn required_providers(&self) -> impl Iterator<Item = Argument<'_>> {
         let settings = self.declarations_of("terraform").flat_map(Declaration::nested_blocks);
-        let mut required = settings.filter(|(_, block)| block.kind == "required_providers");
-        required.find_map(|(file, block)| {
-            Some(Argument { file, attribute: block.body.attribute(name)? })
-        })
+        let required = settings.filter(|(_, block)| block.kind == "required_providers");
+        let entries = required.flat_map(|(file, block)| {
+            block.body.attributes.iter().map(move |attribute| Argument { file, attribute })
+        });
+        BTreeMap::from_iter(entries.map(|entry| (entry.name(), entry))).into_values()
     }
 
     /// The own paths of the files that it has through links.

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::reader::read_text;
 use super::{Module, ModuleId, Unit, Version};
-use crate::syntax::SourceFile;
+use crate::syntax::{Block, SourceFile, parse_body};
 
 #[derive(Clone)]
 pub struct Root {
@@ -21,6 +22,8 @@ pub struct Root {
     /// The version of Terraform that plans it, or that plans as its OpenTofu does.
     pub version: Version,
     pub is_tofu: bool,
+    /// The version of its program, where a flag or a version file names it.
+    pub pinned_version: Option<Version>,
     /// Its states may be from before a change of addresses.
     pub(super) has_unmoved_states: bool,
 }
@@ -54,6 +57,7 @@ impl Root {
             has_unread_values: false,
             version,
             is_tofu: false,
+            pinned_version: None,
             has_unmoved_states: false,
         }
     }
@@ -66,6 +70,21 @@ impl Root {
     pub(super) fn on_disk(&self, path: impl AsRef<Path>) -> PathBuf {
         let own = self.dir.join(&path);
         self.dir_in_clone.as_ref().filter(|_| !own.exists()).map_or(own, |dir| dir.join(path))
+    }
+
+    /// Empty where it has none.
+    pub(super) fn lock_file(&self) -> String {
+        read_text(&self.on_disk(".terraform.lock.hcl")).unwrap_or_default()
+    }
+
+    /// What its lock file has selected, by the last part of each provider's address.
+    pub fn locked_providers(&self) -> Vec<(String, Version)> {
+        let locked = |provider: &Block| {
+            let name = provider.labels.first()?.rsplit('/').next()?.to_owned();
+            Some((name, provider.body.attribute("version")?.value.as_str()?.parse().ok()?))
+        };
+        let body = parse_body(&self.lock_file()).unwrap_or_default();
+        body.blocks_of("provider").filter_map(locked).collect()
     }
 
     pub fn program(&self) -> Program {

@@ -63,9 +63,14 @@ pub(super) fn find(
     let deploy = |(dir, folder, unit): (&PathBuf, usize, Option<&FoundUnit>)| {
         let module = graph.folders[folder].module.as_ref()?;
         let pin = pinned[dir.as_path()];
-        let version = request.terraform_version.or(pin.and_then(|it| it.version));
+        let like = |it: Pin| match it.is_tofu {
+            true => it.version.map(Version::terraform_like_opentofu),
+            false => it.version,
+        };
+        let version = request.terraform_version.or(pin.and_then(like));
         let mut root = Root::new(module, version.unwrap_or_else(|| required_version(module)));
         root.dir.clone_from(dir);
+        root.pinned_version = request.terraform_version.or(pin.and_then(|it| it.version));
         root.has_unmoved_states = request.has_unmoved_states;
         root.dir_in_clone = (request.checkout_and_clone.as_ref())
             .and_then(|(checkout, clone)| Some(clone.join(dir.strip_prefix(checkout).ok()?)));
@@ -137,8 +142,7 @@ fn pinned_versions<'a>(dirs: impl Iterator<Item = &'a Path>) -> FxHashMap<&'a Pa
             let read = |name, is_tofu| {
                 let text = read_text(&dir.join(name)).ok()?;
                 let version = text.trim_start_matches('\u{feff}').parse::<Version>().ok();
-                let like = |it: Version| if is_tofu { it.terraform_like_opentofu() } else { it };
-                Some(Pin { version: version.map(like), is_tofu })
+                Some(Pin { version, is_tofu })
             };
             let pin = read(".terraform-version", false).or_else(|| read(".opentofu-version", true));
             pinned.insert(dir, pin.or_else(|| pinned[dir.parent()?]));
@@ -149,8 +153,7 @@ fn pinned_versions<'a>(dirs: impl Iterator<Item = &'a Path>) -> FxHashMap<&'a Pa
 
 /// The lock file tells which program ran last. Without one, the other files do.
 fn is_planned_by_tofu(root: &Root, module: &Module, pin: Option<Pin>) -> bool {
-    let lock = read_text(&root.on_disk(".terraform.lock.hcl")).unwrap_or_default();
-    match lock.lines().next() {
+    match root.lock_file().lines().next() {
         Some(header) if header.contains("init") => header.contains("tofu"),
         _ => pin.map_or_else(|| needs_tofu(module), |pin| pin.is_tofu),
     }

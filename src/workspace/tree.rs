@@ -138,8 +138,16 @@ impl Tree {
     }
 
     /// The same for a call whose `source` names a folder, which is the same in every root.
-    pub fn local_target(&self, caller: ModuleId, call: &Declaration) -> Option<Target> {
+    fn local_target(&self, caller: ModuleId, call: &Declaration) -> Option<Target> {
         self.links(caller).sources.get(call.source()?).copied()
+    }
+
+    /// The module in that folder, if it can be read.
+    pub fn called_locally(&self, caller: ModuleId, call: &Declaration) -> Option<&Module> {
+        match self.local_target(caller, call)? {
+            Target::Module(called) => Some(self.module(called)),
+            Target::Remote | Target::Unreadable => None,
+        }
     }
 
     /// Visits the root's module and each that it reaches, with the names of the calls that lead there.
@@ -210,6 +218,17 @@ impl Tree {
         while let Some(module) = waiting.pop() {
             if seen.insert(module) {
                 waiting.extend(&self.links(module).callers);
+            }
+        }
+        seen
+    }
+
+    /// `module`, and all that it calls in any root, directly or through others.
+    pub fn modules_below(&self, module: ModuleId) -> BTreeSet<ModuleId> {
+        let (mut waiting, mut seen) = (vec![module], BTreeSet::new());
+        while let Some(module) = waiting.pop() {
+            if seen.insert(module) {
+                waiting.extend(self.entry(module).calls.iter().map(|&(called, _)| called));
             }
         }
         seen

@@ -17,6 +17,9 @@ impl Version {
     /// The first with today's language. What is pinned below it is reported and not rewritten.
     pub(super) const FIRST_REWRITTEN: Version = Version::new(0, 12, 0);
 
+    /// Stands for the newest release of anything.
+    pub const LAST: Version = Version::new(LAST, LAST, LAST);
+
     pub const fn new(major: u32, minor: u32, patch: u32) -> Self {
         Self { major, minor, patch }
     }
@@ -131,6 +134,21 @@ impl Constraint {
             && !self.except.contains(&version)
     }
 
+    pub fn exactly(version: Version) -> Self {
+        Self { at_least: Some(version), below: Some(version.next()), except: Vec::new() }
+    }
+
+    /// Whether `other` allows all that it does.
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.lowest() >= other.at_least
+            && other.below.is_none_or(|limit| self.below.is_some_and(|own| own <= limit))
+            && !other.except.iter().any(|&version| self.allows(version))
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.clone().and(other.clone()).highest(Version::LAST).is_some()
+    }
+
     /// The lowest version that it allows, if it has a lower bound.
     pub fn lowest(&self) -> Option<Version> {
         self.first_allowed(std::iter::successors(self.at_least, |version| Some(version.next())))
@@ -183,6 +201,21 @@ mod tests {
         assert_eq!(constraint.highest(Version::CURRENT), Some(version("1.4.5")));
         assert_eq!(Constraint::parse("< 2").unwrap().lowest(), None);
         assert_eq!(Constraint::parse(">= 3").unwrap().highest(Version::CURRENT), None);
+    }
+
+    #[test]
+    fn one_constraint_is_within_another_or_overlaps_it() {
+        for (inner, outer, is_within, overlaps) in [
+            ("~> 6.2", ">= 6.0", true, true),
+            (">= 5.0", ">= 6.0", false, true),
+            ("~> 5.0", ">= 6.0", false, false),
+            (">= 6.0", "~> 6.0", false, true),
+            ("~> 6.0", ">= 6.0, != 6.1.0", false, true),
+            ("6.1.0", "!= 6.1.0", false, false),
+        ] {
+            let [a, b] = [inner, outer].map(|it| Constraint::parse(it).unwrap());
+            assert_eq!((a.is_within(&b), a.overlaps(&b)), (is_within, overlaps), "{inner}");
+        }
     }
 
     #[test]

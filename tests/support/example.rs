@@ -23,6 +23,11 @@ pub struct Example {
     pub tools: Option<Vec<String>>,
     /// It is applied with the AWS provider, against a moto server.
     pub moto: bool,
+    /// For a pack: it is applied before the upgrade, with providers that need no cloud.
+    pub deploy: bool,
+    /// It is the `before` folder of a pack's example.
+    #[serde(skip)]
+    pub is_upgrade: bool,
     #[serde(skip)]
     pub codemod: String,
     #[serde(skip)]
@@ -54,7 +59,16 @@ impl Example {
     pub fn named(codemod: &str, name: &str) -> Example {
         let mut files = read_tree(&codemods_dir().join(codemod).join("examples").join(name));
         let settings = toml::from_slice(&files.remove(SETTINGS).unwrap_or_default());
-        let settings = settings.unwrap_or_else(|why| panic!("{codemod}/{name}/{SETTINGS}: {why}"));
+        let mut settings: Example =
+            settings.unwrap_or_else(|why| panic!("{codemod}/{name}/{SETTINGS}: {why}"));
+        if packs().iter().any(|pack| pack == codemod) {
+            let before = |(name, bytes): (String, _)| {
+                Some((name.strip_prefix("before/")?.to_owned(), bytes))
+            };
+            files = files.into_iter().filter_map(before).collect();
+            settings.args.push(format!("--only={codemod}"));
+            settings.is_upgrade = true;
+        }
         super::downloads::download(&mut files);
         Example { codemod: codemod.to_owned(), name: name.to_owned(), files, ..settings }
     }
@@ -87,6 +101,13 @@ pub fn codemods() -> Vec<String> {
     folders_in(&codemods_dir())
 }
 
+/// Those that are written in HCL.
+pub fn packs() -> Vec<String> {
+    let has_rules =
+        |name: &String| codemods_dir().join(name).join(format!("{name}.tffix.hcl")).exists();
+    codemods().into_iter().filter(has_rules).collect()
+}
+
 pub fn has_error(findings: &[Value]) -> bool {
     findings.iter().any(|finding| finding["level"] == "error")
 }
@@ -97,7 +118,7 @@ pub fn configuration(files: &Files) -> impl Iterator<Item = (&str, &str)> {
     native.map(|(name, bytes)| (name.as_str(), std::str::from_utf8(bytes).unwrap()))
 }
 
-fn codemods_dir() -> PathBuf {
+pub fn codemods_dir() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("codemods")
 }
 

@@ -22,7 +22,8 @@ const OFFLINE: [&str; 7] = ["terraform", "null", "random", "local", "external", 
 const OFFLINE_KUBECTL: [&str; 3] = ["kubectl", "kubectl_path_documents", "kubectl_file_documents"];
 
 pub fn trials() -> Vec<Trial> {
-    let (applied, cloud): (Vec<_>, Vec<_>) = Example::all().into_iter().partition(can_be_applied);
+    let (applied, cloud): (Vec<_>, Vec<_>) =
+        Example::all().into_iter().filter(|it| !it.is_upgrade).partition(can_be_applied);
     eprintln!(
         "{} examples can be applied; {} need a cloud or a registry, and are only loaded and formatted",
         applied.len(),
@@ -71,7 +72,7 @@ fn check_without_providers(example: &Example, tool: Tool) {
     }
 }
 
-fn stays_formatted(tool: Tool, before: &Files, after: &Files) {
+pub fn stays_formatted(tool: Tool, before: &Files, after: &Files) {
     let formatted = |text: &str| {
         Run::of(tool.command(&Sandbox::new(&[])).args(["fmt", "-"]), text).exits(0).stdout
     };

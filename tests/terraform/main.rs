@@ -9,6 +9,7 @@ mod formats;
 mod generated;
 mod guards;
 mod moto;
+mod packs;
 mod project;
 mod refactored;
 #[path = "../support/runner.rs"]
@@ -27,6 +28,7 @@ fn main() -> ExitCode {
         formats::trials(),
         attributes::trials(),
         examples::trials(),
+        packs::trials(),
         advice::trials(),
         guards::trials(),
         documents::trials(),

@@ -1,6 +1,7 @@
 //! A root module in a temporary folder, and the tool that plans it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -31,9 +32,17 @@ impl std::ops::Deref for Project {
 impl Project {
     /// Runs `init`.
     pub fn new(tool: Tool, sandbox: Sandbox) -> Self {
+        Self::with_plugins(tool, sandbox, &plugin_dir())
+    }
+
+    pub fn with_plugins(tool: Tool, sandbox: Sandbox, plugins: &Path) -> Self {
         let project = Self { sandbox, tool, moto: None };
-        project.run(&["init", &format!("-plugin-dir={}", plugin_dir().display())]).exits(0);
+        project.init(plugins);
         project
+    }
+
+    pub fn init(&self, plugins: &Path) {
+        self.run(&["init", "-upgrade", &format!("-plugin-dir={}", plugins.display())]).exits(0);
     }
 
     pub fn run(&self, args: &[&str]) -> Run {

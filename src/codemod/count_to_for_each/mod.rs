@@ -24,6 +24,7 @@ pub static CODEMOD: Codemod = Codemod {
     repair: None,
     fallback: None,
     inspection: Some(Inspection { detect, propose }),
+    rules: None,
 };
 
 /// `moved` blocks name keys, so a caller with another list would get none.

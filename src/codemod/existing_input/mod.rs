@@ -25,6 +25,7 @@ pub static CODEMOD: Codemod = Codemod {
     repair: Some(repair),
     fallback: None,
     inspection: None,
+    rules: None,
 };
 
 const MOST_PROPOSALS: usize = 4;

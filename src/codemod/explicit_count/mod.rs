@@ -21,6 +21,7 @@ pub static CODEMOD: Codemod = Codemod {
     repair: Some(repair),
     fallback: None,
     inspection: Some(Inspection { detect, propose: |_, _| Err(Disagreement::decline()) }),
+    rules: None,
 };
 
 const KEYED_BY_INDEX: &str =

@@ -27,6 +27,7 @@ pub static CODEMOD: Codemod = Codemod {
     repair: Some(repair),
     fallback: None,
     inspection: Some(Inspection { detect, propose }),
+    rules: None,
 };
 
 fn repair(fault: &Fault<'_>, _: Settings) -> Attempt {

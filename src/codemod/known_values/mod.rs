@@ -21,6 +21,7 @@ pub static CODEMOD: Codemod = Codemod {
     repair: Some(repair),
     fallback: Some(fallback),
     inspection: None,
+    rules: None,
 };
 
 /// With more than this, all are replaced without a trial of each.

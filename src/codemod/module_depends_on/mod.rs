@@ -27,6 +27,7 @@ pub static CODEMOD: Codemod = Codemod {
     repair: Some(repair),
     fallback: None,
     inspection: Some(Inspection { detect: inspection::detect, propose: inspection::propose }),
+    rules: None,
 };
 
 fn repair(fault: &Fault<'_>, _: Settings) -> Attempt {

@@ -28,7 +28,7 @@ fn run_with(preventive: bool, files: &[(&str, &str)]) -> Run {
     let fixture = Fixture::new(files);
     let options = Options {
         settings: Default::default(),
-        codemods: vec![CODEMOD.name],
+        codemods: vec![&CODEMOD],
         unsafe_fixes: true,
         preventive,
         ..Options::default()

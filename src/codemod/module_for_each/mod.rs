@@ -31,6 +31,7 @@ pub static CODEMOD: Codemod = Codemod {
     repair: None,
     fallback: None,
     inspection: Some(Inspection { detect, propose }),
+    rules: None,
 };
 
 fn detect<'p>(scope: Scope<'p>, call: &'p Declaration) -> Option<Diagnostic> {

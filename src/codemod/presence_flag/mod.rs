@@ -19,6 +19,7 @@ pub static CODEMOD: Codemod = Codemod {
     repair: Some(repair),
     fallback: None,
     inspection: Some(Inspection { detect, propose: |_, _| Err(Disagreement::decline()) }),
+    rules: None,
 };
 
 fn repair(fault: &Fault<'_>, settings: Settings) -> Attempt {

@@ -41,6 +41,7 @@ pub static CODEMOD: Codemod = Codemod {
     repair: Some(repair),
     fallback: None,
     inspection: None,
+    rules: None,
 };
 
 fn repair(fault: &Fault<'_>, settings: Settings) -> Attempt {

@@ -20,6 +20,7 @@ pub static CODEMOD: Codemod = Codemod {
     repair: Some(repair),
     fallback: None,
     inspection: None,
+    rules: None,
 };
 
 fn repair(fault: &Fault<'_>, _: Settings) -> Attempt {

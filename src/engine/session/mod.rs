@@ -15,7 +15,7 @@ use super::log::{Log, reasons};
 use super::scenario::Scenarios;
 use super::tracker::FindingTracker;
 use super::verify::{ScenarioStatus, Verifier};
-use super::{Fix, Observer, Options, Outcome, Risk, vendor};
+use super::{Fix, Observer, Options, Outcome, Risk, rules, vendor};
 use crate::workspace::{Group, Reach, Tree};
 
 /// Once may be for a fault behind it, which the batch has since repaired.
@@ -63,7 +63,12 @@ pub fn run(group: &Group, options: &Options, observer: &dyn Observer) -> Outcome
         scenarios.all.iter().filter_map(|scenario| scenario.deployment.state_problem().cloned()),
     );
     let mut findings = session.tracker.into_findings(&session.statuses, &accepted.tree);
-    let mut changes = accepted.changes();
+    let free_id = findings.iter().filter_map(|it| Some(it.fix.as_ref()?.id + 1)).max();
+    let mut ruled =
+        rules::apply((group, &scenarios), &accepted, (options, observer), free_id.unwrap_or(0));
+    findings.append(&mut ruled.findings);
+    problems.append(&mut ruled.problems);
+    let mut changes = ruled.changes;
     let vendored = vendor::copies(&accepted.tree, &mut changes, &mut findings);
     let unfollowed_units = 0;
     Outcome {
@@ -71,6 +76,7 @@ pub fn run(group: &Group, options: &Options, observer: &dyn Observer) -> Outcome
         changes,
         vendored,
         problems,
+        unfit: ruled.unfit,
         unfollowed_calls,
         unfollowed_units,
         downloader,
@@ -307,12 +313,11 @@ impl Session<'_> {
             return false;
         }
         if self.holding_back {
-            let reason = "It builds on another fix that is held back.";
             verified
                 .fixes
                 .iter_mut()
                 .filter(|(_, fix)| fix.is_safe())
-                .for_each(|(_, fix)| fix.risks.push(Risk::new(reason)));
+                .for_each(|(_, fix)| fix.risks.push(Risk::on_held_back_fix()));
             return true;
         }
         let declined = |(key, fix): &(FindingKey, Fix)| {

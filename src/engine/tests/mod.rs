@@ -45,7 +45,7 @@ struct Run {
 /// Works out the fixes of the default codemods, and accepts the safe ones.
 fn run_with(files: &[(&str, &str)], change: impl Fn(&mut Request, &mut Options)) -> Run {
     let fixture = Fixture::new(files);
-    let codemods = CODEMODS.iter().filter(|it| !it.opt_in).map(|it| it.name).collect();
+    let codemods = CODEMODS.iter().copied().filter(|it| !it.opt_in).collect();
     let (mut request, mut options) =
         (fixture.request(), Options { codemods, ..Options::default() });
     change(&mut request, &mut options);

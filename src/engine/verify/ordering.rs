@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::closure::Closure;
 use crate::semantic::Graph;
+use crate::workspace::{Address, Moves, Root, Tree};
 
 pub struct Ordering {
     before: Closure,
@@ -20,6 +21,22 @@ impl Ordering {
             after: Closure::of(after, successors.iter().copied()),
             successors,
         }
+    }
+
+    /// For a root before and after an edit whose only changes of address are `moves`. An error is as
+    /// from [`Self::check`].
+    pub fn lost_across(
+        versions: [(&Tree, &Root); 2],
+        moves: &Moves<'_>,
+    ) -> Result<Option<String>, String> {
+        let graphs = versions.map(|(tree, root)| Graph::of(tree, root));
+        let successor = |&node: &usize| {
+            let address = graphs[0].address(node);
+            let moved = || graphs[1].place(&moves.follow(&Address::parse(&address)?).0.to_string());
+            graphs[1].place(&address).or_else(moved)
+        };
+        let ordering = Self::of(&graphs, successor);
+        ordering.check(&graphs).map(|()| ordering.lost(&graphs))
     }
 
     /// Checks that the graph has gained no mistake and no cycle.

@@ -5,10 +5,9 @@ use smol_str::SmolStr;
 use crate::eval::value::Value;
 use crate::eval::{Reference, Referent, Scope, is_repeated, is_single};
 use crate::refactor::edits::Edits;
-use crate::refactor::mentions::Mention;
 use crate::rewrite::names::{free_binding, identifier, label, plural, singular};
 use crate::rewrite::{Code, code, make};
-use crate::semantic::references_through_locals;
+use crate::semantic::{Mention, references_through_locals};
 use crate::syntax::{Span, StepKind};
 use crate::workspace::{Declaration, Target};
 

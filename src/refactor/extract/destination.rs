@@ -8,8 +8,7 @@ use super::Moving;
 use crate::refactor::Repository;
 use crate::syntax::is_identifier;
 use crate::workspace::{
-    BlockAddress, Declaration, Group, Module, Target, is_config_file, is_download, relative,
-    resolve,
+    BlockAddress, Declaration, Group, Module, is_config_file, is_download, relative, resolve,
 };
 
 pub struct Destination<'a> {
@@ -44,10 +43,9 @@ impl<'a> Destination<'a> {
             return Ok(Self { name, dir, existing: None });
         };
         let (tree, refusal) = (&group.tree, |why: &str| Err(format!("`module.{name}` {why}")));
-        let Some(Target::Module(called)) = tree.local_target(module.id, call) else {
+        let Some(called) = tree.called_locally(module.id, call) else {
             return refusal("does not call a local module that tffix can read");
         };
-        let called = tree.module(called);
         let others = tree.callers(called.id).into_iter().filter(|(_, it)| !std::ptr::eq(*it, call));
         let others = others.map(|(_, it)| repository.place(&it.location()));
         let planned = group.roots().filter(|it| it.module == called.id).map(|it| &it.dir);

@@ -4,9 +4,8 @@ use super::crossing::Crossing;
 use super::{Extraction, types};
 use crate::eval::value::Type;
 use crate::eval::{Reference, Referent};
-use crate::refactor::mentions::Mention;
 use crate::rewrite::Code;
-use crate::semantic::{Role, usages_of_variable};
+use crate::semantic::{Mention, Role, usages_of_variable};
 use crate::syntax::{Attribute, Span, Step};
 use crate::workspace::{Argument, Declaration};
 

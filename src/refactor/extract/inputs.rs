@@ -4,8 +4,8 @@ use super::crossing::Crossing;
 use super::{Extraction, types};
 use crate::edit::free_name;
 use crate::eval::{Reference, Referent};
-use crate::refactor::mentions::Mention;
 use crate::rewrite::{Code, NewBlock, code, make};
+use crate::semantic::Mention;
 use crate::workspace::{Argument, Declaration, is_reserved_variable};
 
 pub struct Input<'a> {

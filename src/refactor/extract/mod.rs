@@ -19,16 +19,15 @@ use self::inputs::Input;
 pub(super) use self::moving::Moving;
 use self::outputs::Output;
 use super::edits::Edits;
-use super::mentions::{Mention, addresses_of, mentions_in, mentions_in_module};
-use super::name::Name;
 use super::proof::{self, Claim};
-use super::test_files::{TestFile, test_files};
+use super::test_files::test_files;
 use super::{Outcome, Refactoring, Repository};
 use crate::edit::moved_block;
 use crate::eval::{Inputs, Plan, Reference, Referent, Scope, World};
 use crate::rewrite::{Code, Risk, add_new};
+use crate::semantic::{Mention, Name, addresses_of, mentions_in, mentions_in_module};
 use crate::syntax::{Span, quote};
-use crate::workspace::{Address, Deployment, Group, Module, MovedBlock, Version};
+use crate::workspace::{Address, Deployment, Group, Module, MovedBlock, TestFile, Version};
 
 struct Extraction<'a> {
     repository: &'a Repository<'a>,

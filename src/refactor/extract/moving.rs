@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::edit::with_comments;
 use crate::eval::{Reference, Referent};
 use crate::refactor::Repository;
-use crate::refactor::edits::{Edits, with_comments};
-use crate::refactor::mentions::Mention;
-use crate::refactor::name::Name;
+use crate::refactor::edits::Edits;
 use crate::rewrite::add_new;
 use crate::rewrite::address_change::in_words;
+use crate::semantic::{Mention, Name};
 use crate::syntax::{Attribute, Location, SourceFile};
 use crate::workspace::{Argument, Declaration, Module, Tree};
 

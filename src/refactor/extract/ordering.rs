@@ -1,12 +1,11 @@
 //! The entries of `depends_on` that come to cross the boundary of the module.
 
 use super::Extraction;
+use crate::edit::with_comments;
 use crate::eval::{Reference, Referent};
-use crate::refactor::edits::with_comments;
-use crate::refactor::mentions::Mention;
 use crate::rewrite::names::{identifier, label};
 use crate::rewrite::{Code, add_new, make};
-use crate::semantic::ModuleGraph;
+use crate::semantic::{Mention, ModuleGraph};
 use crate::syntax::{ExprKind, comments};
 use crate::workspace::{Argument, Declaration};
 

@@ -4,9 +4,9 @@ use super::Extraction;
 use super::crossing::Crossing;
 use crate::edit::free_name;
 use crate::eval::Reference;
-use crate::refactor::mentions::Mention;
 use crate::rewrite::names::{identifier, label};
 use crate::rewrite::{Code, NewBlock, make};
+use crate::semantic::Mention;
 use crate::workspace::Declaration;
 
 pub struct Output {

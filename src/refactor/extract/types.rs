@@ -3,9 +3,8 @@
 use super::crossing::Crossing;
 use crate::eval::value::Type;
 use crate::eval::{Referent, Scope, is_repeated};
-use crate::refactor::mentions::Mention;
 use crate::rewrite::{Code, code, make};
-use crate::semantic::Functions;
+use crate::semantic::{Functions, Mention};
 use crate::syntax::{Expr, ExprKind};
 use crate::workspace::Target;
 

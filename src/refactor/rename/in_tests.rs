@@ -2,9 +2,9 @@
 
 use super::Rename;
 use crate::eval::step_name;
-use crate::refactor::mentions::{mentions_in, steps_of};
-use crate::refactor::test_files::TestFile;
+use crate::semantic::{mentions_in, steps_of};
 use crate::syntax::{Block, ExprKind};
+use crate::workspace::TestFile;
 
 impl Rename<'_> {
     pub(super) fn in_test(&mut self, test: &TestFile<'_>) -> Result<(), String> {

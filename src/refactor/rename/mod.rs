@@ -5,20 +5,17 @@ mod inputs;
 mod moved_blocks;
 mod outside;
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::edits::Edits;
-use super::mentions::{addresses_of, mentions_in_module};
-use super::name::{Name, all_files};
 use super::proof::{self, Claim};
 use super::test_files::test_files;
 use super::{Outcome, Refactoring, Repository};
 use crate::rewrite::{Risk, add_new};
-use crate::semantic::OutputReads;
+use crate::semantic::{Followed, Name, Reads, addresses_of, mentions_in_module};
 use crate::syntax::{Attribute, Block, SourceFile, Span};
-use crate::workspace::{Group, Module, MovedBlock};
+use crate::workspace::{Group, Module, MovedBlock, TestFile};
 
 struct Rename<'a> {
     repository: &'a Repository<'a>,
@@ -78,7 +75,7 @@ impl<'a> Rename<'a> {
             return Err(format!("`{new}` is taken in {}", self.repository.folder(&module.dir)));
         }
         let mut places = Vec::new();
-        for file in all_files(module) {
+        for file in module.all_files() {
             let blocks = file.body.blocks.iter().filter(|block| old.is_declared_by(block));
             places.extend(blocks.map(|block| (file, self.declared_at(block))));
         }
@@ -128,33 +125,39 @@ impl<'a> Rename<'a> {
         }
         match old.kind() {
             "variable" => self.in_root_inputs()?,
-            "output" => {
-                let modules = BTreeSet::from_iter(self.modules.iter().map(|it| it.id));
-                let mut reads = OutputReads::of(tree, modules, old.last());
-                for (test, (dir, run)) in
-                    tests.iter().flat_map(|it| it.runs().map(move |run| (it, run)))
-                {
-                    let asserts = tree
-                        .module_at(dir)
-                        .into_iter()
-                        .flat_map(|it| run.body.blocks_of("assert").map(move |block| (it, block)));
-                    asserts
-                        .for_each(|(module, assert)| reads.read_block(module, &test.file, assert));
-                }
-                reads.found.iter().for_each(|read| self.respell(&read.file, read.span));
-                for place in reads.unfollowed.iter().map(|it| self.repository.place(it)) {
-                    self.risk(format!("{place} uses the module's outputs as a whole, where tffix cannot follow `{}`.", old.last()));
-                }
-            }
+            "output" => self.in_readers(&tests),
             _ => return Ok(()),
         }
         self.outside();
         Ok(())
     }
 
+    fn in_readers(&mut self, tests: &[TestFile<'_>]) {
+        let (tree, output) = (&self.group.tree, &self.old.parts()[1..]);
+        let calls = self.modules.iter().flat_map(|module| tree.callers(module.id));
+        let calls = calls.filter(|(caller, call)| tree.called_locally(caller.id, call).is_some());
+        let followed = Vec::from_iter(calls.map(|(caller, call)| Followed {
+            module: caller.id,
+            address: call.address(),
+            paths: vec![output],
+        }));
+        let Reads { found, whole, .. } = Reads::of(tree, &followed, tests);
+        let reads = found.into_iter().filter(|it| it.is_of(output) || it.is_computed());
+        let (plain, doubtful): (Vec<_>, Vec<_>) =
+            reads.partition(|it| it.is_certain && it.key.is_some());
+        plain.iter().for_each(|read| self.respell(&read.location.file, read.location.span));
+        let whole = whole.iter().filter(|it| !it.is_published && !it.blocks.is_empty());
+        for place in whole.map(|it| &it.location).chain(doubtful.iter().map(|it| &it.location)) {
+            let (place, name) = (self.repository.place(place), self.old.last());
+            self.risk(format!(
+                "{place} uses the module's outputs as a whole, where tffix cannot follow `{name}`."
+            ));
+        }
+    }
+
     fn in_calls(&mut self, module: &Module) -> Result<(), String> {
         for (caller, call) in self.group.tree.callers(module.id) {
-            for file in all_files(caller) {
+            for file in caller.all_files() {
                 for block in
                     file.body.blocks_of("module").filter(|it| it.labels == call.block().labels)
                 {

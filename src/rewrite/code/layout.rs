@@ -71,6 +71,22 @@ impl Code {
         })
     }
 
+    /// With what `replacement` gives for it, or else for anything inside it.
+    pub fn replacing(&self, replacement: &dyn Fn(&Code) -> Option<Code>) -> Code {
+        replacement(self).unwrap_or_else(|| self.with_each_part(|_, it| it.replacing(replacement)))
+    }
+
+    /// With what `change` makes of each part and its place. Parentheses count as a level.
+    pub fn with_each_part(&self, change: impl Fn(usize, &Code) -> Code) -> Code {
+        self.changed(|tree| {
+            for (place, part) in tree.parts.iter_mut().enumerate() {
+                let new = change(place, part);
+                let is_alike = new.0.kind == part.0.kind;
+                *part = if is_alike { new } else { Slot::of_part(&tree.kind, place).fit(&new) };
+            }
+        })
+    }
+
     /// For a `for`: one that makes a map with this key, whether it made a list or a map.
     pub fn with_key(&self, key: &Code) -> Code {
         match (self.as_for().map(|each| each.key), self.kind()) {

@@ -85,6 +85,17 @@ impl Slot {
     }
 }
 
+impl Code {
+    /// Whether a splat in it would cover `step` too, if that came next.
+    pub fn has_splat_over(&self, step: &Kind) -> bool {
+        match precedence(self) {
+            Precedence::Splat => true,
+            Precedence::LegacySplat => *step != Kind::Index,
+            _ => false,
+        }
+    }
+}
+
 fn precedence(code: &Code) -> Precedence {
     use BinaryOperator::*;
     let of_base = || code.0.parts.first().map_or(Precedence::Atom, precedence);

@@ -72,6 +72,12 @@ impl Code {
         for ((part, code), gap) in parts.iter().zip(&tree.parts).zip(&gaps[1..]) {
             let needs_line_end = ends_with_heredoc(code) && !gap.starts_with(['\r', '\n']);
             let is_last = needs_line_end && gap.is_empty();
+            // `terraform fmt` takes `in (` for a call.
+            let is_new = !matches!(code.0.layout, Layout::Written(..));
+            if is_new && part.starts_with('(') && text.ends_with(" in ") && self.as_for().is_some()
+            {
+                text.pop();
+            }
             text.extend([part.as_str(), if needs_line_end && !is_last { "\n" } else { "" }, gap]);
         }
         text

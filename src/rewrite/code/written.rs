@@ -37,6 +37,15 @@ impl Code {
         Piece::Whole(argument.value()).read(&argument.file.text, &[])
     }
 
+    /// `expr` is written in `text`. Of a traversal, only the first `steps` count.
+    pub fn of_source(text: &str, expr: &Expr, steps: Option<usize>) -> Self {
+        let piece = match (&expr.kind, steps) {
+            (ExprKind::Traversal(base, all), Some(count)) => Piece::steps(base, &all[..count]),
+            _ => Piece::Whole(expr),
+        };
+        piece.read(text, &[])
+    }
+
     /// As it is written, with other code at some spans. Each is that of an expression, of the start
     /// of a traversal, or of the names of a `for`. Of two that nest, the outer one counts.
     pub fn edited(node: &BoundExpr<'_>, holes: &[(Span, Code)]) -> Self {
@@ -45,13 +54,11 @@ impl Code {
 
     /// The start of the traversal `node`, up to its step `end`.
     pub fn before_step(node: &BoundExpr<'_>, end: &Step) -> Self {
-        let piece = match &node.expr.kind {
-            ExprKind::Traversal(base, steps) => {
-                Piece::steps(base, &steps[..steps.partition_point(|it| it.span < end.span)])
-            }
-            _ => Piece::Whole(node.expr),
+        let count = match &node.expr.kind {
+            ExprKind::Traversal(_, steps) => Some(steps.partition_point(|it| it.span < end.span)),
+            _ => None,
         };
-        piece.read(&node.file().text, &[])
+        Self::of_source(&node.file().text, node.expr, count)
     }
 
     /// Followed by `.name` as one more step, which a splat before it covers.
@@ -111,21 +118,30 @@ impl Code {
     /// For [`code!`]. Lines break where the pattern breaks them, and elsewhere as in any new code.
     pub fn from_pattern(pattern: &str, holes: &[(&str, &Code)]) -> Self {
         let expr = parse_expression(pattern).expect("a pattern is tffix's own, and parses");
-        Piece::Whole(&expr).read(pattern, &[]).filled(holes)
+        Piece::Whole(&expr).read(pattern, &[]).filled(&|name| {
+            let hole = holes.iter().find(|(hole, _)| name.strip_prefix('_') == Some(hole));
+            hole.map(|(_, code)| Code::clone(code))
+        })
     }
 
-    fn filled(&self, holes: &[(&str, &Code)]) -> Self {
-        let filling = |name: &str| {
-            let hole = holes.iter().find(|(hole, _)| name.strip_prefix('_') == Some(hole));
-            hole.map(|(_, code)| *code)
-        };
-        let binding = |name: &SmolStr| match filling(name).map(Code::kind) {
+    /// For a pattern: with the code that `filling` gives for a name in the place of that name.
+    pub fn filled(&self, filling: &dyn Fn(&str) -> Option<Code>) -> Self {
+        self.filled_with(filling, |part| part.filled(filling))
+    }
+
+    /// The same at its top, where `fill` makes each of its parts.
+    pub fn filled_with(
+        &self,
+        filling: &dyn Fn(&str) -> Option<Code>,
+        fill: impl Fn(&Code) -> Code,
+    ) -> Self {
+        let binding = |name: &SmolStr| match filling(name).as_ref().map(Code::kind) {
             Some(Kind::Name(given)) => given.clone(),
             _ => name.clone(),
         };
-        let parts = || self.0.parts.iter().map(|part| part.filled(holes));
+        let parts = || self.0.parts.iter().map(&fill);
         let kind = match &self.0.kind {
-            Kind::Name(name) if let Some(code) = filling(name) => return code.clone(),
+            Kind::Name(name) if let Some(code) = filling(name) => return code,
             Kind::Template(literals) => return Self::template_of(literals, parts().collect()),
             Kind::ForNames(key, value) => Kind::ForNames(key.as_ref().map(binding), binding(value)),
             kind => kind.clone(),

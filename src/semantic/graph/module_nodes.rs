@@ -7,6 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smol_str::SmolStr;
 
 use crate::eval::{Reference, Referent, references_of, step_name};
+use crate::semantic::mentions_in;
 use crate::syntax::{Block, SourceFile};
 use crate::workspace::{
     Argument, Declaration, Module, is_meta_argument_of_call, name_of_provider, providers_of,
@@ -205,8 +206,9 @@ impl<'a> Reader<'a> {
     }
 
     fn add_nested(&mut self, (file, nested): (&Arc<SourceFile>, &Block)) {
-        let mut references = Vec::new();
-        nested.body.for_each_value(&mut |it| references.extend(Reference::all_in(self.module, it)));
+        let mentions = mentions_in(file, nested).into_iter();
+        let references =
+            Vec::from_iter(mentions.filter_map(|it| Reference::parse(self.module, it.expr)));
         self.add(file.slice(nested.span), &references, true);
     }
 

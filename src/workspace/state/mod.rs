@@ -1,7 +1,7 @@
 //! What is deployed, from `terraform state pull` or `terraform show -json`.
 
 mod pending;
-mod secrets;
+pub(super) mod secrets;
 #[cfg(test)]
 mod tests;
 

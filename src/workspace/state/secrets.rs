@@ -50,7 +50,7 @@ pub(super) fn by_name(kind: &str, attributes: &Value, secrets: &mut Vec<String>)
     }
 }
 
-fn is_always_secret(kind: &str, name: &str) -> bool {
+pub fn is_always_secret(kind: &str, name: &str) -> bool {
     match (kind, name) {
         ("random_password", "result" | "bcrypt_hash")
         | ("random_bytes", "base64" | "hex")

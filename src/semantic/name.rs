@@ -1,13 +1,12 @@
 //! What a module declares, as a user names it: `aws_vpc.main`, `module.net`, `var.x`, `local.x`.
 
 use std::fmt;
-use std::sync::Arc;
 
 use smol_str::SmolStr;
 
 use crate::eval::step_name;
 use crate::spelling::closest;
-use crate::syntax::{Block, Expr, SourceFile, Span, is_identifier};
+use crate::syntax::{Block, Expr, Span, is_identifier};
 use crate::workspace::{BlockAddress, Declaration, Module, is_reserved_variable};
 
 /// Its parts, as a reference spells them. There are two or three.
@@ -93,7 +92,7 @@ impl Name {
     }
 
     pub fn is_in(&self, module: &Module) -> bool {
-        all_files(module).flat_map(|file| &file.body.blocks).any(|it| self.is_declared_by(it))
+        module.all_files().flat_map(|file| &file.body.blocks).any(|it| self.is_declared_by(it))
     }
 
     /// A data source that a `check` block has for itself counts too.
@@ -131,9 +130,4 @@ impl fmt::Display for Name {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.0.join("."))
     }
-}
-
-/// With those that Terraform reads in place of `.tofu` files.
-pub fn all_files(module: &Module) -> impl Iterator<Item = &Arc<SourceFile>> {
-    module.files.iter().chain(module.twins.iter().map(|(_, file)| file))
 }

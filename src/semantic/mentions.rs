@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::name::{Name, all_files};
-use super::test_files::TestFile;
+use super::name::Name;
 use crate::syntax::{Attribute, Block, Expr, ExprKind, Location, SourceFile, Span};
-use crate::workspace::{Module, Target, Tree};
+use crate::workspace::{Module, TestFile, Tree};
 
 /// A reference, or an entry of `depends_on` in quotes.
 #[derive(Clone, Copy)]
@@ -30,12 +29,9 @@ impl Mention<'_> {
 
 /// But for addresses, and for the names of providers and of attributes, which look like references.
 pub fn mentions_in_module(module: &Module) -> Vec<Mention<'_>> {
-    let in_file = |file| blocks_of(file).flat_map(move |block| mentions_in(file, block));
-    all_files(module).flat_map(in_file).collect()
-}
-
-fn blocks_of(file: &Arc<SourceFile>) -> impl Iterator<Item = &Block> {
-    file.body.blocks.iter()
+    let blocks =
+        module.all_files().flat_map(|file| file.body.blocks.iter().map(move |it| (file, it)));
+    blocks.flat_map(|(file, block)| mentions_in(file, block)).collect()
 }
 
 pub fn mentions_in<'a>(file: &'a Arc<SourceFile>, block: &'a Block) -> Vec<Mention<'a>> {
@@ -88,7 +84,7 @@ pub fn addresses_of<'a>(
 ) -> Vec<AddressMention<'a>> {
     let mut addresses = Vec::new();
     for above in tree.modules_above([module.id]).into_iter().map(|id| tree.module(id)) {
-        for file in all_files(above) {
+        for file in above.all_files() {
             let named =
                 [("import", "to"), ("removed", "from")].into_iter().flat_map(|(kind, name)| {
                     file.body.blocks_of(kind).filter_map(move |block| block.body.attribute(name))
@@ -131,10 +127,8 @@ pub fn steps_of<'t, 'e>(
     let names = Vec::from_iter([(first, address.span_before_step(0))].into_iter().chain(names));
     let next = |(module, names): &(&'t Module, Vec<(&'e str, Span)>)| {
         let [("module", _), (call, _), rest @ ..] = &names[..] else { return None };
-        match tree.local_target(module.id, module.declaration("module", &[call])?)? {
-            Target::Module(called) => Some((tree.module(called), rest.to_vec())),
-            Target::Remote | Target::Unreadable => None,
-        }
+        let called = tree.called_locally(module.id, module.declaration("module", &[call])?)?;
+        Some((called, rest.to_vec()))
     };
     std::iter::successors(Some((top, names)), next).collect()
 }

@@ -1,28 +1,34 @@
-//! Where an output is read, wherever the instances of its module have been carried on the way.
+//! Where the attributes of some blocks are read, wherever their instances have been carried on the way.
+
+mod found;
+mod holding;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::holding::Holding;
+pub use self::found::{Followed, Read, ReadForm, WholeUse};
+use self::holding::{Holding, Part};
 use crate::eval::{ORDERING_INPUT, Reference, Referent, is_repeated, step_name};
 use crate::syntax::{
-    Block, Call, Expr, ExprKind, ForClause, Location, SourceFile, Step, StepKind, tokens,
+    Block, Call, Expr, ExprKind, ForClause, Location, SourceFile, Span, Step, StepKind, tokens,
 };
-use crate::workspace::{Argument, Declaration, Module, ModuleId, Target, Tree};
+use crate::workspace::{Argument, Declaration, Module, ModuleId, TestFile, Tree, address_of};
 
-pub struct OutputReads<'t> {
+pub struct Reads<'t> {
     tree: &'t Tree,
-    /// Those that have the output.
-    modules: BTreeSet<ModuleId>,
+    followed: &'t [Followed<'t>],
+    /// The place of each in `followed`, by its module and its address.
+    places: FxHashMap<ModuleId, FxHashMap<String, usize>>,
+    /// The modules that have one, and all that call those.
     above: BTreeSet<ModuleId>,
-    name: &'t str,
-    /// Each is a step, or the key of a `lookup`.
-    pub found: Vec<Location>,
-    /// Where instances are used whole, or mixed with other objects.
-    pub unfollowed: Vec<Location>,
+    /// A local is looked at for each module that reaches it, so some come twice.
+    pub found: Vec<Read>,
+    /// Where instances are used whole.
+    pub whole: Vec<WholeUse>,
     /// By module, and by the address of a local, a variable or an output.
     known: FxHashMap<(ModuleId, String), Holding>,
     reached: Vec<ModuleId>,
@@ -36,75 +42,119 @@ struct Place<'a> {
     bound: Vec<(&'a str, Holding)>,
 }
 
-impl<'t> OutputReads<'t> {
-    pub fn of(tree: &'t Tree, modules: BTreeSet<ModuleId>, name: &'t str) -> Self {
-        let above = tree.modules_above(modules.iter().copied());
-        let (found, unfollowed, known, reached) = Default::default();
-        let mut reads = Self { tree, modules, above, name, found, unfollowed, known, reached };
-        reads.modules.clone().into_iter().for_each(|module| reads.reach_callers(module));
+impl<'t> Reads<'t> {
+    pub fn of(tree: &'t Tree, followed: &'t [Followed<'t>], tests: &[TestFile<'_>]) -> Self {
+        let mut places = FxHashMap::<_, FxHashMap<_, _>>::default();
+        for (place, block) in followed.iter().enumerate() {
+            places.entry(block.module).or_default().insert(block.address.clone(), place);
+        }
+        let homes = BTreeSet::from_iter(places.keys().copied());
+        let (above, reached) = (tree.modules_above(homes.clone()), Vec::from_iter(homes));
+        let (found, whole, known) = Default::default();
+        let mut reads = Self { tree, followed, places, above, found, whole, known, reached };
         let mut next = 0;
         while let Some(module) = reads.reached.get(next).map(|&id| tree.module(id)) {
-            for file in module.files.iter().chain(module.twins.iter().map(|(_, file)| file)) {
-                file.body.blocks.iter().for_each(|block| reads.read_block(module, file, block));
+            for file in module.all_files() {
+                file.body.blocks.iter().for_each(|block| reads.top_block(module, file, block));
             }
             next += 1;
+        }
+        for (test, (dir, run)) in tests.iter().flat_map(|it| it.runs().map(move |run| (it, run))) {
+            let asserts = run.body.blocks_of("assert");
+            for (block, module) in asserts.filter_map(|it| Some((it, tree.module_at(dir)?))) {
+                reads.top_block(module, &test.file, block);
+            }
         }
         reads
     }
 
-    /// For a block that sees what `module` declares, such as an assertion of its tests.
-    pub fn read_block(&mut self, module: &Module, file: &Arc<SourceFile>, block: &Block) {
-        self.body(&Place { module, file, bound: Vec::new() }, block, block);
+    fn top_block(&mut self, module: &Module, file: &Arc<SourceFile>, block: &Block) {
+        let is_resource = matches!(&*block.kind, "resource" | "data");
+        let own = is_resource.then(|| self.instance_at(module, || address_of(block))).flatten();
+        let place = Place { module, file, bound: Vec::from_iter(own.map(|it| ("self", it))) };
+        self.body(&place, block, block);
+    }
+
+    /// Nothing unless the block at `address` is followed.
+    fn instance_at(&self, module: &Module, address: impl FnOnce() -> String) -> Option<Holding> {
+        let blocks = [*self.places.get(&module.id)?.get(&address())?].into();
+        Some(Holding::Instance(Rc::new(Part { blocks, ..Part::default() })))
     }
 
     fn reach(&mut self, module: ModuleId) {
         self.reached.extend((!self.reached.contains(&module)).then_some(module));
     }
 
-    fn reach_callers(&mut self, module: ModuleId) {
-        self.tree.callers(module).into_iter().for_each(|(caller, _)| self.reach(caller.id));
-    }
-
     fn body<'a>(&mut self, outer: &Place<'a>, top: &Block, block: &'a Block) {
         let mut place = outer.clone();
         if let Some(each) = block.body.attribute("for_each").filter(|_| block.kind != "locals") {
-            let element = self.expr(outer, &each.value).element();
+            let collection = self.expr(outer, &each.value);
+            let element = self.element(outer, &each.value, collection);
             let current = Holding::object([("value".into(), element)].into());
             place.bound.push((block.dynamic_iterator().unwrap_or("each"), current));
         }
         for attribute in &block.body.attributes {
+            if (&*block.kind, &*attribute.name) == ("lifecycle", "ignore_changes") {
+                self.ignored(&place, &attribute.value);
+                continue;
+            }
             let holding = self.expr(&place, &attribute.value);
+            let (at, mut is_published) = (attribute.value.span, false);
             let is_followed = match (top.kind.as_str(), attribute.name.as_str()) {
                 _ if !holding.has_instance() => true,
-                ("locals" | "moved" | "removed", _) => true,
-                (_, "for_each" | "depends_on" | "target" | ORDERING_INPUT) => true,
+                ("locals" | "moved" | "removed", _) | ("import", "to") => true,
+                (_, "for_each" | "depends_on" | "replace_triggered_by" | "target") => true,
+                (_, ORDERING_INPUT) => true,
                 ("output", _) => {
-                    self.reach_callers(place.module.id);
-                    self.tree.is_library(place.module)
-                        || !self.tree.callers(place.module.id).is_empty()
+                    let callers = self.tree.callers(place.module.id);
+                    callers.iter().for_each(|(caller, _)| self.reach(caller.id));
+                    is_published = self.tree.is_library(place.module);
+                    !callers.is_empty()
                 }
-                ("module", name) => self.passes(place.module, top, name),
+                ("module", name) => self.passes(&place, top, (name, at), &holding),
                 _ => false,
             };
-            self.unfollowed
-                .extend((!is_followed).then(|| Location::new(place.file, attribute.value.span)));
+            if !is_followed {
+                self.whole.push(WholeUse { is_published, ..WholeUse::new(&place, at, &holding) });
+            }
         }
         block.body.blocks.iter().for_each(|inner| self.body(&place, top, inner));
     }
 
-    /// Whether what the input `name` of `call` is given can be followed into its module.
-    fn passes(&mut self, caller: &Module, call: &Block, name: &str) -> bool {
-        let call = call.labels.first().and_then(|it| caller.declaration("module", &[it]));
-        let Some(called) = call.and_then(|call| self.called(caller, call)) else { return false };
-        self.reach(called.id);
-        !type_has_word(called, name, self.name).unwrap_or(false)
+    /// Each entry of `ignore_changes` is a path in the block's own instances.
+    fn ignored<'a>(&mut self, place: &Place<'a>, list: &'a Expr) {
+        let own = place.bound.iter().find(|it| it.0 == "self");
+        let (Some((_, own)), ExprKind::Tuple(entries)) = (own, &list.kind) else { return };
+        let first = self.found.len();
+        for entry in entries {
+            let quoted = entry.as_str().map(|name| (name, &[][..]));
+            let Some((name, steps)) = entry.as_reference().or(quoted) else { continue };
+            let start =
+                self.read(place, entry.span_before_step(0), ReadForm::Step, own, Some(name));
+            self.follow(place, start, steps);
+        }
+        self.found[first..].iter_mut().for_each(|read| read.form = ReadForm::Ignored);
     }
 
-    fn called(&self, caller: &Module, call: &Declaration) -> Option<&'t Module> {
-        match self.tree.local_target(caller.id, call)? {
-            Target::Module(called) => Some(self.tree.module(called)),
-            Target::Remote | Target::Unreadable => None,
+    /// Whether `call` leads to a module in sight, into which its input `name` can be followed.
+    fn passes(
+        &mut self,
+        place: &Place<'_>,
+        call: &Block,
+        (name, at): (&str, Span),
+        holding: &Holding,
+    ) -> bool {
+        let call = call.labels.first().and_then(|it| place.module.declaration("module", &[it]));
+        let called = call.and_then(|call| self.tree.called_locally(place.module.id, call));
+        let Some(called) = called else { return false };
+        self.reach(called.id);
+        let paths = holding.blocks().into_iter().flat_map(|it| &self.followed[it].paths);
+        let mut names = paths.filter_map(|path| path.last());
+        if let Some(typed) = names.find(|it| type_has_word(called, name, it) == Some(true)) {
+            let in_type = Some(typed.clone());
+            self.whole.push(WholeUse { in_type, ..WholeUse::new(place, at, holding) });
         }
+        true
     }
 
     fn expr<'a>(&mut self, place: &Place<'a>, expr: &'a Expr) -> Holding {
@@ -166,10 +216,12 @@ impl<'t> OutputReads<'t> {
         inner
     }
 
-    /// To go through the outputs of an instance is to depend on their names.
+    /// To go through the attributes of an instance is to depend on their names.
     fn element(&mut self, place: &Place<'_>, expr: &Expr, collection: Holding) -> Holding {
-        self.unfollowed
-            .extend(collection.may_be_instance().then(|| Location::new(place.file, expr.span)));
+        if collection.may_be_instance() {
+            self.whole.push(WholeUse::new(place, expr.span, &collection));
+        }
+        self.note(place, expr.span, ReadForm::Elements, &collection, None);
         collection.element()
     }
 
@@ -204,11 +256,11 @@ impl<'t> OutputReads<'t> {
             ("length" | "can", _) => Holding::Other,
             ("lookup", [first, _, default @ ..]) => {
                 let key = &call.arguments[1];
-                let found = self.read(Location::new(place.file, key.span), first, key.as_str());
+                let found = self.read(place, key.span, ReadForm::Lookup, first, key.as_str());
                 Holding::any_of(default.iter().cloned().chain([found]))
             }
             _ => {
-                self.unfollowed.push(Location::new(place.file, expr.span));
+                self.whole.extend(all.iter().map(|it| WholeUse::new(place, expr.span, it)));
                 Holding::Other
             }
         }
@@ -219,7 +271,7 @@ impl<'t> OutputReads<'t> {
         let (start, steps) = match (expr.as_reference(), &expr.kind) {
             (Some((root, steps)), _) if let Some(holding) = bound(root) => (holding, steps),
             _ if let Some(reference) = Reference::parse(place.module, expr) => {
-                (self.referent(place.module, reference.referent), reference.rest)
+                (self.referent(place, &reference), reference.rest)
             }
             (_, ExprKind::Traversal(base, steps)) => (self.expr(place, base), &**steps),
             _ => return Holding::Other,
@@ -234,7 +286,7 @@ impl<'t> OutputReads<'t> {
         }
         if !step.is_splat() {
             let key = step_name(step).map(SmolStr::as_str);
-            let next = self.read(Location::new(place.file, step.span), &start, key);
+            let next = self.read(place, step.span, ReadForm::Step, &start, key);
             return self.follow(place, next, later);
         }
         let is_covered = |it: &&Step| {
@@ -246,20 +298,51 @@ impl<'t> OutputReads<'t> {
         self.follow(place, Holding::collection(each), rest)
     }
 
-    /// `key` is nothing where it is computed.
-    fn read(&mut self, at: Location, from: &Holding, key: Option<&str>) -> Holding {
-        match (from, key) {
-            (Holding::Instance, Some(key)) if key == self.name => self.found.push(at),
-            (_, key) if from.may_be_instance() && key.is_none_or(|it| it == self.name) => {
-                self.unfollowed.push(at)
-            }
-            _ => {}
+    /// `key` is nothing where it is computed, or a number.
+    fn read(
+        &mut self,
+        place: &Place<'_>,
+        span: Span,
+        form: ReadForm,
+        from: &Holding,
+        key: Option<&str>,
+    ) -> Holding {
+        self.note(place, span, form, from, key);
+        let Some(((part, is_certain), key)) = from.part().zip(key) else {
+            return key.map_or_else(|| from.element(), |key| from.entry(key));
+        };
+        let path = [&part.path[..], &[key.into()]].concat();
+        let mut paths = part.blocks.iter().flat_map(|&it| &self.followed[it].paths);
+        if !paths.any(|it| it.len() > path.len() && it.starts_with(&path)) {
+            return Holding::Other;
         }
-        key.map_or_else(|| from.element(), |key| from.entry(key))
+        let blocks = part.blocks.clone();
+        let nested = Holding::Instance(Rc::new(Part { blocks, path, is_element: false }));
+        if is_certain { nested } else { nested.perhaps() }
     }
 
-    fn referent(&mut self, module: &Module, referent: Referent<'_>) -> Holding {
-        match referent {
+    fn note(
+        &mut self,
+        place: &Place<'_>,
+        span: Span,
+        form: ReadForm,
+        from: &Holding,
+        key: Option<&str>,
+    ) {
+        self.found.extend(from.part().map(|(part, is_certain)| Read {
+            location: Location::new(place.file, span),
+            form,
+            blocks: part.blocks.clone(),
+            parent: part.path.clone(),
+            is_of_element: part.is_element,
+            key: key.map(SmolStr::new),
+            is_certain,
+        }));
+    }
+
+    fn referent(&mut self, place: &Place<'_>, reference: &Reference<'_>) -> Holding {
+        let module = place.module;
+        match reference.referent {
             Referent::Local(name) => self.remembered(module, format!("local.{name}"), |reads| {
                 module.local(name).map_or(Holding::Other, |it| reads.argument(module, None, it))
             }),
@@ -274,20 +357,27 @@ impl<'t> OutputReads<'t> {
                     });
                 Holding::any_of(Vec::from_iter(passed))
             }),
-            Referent::Block(call) if call.kind() == "module" => {
-                let instance =
-                    self.remembered(module, call.address(), |reads| reads.instance(module, call));
-                if is_repeated(call) { Holding::collection(instance) } else { instance }
+            Referent::Block(block) => {
+                let instance = match self.instance_at(module, || block.address()) {
+                    Some(instance) => instance,
+                    None if block.kind() != "module" => return Holding::Other,
+                    None => {
+                        self.remembered(module, block.address(), |it| it.outputs(module, block))
+                    }
+                };
+                if is_repeated(block) { Holding::collection(instance) } else { instance }
             }
-            _ => Holding::Other,
+            // The data source of a `check` block is no declaration of the module.
+            Referent::Undeclared => {
+                let address = || place.file.slice(reference.head()).to_owned();
+                self.instance_at(module, address).unwrap_or(Holding::Other)
+            }
+            Referent::Builtin(..) => Holding::Other,
         }
     }
 
-    fn instance(&mut self, caller: &Module, call: &Declaration) -> Holding {
-        let Some(called) = self.called(caller, call) else { return Holding::Other };
-        if self.modules.contains(&called.id) {
-            return Holding::Instance;
-        }
+    fn outputs(&mut self, caller: &Module, call: &Declaration) -> Holding {
+        let Some(called) = self.tree.called_locally(caller.id, call) else { return Holding::Other };
         let mut inputs = call.inputs();
         if !self.above.contains(&called.id)
             && !inputs.any(|it| self.argument(caller, Some(call), it).has_instance())

@@ -1,0 +1,4 @@
+moved {
+  from = null_resource.hook
+  to   = terraform_data.hook
+}

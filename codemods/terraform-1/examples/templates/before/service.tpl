@@ -1,0 +1,1 @@
+${name} ${jsonencode(port)} ${hosts}%{ if debug == "true" } --debug%{ endif }
