@@ -3,11 +3,29 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use super::{CODEMODS, Codemod};
+use super::definition::Codemod;
+use super::{
+    count_to_for_each, existing_input, explicit_count, file_keys, known_values, module_depends_on,
+    module_for_each, presence_flag, static_keys, try_to_lookup,
+};
 use crate::problem::Problem;
 use crate::rules::{self, RuleSet};
 use crate::spelling::closest;
 use crate::syntax::{Dialect, SourceFile};
+
+/// In the order in which they are tried: those that keep addresses first.
+static CODEMODS: &[&Codemod] = &[
+    &try_to_lookup::CODEMOD,
+    &module_depends_on::CODEMOD,
+    &presence_flag::CODEMOD,
+    &explicit_count::CODEMOD,
+    &existing_input::CODEMOD,
+    &file_keys::CODEMOD,
+    &static_keys::CODEMOD,
+    &known_values::CODEMOD,
+    &module_for_each::CODEMOD,
+    &count_to_for_each::CODEMOD,
+];
 
 /// Each is a file's name, its text and its manual. `build.rs` lists them.
 const PACK_FILES: &[(&str, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/packs.rs"));

@@ -22,20 +22,15 @@ pub fn are_equal(module: &Module, old: &Code, new: &Code) -> bool {
 
 /// With one spelling for what Terraform has two for.
 fn plain(code: &Code) -> Code {
-    let code = code.with_each_part(|_, part| plain(part));
+    let is_splatted = code.kind().is_step() && code.parts()[0].has_splat_over(code.kind());
+    let code = code.unwrapped().with_each_part(|_, part| plain(part));
     let is_call = |function: &str| code.arguments_of(function).is_some();
-    let is_open = |base: &Code| base.has_splat_over(&Kind::Index);
     match (code.kind(), code.parts()) {
+        // Equality looks through parentheses, which end a splat.
+        _ if is_splatted => make::call("for each element", [code]),
         (_, [map, key]) if is_call("lookup") => plain(&map.index(key)),
-        (Kind::Index, [map, key])
-            if !is_open(map)
-                && let Some(name) = key.as_str() =>
-        {
-            map.attribute(name)
-        }
-        (Kind::LegacyIndex(index), [list]) if !list.has_splat_over(code.kind()) => {
-            list.index(&make::count(*index as usize))
-        }
+        (Kind::Index, [map, key]) if let Some(name) = key.as_str() => map.attribute(name),
+        (Kind::LegacyIndex(index), [list]) => list.index(&make::count(*index as usize)),
         (Kind::Unary(UnaryOperator::Not), [inner]) if matches!(inner.kind(), Kind::Binary(_)) => {
             inner.not()
         }
@@ -52,10 +47,6 @@ fn plain(code: &Code) -> Code {
                 separator.as_str().map(|it| vec![it; list.parts().len().saturating_sub(1)]);
             let literals = between.map(|it| [&[""], &it[..], &[""]].concat());
             literals.and_then(|it| joined(&it, list.parts())).unwrap_or(code)
-        }
-        // Equality looks through parentheses, which end a splat.
-        (step, [base, ..]) if step.is_step() && base.has_splat_over(step) => {
-            make::call("for each element", [code])
         }
         _ => code,
     }
@@ -146,6 +137,9 @@ mod tests {
             ("a.b.0.c", "a.b[0].c", true),
             ("a.*.b.0", "a.*.b[0]", false),
             ("a[*].b[0]", "(a[*].b)[0]", false),
+            ("a[*].b.c.d", "(a[*].b.c).d", false),
+            ("lookup(a[*], 0)", "a[*][0]", false),
+            ("a.*.b[0]", "(a.*.b)[0]", true),
             ("!(var.a == 1)", "var.a != 1", true),
             ("format(\"%s-%s\", var.a, var.b)", "\"${var.a}-${var.b}\"", true),
             ("format(\"%s\", var.a)", "\"${var.a}\"", false),

@@ -45,3 +45,8 @@ pub fn resolve(dir: &Path, relative: impl AsRef<Path>) -> PathBuf {
     }
     path.canonicalize().unwrap_or(path)
 }
+
+/// The same, if a folder is there.
+pub fn resolve_folder(dir: &Path, relative: &str) -> Option<PathBuf> {
+    Some(resolve(dir, relative)).filter(|it| it.is_dir())
+}

@@ -57,7 +57,7 @@ pub use file_name::is_config_file;
 pub use fixture::Fixture;
 pub use generated::is_generated;
 pub use host::{Contents, Host};
-pub use locator::resolve;
+pub use locator::{resolve, resolve_folder};
 pub use module::{Module, ModuleId, Target};
 pub use moves::{MovedBlock, Moves};
 pub use overlay::Overlay;

@@ -9,16 +9,17 @@ use regex::Regex;
 use crate::support::read_tree;
 
 /// Each may use those before it.
-const STAGES: [&str; 14] = [
+const STAGES: [&str; 15] = [
     "problem",
+    "spelling",
     "syntax",
     "workspace",
     "eval",
     "semantic",
     "edit",
     "rewrite",
+    "rules",
     "codemod",
-    "spelling",
     "engine",
     "refactor",
     "report",

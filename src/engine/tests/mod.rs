@@ -13,7 +13,7 @@ use super::edited_tree::EditedTree;
 use super::scenario::Scenarios;
 use super::verify::{ScenarioStatus, Verifier};
 use super::{Fix, Options, Outcome, Unattended};
-use crate::codemod::CODEMODS;
+use crate::codemod::Catalog;
 use crate::rewrite::{Effects, Proposal};
 use crate::syntax::Span;
 use crate::workspace::{Fixture, Request, Tree, Workspace};
@@ -45,7 +45,7 @@ struct Run {
 /// Works out the fixes of the default codemods, and accepts the safe ones.
 fn run_with(files: &[(&str, &str)], change: impl Fn(&mut Request, &mut Options)) -> Run {
     let fixture = Fixture::new(files);
-    let codemods = CODEMODS.iter().copied().filter(|it| !it.opt_in).collect();
+    let codemods = Catalog::built_in().all().filter(|it| !it.opt_in).collect();
     let (mut request, mut options) =
         (fixture.request(), Options { codemods, ..Options::default() });
     change(&mut request, &mut options);

@@ -86,7 +86,7 @@ fn a_pattern_fills_names_and_runs_templates_together() {
         code!(r#"{ for _key, _ in _list : "${_label}${_key}" => _list[*].id }"#, key, label, list);
     assert_eq!(
         code.to_string(),
-        r#"{ for i, _ in (x ? y : z) : "${"a$"}${i}" => (x ? y : z)[*].id }"#
+        r#"{ for i, _ in(x ? y : z) : "${"a$"}${i}" => (x ? y : z)[*].id }"#
     );
 }
 

@@ -10,7 +10,7 @@ use crate::rules::language::{
 use crate::rules::pattern::{Pattern, VALUE, is_hole};
 use crate::rules::values::is_literal;
 use crate::syntax::UnaryOperator;
-use crate::workspace::{SourceAddress, is_reserved_variable, resolve};
+use crate::workspace::{SourceAddress, is_reserved_variable, resolve_folder};
 
 pub struct Spelling {
     pub name: &'static str,
@@ -189,7 +189,7 @@ fn call_rename(fields: Fields<'_>, home: &Path) -> Result<CallRename> {
     }
     let starts = fields.file.path.parent().into_iter().chain([home]);
     let starts = starts.filter(|_| SourceAddress::parse(&source).is_none());
-    let dirs = starts.map(|dir| resolve(dir, &source)).filter(|dir| dir.is_dir()).collect();
+    let dirs = starts.filter_map(|dir| resolve_folder(dir, &source)).collect();
     Ok(CallRename { dirs, source, version: fields.version("version")?, rename: rename(fields)? })
 }
 
