@@ -39,6 +39,9 @@ fn repositories(folder: &Path) -> io::Result<()> {
     println!(
         "tffix {own:.2?}, peak {peak} MB; terraform fmt {theirs:.2?}, {ratio:.1} times as long"
     );
+    let upgrading = time_tffix(folder, &["--only", &with_every_pack()?])?;
+    let ratio = upgrading.div_duration_f64(own);
+    println!("with every pack too {upgrading:.2?}, {ratio:.1} times as long");
     let mut all = folder.read_dir()?.map(|it| Ok(it?.path())).collect::<io::Result<Vec<_>>>()?;
     all.sort();
     println!("{:>10} {:>12} {:>13}", "tffix", "--preventive", "terraform fmt");
@@ -50,6 +53,18 @@ fn repositories(folder: &Path) -> io::Result<()> {
         println!("{plain:>10.2?} {preventive:>12.2?} {theirs:>13.2?}  {}", name.display());
     }
     Ok(())
+}
+
+/// The codemods of a plain run, and the packs, for `--only`.
+fn with_every_pack() -> io::Result<String> {
+    let listed = Command::new(env!("CARGO_BIN_EXE_tffix")).arg("list").output()?.stdout;
+    let listed = String::from_utf8_lossy(&listed);
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("codemods");
+    let is_wanted = |(name, summary): &(&str, &str)| {
+        !summary.contains("(opt-in") || folder.join(format!("{name}/{name}.tffix.hcl")).exists()
+    };
+    let wanted = listed.lines().filter_map(|line| line.split_once(' ')).filter(is_wanted);
+    Ok(Vec::from_iter(wanted.map(|(name, _)| name)).join(","))
 }
 
 fn scaling(shape: &str, generate: Generate) -> io::Result<()> {
