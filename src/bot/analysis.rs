@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::config::Config;
 use super::digest::digest;
+use super::git::Checkout;
 use super::marker::Marker;
 use crate::engine::{Finding, Level, Outcome};
 use crate::problem::Problem;
@@ -13,6 +14,8 @@ use crate::workspace::{Declaration, Group, Module, Target, Workspace};
 pub struct Analysis {
     /// The top of the checkout.
     pub root: PathBuf,
+    /// The top of the user's clone, which has the downloads and the states.
+    pub clone_root: PathBuf,
     pub config: Config,
     pub flags: RunFlags,
     pub outcome: Outcome,
@@ -36,7 +39,7 @@ pub struct RunFlags {
 
 impl Analysis {
     pub fn new(
-        root: &Path,
+        checkout: &Checkout,
         config: Config,
         flags: RunFlags,
         outcome: Outcome,
@@ -44,21 +47,27 @@ impl Analysis {
     ) -> Self {
         let groups = workspace.groups.iter().filter(|group| is_sound(group, &outcome.problems));
         let sound_roots = groups.flat_map(Group::roots).map(|it| it.dir.clone()).collect();
-        Self { root: root.to_owned(), config, flags, outcome, sound_roots }
+        let (root, clone_root) = (checkout.root.clone(), checkout.clone_root.clone());
+        Self { root, clone_root, config, flags, outcome, sound_roots }
     }
 
     /// `path` as the repository knows it. No temporary folder may reach the forge.
     pub fn name(&self, path: &Path) -> String {
-        match path.starts_with(&self.root) {
-            true => relative(path, &self.root),
-            false => format!(".../{}", path.file_name().unwrap_or_default().display()),
+        match [&self.root, &self.clone_root].into_iter().find(|top| path.starts_with(top)) {
+            Some(top) => relative(path, top),
+            None => format!(".../{}", path.file_name().unwrap_or_default().display()),
         }
     }
 
     /// `text` with the paths in it as the repository knows them.
     pub fn relative(&self, text: &str) -> String {
-        let root = self.root.display().to_string();
-        text.replace(&format!("{root}{}", std::path::MAIN_SEPARATOR), "").replace(&root, ".")
+        let inside = |top: &Path| format!("{}{}", top.display(), std::path::MAIN_SEPARATOR);
+        let text = text.replace(&inside(&self.root), "");
+        let text = text.replace(&self.root.display().to_string(), ".");
+        // A clone at `/app` is no part of `modules/app/main.tf`.
+        [" ", "`", "("].iter().fold(text, |text, before| {
+            text.replace(&format!("{before}{}", inside(&self.clone_root)), before)
+        })
     }
 
     pub fn inputs_digest(&self) -> String {

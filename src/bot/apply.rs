@@ -2,29 +2,32 @@
 
 use anyhow::{Context, Result};
 
-use super::analysis::Analysis;
-use super::dashboard::dashboard;
+use super::after_fix::AfterFix;
+use super::checkbox::Checkbox;
+use super::config::Config;
 use super::desired_pull::DesiredPull;
 use super::fatal::Fatal;
 use super::forge::{Forge, Pull};
 use super::git::Checkout;
-use super::log::{log, warn};
-use super::marker::{DashboardMarker, Found, Marker, Stored};
+use super::log::{log, optional};
+use super::marker::{Found, Marker, Stored};
 use super::plan::{Action, Done, Existing, Step};
 use super::preview::status;
+use super::pull_text::with_regenerate_box;
+use super::tally::Tally;
 
 pub struct Writer<'a> {
     pub forge: &'a Forge,
     pub checkout: &'a Checkout,
     pub existing: &'a Existing,
-    pub analysis: &'a Analysis,
+    pub config: &'a Config,
+    pub after_fix: AfterFix<'a>,
 }
 
 impl Writer<'_> {
-    /// Whether every step succeeded. One that fails does not stop the others, unless they would
-    /// all fail in the same way.
-    pub fn apply(&self, steps: &[Step<'_>]) -> Result<bool> {
-        let (mut done, mut succeeded) = (Vec::new(), true);
+    /// A step that fails does not stop the others, unless they would all fail in the same way.
+    pub fn apply<'a>(&self, steps: &'a [Step<'a>], tally: &mut Tally) -> Result<Vec<Done<'a>>> {
+        let mut done = Vec::new();
         for step in steps {
             let pull = match self.take(step) {
                 Ok(opened) => {
@@ -32,32 +35,32 @@ impl Writer<'_> {
                     let url = pull.as_ref().and_then(|pull| pull.issue.url.as_ref());
                     let url = url.map(|url| format!(" {url}")).unwrap_or_default();
                     log(format_args!("{}: {}{url}", step.branch, status(&step.action)));
+                    tally.add(&step.action);
                     pull
                 }
                 Err(error) if error.is::<Fatal>() => return Err(error),
                 Err(error) => {
                     log(format_args!("error: {}: {error:#}", step.branch));
-                    succeeded = false;
+                    tally.failed += 1;
                     step.pull.cloned()
                 }
             };
             done.push((step, pull));
         }
-        if self.analysis.config.dashboard {
-            optional("keep the dashboard issue", self.dashboard(&done));
-        }
-        Ok(succeeded)
+        Ok(done)
     }
 
     /// The pull request, if the step opened one.
     fn take(&self, step: &Step<'_>) -> Result<Option<Pull>> {
-        let config = &self.analysis.config;
+        let config = self.config;
         let seen = self.existing.branches.get(step.branch);
         let desired = || step.desired.context("the step has nothing to open");
         let pull = || step.pull.context("the step has no pull request");
         if let Action::Open { push: true } | Action::Update { push: true } = step.action {
-            let DesiredPull { changes, message, .. } = desired()?;
-            let commit = self.checkout.commit(changes, message, &config.commit_author)?;
+            let (desired, author) = (desired()?, &config.commit_author);
+            let token = &self.forge.site().token;
+            let (tree, stamp) = self.after_fix.tree(self.checkout, desired, token)?;
+            let commit = self.checkout.commit(&tree, &desired.message, stamp.as_deref(), author)?;
             self.checkout.push(step.branch, Some(&commit), seen)?;
         }
         match step.action {
@@ -84,57 +87,31 @@ impl Writer<'_> {
             Action::DeleteBranch => {
                 optional("delete the branch", self.checkout.push(step.branch, None, seen));
             }
-            Action::Keep | Action::Leave(_) | Action::Wait | Action::Declined => {}
+            Action::Keep | Action::Leave(_) => {
+                if let Some(pull) = step.pull.filter(|pull| lacks_its_box(pull)) {
+                    let body = with_regenerate_box(&pull.issue.body);
+                    optional("add the box to the body", self.forge.set_pull_body(pull, &body));
+                }
+            }
+            Action::Wait | Action::AwaitApproval | Action::Declined => {}
         }
         Ok(None)
     }
 
     /// Labels and reviewers are set once, so that people may remove them.
     fn describe(&self, pull: &Pull, desired: &DesiredPull) -> Result<()> {
-        let config = &self.analysis.config;
+        let config = self.config;
         if matches!(Marker::find(&pull.issue.body), Found::Current(marker) if marker.unassigned) {
             optional("add the labels", self.forge.add_labels(pull, &config.labels));
             optional("request the reviews", self.forge.request_reviews(pull, &config.reviewers));
         }
         self.forge.update_pull(pull, &desired.description(false))
     }
-
-    /// Whoever closes the dashboard has switched it off until they reopen it.
-    fn dashboard(&self, done: &[Done<'_>]) -> Result<()> {
-        let base = self.checkout.base.clone();
-        let marker = DashboardMarker { base, prefix: self.analysis.config.branch_prefix.0.clone() };
-        let (body, is_empty) = dashboard(&marker, done, self.analysis, self.forge);
-        // Anyone can open an issue with a marker, and tokens in CI cannot ask who they are.
-        let earlier = self.existing.pulls.iter().filter(|known| known.marker().is_some());
-        let pulls = earlier.map(|known| &known.pull).chain(done.iter().flat_map(|(_, pull)| pull));
-        let authors: Vec<_> = pulls.filter_map(|pull| pull.issue.author.as_ref()).collect();
-        let find = |open| {
-            self.forge.issues(open, |issue| {
-                let is_dashboard = match DashboardMarker::find(&issue.body) {
-                    Found::Current(found) => found.line() == marker.line(),
-                    found => matches!(found, Found::Newer),
-                };
-                let is_trusted = |author| authors.is_empty() || authors.contains(&author);
-                is_dashboard && issue.author.as_ref().is_none_or(is_trusted)
-            })
-        };
-        match find(true)?.first() {
-            Some(issue) if matches!(DashboardMarker::find(&issue.body), Found::Newer) => {}
-            Some(issue) if issue.body.trim().lines().eq(body.trim().lines()) => {}
-            Some(issue) => self.forge.update_issue(issue, &body)?,
-            None if is_empty || !find(false)?.is_empty() => {}
-            None => {
-                let issue = self.forge.open_issue("tffix dashboard", &body)?;
-                log(format_args!("dashboard: opened {}", issue.url.unwrap_or_default()));
-            }
-        }
-        Ok(())
-    }
 }
 
-/// What pull requests can do without is worth only a warning.
-fn optional(what: &str, result: Result<()>) {
-    if let Err(error) = result {
-        warn(format_args!("could not {what}: {error:#}"));
-    }
+/// Earlier releases wrote none.
+fn lacks_its_box(Pull { issue, .. }: &Pull) -> bool {
+    issue.is_open
+        && matches!(Marker::find(&issue.body), Found::Current(_))
+        && !Checkbox::Regenerate.is_in(&issue.body)
 }

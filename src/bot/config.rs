@@ -18,6 +18,21 @@ pub struct Config {
     /// Its first line is also the title of the pull request.
     pub commit_message: Template,
     pub dashboard: bool,
+    /// A pull request opens only once its box on the dashboard is ticked.
+    pub approval: bool,
+    /// The addresses whose commits do not keep the bot from a branch.
+    pub ignored_authors: Vec<String>,
+    /// Lines for the shell.
+    pub after_fix: Vec<String>,
+}
+
+impl Config {
+    pub fn check(&self) -> anyhow::Result<()> {
+        let cause =
+            "tffix.toml: `approval = true` is given on the dashboard, which is switched off";
+        anyhow::ensure!(self.dashboard || !self.approval, cause);
+        Ok(())
+    }
 }
 
 impl Default for Config {
@@ -32,6 +47,9 @@ impl Default for Config {
             commit_author: Author { name: "tffix".into(), email: "tffix@tffix.invalid".into() },
             commit_message: Template("{Summary}".into()),
             dashboard: true,
+            approval: false,
+            ignored_authors: Vec::new(),
+            after_fix: Vec::new(),
         }
     }
 }

@@ -8,18 +8,24 @@ use super::digest::digest;
 use super::fix_set::FixSet;
 use super::forge::Description;
 use super::marker::{Marker, Stored};
-use super::pull_text::{commit_message, pull_body};
+use super::pull_text::pull_body;
+use super::title::commit_message;
 use crate::edit::FileChange;
 use crate::engine::Level;
 
 /// In bytes, for each of a marker's lists.
 const LIST_LIMIT: usize = 4000;
+/// Of a pull request's roots, those whose branches are searched for an earlier one.
+const MOST_FIRST_ROOTS: usize = 5;
 
 pub struct DesiredPull {
     /// Its own branch. An open pull request keeps the one it has when its roots change.
     pub branch: String,
-    /// Every root, however many the marker lists.
+    /// Where it may have been offered before other roots joined, or with another `group-by`.
+    pub other_branches: Vec<String>,
+    /// Every root and every file, however many the marker lists.
     pub roots: Vec<String>,
+    pub files: Vec<String>,
     pub marker: Marker,
     pub message: String,
     pub changes: Vec<FileChange>,
@@ -34,13 +40,17 @@ impl DesiredPull {
         let roots: Vec<_> = fix_set.roots().into_iter().map(|root| analysis.name(root)).collect();
         let codemods: Vec<_> = fix_set.codemods().into_iter().map(str::to_owned).collect();
         let files: Vec<_> = changes.iter().map(|change| analysis.name(&change.path)).collect();
-        let name = match config.group_by {
-            Grouping::Root => slug(roots.first().map_or(".", |root| root)),
-            Grouping::Codemod => codemods.join("_"),
-            Grouping::All => "all".into(),
-        };
         let side = side_base.map(|base| format!("{}.", slug(base))).unwrap_or_default();
-        let branch = format!("{}{side}{name}", config.branch_prefix.0);
+        let prefixed = |name: String| format!("{}{side}{name}", config.branch_prefix.0);
+        let branch_by = |grouping| match grouping {
+            Grouping::Root => prefixed(slug(roots.first().map_or(".", |root| root))),
+            Grouping::Codemod => prefixed(codemods.join("_")),
+            Grouping::All => prefixed("all".into()),
+        };
+        let branch = branch_by(config.group_by);
+        let of_roots = roots.iter().take(MOST_FIRST_ROOTS).map(|root| prefixed(slug(root)));
+        let other_branches =
+            of_roots.chain([Grouping::Codemod, Grouping::All].map(branch_by)).collect();
         let (listed_roots, listed_files) = (head_of(&roots), head_of(&files));
         let marker = Marker {
             fingerprint: fingerprint(&files, &changes),
@@ -53,10 +63,10 @@ impl DesiredPull {
             inputs: analysis.inputs_digest(),
             ..Marker::default()
         };
-        let message = commit_message(fix_set, &roots, analysis);
+        let message = commit_message(fix_set, (&roots, &files), analysis);
         let room = super::forge::BODY_LIMIT - marker.line().len();
         let body = pull_body(fix_set, &changes, analysis, room);
-        Self { branch, roots, marker, message, changes, body }
+        Self { branch, other_branches, roots, files, marker, message, changes, body }
     }
 
     pub fn title(&self) -> String {

@@ -13,3 +13,10 @@ pub fn log(line: impl fmt::Display) {
 pub fn warn(line: impl fmt::Display) {
     log(format_args!("warning: {line}"));
 }
+
+/// What pull requests can do without is worth only a warning.
+pub fn optional(what: &str, result: anyhow::Result<()>) {
+    if let Err(error) = result {
+        warn(format_args!("could not {what}: {error:#}"));
+    }
+}

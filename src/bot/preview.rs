@@ -29,6 +29,7 @@ pub fn status(action: &Action<'_>) -> String {
         Action::Keep => "up to date".into(),
         Action::Leave(reason) => format!("left alone because {reason}"),
         Action::Wait => "waiting, as max-open or max-new is reached".into(),
+        Action::AwaitApproval => "waiting for approval on the dashboard".into(),
         Action::Declined => "declined earlier".into(),
         Action::Close { reason, .. } => format!("closed because {reason}"),
         Action::DeleteBranch => "deleted".into(),

@@ -1,39 +1,22 @@
-//! The commit message and the body of a pull request.
+//! The body of a pull request.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::analysis::Analysis;
-use super::config::Grouping;
+use super::checkbox::Checkbox;
 use super::fix_set::FixSet;
-use super::markdown::{Document, code, inert, prose};
+use super::title::distinct;
 use crate::edit::FileChange;
 use crate::engine::{Finding, Fix, Level, Move, Risk};
-use crate::report::{capitalise, deployment_table, describe_deployment, grounds};
+use crate::report::markdown::{Document, MOST_ITEMS, code, prose};
+use crate::report::{capitalise, counted, deployment_table, describe_deployment, grounds};
 use crate::syntax::Location;
 
-/// Items in a list, so that a long one leaves room for the sections after it.
-const MOST: usize = 25;
-
-pub fn commit_message(fix_set: &FixSet<'_>, roots: &[String], analysis: &Analysis) -> String {
-    let codemods = fix_set.codemods().into_iter().collect::<Vec<_>>().join(" and ");
-    let place = match roots {
-        [root] if root == "." => String::new(),
-        [root] => format!(" in {root}"),
-        [first, second] => format!(" in {first} and {second}"),
-        _ => format!(" in {} roots", roots.len()),
-    };
-    let summary = if fix_set.findings().all(|finding| finding.level == Level::Note) {
-        format!("apply {codemods}{place}")
-    } else if analysis.config.group_by == Grouping::Codemod {
-        format!("make instances known at plan time with {codemods}")
-    } else {
-        format!("make instances known at plan time{place}")
-    };
-    let line = |fix: &Fix| format!("- {}", inert(&analysis.relative(&capitalise(&fix.summary))));
-    let mut seen = BTreeSet::new();
-    let lines = fix_set.fixes().map(line).filter(|it| seen.insert(it.clone()));
-    let lines = Vec::from_iter(lines.take(MOST));
-    format!("{}\n\n{}", analysis.config.commit_message.fill(&inert(&summary)), lines.join("\n"))
+/// `body` with the box that hands its branch back to the bot.
+pub fn with_regenerate_box(body: &str) -> String {
+    let label =
+        "Tick this box to regenerate the branch on the next run. Commits by others are dropped.";
+    format!("{}\n\n- {}\n", body.trim_end(), Checkbox::Regenerate.item(label, false))
 }
 
 /// The most important comes first, because a body longer than `limit` loses its end.
@@ -43,10 +26,12 @@ pub fn pull_body(
     analysis: &Analysis,
     limit: usize,
 ) -> String {
-    const FOOTER: &str = "\n---\n\n`tffix pr` keeps this up to date until someone else pushes to \
-                          its branch. Close it to decline: this fix will not be offered again.\n";
+    let footer = with_regenerate_box(
+        "\n---\n\n`tffix pr` keeps this up to date until someone else pushes to its branch. Close \
+         it, or delete the branch, to decline: this fix will not be offered again unasked.",
+    );
     let say = |text: &str| prose(&analysis.relative(text));
-    let mut body = Document::new(limit - FOOTER.len());
+    let mut body = Document::new(limit - footer.len());
 
     let risks = risks(fix_set, say);
     body.paragraph("## Safety");
@@ -56,13 +41,13 @@ pub fn pull_body(
             fix_set.fixes().map(|fix| grounds(fix).map_or(verified.to_owned(), |it| say(&it)));
         match Vec::from_iter(BTreeSet::from_iter(each))[..] {
             [ref only] => body.paragraph(&format!("**Safe.** {only}")),
-            ref all => body.list("**Safe.**", all.iter().cloned(), MOST),
+            ref all => body.list("**Safe.**", all.iter().cloned(), MOST_ITEMS),
         }
     }
     body.list(
         "**Unsafe**, so this is a draft. tffix could not check the following:",
         risks.iter().cloned(),
-        MOST,
+        MOST_ITEMS,
     );
 
     let covered = fix_set.fixes().flat_map(|fix| &fix.deployments);
@@ -70,14 +55,14 @@ pub fn pull_body(
     body.list(
         "Addresses change, so this rests on these being all the deployments:",
         BTreeSet::from_iter(covered),
-        MOST,
+        MOST_ITEMS,
     );
     let unlisted: BTreeSet<_> = fix_set.fixes().flat_map(|fix| &fix.unlisted).collect();
     if let Some(home) = analysis.flags.config_file.parent().filter(|_| !unlisted.is_empty()) {
         let file = code(&analysis.name(&analysis.flags.config_file));
         body.paragraph(&format!("There may be others. List them in {file}; these are guesses:"));
         let tables: Vec<_> =
-            unlisted.iter().take(MOST).map(|id| deployment_table(id, home)).collect();
+            unlisted.iter().take(MOST_ITEMS).map(|id| deployment_table(id, home)).collect();
         body.fenced("toml", &tables.join("\n"));
     }
 
@@ -97,42 +82,60 @@ pub fn pull_body(
         body.paragraph("From empty state: the errors below are gone.");
     }
     let roots = fix_set.roots();
+    let own = BTreeSet::from_iter(fix_set.findings().map(std::ptr::from_ref));
     let remains = |finding: &&Finding| {
-        finding.level >= Level::Warning
-            && finding.roots.iter().any(|root| roots.contains(root.as_path()))
-            && !fix_set.findings().any(|own| std::ptr::eq(own, *finding))
+        finding.roots.iter().any(|root| roots.contains(root.as_path()))
+            && !own.contains(&std::ptr::from_ref(*finding))
     };
     let remaining = analysis.outcome.findings.iter().filter(remains);
     body.list(
         "It may still fail on these, which are not fixed here:",
-        remaining.map(|it| code(&it.address)),
-        MOST,
+        remaining.clone().filter(|it| it.level >= Level::Warning).map(|it| code(&it.address)),
+        MOST_ITEMS,
+    );
+    let codemods = fix_set.codemods();
+    let is_reported = |it: &&Finding| {
+        it.level == Level::Note && it.codemod.is_some_and(|name| codemods.contains(name))
+    };
+    body.list(
+        "These are left to you:",
+        remaining.filter(is_reported).map(|it| failure(it, analysis)),
+        MOST_ITEMS,
     );
     let roots = roots.iter().map(|root| code(&analysis.name(root)));
-    body.list("Plan in:", roots, MOST);
+    body.list("Plan in:", roots, MOST_ITEMS);
 
     let fails = fix_set.findings().any(|finding| finding.level > Level::Note);
     body.list(
         if fails { "## What would fail, and why" } else { "## What was found" },
         fix_set.findings().map(|it| failure(it, analysis)),
-        MOST,
+        MOST_ITEMS,
     );
     let change = |fix: &Fix| format!("{} ({})", say(&capitalise(&fix.summary)), code(fix.codemod));
-    let mut seen = BTreeSet::new();
-    let changed = fix_set.fixes().map(change).filter(|it| seen.insert(it.clone()));
-    body.list("## What changed", changed, MOST);
-    let moved = |Move { from, to, .. }: &&Move| {
-        format!("{} moves to {}", code(&from.to_string()), code(&to.to_string()))
-    };
-    let mut seen = BTreeSet::new();
-    body.list(
-        "## `moved` blocks",
-        moves.iter().map(moved).filter(|it| seen.insert(it.clone())),
-        MOST,
-    );
+    body.list("## What changed", distinct(fix_set.fixes().map(change)), MOST_ITEMS);
+    moves_by_root(&mut body, &moves, analysis);
     body.paragraph("## Diff");
     body.fenced("diff", &crate::report::patch(changes, &analysis.root));
-    body.finish() + FOOTER
+    body.finish() + &footer
+}
+
+/// Two roots may move the same address, each from a key of its own.
+fn moves_by_root(body: &mut Document, moves: &[&Move], analysis: &Analysis) {
+    let mut by_root = BTreeMap::<_, Vec<_>>::new();
+    for Move { invocation, from, to } in moves {
+        let line = format!("{} moves to {}", code(&from.to_string()), code(&to.to_string()));
+        by_root.entry(analysis.name(&invocation.deployment.root)).or_default().push(line);
+    }
+    if !by_root.is_empty() {
+        body.paragraph("## `moved` blocks");
+    }
+    let more = by_root.len().saturating_sub(MOST_ITEMS);
+    for (root, lines) in by_root.into_iter().take(MOST_ITEMS) {
+        body.list(&format!("In {}:", code(&root)), distinct(lines.into_iter()), MOST_ITEMS);
+    }
+    if more > 0 {
+        body.paragraph(&format!("And in {}.", counted(more, "more root")));
+    }
 }
 
 fn risks(fix_set: &FixSet<'_>, say: impl Fn(&str) -> String) -> BTreeSet<String> {

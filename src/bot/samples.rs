@@ -60,6 +60,7 @@ pub fn analysis(findings: impl IntoIterator<Item = Finding>) -> Analysis {
     let outcome = outcome(findings);
     Analysis {
         root: "/r".into(),
+        clone_root: "/clone".into(),
         config: Config::default(),
         flags,
         outcome,

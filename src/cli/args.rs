@@ -55,8 +55,8 @@ impl Cli {
 pub enum Command {
     /// Keep pull requests open for the fixes, on GitHub, GitLab, Gitea or Forgejo
     ///
-    /// Run it on a schedule, in a clone. It examines the base branch of `origin` and leaves the
-    /// working tree alone. The token comes from TFFIX_TOKEN, or else from GITHUB_TOKEN,
+    /// Run it on a schedule, in a clone or with --repo or --org. It examines the base branch and
+    /// leaves the working tree alone. The token comes from TFFIX_TOKEN, or else from GITHUB_TOKEN,
     /// GITLAB_TOKEN or GITEA_TOKEN.
     Pr(Box<PrArgs>),
     /// Rename a resource, a call, a variable, a local or an output, and every use of it
@@ -285,6 +285,7 @@ pub enum Format {
     Json,
     Sarif,
     Github,
+    Markdown,
 }
 
 #[derive(Clone, Copy, Deserialize, ValueEnum)]

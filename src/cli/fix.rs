@@ -122,6 +122,7 @@ fn print(report: &Report, copies: &[ModuleCopy], format: Format) -> Result<()> {
         (Format::Json, _) => report::json(report),
         (Format::Sarif, _) => report::sarif(report),
         (Format::Github, _) => report::github(report),
+        (Format::Markdown, _) => report::job_summary(report),
     });
     streams::tell(&(report::problems(report, palette) + &report::summary(report, palette)));
     printed

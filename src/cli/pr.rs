@@ -17,11 +17,11 @@ use crate::workspace::{Host, StateOwner, Workspace};
 
 pub fn run(args: &PrArgs, host: Host) -> Result<ExitCode> {
     let here = current_folder()?;
-    let report = bot::run(&args.bot, &here, |checkout, only| {
+    let report = bot::run(&args.bot, &here, &|checkout, only| {
         analyse(args, &here, host.clone(), checkout, only)
     })?;
     streams::print(&report.preview)?;
-    Ok(if report.is_complete { ExitCode::SUCCESS } else { ExitCode::from(TROUBLE) })
+    Ok(if report.has_failures { ExitCode::from(TROUBLE) } else { ExitCode::SUCCESS })
 }
 
 fn analyse(
@@ -47,20 +47,29 @@ fn analyse(
         unsafe_fixes: run_config.unsafe_fixes,
         preventive: run_config.preventive,
     };
-    Ok(bot::Analysis::new(&checkout.root, run_config.bot, flags, outcome, &workspace))
+    Ok(bot::Analysis::new(checkout, run_config.bot, flags, outcome, &workspace))
 }
 
 /// Code and `tffix.toml` are the base branch's. A file that it lacks is the user's own, as state is.
 fn run_config(args: &PrArgs, here: &Path, host: Host, checkout: &Checkout) -> Result<RunConfig> {
+    // Without a clone, paths start at the top of each repository.
+    let start = if checkout.is_without_clone { &checkout.clone_root } else { here };
     let on_base = |path: &Path| {
-        let path = here.join(path);
+        let path = start.join(path);
         let mirrored = checkout.mirror(&path.canonicalize().unwrap_or(path.clone()));
         let missing =
-            || format!("{} is not on the branch {}", relative(&path, here), checkout.base);
+            || format!("{} is not on the branch {}", relative(&path, start), checkout.base);
         mirrored.filter(|it| it.exists()).with_context(missing)
     };
-    let input = |path: &PathBuf| on_base(path).unwrap_or_else(|_| here.join(path));
-    let base = on_base(here)?;
+    let input = |path: &PathBuf| {
+        let is_for_all = checkout.is_without_clone && here.join(path).exists();
+        on_base(path).ok().filter(|_| !is_for_all).unwrap_or_else(|| here.join(path))
+    };
+    ensure!(
+        !checkout.is_without_clone || args.fixes.inputs.state.is_empty(),
+        "--state needs a clone: use --pull-state, or name the states in tffix.toml"
+    );
+    let base = on_base(start)?;
     let mut paths = args.paths.iter().map(|path| on_base(path)).collect::<Result<Vec<_>>>()?;
     if paths.is_empty() {
         paths.push(base.clone());

@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::json::pretty;
+use super::line_hash::line_hashes;
 use super::names::{annotated, block_address, level_name};
 use super::{Report, relative};
 use crate::codemod::{Catalog, RESERVED_NAMES};
@@ -18,6 +20,8 @@ const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const NO_CODEMOD: &str = RESERVED_NAMES[0];
 const UNUSED_IGNORE: &str = RESERVED_NAMES[1];
+/// In characters, as GitHub allows.
+const LONGEST_DESCRIPTION: usize = 1000;
 const ESCAPED_IN_URI: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
@@ -31,7 +35,17 @@ pub fn sarif(report: &Report) -> String {
             "locations": [{"physicalLocation": physical(&unused.location, base)}],
         })
     });
-    let results: Vec<_> = report.findings().map(|it| result(it, report)).chain(unused).collect();
+    let mut results: Vec<_> =
+        report.findings().map(|it| result(it, report)).chain(unused).collect();
+    let places = report.findings().map(annotated);
+    let places = places.chain(report.unused_ignores.iter().map(|it| &it.location));
+    let mut by_file = FxHashMap::default();
+    for (result, place) in results.iter_mut().zip(places) {
+        let file = &place.file;
+        let hashes = by_file.entry(&file.path).or_insert_with(|| line_hashes(&file.text));
+        let hash = hashes.get(place.position().0 as usize - 1);
+        result["partialFingerprints"]["primaryLocationLineHash"] = json!(hash);
+    }
     let problems = &report.outcome.problems;
     let notifications: Vec<_> = problems.iter().map(|it| notification(it, base)).collect();
     pretty(&json!({
@@ -56,6 +70,7 @@ fn rules(catalog: &Catalog) -> Vec<Value> {
         json!({
             "id": id,
             "shortDescription": {"text": summary},
+            "fullDescription": {"text": opening(manual)},
             "help": {"text": summary, "markdown": manual},
         })
     };
@@ -65,6 +80,13 @@ fn rules(catalog: &Catalog) -> Vec<Value> {
     ];
     let codemods = catalog.all().map(|it| rule(it.name, it.summary, it.manual));
     codemods.chain(others.map(|(id, summary)| rule(id, summary, summary))).collect()
+}
+
+/// What a manual says before its first section, on one line.
+fn opening(manual: &str) -> String {
+    let lines = manual.lines().take_while(|line| !line.starts_with("## "));
+    let words = lines.filter(|line| !line.starts_with("# ")).flat_map(str::split_whitespace);
+    Vec::from_iter(words).join(" ").chars().take(LONGEST_DESCRIPTION).collect()
 }
 
 fn result(finding: &Finding, report: &Report) -> Value {

@@ -36,7 +36,7 @@ pub fn move_scripts(action: &Action, palette: Palette) -> Vec<String> {
     written.move_scripts.iter().map(warning).collect()
 }
 
-fn headline(report: &Report) -> String {
+pub(super) fn headline(report: &Report) -> String {
     if report.file_count == 0 && report.outcome.problems.is_empty() {
         return "No Terraform or OpenTofu files found.".to_owned();
     }

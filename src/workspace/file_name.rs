@@ -41,7 +41,7 @@ pub(super) fn automatic_values_rank(name: &str) -> Option<(bool, &str)> {
     (stem == "terraform" || stem.ends_with(".auto")).then_some((stem != "terraform", name))
 }
 
-pub(super) fn is_var_file(path: &Path) -> bool {
+pub fn is_var_file(path: &Path) -> bool {
     let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
     name.ends_with(".tfvars") || name.ends_with(".tfvars.json")
 }
@@ -51,7 +51,11 @@ pub(super) fn holds_inputs(path: &Path) -> bool {
     is_unit_file(path) || is_var_file(path)
 }
 
-pub(super) fn is_unit_file(path: &Path) -> bool {
+pub fn is_backend_file(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "tfbackend")
+}
+
+pub fn is_unit_file(path: &Path) -> bool {
     path.ends_with("terragrunt.hcl") || path.ends_with("terragrunt.hcl.json")
 }
 

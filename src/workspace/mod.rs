@@ -52,7 +52,7 @@ pub use deployment::{
     StateOwner,
 };
 pub use editable::Reach;
-pub use file_name::is_config_file;
+pub use file_name::{is_backend_file, is_config_file, is_unit_file, is_var_file};
 #[cfg(test)]
 pub use fixture::Fixture;
 pub use generated::is_generated;

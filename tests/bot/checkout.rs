@@ -97,7 +97,9 @@ fn state_in_the_clone_makes_a_fix_safe() {
     assert_eq!(project.host.pulls().len(), 3);
     for pull in project.host.pulls() {
         assert!(!pull.is_draft && pull.body.contains("only moves"), "{}", pull.body);
-        assert!(pull.body.contains("`terraform_data.alarm[\"i-123\"]` moves to"), "{}", pull.body);
+        let root = &pull.branch["tffix/".len()..];
+        let moved = format!("In `{root}`:\n\n- `terraform_data.alarm[\"i-123\"]` moves to");
+        assert!(pull.body.contains(&moved) && !pull.body.contains(".../"), "{}", pull.body);
         let changed = project.visit(&pull.branch).git(&["diff", "--name-only", "HEAD^"]);
         assert!(changed.lines().all(|name| name.ends_with(".tf")), "{changed}");
     }
@@ -131,6 +133,56 @@ fn what_the_clone_knows_of_deployments_holds_a_fix_back() {
         };
         assert_eq!(pull.is_draft, pull.branch != "tffix/listed", "{}", pull.body);
         assert!(pull.body.contains(expected), "{}", pull.body);
+    }
+}
+
+#[test]
+fn the_bot_and_the_command_line_agree_whatever_git_does_not_carry() {
+    let (state, code) = (state(), format!("variable \"size\" {{\n  default = 1\n}}\n\n{UNSAFE}"));
+    let partial = "terraform {\n  backend \"s3\" {}\n}\n";
+    let committed = [
+        ("envs/app/main.tf", &*code),
+        ("envs/app/terraform.tfstate.d/.keep", ""),
+        (".gitignore", "*_override.tf\nterraform.tfvars\n"),
+    ];
+    for (name, text, is_safe) in [
+        ("notes.txt", "", true),
+        ("terraform.tfvars", "size = 2\n", true),
+        (".terraform/environment", "blue", false),
+        ("terraform.tfstate.d/blue/terraform.tfstate", &state, false),
+        ("values/prod.tfvars", "size = 2\n", false),
+        ("../prod.tfvars", "size = 2\n", false),
+        ("backend_override.tf", partial, false),
+        ("prod.tfbackend", "path = \"prod.tfstate\"\n", false),
+    ] {
+        let project = Project::new(FakeForge::github(), &committed);
+        project.clone.write("envs/app/terraform.tfstate", &state);
+        project.clone.write(&format!("envs/app/{name}"), text);
+        let report = project.clone.tffix(&["--dry-run", "--format=json"]).exits(0).json();
+        assert_eq!(report["findings"][0]["fix"]["safety"] == "safe", is_safe, "{name}");
+        let preview = project.pr(&["--dry-run", "--unsafe-fixes"]).exits(0).stdout;
+        let draft = if is_safe { "\nDraft: no\n" } else { "\nDraft: yes\n" };
+        assert!(preview.contains(draft), "{name}: {preview}");
+    }
+}
+
+#[test]
+fn moves_are_listed_by_root() {
+    let call = "module \"m\" {\n  source = \"../../m\"\n}\n";
+    let files = [("m/main.tf", UNSAFE), ("envs/a/main.tf", call), ("envs/b/main.tf", call)];
+    let project = Project::new(FakeForge::github(), &files);
+    let in_module = state().replace("\"mode\"", "\"module\":\"module.m\",\"mode\"");
+    for root in ["a", "b"] {
+        let state = in_module.replace("i-123", &format!("i-{root}"));
+        project.clone.write(&format!("envs/{root}/terraform.tfstate"), state);
+    }
+    project.pr(&[]).exits(0);
+    let pull = project.host.pulls().remove(0);
+    assert!(pull.title.ends_with("static keys in envs/a and envs/b"), "{}", pull.title);
+    for root in ["a", "b"] {
+        let moved =
+            format!("In `envs/{root}`:\n\n- `module.m.terraform_data.alarm[\"i-{root}\"]` moves");
+        assert!(pull.body.contains(&moved), "{}", pull.body);
     }
 }
 

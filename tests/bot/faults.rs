@@ -4,6 +4,8 @@ use std::process::Stdio;
 use std::sync::mpsc;
 use std::time::Duration;
 
+use serde_json::json;
+
 use crate::fake_forge::{Entry, FakeForge, Fault, Reply};
 use crate::project::{Host, Item, Project, SOUND, State, UNSAFE};
 
@@ -178,4 +180,55 @@ fn someone_elses_branch_of_the_same_name_is_left_alone() {
     project.sync().reports("tffix/alpha: left alone");
     assert_eq!(project.overview(), ["tffix/beta Open"]);
     assert_eq!(project.head("tffix/alpha"), project.head("main"));
+}
+
+#[test]
+fn a_branch_that_gitlab_does_not_know_yet_is_waited_for() {
+    let project = Project::two_roots(FakeForge::gitlab());
+    let early = Reply::json(400, json!({"message": {"source_branch": ["does not exist"]}}));
+    for _ in 0..4 {
+        project.host.fail_once("POST", "/merge_requests", Fault::Instead(early.clone()));
+    }
+    project.sync();
+    assert_eq!(project.overview(), BOTH_OPEN);
+}
+
+#[test]
+fn a_box_that_is_ticked_during_a_run_stays_ticked() {
+    let project = Project::two_roots(FakeForge::github());
+    project.push("main", &[("tffix.toml", "[bot]\napproval = true\n")]);
+    project.sync();
+    let unticked = json!([{"number": 1, "body": project.host.issues()[0].body}]);
+    project.tick(&project.host.issues()[0], "`tffix/beta`");
+    project.host.fail_once("GET", "/issues", Fault::Instead(Reply::json(200, unticked)));
+    project.push("main", &[("gamma/main.tf", UNSAFE)]);
+    project.sync();
+    assert!(project.host.pulls().is_empty() && project.dashboard("Awaiting").contains("gamma"));
+    project.sync();
+    assert_eq!(project.overview(), ["tffix/beta Open"]);
+}
+
+#[test]
+fn approval_fails_without_a_dashboard() {
+    let project = Project::two_roots(FakeForge::github());
+    project.push("main", &[("tffix.toml", "[bot]\napproval = true\n")]);
+    project.host.fail_once(
+        "GET",
+        "/issues",
+        Fault::Instead(Reply::error(410, "Issues are disabled")),
+    );
+    project.pr(&["--unsafe-fixes"]).exits(2).reports("`approval` needs the dashboard issue");
+    project.push("main", &[("tffix.toml", "[bot]\napproval = true\ndashboard = false\n")]);
+    project.pr(&["--unsafe-fixes"]).exits(2).reports("which is switched off");
+    assert!(project.host.pulls().is_empty());
+}
+
+#[test]
+fn a_closed_dashboard_is_found_where_search_is_switched_off() {
+    let project = Project::two_roots(FakeForge::github());
+    project.sync();
+    project.host.close(&project.host.issues()[0]);
+    (0..3).for_each(|_| project.host.close(&project.host.open_as("bot", &Item::default())));
+    project.host.fail_once("GET", "/search/issues", Fault::Instead(Reply::error(404, "Not Found")));
+    assert!(!project.is_settled().stderr.contains("warning"));
 }

@@ -9,26 +9,35 @@ macro_rules! scenarios {
         crate::life_cycle::scenarios!(
             $forge,
             $host,
-            two_roots_get_two_drafts_and_a_rerun_writes_nothing,
-            a_closed_one_stays_closed_until_the_fix_changes,
-            an_edited_branch_survives,
-            each_merges_alone_and_leaves_nothing_to_fix,
-            a_changed_or_conflicting_fix_is_regenerated,
-            one_that_is_not_needed_closes_and_may_return,
-            nothing_closes_because_a_file_is_broken,
-            a_narrower_run_closes_nothing,
-            roots_that_share_a_module_get_one_safe_pull_request,
-            limits_labels_reviewers_and_commit_style_are_settings,
-            a_newer_marker_is_left_alone,
-            a_closed_dashboard_stays_closed,
-            a_bad_token_gets_one_message
+            life_cycle::two_roots_get_two_drafts_and_a_rerun_writes_nothing,
+            life_cycle::a_closed_one_stays_closed_until_the_fix_changes,
+            life_cycle::an_edited_branch_survives,
+            life_cycle::each_merges_alone_and_leaves_nothing_to_fix,
+            life_cycle::a_changed_or_conflicting_fix_is_regenerated,
+            life_cycle::one_that_is_not_needed_closes_and_may_return,
+            life_cycle::nothing_closes_because_a_file_is_broken,
+            life_cycle::a_narrower_run_closes_nothing,
+            life_cycle::roots_that_share_a_module_get_one_safe_pull_request,
+            life_cycle::limits_labels_reviewers_and_commit_style_are_settings,
+            life_cycle::a_newer_marker_is_left_alone,
+            life_cycle::a_closed_dashboard_stays_closed,
+            life_cycle::a_bad_token_gets_one_message,
+            life_cycle::commits_by_ignored_authors_freeze_nothing,
+            life_cycle::packs_and_rules_get_pull_requests,
+            life_cycle::a_branch_in_the_way_is_named,
+            boxes::a_ticked_box_hands_an_edited_branch_back,
+            boxes::a_deleted_branch_declines_until_its_box_is_ticked,
+            boxes::with_approval_only_what_is_ticked_opens,
+            boxes::a_strangers_dashboard_approves_nothing,
+            history::what_the_last_release_left_is_taken_over,
+            history::what_lies_under_later_history_still_counts
         );
     };
-    ($forge:ident, $host:path, $($scenario:ident),+) => {
+    ($forge:ident, $host:path, $($module:ident::$scenario:ident),+) => {
         mod $forge {
             $(#[test]
             fn $scenario() {
-                crate::life_cycle::$scenario($host());
+                crate::$module::$scenario($host());
             })+
         }
     };
@@ -230,9 +239,9 @@ commit-message = "fix(tf): {summary}"
     pull.labels.sort();
     assert_eq!(pull.labels, ["needs review", "terraform"]);
     assert_eq!(pull.reviewers, ["reviewer"]);
-    assert!(pull.is_draft && pull.title.contains("fix(tf): make"), "{pull:?}");
+    assert!(pull.is_draft && pull.title.contains("fix(tf): give"), "{pull:?}");
     let commit = project.visit("tffix/alpha").git(&["log", "-1", "--format=%an <%ae> %s"]);
-    assert!(commit.starts_with("Infra Bot <infra@example.invalid> fix(tf): make"), "{commit}");
+    assert!(commit.starts_with("Infra Bot <infra@example.invalid> fix(tf): give"), "{commit}");
 
     project.sync();
     project.is_settled().reports("tffix/gamma: waiting");
@@ -267,4 +276,75 @@ pub fn a_bad_token_gets_one_message(host: impl Host) {
     assert_eq!(run.stderr.lines().count(), 1, "{run:?}");
     assert!(!run.stderr.contains("expired-3f9a"));
     assert!(project.host.pulls().is_empty());
+}
+
+pub fn commits_by_ignored_authors_freeze_nothing(host: impl Host) {
+    let project = Project::two_roots(host);
+    project.push("main", &[("tffix.toml", "[bot]\nignored-authors = ['Docs@example.invalid']\n")]);
+    project.sync();
+    let document = |branch: &str, text: &str| {
+        project.visit(branch).write("README.md", text);
+        project.person.git(&["add", "--all"]);
+        project.person.git(&["-c", "user.email=docs@example.invalid", "commit", "-qm", "Docs"]);
+        project.person.git(&["push", "--quiet", "origin", &format!("HEAD:{branch}")]);
+    };
+    project.push("tffix/beta", &[("notes.txt", "Mine.\n")]);
+    for (branch, text) in [("tffix/beta", "1"), ("tffix/alpha", "1"), ("tffix/alpha", "2")] {
+        document(branch, text);
+    }
+    let heads = || ["tffix/alpha", "tffix/beta"].map(|branch| project.head(branch));
+    let documented = heads();
+    project.sync().reports("tffix/alpha: up to date").reports("tffix/beta: left alone");
+    assert_eq!(heads(), documented);
+
+    project.push("main", &[("alpha/main.tf", &renamed()), ("beta/main.tf", &renamed())]);
+    project.sync().reports("tffix/alpha: updated").reports("tffix/beta: left alone");
+
+    // A person's amendment keeps the author.
+    document("tffix/alpha", "3");
+    project.person.write("notes.txt", "Mine.\n");
+    project.person.git(&["add", "--all"]);
+    project.person.git(&["commit", "--quiet", "--amend", "--no-edit", "--date=2020-01-01T00:00Z"]);
+    project.person.git(&["push", "--quiet", "--force", "origin", "HEAD:tffix/alpha"]);
+    project.sync().reports("tffix/alpha: left alone");
+}
+
+pub fn packs_and_rules_get_pull_requests(host: impl Host) {
+    let rule = "codemod \"house\" {\n  rewrite {\n    from = lookup(_map, _key)\n    to = _map[_key]\n  }\n}\n";
+    let lookup =
+        "variable \"tags\" {}\n\noutput \"team\" {\n  value = lookup(var.tags, \"team\")\n}\n";
+    let aws = "resource \"aws_eip\" \"nat\" {\n  vpc = true\n}\n\n\
+               resource \"aws_flow_log\" \"all\" {\n  log_group_name = \"flows\"\n}\n";
+    let files = [
+        ("tffix.toml", "rules = ['rules']\nonly = ['house', 'aws-6']\n"),
+        ("rules/house.tffix.hcl", rule),
+        ("envs/app/main.tf", lookup),
+        ("network/main.tf", aws),
+    ];
+    let project = Project::new(host, &files);
+    project.pr(&[]).exits(0);
+    let [own, pack] = &project.host.pulls()[..] else { panic!("{:?}", project.overview()) };
+    assert_eq!(own.title, "Apply house to `output.team` in envs/app");
+    assert!(!own.is_draft && own.body.contains("tffix proved"), "{}", own.body);
+    assert_eq!(pack.title, "Apply aws-6 to `aws_eip.nat` in network");
+    assert!(pack.body.contains("left to you:\n\n- `aws_flow_log.all`"), "{}", pack.body);
+    assert!(project.dashboard("Unfixable").contains("`aws_flow_log.all`"));
+    project.writes_nothing(&[]).exits(0);
+
+    project.host.merge(pack);
+    assert!(project.visit("main").read("network/main.tf").contains("domain = \"vpc\""));
+    project.push("main", &[("envs/app/main.tf", SOUND)]);
+    project.pr(&[]).exits(0).reports("no longer needed");
+    assert_eq!(project.host.pulls().len(), 2);
+}
+
+pub fn a_branch_in_the_way_is_named(host: impl Host) {
+    let project = Project::two_roots(host);
+    project.person.git(&["push", "--quiet", "origin", "main:tffix"]);
+    let run = project.pr(&["--unsafe-fixes"]).exits(2).reports("beside the branch `tffix`: rename");
+    assert_eq!(run.stderr.lines().count(), 1, "{run:?}");
+    project.push("main", &[("tffix.toml", "[bot]\nbranch-prefix = 'tffix-'\n")]);
+    project.person.git(&["push", "--quiet", "origin", "main:tffix-alpha/old"]);
+    project.pr(&["--unsafe-fixes"]).exits(2).reports("beside the branch `tffix-alpha/old`");
+    assert_eq!(project.overview(), ["tffix-beta Open"]);
 }

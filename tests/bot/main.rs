@@ -3,10 +3,14 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod boxes;
 mod checkout;
+mod commits;
 mod fake_forge;
 mod faults;
+mod history;
 mod life_cycle;
+mod many;
 mod preview;
 mod project;
 mod secrets;

@@ -45,11 +45,17 @@ pub trait Host {
     /// Oldest first.
     fn pulls(&self) -> Vec<Item>;
     fn issues(&self) -> Vec<Item>;
+    /// As the user `bot` or `stranger`.
+    fn open_as(&self, user: &'static str, item: &Item) -> Item;
     fn close(&self, item: &Item);
     fn merge(&self, pull: &Item);
     fn set_body(&self, item: &Item, body: &str);
     /// Something that changes whenever the API is written to.
     fn activity(&self) -> String;
+    /// For what a forge does in the background.
+    fn wait_until(&self, condition: &dyn Fn() -> bool) {
+        assert!(condition());
+    }
 }
 
 /// A pull request or an issue.
@@ -85,10 +91,15 @@ pub struct Project<H> {
 
 impl<H: Host> Project<H> {
     pub fn new(host: H, files: &[(&str, &str)]) -> Self {
-        let login = format!("://person:{}@", host.token());
-        let url = host.clone_url().replacen("://", &login, 1);
         let person = Sandbox::new(files);
         person.init_git();
+        Self::of(host, person)
+    }
+
+    /// `person` is a repository with the branch `main`.
+    pub fn of(host: H, person: Sandbox) -> Self {
+        let login = format!("://person:{}@", host.token());
+        let url = host.clone_url().replacen("://", &login, 1);
         person.git(&["remote", "add", "origin", &url]);
         person.git(&["push", "--quiet", "origin", "main"]);
         let clone = Sandbox::new(&[]);
@@ -155,6 +166,14 @@ impl<H: Host> Project<H> {
         files.iter().for_each(|(name, text)| self.person.write(name, text));
         self.person.commit("Edit by hand");
         self.person.git(&["push", "--quiet", "origin", &format!("HEAD:refs/heads/{branch}")]);
+    }
+
+    /// The person ticks the box whose line has `words`.
+    #[track_caller]
+    pub fn tick(&self, item: &Item, words: &str) {
+        let mut lines = item.body.lines();
+        let line = lines.find(|it| it.starts_with("- [ ] ") && it.contains(words)).expect(words);
+        self.host.set_body(item, &item.body.replace(line, &line.replacen("[ ]", "[x]", 1)));
     }
 
     /// The person checks out a branch as the forge has it.

@@ -1,4 +1,4 @@
-//! JSON, SARIF and GitHub's workflow commands.
+//! JSON, SARIF, GitHub's workflow commands and Markdown.
 
 use serde_json::json;
 
@@ -108,4 +108,43 @@ fn a_path_cannot_break_out_of_a_workflow_command() {
     let start = "::error file=a%2Cb%3A100%25%0A%3A%3Anotice/main.tf,line=4,col=14,";
     assert!(run.stdout.starts_with(start), "{}", run.stdout);
     assert_eq!(run.stdout.lines().count(), 1);
+}
+
+#[test]
+fn sarif_has_what_github_reads() {
+    let again = "resource \"terraform_data\" \"page\" {\n  for_each = toset([terraform_data.server.id])\n}\n";
+    let two = format!(
+        "resource \"terraform_data\" \"server\" {{}}\n{again}{}",
+        again.replace("page", "alarm")
+    );
+    let log = |text: &str| {
+        let run = Sandbox::new(&[("main.tf", text)]).tffix(&["--check", "--format=sarif"]);
+        run.exits(1).json()["runs"][0].take()
+    };
+    let hashes = |text: &str| {
+        let hash = |it: &serde_json::Value| {
+            it["partialFingerprints"]["primaryLocationLineHash"].as_str().unwrap().to_owned()
+        };
+        Vec::from_iter(log(text)["results"].as_array().unwrap().iter().map(hash))
+    };
+    let found = hashes(&two);
+    assert_ne!(found[0], found[1]);
+    assert_eq!(hashes(&format!("\u{feff}# Alarms.\n\n{two}").replace('\n', "\r\n")), found);
+    for rule in log(&two)["tool"]["driver"]["rules"].as_array().unwrap() {
+        let length = rule["fullDescription"]["text"].as_str().unwrap().len();
+        assert!((20..=1000).contains(&length), "{rule}");
+    }
+}
+
+#[test]
+fn markdown_lists_every_finding_and_keeps_names_as_text() {
+    let tree = Sandbox::new(&[("<b> @all/main.tf", UNSAFE), ("broken/main.tf", "locals {")]);
+    (0..12).for_each(|number| tree.write(&format!("root-{number}/main.tf"), UNSAFE));
+    let page = tree.tffix(&["--check", "--format=markdown"]).exits(2).stdout;
+    assert!(page.starts_with("## tffix\n\nChecked 1") && page.contains("13 errors"), "{page}");
+    assert_eq!(page.matches("\n- `root-").count(), 12);
+    assert!(
+        page.contains("\n- `<b> @all/main.tf:4:14`: ") && page.contains("\n- `broken/main.tf`: ")
+    );
+    assert!(!page.contains("- <b>"), "{page}");
 }

@@ -98,7 +98,7 @@ fn colour_marks_changed_words_and_spares_a_piped_patch() {
 fn output_does_not_depend_on_the_threads() {
     let tree = safe_roots(&["a/", "b/", "c/", "d/", "e/", "f/"]);
     tree.write("g/main.tf", UNSAFE);
-    for format in ["text", "json", "sarif", "github"] {
+    for format in ["text", "json", "sarif", "github", "markdown"] {
         let [one, many] = ["1", "8"].map(|threads| {
             let mut command = tree.tffix_command();
             command.args(["--dry-run", "--format", format]).env("RAYON_NUM_THREADS", threads);

@@ -83,7 +83,7 @@ fn a_secret_key_goes_only_to_a_private_script() {
         assert!(!format!("{run:?}").contains("hunter2"), "{run:?}");
         run
     };
-    for format in ["text", "json", "sarif", "github"] {
+    for format in ["text", "json", "sarif", "github", "markdown"] {
         run(&["--dry-run", "--format", format]);
     }
     assert_eq!(outside.files().len(), 1, "a preview writes no script");

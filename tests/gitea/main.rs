@@ -2,8 +2,12 @@
 //!
 //! It needs `gitea` on `PATH`, and what `.ci/tools` exports.
 
+#[path = "../bot/boxes.rs"]
+mod boxes;
 #[path = "../bot/fake_forge/mod.rs"]
 mod fake_forge;
+#[path = "../bot/history.rs"]
+mod history;
 #[path = "../bot/life_cycle.rs"]
 mod life_cycle;
 #[path = "../bot/project.rs"]
@@ -11,6 +15,7 @@ mod project;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod many;
 mod openapi;
 mod permissions;
 mod plans;

@@ -16,9 +16,10 @@ fn every_request_and_reply_is_as_described() {
     let rest = log.iter().filter(|(request, _)| request.path.starts_with("/api/v3/"));
     let operations: BTreeSet<_> =
         rest.map(|(request, reply)| description.check(request, reply)).collect();
-    let expected = "issues/add-labels issues/create issues/create-comment issues/list-comments \
-                    issues/list-for-repo issues/update pulls/create pulls/list \
-                    pulls/request-reviewers pulls/update repos/get";
+    let expected = "issues/add-labels issues/create issues/create-comment issues/get \
+                    issues/list-comments issues/list-for-repo issues/update pulls/create pulls/list \
+                    pulls/request-reviewers pulls/update repos/get repos/list-for-org \
+                    search/issues-and-pull-requests users/get-authenticated";
     assert_eq!(operations, expected.split(' ').collect());
 }
 
@@ -32,6 +33,9 @@ fn traffic() -> Vec<(Request, Reply)> {
     project.push("main", &[("alpha/main.tf", SOUND)]);
     project.host.fail_once("POST", "/comments", Fault::After(Reply::error(502, "Bad gateway")));
     project.sync();
+    project.host.open_as("stranger", &project.host.issues()[0]);
+    project.host.close(&project.host.issues()[0]);
+    project.pr(&["--unsafe-fixes", "--org", "acme"]).exits(2);
     project.host.store().log.clone()
 }
 
@@ -44,7 +48,7 @@ impl Description {
         let fits = |template: &String| {
             let parts: Vec<_> = template.split('/').collect();
             let fits = |(part, actual): (&&str, &&str)| match *part {
-                "{owner}" | "{repo}" => true,
+                "{owner}" | "{repo}" | "{org}" => true,
                 _ => {
                     part == actual || (part.ends_with("_number}") && actual.parse::<u64>().is_ok())
                 }

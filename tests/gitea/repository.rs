@@ -16,15 +16,31 @@ impl Repository {
     pub fn new() -> Self {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
         let name = format!("infra-{}", COUNT.fetch_add(1, Ordering::Relaxed));
+        Self::create("user/repos", &name)
+    }
+
+    pub fn create_organisation(name: &str) {
+        request("POST", "orgs", &json!({"username": name})).unwrap();
+    }
+
+    pub fn in_organisation(owner: &str, name: &str) -> Self {
+        Self::create(&format!("orgs/{owner}/repos"), name)
+    }
+
+    fn create(path: &str, name: &str) -> Self {
         let fields = json!({"name": name, "private": true, "default_branch": "main"});
-        request("POST", "user/repos", &fields).unwrap();
-        let repository = Self { name: format!("reviewer/{name}") };
+        let created = request("POST", path, &fields).unwrap();
+        let repository = Self { name: created["full_name"].as_str().unwrap().to_owned() };
         repository.let_the_bot("write");
         repository
     }
 
     pub fn let_the_bot(&self, permission: &str) {
         self.call("PUT", "collaborators/bot", json!({"permission": permission}));
+    }
+
+    pub fn protect(&self, rule: Value) {
+        self.call("POST", "branch_protections", rule);
     }
 
     fn call(&self, method: &str, path: &str, fields: Value) -> Value {
@@ -99,6 +115,25 @@ impl Host for Repository {
         self.items("issues?state=all&type=issues")
     }
 
+    fn open_as(&self, user: &'static str, item: &Item) -> Item {
+        self.call("PUT", "collaborators/stranger", json!({"permission": "read"}));
+        let token = if user == "bot" { &GITEA.bot_token } else { &GITEA.stranger_token };
+        let list = if item.branch.is_empty() { "issues" } else { "pulls" };
+        let fields =
+            json!({"title": item.title, "body": item.body, "head": item.branch, "base": item.base});
+        // Gitea notes a new branch in the background.
+        let mut reply = Err(String::new());
+        eventually(|| {
+            reply = request_with(token, "POST", &format!("repos/{}/{list}", self.name), &fields);
+            reply.is_ok()
+        });
+        self.item(&reply.unwrap())
+    }
+
+    fn wait_until(&self, condition: &dyn Fn() -> bool) {
+        assert!(eventually(condition));
+    }
+
     fn close(&self, item: &Item) {
         self.edit(item, json!({"state": "closed"}));
     }
@@ -139,8 +174,12 @@ fn log_so_far() -> String {
 }
 
 fn request(method: &str, path: &str, fields: &Value) -> Result<Value, String> {
+    request_with(&GITEA.owner_token, method, path, fields)
+}
+
+fn request_with(token: &str, method: &str, path: &str, fields: &Value) -> Result<Value, String> {
     let request = Request::builder().method(method).uri(format!("{}/api/v1/{path}", GITEA.url));
-    let request = request.header("Authorization", format!("token {}", GITEA.owner_token));
+    let request = request.header("Authorization", format!("token {token}"));
     let request = request.header("Content-Type", "application/json");
     let reply = match fields {
         Value::Null => GITEA.agent.run(request.body(()).unwrap()),

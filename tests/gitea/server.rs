@@ -19,6 +19,7 @@ pub struct Server {
     pub bot_token: String,
     /// Of the user `reviewer`, who owns the repositories.
     pub owner_token: String,
+    pub stranger_token: String,
     pub agent: ureq::Agent,
     _watchdog: Child,
     pub home: Sandbox,
@@ -62,6 +63,7 @@ impl Server {
         };
         let owner_token = user("reviewer", "all");
         let bot_token = user("bot", "write:repository,write:issue");
+        let stranger_token = user("stranger", "write:issue");
         let mut watchdog = command("sh");
         watchdog
             .args(["-c", WATCHDOG])
@@ -78,7 +80,7 @@ impl Server {
         let is_up =
             || agent.get(format!("{url}/api/healthz")).call().is_ok_and(|it| it.status() == 200);
         assert!(eventually(is_up), "Gitea did not start:\n{}", home.read("log"));
-        Self { url, bot_token, owner_token, agent, _watchdog, home }
+        Self { url, bot_token, owner_token, stranger_token, agent, _watchdog, home }
     }
 }
 

@@ -8,13 +8,16 @@ use serde_json::{Value, json};
 use ureq::http::Method;
 
 use super::http::{Client, status_of};
-use super::reply::{Issue, Pull, Repository};
-use super::retry::with_backoff;
+use super::reply::{Issue, Pull, Repository, is_from_fork};
+use super::retry::{with_backoff, with_waits};
 use super::site::{Kind, Site};
 
 /// In bytes. GitHub allows 65,536 characters, and the others more. The rest is room for the note
 /// that closing a pull request adds.
 pub const BODY_LIMIT: usize = 65_000;
+
+/// In seconds. For half a minute after a push, GitLab may not know the branch.
+const WAITS_FOR_BRANCH: [u64; 8] = [1, 2, 4, 8, 8, 8, 15, 15];
 
 pub struct Forge {
     pub(super) client: Client,
@@ -31,24 +34,34 @@ pub struct Description {
 
 impl Forge {
     pub fn new(site: Site, timeout: Duration) -> Result<Self> {
-        let name = encode(&site.repository);
-        let path = match site.kind {
+        Ok(Self::with(Client::new(site, timeout)?))
+    }
+
+    /// Another repository on the same server.
+    pub fn for_repository(&self, name: &str) -> Self {
+        let mut client = self.client.clone();
+        name.clone_into(&mut client.site.repository);
+        Self::with(client)
+    }
+
+    fn with(client: Client) -> Self {
+        let name = encode(&client.site.repository);
+        let path = match client.site.kind {
             Kind::Gitlab => format!("projects/{name}"),
             _ => format!("repos/{}", name.replace("%2F", "/")),
         };
-        Ok(Self { client: Client::new(site, timeout)?, path })
+        Self { client, path }
     }
 
     pub fn site(&self) -> &Site {
         &self.client.site
     }
 
-    /// The repository and its pull requests.
-    pub fn read(&self) -> Result<(Repository, Vec<Pull>)> {
+    pub fn open_pulls(&self) -> Result<Vec<Pull>> {
         // For a moment after its first push, Gitea takes a repository for empty and has no list.
         let is_missing = |error: &anyhow::Error| status_of(error) == Some(404);
         let may_pass = |error: &_| self.site().kind == Kind::Gitea && is_missing(error);
-        match with_backoff(|| Ok((self.repository()?, self.pulls()?)), may_pass) {
+        match with_backoff(|| self.pulls(self.open_filter()), may_pass) {
             Err(error) if is_missing(&error) => {
                 Err(error.context("the repository is empty, or its pull requests are switched off"))
             }
@@ -56,7 +69,7 @@ impl Forge {
         }
     }
 
-    fn repository(&self) -> Result<Repository> {
+    pub fn repository(&self) -> Result<Repository> {
         let Site { repository, token, .. } = self.site();
         match self.client.call(Method::GET, &self.path, None) {
             Err(error) if status_of(&error) == Some(404) => Err(anyhow!(
@@ -67,14 +80,14 @@ impl Forge {
         }
     }
 
-    /// Every pull request from a branch of the repository itself, newest first.
-    fn pulls(&self) -> Result<Vec<Pull>> {
-        let replies = self.own_pulls("state=all")?;
-        let mut pulls = replies.iter().map(Pull::read).collect::<Result<Vec<_>>>()?;
-        pulls.sort_by_key(|pull| std::cmp::Reverse(pull.issue.number));
-        // One opened during the listing pushes another on to the next page too.
-        pulls.dedup_by_key(|pull| pull.issue.number);
-        Ok(pulls)
+    pub(super) fn pulls(&self, filter: &str) -> Result<Vec<Pull>> {
+        self.own(self.client.list(&self.pulls_path(), filter, |_| true)?)
+    }
+
+    /// Those from a branch of the repository itself.
+    pub(super) fn own(&self, pulls: Vec<Value>) -> Result<Vec<Pull>> {
+        let own = pulls.iter().filter(|pull| !is_from_fork(pull, &self.site().repository));
+        own.map(Pull::read).collect()
     }
 
     pub fn open_pull(&self, branch: &str, base: &str, description: &Description) -> Result<Pull> {
@@ -88,9 +101,17 @@ impl Forge {
             fields[self.body_key()] = description.body.as_str().into();
             let is_it = |reply: &Value| {
                 Pull::read(reply).is_ok_and(|pull| pull.branch == branch && pull.issue.is_open)
+                    && !is_from_fork(reply, &self.site().repository)
             };
-            let find = || Ok(self.own_pulls(self.open_filter())?.into_iter().find(is_it));
-            Pull::read(&self.client.create(&self.pulls_path(), &fields, find)?)
+            let path = self.pulls_path();
+            let find = || Ok(self.client.list(&path, self.open_filter(), is_it)?.pop());
+            let is_too_early = |error: &anyhow::Error| {
+                let said = error.to_string().to_lowercase().replace('_', " ");
+                status_of(error).is_some()
+                    && ["source branch", "does not exist"].iter().all(|it| said.contains(it))
+            };
+            let create = || self.client.create(&path, &fields, find);
+            Pull::read(&with_waits(&WAITS_FOR_BRANCH, create, is_too_early)?)
         };
         let extra = match self.site().kind {
             Kind::Github => json!({"draft": description.is_draft}),
@@ -114,6 +135,10 @@ impl Forge {
         self.edit(&self.pull_path(pull), json!({"title": title, self.body_key(): description.body}))
     }
 
+    pub fn set_pull_body(&self, pull: &Pull, body: &str) -> Result<()> {
+        self.edit(&self.pull_path(pull), json!({self.body_key(): body}))
+    }
+
     /// Replaces the body and closes in one request, so that no run dies between the two.
     pub fn close_pull(&self, pull: &Pull, body: &str) -> Result<()> {
         let (key, closed) = self.by_kind(("state", "closed"), ("state_event", "close"));
@@ -129,18 +154,35 @@ impl Forge {
         self.client.create(&path, &json!({"body": text}), find).map(drop)
     }
 
-    /// The open or the closed issues that `wanted` accepts, oldest first.
-    pub fn issues(&self, open: bool, wanted: impl Fn(&Issue) -> bool) -> Result<Vec<Issue>> {
-        let replies = self.list_issues(open, wanted)?;
-        let mut issues = replies.iter().map(Issue::read).collect::<Result<Vec<_>>>()?;
+    /// Those that `wanted` accepts, oldest first.
+    pub fn open_issues(&self, wanted: impl Fn(&Issue) -> bool) -> Result<Vec<Issue>> {
+        self.issues(&self.issues_path(), &self.open_issues_filter(), wanted)
+    }
+
+    pub(super) fn issues(
+        &self,
+        path: &str,
+        filter: &str,
+        wanted: impl Fn(&Issue) -> bool,
+    ) -> Result<Vec<Issue>> {
+        let is_wanted = |reply: &Value| Issue::unless_pull(reply).is_some_and(|it| wanted(&it));
+        let replies = self.client.list(path, filter, is_wanted)?;
+        let mut issues = Vec::from_iter(replies.iter().filter_map(Issue::unless_pull));
         issues.sort_by_key(|issue| issue.number);
         Ok(issues)
     }
 
+    pub fn issue(&self, number: u64) -> Result<Issue> {
+        let path = format!("{}/{number}", self.issues_path());
+        Issue::read(&self.client.call(Method::GET, &path, None)?)
+    }
+
     pub fn open_issue(&self, title: &str, body: &str) -> Result<Issue> {
-        let fields = json!({"title": title, self.body_key(): body});
-        let find = || Ok(self.list_issues(true, |issue| issue.body.trim() == body.trim())?.pop());
-        Issue::read(&self.client.create(&format!("{}/issues", self.path), &fields, find)?)
+        let (path, fields) = (self.issues_path(), json!({"title": title, self.body_key(): body}));
+        let is_it =
+            |it: &Value| Issue::unless_pull(it).is_some_and(|it| it.body.trim() == body.trim());
+        let find = || Ok(self.client.list(&path, &self.open_issues_filter(), is_it)?.pop());
+        Issue::read(&self.client.create(&path, &fields, find)?)
     }
 
     pub fn update_issue(&self, issue: &Issue, body: &str) -> Result<()> {
@@ -152,18 +194,9 @@ impl Forge {
         format!("{}{}", self.by_kind('#', '!'), pull.issue.number)
     }
 
-    /// Gitea's list ignores a filter by branch, so the callers choose.
-    fn own_pulls(&self, filter: &str) -> Result<Vec<Value>> {
-        let is_own = |pull: &Value| !super::reply::is_from_fork(pull, &self.site().repository);
-        self.client.list(&self.pulls_path(), filter, is_own)
-    }
-
-    fn list_issues(&self, open: bool, wanted: impl Fn(&Issue) -> bool) -> Result<Vec<Value>> {
-        let state = if open { self.open_filter() } else { "state=closed" };
+    fn open_issues_filter(&self) -> String {
         let kind = if self.site().kind == Kind::Gitea { "&type=issues" } else { "" };
-        self.client.list(&format!("{}/issues", self.path), &format!("{state}{kind}"), |reply| {
-            reply["pull_request"].is_null() && Issue::read(reply).is_ok_and(|issue| wanted(&issue))
-        })
+        format!("{}{kind}", self.open_filter())
     }
 
     /// GitLab and Gitea know a draft by its title. GitHub has a flag, where `has_flag` works.
@@ -196,7 +229,11 @@ impl Forge {
         self.client.call(self.by_kind(Method::PATCH, Method::PUT), path, Some(&fields)).map(drop)
     }
 
-    fn pulls_path(&self) -> String {
+    pub(super) fn issues_path(&self) -> String {
+        format!("{}/issues", self.path)
+    }
+
+    pub(super) fn pulls_path(&self) -> String {
         format!("{}/{}", self.path, self.by_kind("pulls", "merge_requests"))
     }
 
@@ -205,7 +242,7 @@ impl Forge {
     }
 
     pub(super) fn issue_path(&self, issue: &Issue) -> String {
-        format!("{}/issues/{}", self.path, issue.number)
+        format!("{}/{}", self.issues_path(), issue.number)
     }
 
     fn body_key(&self) -> &'static str {
@@ -217,7 +254,7 @@ impl Forge {
     }
 
     /// Gitea's API follows GitHub's.
-    fn by_kind<T>(&self, github_or_gitea: T, gitlab: T) -> T {
+    pub(super) fn by_kind<T>(&self, github_or_gitea: T, gitlab: T) -> T {
         if self.site().kind == Kind::Gitlab { gitlab } else { github_or_gitea }
     }
 }

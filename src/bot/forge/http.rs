@@ -18,6 +18,7 @@ use crate::bot::log::log;
 /// A hundred pull requests with the longest bodies that GitLab allows.
 const LARGEST_REPLY: u64 = 128 << 20;
 
+#[derive(Clone)]
 pub struct Client {
     pub site: Site,
     agent: ureq::Agent,
@@ -80,15 +81,12 @@ impl Client {
         filter: &str,
         keep: impl Fn(&Value) -> bool,
     ) -> Result<Vec<Value>> {
-        let size = if self.site.kind == Kind::Gitea { "limit=50" } else { "per_page=100" };
-        let first = format!("{filter}&{size}").trim_start_matches('&').to_owned();
+        let first = self.paged(filter);
         let (mut kept, mut count, mut visited) = (Vec::new(), 0, Vec::new());
         let mut next = Some(first.clone());
         while let Some(query) = next.take().filter(|query| !visited.contains(query)) {
             let reply = persist(|| self.send(&Method::GET, &format!("{path}?{query}"), None))?;
-            let Value::Array(items) = json(&reply)? else {
-                bail!("{}/{path} is not a list: check --forge and --api-url", self.site.api);
-            };
+            let items = self.items(path, json(&reply)?)?;
             visited.push(query);
             count += items.len();
             if !items.is_empty() {
@@ -97,6 +95,21 @@ impl Client {
             kept.extend(items.into_iter().filter(&keep));
         }
         Ok(kept)
+    }
+
+    pub fn first_page(&self, path: &str, filter: &str) -> Result<Vec<Value>> {
+        self.items(path, self.call(Method::GET, &format!("{path}?{}", self.paged(filter)), None)?)
+    }
+
+    fn paged(&self, filter: &str) -> String {
+        let size = if self.site.kind == Kind::Gitea { "limit=50" } else { "per_page=100" };
+        format!("{filter}&{size}").trim_start_matches('&').to_owned()
+    }
+
+    fn items(&self, path: &str, reply: Value) -> Result<Vec<Value>> {
+        let api = &self.site.api;
+        items_of(reply)
+            .with_context(|| format!("{api}/{path} is not a list: check --forge and --api-url"))
     }
 
     /// One request, through rate limits and the redirects of a renamed repository.
@@ -186,11 +199,10 @@ impl Client {
             401 => {
                 Fatal(format!("the token in {variable} is wrong or has expired ({message})")).into()
             }
-            403 => Fatal(format!(
-                "the token in {variable} lacks a permission ({message}); it needs {}",
+            403 => anyhow::Error::from(Refusal { status: 403, message }).context(Fatal(format!(
+                "the token in {variable} lacks a permission; it needs {}",
                 kind.permissions()
-            ))
-            .into(),
+            ))),
             408 | 500.. => Outage(message).into(),
             status => Refusal { status, message }.into(),
         }
@@ -199,6 +211,15 @@ impl Client {
 
 pub fn status_of(error: &anyhow::Error) -> Option<u16> {
     error.downcast_ref::<Refusal>().map(|refusal| refusal.status)
+}
+
+/// A search wraps its list in an object.
+pub fn items_of(reply: Value) -> Option<Vec<Value>> {
+    match reply {
+        Value::Array(items) => Some(items),
+        Value::Object(mut fields) => items_of(fields.remove("items").or(fields.remove("data"))?),
+        _ => None,
+    }
 }
 
 fn persist<T>(attempt: impl FnMut() -> Result<T>) -> Result<T> {

@@ -3,13 +3,13 @@
 mod api;
 mod assign;
 mod http;
+mod lookup;
+mod owner;
 mod reply;
 mod retry;
 mod site;
 
 pub use api::{BODY_LIMIT, Description, Forge};
-#[cfg(test)]
-pub use reply::Issue;
-pub use reply::{Pull, Repository};
+pub use reply::{Issue, Pull, Repository};
 pub use retry::with_backoff;
-pub use site::{Kind, Site, SiteArguments};
+pub use site::{Kind, Site, SiteArguments, TOKEN_VARIABLES, Token};

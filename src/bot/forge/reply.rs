@@ -6,8 +6,15 @@ use serde_json::Value;
 
 #[derive(Default)]
 pub struct Repository {
+    /// With its owner.
+    pub name: String,
     pub default_branch: Option<String>,
     pub clone_url: Option<String>,
+    pub object_format: Option<String>,
+    /// Gitea still says so for a moment after the first push.
+    pub seems_empty: bool,
+    /// Why `--org` leaves it out, if it does.
+    pub why_skipped: Option<&'static str>,
 }
 
 /// What pull requests and issues have in common.
@@ -34,7 +41,20 @@ pub struct Pull {
 
 impl Repository {
     pub fn read(reply: &Value) -> Self {
+        let is = |flag: &str| reply[flag] == true;
+        let takes_no_pulls = reply["has_pull_requests"] == false
+            || reply["merge_requests_access_level"] == "disabled";
+        let reasons = [
+            (is("archived") || is("disabled"), "archived"),
+            (is("fork") || reply["forked_from_project"].is_object(), "a fork"),
+            (is("mirror"), "a mirror"),
+            (takes_no_pulls, "pull requests are switched off"),
+        ];
         Self {
+            name: text(reply, &["/full_name", "/path_with_namespace"]).unwrap_or_default(),
+            object_format: text(reply, &["/object_format_name", "/repository_object_format"]),
+            seems_empty: is("empty") || is("empty_repo"),
+            why_skipped: reasons.into_iter().find_map(|(applies, why)| applies.then_some(why)),
             default_branch: text(reply, &["/default_branch"]),
             clone_url: text(reply, &["/clone_url", "/http_url_to_repo"]),
         }
@@ -51,6 +71,11 @@ impl Issue {
             author: text(reply, &["/user/login", "/author/username"]),
             url: text(reply, &["/html_url", "/web_url"]),
         })
+    }
+
+    /// GitHub and Gitea list pull requests among the issues.
+    pub fn unless_pull(reply: &Value) -> Option<Self> {
+        Self::read(reply).ok().filter(|_| reply["pull_request"].is_null())
     }
 }
 

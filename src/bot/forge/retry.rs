@@ -11,10 +11,19 @@ pub const LONGEST_WAIT: Duration = Duration::from_secs(300);
 
 /// Tries again after 1, 2 and 4 seconds while the error is one that `may_pass`.
 pub fn with_backoff<T>(
+    attempt: impl FnMut() -> Result<T>,
+    may_pass: impl Fn(&anyhow::Error) -> bool,
+) -> Result<T> {
+    with_waits(&[1, 2, 4], attempt, may_pass)
+}
+
+/// The same, with these waits in seconds.
+pub fn with_waits<T>(
+    waits: &[u64],
     mut attempt: impl FnMut() -> Result<T>,
     may_pass: impl Fn(&anyhow::Error) -> bool,
 ) -> Result<T> {
-    for seconds in [1, 2, 4] {
+    for &seconds in waits {
         match attempt() {
             Err(error) if may_pass(&error) => std::thread::sleep(Duration::from_secs(seconds)),
             result => return result,

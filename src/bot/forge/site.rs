@@ -12,11 +12,25 @@ pub struct SiteArguments {
     /// The address of its API [default: from `origin`]
     #[arg(long, value_name = "URL")]
     api_url: Option<String>,
-    /// The repository on the forge [default: from `origin`]
+    /// A repository on the forge, which needs no clone. Repeat it for more [default: from `origin`]
     #[arg(long, value_name = "OWNER/NAME")]
-    repo: Option<String>,
+    repo: Vec<String>,
+    /// Every repository of this organisation, group or user, but for forks and archived ones
+    #[arg(long, value_name = "OWNER")]
+    pub org: Vec<String>,
 }
 
+/// In the order in which they are read, each with the forge that it is for.
+pub const TOKEN_VARIABLES: [(&str, Option<Kind>); 6] = [
+    ("TFFIX_TOKEN", None),
+    ("GITHUB_TOKEN", Some(Kind::Github)),
+    ("GH_TOKEN", Some(Kind::Github)),
+    ("GITLAB_TOKEN", Some(Kind::Gitlab)),
+    ("GITEA_TOKEN", Some(Kind::Gitea)),
+    ("FORGEJO_TOKEN", Some(Kind::Gitea)),
+];
+
+#[derive(Clone)]
 pub struct Site {
     pub kind: Kind,
     pub api: Address,
@@ -34,6 +48,7 @@ pub enum Kind {
     Gitea,
 }
 
+#[derive(Clone)]
 pub struct Token {
     pub secret: String,
     /// The environment variable that held it.
@@ -43,18 +58,40 @@ pub struct Token {
 /// Reads an environment variable that is set and not blank.
 pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 
-impl Site {
-    pub fn find(
-        arguments: &SiteArguments,
+impl SiteArguments {
+    pub fn repositories(&self) -> impl Iterator<Item = &str> {
+        self.repo.iter().map(|name| name.trim_matches('/'))
+    }
+
+    /// Whether they name repositories that the current clone is not of. An `origin` on another
+    /// server is a mirror of the one repository that is named.
+    pub fn names_others(&self, has_origin: bool, origin: Option<&Address>) -> bool {
+        let [only] = Vec::from_iter(self.repositories())[..] else {
+            return !self.repo.is_empty() || !self.org.is_empty();
+        };
+        let is_another = |origin: &Address| {
+            let api = self.api_url.as_deref().and_then(Address::parse);
+            let path = format!("/{}", origin.path.trim_end_matches(".git")).to_lowercase();
+            api.is_none_or(|api| is_api_of(&api, origin))
+                && !path.ends_with(&format!("/{}", only.to_lowercase()))
+        };
+        !self.org.is_empty() || !has_origin || origin.is_some_and(is_another)
+    }
+
+    fn server(
+        &self,
         origin: Option<&Address>,
         environment: Environment<'_>,
-    ) -> Result<Self> {
-        let given = arguments.api_url.as_deref().map(|url| {
+    ) -> Result<(Kind, Option<Address>)> {
+        if let Some(name) = self.repositories().find(|name| !name.contains('/')) {
+            bail!("`{name}` is not OWNER/NAME: pass that to --repo, or an owner to --org");
+        }
+        let given = self.api_url.as_deref().map(|url| {
             let address = Address::parse(url).filter(Address::is_http);
             address.context("--api-url must start with https:// or http://")
         });
         let given = given.transpose()?;
-        let kind = arguments.forge.or_else(|| Kind::guess(given.as_ref(), origin, environment));
+        let kind = self.forge.or_else(|| Kind::guess(given.as_ref(), origin, environment));
         let kind =
             kind.context("cannot tell which forge this is: pass --forge github, gitlab or gitea")?;
         let api = match given {
@@ -64,27 +101,55 @@ impl Site {
             Some(api) => Some(api),
             None => origin.and_then(|origin| kind.api_of(origin)),
         };
+        Ok((kind, api))
+    }
+}
+
+impl Site {
+    /// That of a clone.
+    pub fn find(
+        arguments: &SiteArguments,
+        origin: Option<&Address>,
+        environment: Environment<'_>,
+    ) -> Result<Self> {
+        let (kind, api) = arguments.server(origin, environment)?;
         let api = api.context("the remote `origin` names no server: pass --api-url and --repo")?;
-        let repository = match (&arguments.repo, origin) {
-            (Some(repository), _) => repository.trim_matches('/').to_owned(),
-            (None, Some(origin)) => kind.repository_of(origin, &api),
-            (None, None) => {
-                bail!("the remote `origin` names no repository: pass --repo OWNER/NAME")
-            }
-        };
+        let derived = || Some(kind.repository_of(origin?, &api));
+        let repository = arguments.repositories().next().map(str::to_owned).or_else(derived);
+        let repository = repository
+            .context("the remote `origin` names no repository: pass --repo OWNER/NAME")?;
         ensure!(repository.contains('/'), "`{repository}` is not OWNER/NAME: pass --repo");
         Ok(Self { kind, api, repository, token: kind.token(environment)? })
     }
 
+    /// Outside a clone, the server is the one whose CI this runs in. No public one is assumed, as
+    /// it would get the token of a company's own.
+    pub fn without_repository(
+        arguments: &SiteArguments,
+        origin: Option<&Address>,
+        environment: Environment<'_>,
+    ) -> Result<Self> {
+        let (kind, api) = arguments.server(origin, environment)?;
+        let variable = if kind == Kind::Gitlab { "CI_API_V4_URL" } else { "GITHUB_API_URL" };
+        let is_own_ci = Kind::guess(None, None, environment) == Some(kind);
+        let of_ci = || Address::parse(&environment(variable).filter(|_| is_own_ci)?);
+        let api = api.or_else(of_ci).context(
+            "outside a clone, name the server: pass --api-url, such as https://api.github.com",
+        )?;
+        Ok(Self { kind, api, repository: String::new(), token: kind.token(environment)? })
+    }
+
     /// Whether git may be given the token for `remote`.
     pub fn serves(&self, remote: &Address) -> bool {
-        let is_loopback = |host: &str| matches!(host, "localhost" | "127.0.0.1" | "[::1]");
-        let (api, git) = (self.api.host.as_str(), remote.host.as_str());
-        let same_host = api == git
-            || api.strip_prefix("api.") == Some(git)
-            || (is_loopback(api) && is_loopback(git));
-        same_host && (remote.scheme == "https" || remote.scheme == self.api.scheme)
+        is_api_of(&self.api, remote)
+            && (remote.scheme == "https" || remote.scheme == self.api.scheme)
     }
+}
+
+fn is_api_of(api: &Address, remote: &Address) -> bool {
+    let is_loopback = |host: &str| matches!(host, "localhost" | "127.0.0.1" | "[::1]");
+    let (api, git) = (api.host.as_str(), remote.host.as_str());
+    api == git || api.strip_prefix("api.") == Some(git) || (is_loopback(api) && is_loopback(git))
 }
 
 impl Kind {
@@ -154,14 +219,11 @@ impl Kind {
     }
 
     fn token(self, environment: Environment<'_>) -> Result<Token> {
-        let usual: &[_] = match self {
-            Self::Github => &["GITHUB_TOKEN", "GH_TOKEN"],
-            Self::Gitlab => &["GITLAB_TOKEN"],
-            Self::Gitea => &["GITEA_TOKEN", "FORGEJO_TOKEN"],
-        };
+        let own = TOKEN_VARIABLES.iter().filter(|(_, kind)| kind.is_none_or(|kind| kind == self));
+        let names = Vec::from_iter(own.map(|(name, _)| *name));
         let read = |&variable| Some(Token { secret: environment(variable)?, variable });
-        let token = ["TFFIX_TOKEN"].iter().chain(usual).find_map(read).with_context(|| {
-            format!("no token: set TFFIX_TOKEN or {}, or preview with --dry-run", usual[0])
+        let token = names.iter().find_map(read).with_context(|| {
+            format!("no token: set {}, or preview a clone with --dry-run", names[..2].join(" or "))
         })?;
         let fits_a_header = token.secret.bytes().all(|byte| byte.is_ascii_graphic());
         ensure!(
@@ -227,6 +289,33 @@ mod tests {
         assert!(
             error(find("/srv/b.git", None, Some("https://x.example/api/v1"))).contains("--repo")
         );
+    }
+
+    #[test]
+    fn one_repository_is_the_clones_own_unless_origin_is_another_on_that_server() {
+        let is_another = |origin: &str, api_url: Option<&str>| {
+            let (repo, api_url) = (vec!["acme/Infra".into()], api_url.map(Into::into));
+            let arguments = SiteArguments { repo, api_url, ..Default::default() };
+            arguments.names_others(!origin.is_empty(), Address::parse(origin).as_ref())
+        };
+        assert!(is_another("", None) && is_another("git@github.com:acme/jobs.git", None));
+        assert!(!is_another("https://git.example/lab/acme/infra.git", None));
+        assert!(!is_another("https://mirror.example/a/b", Some("https://git.example/api/v1")));
+        assert!(!is_another("/srv/b.git", Some("https://git.example/api/v1")));
+    }
+
+    #[test]
+    fn without_a_clone_the_server_is_that_of_the_ci_and_never_a_guess() {
+        let api = |forge, variables: &[(&str, &str)]| {
+            let all = [variables, &[("TFFIX_TOKEN", "secret")]].concat();
+            let environment = |name: &str| Some(all.iter().find(|it| it.0 == name)?.1.to_owned());
+            let arguments = SiteArguments { forge, ..Default::default() };
+            Site::without_repository(&arguments, None, &environment).map(|it| it.api.to_string())
+        };
+        let url = "https://git.example/api/v1";
+        let gitea = [("GITEA_ACTIONS", "true"), ("GITHUB_API_URL", url)];
+        assert_eq!(api(None, &gitea).unwrap(), url);
+        assert!(api(Some(Kind::Github), &gitea).unwrap_err().to_string().contains("--api-url"));
     }
 
     #[test]

@@ -1,15 +1,14 @@
 //! The base branch, fetched into a temporary folder with exactly the bytes that were committed.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use super::command::Git;
 use super::remote::{Remote, UserClone};
-use crate::workspace::download_folders;
 
 /// Whatever the user's or the system's configuration says.
 const SETTINGS: [(&str, &str); 9] = [
@@ -27,7 +26,9 @@ const SETTINGS: [(&str, &str); 9] = [
 pub struct Checkout {
     /// The top of the files, with links resolved.
     pub root: PathBuf,
-    clone_root: PathBuf,
+    pub clone_root: PathBuf,
+    /// There is no clone of the user's, and `clone_root` is an empty one.
+    pub is_without_clone: bool,
     /// The name of the branch.
     pub base: String,
     /// The remote's default branch, if it tells.
@@ -37,14 +38,22 @@ pub struct Checkout {
     pub(super) remote: Remote,
     /// The remote's branches and their commits.
     pub(super) heads: BTreeMap<String, String>,
+    /// The last commit of each pull request, where the remote tells, and its number.
+    pull_heads: Vec<(String, u64)>,
+    /// Git's settings for signing, if it is set to sign commits.
+    pub(super) signing: Option<Vec<(String, String)>>,
     pub(super) scratch: TempDir,
 }
+
+/// Nothing has been pushed to the repository.
+#[derive(Debug)]
+pub struct NoBranches;
 
 impl Checkout {
     /// Fetches `base`, or else the default branch.
     pub fn fetch(clone: &UserClone, remote: Remote, base: Option<&str>) -> Result<Self> {
         let mut checkout = Self::empty(clone, remote)?;
-        let listing = ["HEAD", "refs/heads/*"];
+        let listing = ["HEAD", "refs/heads/*", "refs/pull/*/head"];
         let listing = checkout.remote.run(&checkout.git, &["ls-remote", "--symref"], &listing)?;
         for (value, name) in listing.lines().filter_map(|line| line.split_once('\t')) {
             match (value.strip_prefix("ref: refs/heads/"), name.strip_prefix("refs/heads/")) {
@@ -52,9 +61,13 @@ impl Checkout {
                     checkout.default_branch = Some(default.to_owned());
                 }
                 (None, Some(branch)) => drop(checkout.heads.insert(branch.into(), value.into())),
-                _ => {}
+                _ => {
+                    let number = name.split('/').nth(2).and_then(|it| it.parse().ok());
+                    checkout.pull_heads.extend(number.map(|number| (value.into(), number)));
+                }
             }
         }
+        anyhow::ensure!(!checkout.heads.is_empty(), NoBranches);
         let base = base.or(checkout.default_branch.as_deref());
         let base = base.context("`origin` names no default branch: pass --base")?;
         anyhow::ensure!(checkout.heads.contains_key(base), "`origin` has no branch {base}");
@@ -78,16 +91,9 @@ impl Checkout {
         Some(self.clone_root.join(here.strip_prefix(&self.root).ok()?))
     }
 
-    /// Copies in a file that the base branch lacks, if the user's clone has it.
-    pub fn borrow(&self, here: &Path) -> Result<()> {
-        let theirs = self.original(here).and_then(|path| path.canonicalize().ok());
-        let Some(theirs) = theirs.filter(|path| path.is_file()) else { return Ok(()) };
-        if let Some(ours) = self.mirror(&theirs).filter(|ours| ours.symlink_metadata().is_err()) {
-            let made = fs::create_dir_all(ours.parent().unwrap_or(&self.root));
-            let copied = made.and_then(|()| fs::copy(&theirs, &ours));
-            copied.with_context(|| format!("cannot copy {}", theirs.display()))?;
-        }
-        Ok(())
+    /// The numbers of the pull requests that end with `commit`.
+    pub fn pulls_at(&self, commit: &str) -> impl Iterator<Item = u64> {
+        self.pull_heads.iter().filter(move |(head, _)| head == commit).map(|(_, number)| *number)
     }
 
     fn empty(clone: &UserClone, remote: Remote) -> Result<Self> {
@@ -99,17 +105,20 @@ impl Checkout {
         // Configurations may use the name of their folder.
         let name = clone.root.file_name().unwrap_or("repository".as_ref());
         let root = scratch.path().canonicalize()?.join("tree").join(name);
-        fs::create_dir_all(root.join(".git/info"))?;
-        // This outranks `.gitattributes`, so no line end is converted and no filter runs.
-        let attributes = "* -text -eol -filter -ident -working-tree-encoding\n";
-        fs::write(root.join(".git/info/attributes"), attributes)?;
-        let git =
-            SETTINGS.iter().fold(Git::new(&root), |git, (key, value)| git.setting(*key, *value));
-        let format = clone.git.text(&["rev-parse", "--show-object-format"])?;
-        git.text(&["init", "--quiet", "--template=", "--object-format", &format])?;
-        let (base, default_branch, commit, heads) = Default::default();
-        let clone_root = clone.root.clone();
-        Ok(Self { root, clone_root, base, default_branch, commit, git, remote, heads, scratch })
+        Ok(Self {
+            git: init(&root, &clone.git)?,
+            root,
+            clone_root: clone.root.clone(),
+            is_without_clone: clone.is_temporary(),
+            base: String::new(),
+            default_branch: None,
+            commit: String::new(),
+            remote,
+            heads: BTreeMap::new(),
+            pull_heads: Vec::new(),
+            signing: clone.signing_settings(),
+            scratch,
+        })
     }
 
     fn fill(mut self, clone: &UserClone, reference: &str) -> Result<Self> {
@@ -127,44 +136,24 @@ impl Checkout {
         let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", depth];
         self.remote.run(&self.git, &fetch, &[refspec]).map(drop)
     }
+}
 
-    /// Brings in what git does not carry and an analysis reads: downloaded modules, local state,
-    /// submodules at the right commit, and settings that the base branch does not have yet.
-    fn borrow_untracked(&self, clone: &UserClone) -> Result<()> {
-        let tree = self.git.text(&["ls-tree", "-r", "-d", "-z", &self.commit])?;
-        let entries = tree.split_terminator('\0').filter_map(|entry| entry.split_once('\t'));
-        for (object, folder) in entries.chain([("", "")]) {
-            let (theirs, ours) = (clone.root.join(folder), self.root.join(folder));
-            if let Some(commit) = object.strip_prefix("160000 commit ") {
-                if Git::new(&theirs).text(&["rev-parse", "HEAD"]).is_ok_and(|head| head == commit) {
-                    fs::remove_dir(&ours)?;
-                    link(&theirs, &ours)?;
-                }
-                continue;
-            }
-            self.borrow(&ours.join("tffix.toml"))?;
-            // Linked, so that a killed run leaves no copy of a state behind.
-            for name in download_folders()
-                .chain(["terraform.tfstate", "terraform.tfstate.d"].map(Path::new))
-            {
-                let (theirs, ours) = (theirs.join(name), ours.join(name));
-                if theirs.exists() && ours.symlink_metadata().is_err() {
-                    ours.parent().map_or(Ok(()), fs::create_dir_all)?;
-                    link(&theirs, &ours)?;
-                }
-            }
-        }
-        Ok(())
+/// A new repository in `folder`, for the objects of the one that `like` runs in.
+pub(super) fn init(folder: &Path, like: &Git) -> Result<Git> {
+    fs::create_dir_all(folder.join(".git/info"))?;
+    // This outranks `.gitattributes`, so no line end is converted and no filter runs.
+    let attributes = "* -text -eol -filter -ident -working-tree-encoding\n";
+    fs::write(folder.join(".git/info/attributes"), attributes)?;
+    let git = SETTINGS.iter().fold(Git::new(folder), |git, (key, value)| git.setting(*key, *value));
+    let format = like.text(&["rev-parse", "--show-object-format"])?;
+    git.text(&["init", "--quiet", "--template=", "--object-format", &format])?;
+    Ok(git)
+}
+
+impl fmt::Display for NoBranches {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("`origin` has no branches")
     }
 }
 
-fn link(target: &Path, place: &Path) -> Result<()> {
-    #[cfg(unix)]
-    let linked = std::os::unix::fs::symlink(target, place);
-    #[cfg(windows)]
-    let linked = match target.is_dir() {
-        true => std::os::windows::fs::symlink_dir(target, place),
-        false => std::os::windows::fs::symlink_file(target, place),
-    };
-    linked.with_context(|| format!("cannot link to {}", target.display()))
-}
+impl std::error::Error for NoBranches {}

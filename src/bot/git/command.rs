@@ -11,7 +11,7 @@ use crate::bot::address::redact;
 use crate::bot::environment::environment;
 
 /// These would aim git at the user's repository or index, as they do when tffix runs in a hook.
-const LOCATION_VARIABLES: [&str; 8] = [
+pub const LOCATION_VARIABLES: [&str; 8] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_INDEX_FILE",

@@ -3,8 +3,13 @@
 mod branch;
 mod checkout;
 mod command;
+mod commit;
 mod remote;
+mod untracked;
 
 pub use branch::Branch;
-pub use checkout::Checkout;
+#[cfg(test)]
+pub use branch::Sealed;
+pub use checkout::{Checkout, NoBranches};
+pub use command::LOCATION_VARIABLES;
 pub use remote::UserClone;

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use tempfile::TempDir;
 
 use super::command::Git;
 use crate::bot::address::{Address, Login};
 use crate::bot::fatal::Fatal;
-use crate::bot::forge::{Kind, Site, with_backoff};
+use crate::bot::forge::{Kind, Repository, Site, with_backoff};
 
 /// Git asks it for the login once the server demands one, and only for that server.
 const CREDENTIAL_HELPER: &str = r#"!f() { test "$1" = get || return 0; printf 'username=%s\npassword=%s\n' "$TFFIX_GIT_USER" "$TFFIX_GIT_PASSWORD"; }; f"#;
@@ -17,6 +18,7 @@ pub struct UserClone {
     /// The top of the working tree, with links resolved.
     pub root: PathBuf,
     pub(super) git: Git,
+    scratch: Option<TempDir>,
 }
 
 /// Somewhere to fetch from and push to.
@@ -34,7 +36,30 @@ impl UserClone {
     pub fn discover(folder: &Path) -> Result<Self> {
         let top = Git::new(folder).text(&["rev-parse", "--show-toplevel"]);
         let root = Path::new(&top.context("tffix pr must run in a git clone")?).canonicalize()?;
-        Ok(Self { git: Git::new(&root), root })
+        Ok(Self { git: Git::new(&root), root, scratch: None })
+    }
+
+    /// An empty one, for a repository that the user has not cloned.
+    pub fn temporary(repository: &Repository) -> Result<Self> {
+        let url = repository.clone_url.as_deref().and_then(Address::parse).filter(Address::is_http);
+        let url = url.context("the forge names no HTTP address to fetch it from")?;
+        let scratch = TempDir::with_prefix("tffix-").context("cannot make a temporary folder")?;
+        let name = Path::new(&repository.name).file_name().unwrap_or("repository".as_ref());
+        let root = scratch.path().canonicalize()?.join(name);
+        std::fs::create_dir(&root)?;
+        let git = Git::new(&root);
+        let format = repository.object_format.as_deref().unwrap_or("sha1");
+        git.text(&["init", "--quiet", "--template=", &format!("--object-format={format}")])?;
+        git.text(&["config", "remote.origin.url", &url.to_string()])?;
+        Ok(Self { git, root, scratch: Some(scratch) })
+    }
+
+    pub fn is_temporary(&self) -> bool {
+        self.scratch.is_some()
+    }
+
+    pub fn has_origin(&self) -> bool {
+        self.origin_url().is_some()
     }
 
     /// The server and path of `origin`: as git rewrites it, unless that makes it a local path.
@@ -92,9 +117,18 @@ impl UserClone {
 
     /// Certificates, proxies, SSH commands and credentials that are set for this clone alone.
     fn transport_settings(&self) -> Vec<(String, String)> {
-        let keys = r"^(http|credential|ssh)\.|^core\.sshcommand$";
-        let found = self.git.text(&["config", "--local", "--includes", "-z", "--get-regexp", keys]);
-        let found = found.unwrap_or_default();
+        self.settings(&["--local"], r"^(http|credential|ssh)\.|^core\.sshcommand$")
+    }
+
+    /// Nothing unless a commit in this clone would be signed.
+    pub(super) fn signing_settings(&self) -> Option<Vec<(String, String)>> {
+        let signs = self.git.text(&["config", "--type=bool", "--get", "commit.gpgSign"]).ok()?;
+        (signs == "true").then(|| self.settings(&[], r"^gpg\.|^user\.signingkey$"))
+    }
+
+    fn settings(&self, scope: &[&str], keys: &str) -> Vec<(String, String)> {
+        let command = [&["config"], scope, &["--includes", "-z", "--get-regexp", keys]].concat();
+        let found = self.git.text(&command).unwrap_or_default();
         let entries = found.split_terminator('\0');
         let pairs = entries.map(|entry| entry.split_once('\n').unwrap_or((entry, "true")));
         pairs.map(|(key, value)| (key.to_owned(), value.to_owned())).collect()
@@ -150,7 +184,7 @@ impl Remote {
         ];
         match with_backoff(|| git.text(&arguments), |error| says(error, &passing)) {
             Err(error) if says(&error, &denied) => {
-                Err(Fatal(format!("no access to {}: {} ({error})", self.url, self.advice)).into())
+                Err(error.context(Fatal(format!("no access to {}: {}", self.url, self.advice))))
             }
             result => result,
         }

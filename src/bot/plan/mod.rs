@@ -1,29 +1,17 @@
 //! Decides what to do from what is desired and what the forge has. No I/O.
 
-use std::collections::BTreeMap;
+mod existing;
 
 use anyhow::Result;
 
+pub use self::existing::Existing;
+use self::existing::Known;
 use super::analysis::Analysis;
+use super::checkbox::Checkbox;
 use super::desired_pull::DesiredPull;
 use super::forge::Pull;
 use super::git::Branch;
-use super::marker::{Found, Marker, Stored};
-
-/// The bot's part of the forge.
-#[derive(Default)]
-pub struct Existing {
-    /// From the bot's branches into the base branch, newest first.
-    pub pulls: Vec<Known>,
-    /// Branches with an open pull request that someone aimed at another base.
-    pub retargeted: Vec<String>,
-    pub branches: BTreeMap<String, Branch>,
-}
-
-pub struct Known {
-    pub pull: Pull,
-    pub marker: Found<Marker>,
-}
+use super::marker::{Found, Marker};
 
 pub struct Step<'a> {
     pub branch: &'a str,
@@ -50,6 +38,7 @@ pub enum Action<'a> {
     Leave(&'static str),
     /// A limit is reached.
     Wait,
+    AwaitApproval,
     Declined,
     Close {
         marker: &'a Marker,
@@ -81,32 +70,18 @@ pub fn decide<'a>(
         let is_same_work = |known: &Known| known.marker().is_some_and(|it| overlaps(it, desired));
         proposed.push(match claimed.or_else(|| claim(&is_same_work)) {
             Some(known) => existing.follow_up(known, desired, analysis, &is_current)?,
-            None => existing.start(desired, &is_current)?,
+            None => existing.start(desired, analysis, &is_current)?,
         });
     }
     let retire = |known| existing.retire(known, desired_pulls, analysis);
     let mut steps: Vec<_> = unclaimed.into_iter().filter_map(retire).chain(proposed).collect();
     let leftovers: Vec<_> = existing.leftovers(&steps).collect();
     steps.extend(leftovers);
-    limit(&mut steps, analysis);
+    limit(&mut steps, existing, analysis);
     Ok(steps)
 }
 
 impl Existing {
-    pub fn new(
-        pulls: Vec<Pull>,
-        branches: BTreeMap<String, Branch>,
-        base: &str,
-        prefix: &str,
-    ) -> Self {
-        let own = pulls.into_iter().filter(|pull| pull.branch.starts_with(prefix));
-        let (pulls, others): (Vec<_>, Vec<_>) = own.partition(|pull| pull.targets(base));
-        let know = |pull: Pull| Known { marker: Marker::find(&pull.issue.body), pull };
-        let open = others.into_iter().filter(|pull| pull.issue.is_open);
-        let retargeted = open.map(|pull| pull.branch).collect();
-        Self { pulls: pulls.into_iter().map(know).collect(), retargeted, branches }
-    }
-
     /// For a desired pull request that is open.
     fn follow_up<'a>(
         &self,
@@ -124,7 +99,8 @@ impl Existing {
         if let Some(reason) = self.why_not_ours(known).or_else(blind_spot) {
             return step(Action::Leave(reason));
         }
-        let push = self.needs_push(&known.pull.branch, desired, is_current)?;
+        let push =
+            known.is_handed_back() || self.needs_push(&known.pull.branch, desired, is_current)?;
         let says_so =
             |marker: &&Marker| marker.is_unsafe == desired.marker.is_unsafe && !marker.withdrawn;
         step(match known.marker().filter(is_same).filter(says_so) {
@@ -138,6 +114,7 @@ impl Existing {
     fn start<'a>(
         &'a self,
         desired: &'a DesiredPull,
+        analysis: &Analysis,
         is_current: impl Fn(&Branch, &DesiredPull) -> Result<bool>,
     ) -> Result<Step<'a>> {
         let name = &desired.branch;
@@ -145,10 +122,8 @@ impl Existing {
             let pull = known.map(|known| &known.pull);
             Ok(Step { branch: name, desired: Some(desired), pull, action })
         };
-        let is_same = |known: &&Known| {
-            known.marker().is_some_and(|it| it.fingerprint == desired.marker.fingerprint)
-        };
-        if let Some(known) = self.pulls.iter().find(is_same).filter(|known| known.is_declined()) {
+        let is_reopened = Checkbox::Reopen(name).is_ticked(&self.dashboard);
+        if let Some(known) = self.declined(desired).filter(|_| !is_reopened) {
             return step(Action::Declined, Some(known));
         }
         let last = self.last_on(name);
@@ -163,15 +138,28 @@ impl Existing {
             last.is_some_and(|known| known.pull.head_commit.as_ref() == Some(&branch.commit))
         });
         let is_merged = is_head_of_last && last.is_some_and(|known| known.pull.is_merged);
-        if branch.is_some_and(|branch| !branch.is_untouched) && !is_merged {
-            return step(Action::Leave(EDITED), None);
+        if branch.is_some_and(|branch| branch.sealed.is_none()) && !is_merged {
+            // Their commits stay, and the new pull request has the box that drops them.
+            let is_theirs_to_merge = is_reopened && last.is_some();
+            let action = if is_theirs_to_merge {
+                Action::Open { push: false }
+            } else {
+                Action::Leave(EDITED)
+            };
+            return step(action, None);
         }
         let push = is_merged || self.needs_push(name, desired, is_current)?;
         // Whoever closed it cleared the body too, but the branch still tells which fix it was.
-        if !push && is_head_of_last && last.is_some_and(|known| known.marker == Found::Nothing) {
-            return step(Action::Declined, last);
+        let is_cleared = is_head_of_last && last.is_some_and(|it| it.marker == Found::Nothing);
+        if !push && is_cleared && !is_reopened {
+            step(Action::Declined, last)
+        } else if analysis.config.approval && !self.is_asked_for(desired) {
+            step(Action::AwaitApproval, None)
+        } else if self.not_looked_up.contains(name) {
+            step(Action::Wait, None)
+        } else {
+            step(Action::Open { push }, None)
         }
-        step(Action::Open { push }, None)
     }
 
     /// For an open pull request that is no longer desired. Without a marker it is not the bot's.
@@ -209,14 +197,15 @@ impl Existing {
             let is_idle =
                 steps.iter().all(|step| step.branch != name) && !self.retargeted.contains(name);
             let is_its_head = known.pull.head_commit.as_ref() == Some(&branch.commit);
-            (known.marker()?.withdrawn && is_its_head && branch.is_untouched && is_idle)
+            (known.marker()?.withdrawn && is_its_head && branch.sealed.is_some() && is_idle)
                 .then(|| known.step(Action::DeleteBranch))
         };
         self.branches.iter().filter_map(is_left_over)
     }
 
     fn why_not_ours(&self, known: &Known) -> Option<&'static str> {
-        let is_edited = self.branches.get(&known.pull.branch).is_some_and(|it| !it.is_untouched);
+        let is_edited = self.branches.get(&known.pull.branch).is_some_and(|it| it.sealed.is_none())
+            && !known.is_handed_back();
         if known.marker == Found::Newer { Some(NEWER) } else { is_edited.then_some(EDITED) }
     }
 
@@ -235,15 +224,6 @@ impl Existing {
 }
 
 impl Known {
-    pub fn marker(&self) -> Option<&Marker> {
-        if let Found::Current(marker) = &self.marker { Some(marker) } else { None }
-    }
-
-    fn is_declined(&self) -> bool {
-        let is_closed = !self.pull.issue.is_open && !self.pull.is_merged;
-        is_closed && self.marker().is_some_and(|marker| !marker.withdrawn)
-    }
-
     fn step<'a>(&'a self, action: Action<'a>) -> Step<'a> {
         Step { branch: &self.pull.branch, desired: None, pull: Some(&self.pull), action }
     }
@@ -265,14 +245,13 @@ fn overlaps(marker: &Marker, desired: &DesiredPull) -> bool {
             && shares(&marker.codemods, &desired.marker.codemods))
 }
 
-/// Safe fixes get the room first.
-fn limit(steps: &mut [Step<'_>], analysis: &Analysis) {
+fn limit(steps: &mut [Step<'_>], existing: &Existing, analysis: &Analysis) {
     let config = &analysis.config;
     let open = steps.iter().filter(|step| step.stays_open()).count();
     let room = config.max_open.saturating_sub(open).min(config.max_new);
     let mut new: Vec<_> =
         steps.iter_mut().filter(|it| matches!(it.action, Action::Open { .. })).collect();
-    new.sort_by_key(|step| step.desired.is_some_and(|desired| desired.marker.is_unsafe));
+    new.sort_by_key(|step| step.desired.map(|desired| existing.place_in_queue(desired)));
     for step in new.into_iter().skip(room) {
         step.action = Action::Wait;
     }

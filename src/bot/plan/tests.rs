@@ -1,5 +1,8 @@
+use std::collections::BTreeMap;
+
 use super::*;
 use crate::bot::forge::Issue;
+use crate::bot::git::Sealed;
 use crate::bot::samples::{analysis, desired_pulls, finding};
 use crate::engine::{Finding, Risk};
 use crate::problem::Problem;
@@ -11,13 +14,13 @@ fn in_root(root: &str) -> Finding {
 /// The forge once each of the desired pull requests has been opened.
 fn opened(analysis: &Analysis) -> Existing {
     let (mut pulls, mut branches) = (Vec::new(), BTreeMap::new());
-    for desired in desired_pulls(analysis) {
-        let issue =
-            Issue { body: desired.description(false).body, is_open: true, ..Issue::default() };
+    for (number, desired) in (1..).zip(desired_pulls(analysis)) {
+        let body = desired.description(false).body;
+        let issue = Issue { number, body, is_open: true, ..Issue::default() };
         let commit = desired.marker.fingerprint;
         let head_commit = Some(commit.clone());
         pulls.push(Pull { issue, branch: desired.branch.clone(), head_commit, ..Pull::default() });
-        branches.insert(desired.branch, Branch { commit, is_untouched: true });
+        branches.insert(desired.branch, Branch { commit, sealed: Some(Sealed::default()) });
     }
     Existing::new(pulls, branches, "main", "tffix/")
 }
@@ -69,7 +72,7 @@ fn a_declined_fix_stays_declined_without_its_marker() {
 fn an_edited_branch_is_reused_only_once_it_is_merged() {
     let analysis = analysis([in_root("a")]);
     let mut existing = opened(&analysis);
-    existing.branches.get_mut("tffix/a").unwrap().is_untouched = false;
+    existing.branches.get_mut("tffix/a").unwrap().sealed = None;
     assert_eq!(actions(&analysis, &existing), [format!("tffix/a Leave({EDITED:?})")]);
     existing.pulls[0].pull.issue.is_open = false;
     existing.pulls[0].pull.is_merged = true;

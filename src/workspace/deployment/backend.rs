@@ -161,7 +161,8 @@ impl<'a> Backend<'a> {
     /// The workspaces beside that of `id` that show on this machine.
     pub(super) fn workspaces_on_disk(&self, id: &DeploymentId) -> Vec<String> {
         let [_, (_, others)] = self.local_settings(id);
-        let folders = others.read_dir().into_iter().flatten().flatten().filter(|_| self.is_local());
+        let entries = others.read_dir().into_iter().flatten().flatten();
+        let folders = entries.filter(|it| self.is_local() && it.path().is_dir());
         let mut names: Vec<_> =
             folders.filter_map(|it| it.file_name().into_string().ok()).collect();
         let selected = self.noted("environment");

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::var_files::is_backend_file;
 use super::{Backend, BackendConfig, DEFAULT_WORKSPACE, DeploymentId, Deployments};
 use crate::syntax::{ExprKind, SourceFile};
-use crate::workspace::{Root, Target, Tree};
+use crate::workspace::{Root, Target, Tree, is_backend_file};
 
 /// Deployments that a root may have and `tffix.toml` does not list.
 #[derive(Clone)]

@@ -9,7 +9,9 @@ use ignore::WalkBuilder;
 use super::{BackendConfig, Deployment, DeploymentId, Deployments};
 use crate::problem::Problem;
 use crate::syntax::SourceFile;
-use crate::workspace::file_name::{ConfigName, automatic_values_rank, is_unit_file, is_var_file};
+use crate::workspace::file_name::{
+    ConfigName, automatic_values_rank, is_backend_file, is_unit_file, is_var_file,
+};
 use crate::workspace::reader::Reader;
 use crate::workspace::{Declaration, Root, Tree};
 
@@ -94,10 +96,6 @@ impl Deployment {
             ..Self::of_root(root)
         })
     }
-}
-
-pub fn is_backend_file(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "tfbackend")
 }
 
 /// Ignored files count, as value files often are. Those of other modules, and of tests, do not.

@@ -18,24 +18,40 @@ pub fn answer(store: &mut Store, request: &Request) -> Reply {
     if text(&fields["body"]).chars().count() > 65_536 {
         return Reply::error(422, "body is too long (maximum is 65536 characters)");
     }
+    match &request.path["/api/v3/".len()..] {
+        "user" => return Reply::json(200, json!({"login": "bot"})),
+        "orgs/acme/repos" => {
+            let names = ["infra", "gone", "old", "copy"];
+            let each = |it| json!({"full_name": format!("acme/{it}"), "archived": it == "old", "fork": it == "copy"});
+            return paged(store, request, names.map(each).into());
+        }
+        "search/issues" => {
+            let is_found = |it: &&Entry| {
+                let text = format!("{} {}", it.item.title, it.item.body);
+                let words = |query: &str| query.replace("repo:acme/infra is:issue ", "");
+                !it.is_pull() && request.allows("q", |query| text.contains(&words(query)))
+            };
+            let items = Vec::from_iter(store.entries.iter().filter(is_found).map(issue));
+            return Reply::json(200, json!({"items": items}));
+        }
+        _ => {}
+    }
     let path = request.path.strip_prefix("/api/v3/repos/acme/infra");
     let parts = path.map(|path| path.split('/').skip(1).collect::<Vec<_>>());
     match (request.method.as_str(), parts.as_deref()) {
-        ("GET", Some([])) => {
-            Reply::json(200, json!({"default_branch": "main", "clone_url": store.clone_url()}))
-        }
+        ("GET", Some([])) => Reply::json(
+            200,
+            json!({"full_name": "acme/infra", "default_branch": "main", "clone_url": store.clone_url()}),
+        ),
         ("GET", Some([list @ ("pulls" | "issues")])) => {
             let state = request.parameter("state").unwrap_or("open");
             let render = if *list == "pulls" { pull } else { issue };
             let entries = store.entries.iter().rev().filter(|it| *list == "issues" || it.is_pull());
+            let entries = entries.filter(|it| {
+                request.allows("head", |head| head == format!("acme:{}", it.item.branch))
+            });
             let items = entries.map(render).filter(|it| state == "all" || it["state"] == state);
-            let (reply, next) = Store::page(request, items.collect());
-            let Some(next) = next else { return reply };
-            let url = format!("{}/api/v3/repositories/1/{list}?state={state}", store.public_url);
-            reply.with(
-                "Link",
-                format!("<{url}&page=1>; rel=\"first\", <{url}&page={next}>; rel=\"next\""),
-            )
+            paged(store, request, items.collect())
         }
         ("POST", Some([list @ ("pulls" | "issues")])) => {
             let [title, body, branch, base] =
@@ -58,6 +74,14 @@ pub fn answer(store: &mut Store, request: &Request) -> Reply {
     }
 }
 
+fn paged(store: &Store, request: &Request, items: Vec<Value>) -> Reply {
+    let (reply, next) = Store::page(request, items);
+    let Some(next) = next else { return reply };
+    let filter = request.query.split("&page=").next().unwrap();
+    let url = format!("{}/api/v3/repositories/1/list?{filter}", store.public_url);
+    reply.with("Link", format!("<{url}&page=1>; rel=\"first\", <{url}&page={next}>; rel=\"next\""))
+}
+
 fn on_one(entry: &mut Entry, method: &str, list: &str, rest: &[&str], fields: &Value) -> Reply {
     let item = &mut entry.item;
     let names =
@@ -69,6 +93,7 @@ fn on_one(entry: &mut Entry, method: &str, list: &str, rest: &[&str], fields: &V
             item.state = if fields["state"] == "closed" { State::Closed } else { item.state };
             Reply::json(200, if list == "pulls" { pull(entry) } else { issue(entry) })
         }
+        ("GET", "issues", []) => Reply::json(200, issue(entry)),
         ("GET", "issues", ["comments"]) => {
             Reply::json(200, item.comments.iter().map(|body| json!({"body": body})).collect())
         }

@@ -23,12 +23,22 @@ pub fn answer(store: &mut Store, request: &Request) -> Reply {
             (request.parameter("username") == Some("reviewer")).then(|| json!({"id": REVIEWER}));
         return Reply::json(200, user.into_iter().collect());
     }
+    if request.path == "/api/v4/user" {
+        return Reply::json(200, json!({"username": "bot"}));
+    }
+    if request.path == "/api/v4/groups/acme/projects" {
+        let each = |it| {
+            let parent = (it == "copy").then(|| json!({"id": 9}));
+            json!({"path_with_namespace": format!("acme/{it}"), "archived": it == "old", "forked_from_project": parent})
+        };
+        return paged(request, ["infra", "gone", "old", "copy"].map(each).into());
+    }
     let path = request.path.strip_prefix("/api/v4/projects/acme%2Finfra");
     let parts = path.map(|path| path.split('/').skip(1).collect::<Vec<_>>());
     match (request.method.as_str(), parts.as_deref()) {
         ("GET", Some([])) => Reply::json(
             200,
-            json!({"default_branch": "main", "http_url_to_repo": store.clone_url()}),
+            json!({"path_with_namespace": "acme/infra", "default_branch": "main", "http_url_to_repo": store.clone_url()}),
         ),
         ("GET", Some([list @ ("merge_requests" | "issues")])) => {
             let state = request.parameter("state").unwrap_or("all");
@@ -37,9 +47,13 @@ pub fn answer(store: &mut Store, request: &Request) -> Reply {
             }
             let entries =
                 store.entries.iter().rev().filter(|it| it.is_pull() == (*list != "issues"));
+            let entries = entries.filter(|Entry { item, .. }| {
+                request.allows("source_branch", |branch| branch == item.branch)
+                    && request
+                        .allows("search", |it| item.title.contains(it) || item.body.contains(it))
+            });
             let items = entries.map(render).filter(|it| state == "all" || it["state"] == state);
-            let (reply, next) = Store::page(request, items.collect());
-            reply.with("X-Next-Page", next.map(|page| page.to_string()).unwrap_or_default())
+            paged(request, items.collect())
         }
         ("POST", Some(["merge_requests" | "issues"])) if takes(CREATE) => {
             let [branch, base] = ["source_branch", "target_branch"].map(|key| text(&fields[key]));
@@ -55,6 +69,7 @@ pub fn answer(store: &mut Store, request: &Request) -> Reply {
         }
         (method, Some([list, number, rest @ ..])) => {
             match (method, store.find(number.parse().unwrap(), *list == "merge_requests"), rest) {
+                ("GET", Some(entry), []) => Reply::json(200, render(entry)),
                 ("PUT", Some(entry), []) if takes(UPDATE) => {
                     update(&mut entry.item, &fields);
                     Reply::json(200, render(entry))
@@ -72,6 +87,11 @@ pub fn answer(store: &mut Store, request: &Request) -> Reply {
         }
         _ => Reply::error(404, "404 Project Not Found"),
     }
+}
+
+fn paged(request: &Request, items: Vec<Value>) -> Reply {
+    let (reply, next) = Store::page(request, items);
+    reply.with("X-Next-Page", next.map(|page| page.to_string()).unwrap_or_default())
 }
 
 fn update(item: &mut Item, fields: &Value) {

@@ -1,4 +1,5 @@
-//! A forge on loopback with one repository, `acme/infra`, and faults to order.
+//! A forge on loopback with one repository, `acme/infra`, and faults to order. Its owner lists three
+//! more: a fork, one that is archived, and one that is gone.
 #![allow(dead_code, reason = "the suite for the real Gitea uses a part")]
 
 mod git;
@@ -9,6 +10,7 @@ mod store;
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 use tiny_http::{Header, Response, Server};
 
@@ -152,6 +154,11 @@ impl Host for FakeForge {
         self.items(false)
     }
 
+    fn open_as(&self, author: &'static str, item: &Item) -> Item {
+        let item = Item { state: State::Open, ..item.clone() };
+        self.store().add(Entry { item, author, ..Entry::default() }).item
+    }
+
     fn close(&self, item: &Item) {
         self.edit(item, |item| item.state = State::Closed);
     }
@@ -204,6 +211,11 @@ impl Request {
 
     pub fn parameter(&self, name: &str) -> Option<&str> {
         self.query.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+    }
+
+    /// Whether it lacks the parameter `name`, or `accepts` its value.
+    pub fn allows(&self, name: &str, accepts: impl Fn(&str) -> bool) -> bool {
+        self.parameter(name).is_none_or(|it| accepts(&percent_decode_str(it).decode_utf8_lossy()))
     }
 
     pub fn json(&self) -> Value {

@@ -73,13 +73,16 @@ impl Store {
         (!is_refused).then(|| self.add(Entry { item, author: "bot", ..Entry::default() }))
     }
 
-    /// An open pull request moves with its branch.
+    /// An open pull request moves with its branch, and closes when that is deleted.
     pub(super) fn follow_branches(&mut self) {
         let commits: Vec<_> =
             self.entries.iter().map(|it| self.commit_of(&it.item.branch)).collect();
         for (entry, commit) in self.entries.iter_mut().zip(commits) {
-            if let Some(commit) = commit.filter(|_| entry.item.state == State::Open) {
-                entry.commit = commit;
+            match commit {
+                _ if entry.item.state != State::Open => {}
+                Some(commit) => entry.commit = commit,
+                None if entry.commit.is_empty() => {}
+                None => entry.item.state = State::Closed,
             }
         }
     }

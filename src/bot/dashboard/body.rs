@@ -1,22 +1,26 @@
 //! The body of the dashboard issue. It names no line, so that unrelated edits do not change it.
 
-use super::analysis::Analysis;
-use super::forge::{BODY_LIMIT, Forge};
-use super::markdown::{Document, code, prose};
-use super::marker::{DashboardMarker, Stored};
-use super::plan::{Action, Done};
+use crate::bot::analysis::Analysis;
+use crate::bot::checkbox::Checkbox;
+use crate::bot::forge::{BODY_LIMIT, Forge};
+use crate::bot::marker::{DashboardMarker, Stored};
+use crate::bot::plan::{Action, Done};
 use crate::engine::{Finding, Level};
+use crate::report::markdown::{Document, code, prose};
 
 const MOST: usize = 50;
+/// What is not listed cannot be ticked.
+const MOST_BOXES: usize = 200;
 
-/// The body, and whether it lists nothing.
-pub fn dashboard(
+/// The body, and whether it lists nothing. A box that is ticked in `old` stays so until it is served.
+pub fn body(
     marker: &DashboardMarker,
     done: &[Done<'_>],
     analysis: &Analysis,
     forge: &Forge,
+    old: &str,
 ) -> (String, bool) {
-    let (mut open, mut waiting, mut declined) = (Vec::new(), Vec::new(), Vec::new());
+    let [mut open, mut unapproved, mut waiting, mut declined] = [const { Vec::new() }; 4];
     for (step, pull) in done {
         let reference = pull.as_ref().map(|pull| format!(" {}", forge.reference(pull)));
         let mut line = code(step.branch) + &reference.unwrap_or_default();
@@ -27,17 +31,22 @@ pub fn dashboard(
         if let Action::Leave(reason) = step.action {
             line += &format!(", left alone because {reason}");
         }
+        let boxes @ [reopen, approve] =
+            [Checkbox::Reopen, Checkbox::Approve].map(|it| it(step.branch));
+        let with = |checkbox: Checkbox<'_>| checkbox.item(&line, checkbox.is_ticked(old));
         match step.action {
             Action::Close { .. } | Action::DeleteBranch => {}
-            Action::Declined => declined.push(line),
+            Action::Declined => declined.push(with(reopen)),
+            Action::AwaitApproval => unapproved.push(with(approve)),
             _ if pull.as_ref().is_some_and(|pull| pull.issue.is_open) => open.push(line),
-            _ => waiting.push(line),
+            _ => waiting
+                .push(boxes.into_iter().find(|it| it.is_ticked(old)).map_or(line.clone(), with)),
         }
     }
     let say = |text: &str| prose(&analysis.relative(text));
     let (mut held_back, mut unfixable) = (Vec::new(), Vec::new());
-    let fails = |finding: &&Finding| finding.level >= Level::Warning;
-    for finding in analysis.outcome.findings.iter().filter(fails) {
+    let is_listed = |finding: &&Finding| finding.level != Level::Latent;
+    for finding in analysis.outcome.findings.iter().filter(is_listed) {
         let file = analysis.name(&finding.location.file.path);
         let (list, reasons): (_, Vec<_>) = match &finding.fix {
             Some(fix) if fix.accepted => continue,
@@ -53,24 +62,24 @@ pub fn dashboard(
         analysis.outcome.problems.iter().map(|problem| code(&analysis.name(&problem.path)));
     let sections = [
         ("## Open", open),
+        (
+            "## Awaiting approval\n\nTick a box, and the next run opens that pull request.",
+            unapproved,
+        ),
         ("## Waiting\n\nThese open when `max-open` and `max-new` allow.", waiting),
-        ("## Declined\n\nReopen one to have it kept up to date again.", declined),
+        ("## Declined\n\nTick a box, and the next run offers that fix again.", declined),
         (
             "## Held back\n\nThese fixes are unsafe. `--unsafe-fixes` opens them as drafts.",
             held_back,
         ),
-        (
-            "## Unfixable\n\n`tffix --dry-run` explains each, with a way to plan meanwhile.",
-            unfixable,
-        ),
+        ("## Unfixable\n\n`tffix --dry-run` explains each, and says what to do.", unfixable),
         ("## Could not be read\n\nThe log of the run says why.", unread.collect()),
     ];
     let is_empty = sections.iter().all(|(_, items)| items.is_empty());
     let mut body = Document::new(BODY_LIMIT - marker.line().len());
     let base = code(&marker.base);
     body.paragraph(&format!(
-        "Each `count` and `for_each` on {base} that cannot be determined until apply. `tffix pr` \
-         rewrites this issue for as long as it is open."
+        "What tffix finds on {base}. `tffix pr` rewrites this issue for as long as it is open."
     ));
     if !analysis.flags.paths.contains(&analysis.root) {
         let paths = analysis.flags.paths.iter().map(|path| code(&analysis.name(path)));
@@ -80,9 +89,11 @@ pub fn dashboard(
         body.paragraph("There is nothing to fix.");
     }
     for (heading, mut items) in sections {
-        items.sort();
+        // A tick does not change the order.
+        items.sort_by_cached_key(|item| item.trim_start_matches(|it| it != '`').to_owned());
         items.dedup();
-        body.list(heading, items, MOST);
+        let most = if items.iter().any(|it| it.starts_with('[')) { MOST_BOXES } else { MOST };
+        body.list(heading, items, most);
     }
     (marker.stamp(&body.finish()), is_empty)
 }

@@ -1,5 +1,7 @@
 //! Markdown in which text from the repository stays text, cut to a length.
 
+/// In a list, so that a long one leaves room for the sections after it.
+pub const MOST_ITEMS: usize = 25;
 const CUT_NOTE: &str = "\n_Cut to fit. `tffix --dry-run` shows everything._\n";
 
 /// Takes whole pieces until one does not fit, so that a cut never breaks the markup.
