@@ -5,7 +5,7 @@
   description: Repair each count and for_each that cannot be determined until apply, where that is safe.
   entry: tffix
   language: rust
-  files: &files (\.(tf|tofu|tfvars)(\.json)?|terragrunt\.hcl|tffix\.toml)$
+  files: &files (\.(tf|tofu|tfvars)(\.json)?|terragrunt\.hcl|tffix\.toml|\.tffix\.hcl)$
   pass_filenames: false
 
 - id: tffix-check

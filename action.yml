@@ -31,25 +31,40 @@ runs:
       name: Identify the source of tffix
       shell: bash
       run: |
-        cd "$GITHUB_ACTION_PATH"
-        hash=$(find Cargo.toml Cargo.lock src codemods -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)
+        hash=$(bash "$GITHUB_ACTION_PATH/scripts/source-hash")
         echo "hash=$hash" >> "$GITHUB_OUTPUT"
+
+    - id: release
+      name: Download the release of that source
+      shell: bash
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        SOURCE_HASH: ${{ steps.source.outputs.hash }}
+      run: |
+        releases=$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download
+        if [[ -n $ACTION_REPOSITORY ]] &&
+          bash "$GITHUB_ACTION_PATH/scripts/download-release" "$releases" "$SOURCE_HASH" "$RUNNER_TEMP/tffix/bin"; then
+          echo "found=true" >> "$GITHUB_OUTPUT"
+        else
+          echo "There is no binary for this revision and this runner, so tffix is built."
+        fi
 
     - id: restore
       name: Restore an earlier build
+      if: steps.release.outputs.found != 'true'
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/tffix
         key: tffix-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
 
     - name: Build tffix
-      if: steps.restore.outputs.cache-hit != 'true'
+      if: steps.release.outputs.found != 'true' && steps.restore.outputs.cache-hit != 'true'
       shell: bash
-      run: cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/tffix" --target-dir "$RUNNER_TEMP/tffix-build"
+      run: cargo install --locked --force --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/tffix" --target-dir "$RUNNER_TEMP/tffix-build"
 
     # Saved now, as a job that the check fails would not save it at its end.
     - name: Keep the build
-      if: steps.restore.outputs.cache-hit != 'true'
+      if: steps.release.outputs.found != 'true' && steps.restore.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/tffix
@@ -78,9 +93,12 @@ runs:
         add_lines "$INPUT_PATHS"
 
         tffix=$RUNNER_TEMP/tffix/bin/tffix
+        # The last run has the same status as these, and says why.
         if [[ -n $INPUT_SARIF_FILE ]]; then
-          # The run below has the same status, and says why.
           "$tffix" --format sarif "${args[@]}" > "$INPUT_SARIF_FILE" 2> /dev/null || true
+        fi
+        if [[ -n $GITHUB_STEP_SUMMARY ]]; then
+          "$tffix" --format markdown "${args[@]}" >> "$GITHUB_STEP_SUMMARY" 2> /dev/null || true
         fi
         "$tffix" --format github "${args[@]}"
 

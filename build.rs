@@ -6,12 +6,17 @@ use std::path::{Path, PathBuf};
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=codemods");
     let mut packs = Vec::new();
-    for folder in Path::new(&std::env::var("CARGO_MANIFEST_DIR")?).join("codemods").read_dir()? {
+    for folder in Path::new("codemods").read_dir()? {
         let folder = folder?.path();
-        let name = format!("{}.tffix.hcl", folder.file_name().unwrap_or_default().display());
-        let (rules, manual) = (folder.join(&name), folder.join("README.md"));
-        if rules.is_file() {
-            packs.push(format!("({name:?}, include_str!({rules:?}), include_str!({manual:?})),"));
+        let pack = folder.file_name().unwrap_or_default().display();
+        // Cargo may use this list again for a copy of the source in another folder.
+        let text = |name: &str| {
+            let path = format!("/codemods/{pack}/{name}");
+            format!("include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), {path:?}))")
+        };
+        let name = format!("{pack}.tffix.hcl");
+        if folder.join(&name).is_file() {
+            packs.push(format!("({name:?}, {}, {}),", text(&name), text("README.md")));
         }
     }
     packs.sort();

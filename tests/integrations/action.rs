@@ -1,4 +1,4 @@
-//! The GitHub Action.
+//! The GitHub Action, and the releases that it downloads.
 
 use yaml_rust2::YamlLoader;
 
@@ -46,25 +46,95 @@ fn run_step(id: &str, tree: &Sandbox, variables: &[(&str, &str)]) -> Run {
 }
 
 #[test]
-fn the_cache_key_follows_the_source() {
-    let tree = Sandbox::new(&[("Cargo.toml", ""), ("Cargo.lock", ""), ("codemods/a", "")]);
-    for text in ["one", "one", "two"] {
-        tree.write("src/main.rs", text);
-        run_step("source", &tree, &[("GITHUB_ACTION_PATH", "."), ("GITHUB_OUTPUT", "out")])
-            .exits(0);
+fn the_release_workflow_and_the_bots_pass_actionlint() {
+    actionlint(include_str!("../../.github/workflows/release.yml")).exits(0);
+    actionlint(crate::yaml_after(include_str!("../../docs/bot-setup.md"), "## GitHub")).exits(0);
+    let scripts = SCRIPTS.map(|it| format!("{}/{it}", env!("CARGO_MANIFEST_DIR")));
+    Run::of(Sandbox::new(&[]).command("shellcheck").args(scripts), "").exits(0);
+}
+
+const SCRIPTS: [&str; 3] =
+    ["scripts/source-hash", "scripts/pack-release", "scripts/download-release"];
+
+/// A revision of the project, as a runner unpacks it.
+fn revision() -> Sandbox {
+    let empty = ["Cargo.lock", "build.rs", "codemods/a", "src/main.rs", "LICENSE-MIT"];
+    let tree = Sandbox::new(&empty.map(|name| (name, "")));
+    tree.write("Cargo.toml", "[package]\nversion = \"1.2.3\"\n");
+    for name in SCRIPTS {
+        tree.write(name, std::fs::read(format!("{}/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap());
     }
-    let output = tree.read("out");
-    let keys: Vec<_> = output.lines().collect();
-    assert!(keys[0] == keys[1] && keys[1] != keys[2], "{output}");
+    tree
+}
+
+fn source_hash(tree: &Sandbox) -> String {
+    tree.write("out", "");
+    run_step("source", tree, &[("GITHUB_ACTION_PATH", "."), ("GITHUB_OUTPUT", "out")]).exits(0);
+    tree.read("out").trim().strip_prefix("hash=").unwrap().to_owned()
 }
 
 #[test]
-fn the_check_annotates_writes_sarif_and_takes_inputs_as_text() {
+fn the_cache_key_follows_the_source() {
+    let tree = revision();
+    let keys =
+        [("README.md", "one"), ("README.md", "two"), ("src/main.rs", "two")].map(|(name, text)| {
+            tree.write(name, text);
+            source_hash(&tree)
+        });
+    assert!(keys[0] == keys[1] && keys[1] != keys[2], "{keys:?}");
+}
+
+#[test]
+fn a_released_binary_is_used_only_for_its_own_source() {
+    let (tree, server) = (revision(), Sandbox::new(&[]));
+    let release = server.path("acme/tffix/releases/download/v1.2.3");
+    let target = "x86_64-unknown-linux-musl";
+    let pack = [SCRIPTS[1], target, env!("CARGO_BIN_EXE_tffix"), release.to_str().unwrap()];
+    Run::of(tree.command("bash").args(pack), "").exits(0);
+    let is_used = |system: &str| {
+        let (url, hash) = (format!("file://{}", server.dir.display()), source_hash(&tree));
+        let runner = Sandbox::new(&[("out", "")]);
+        let (folder, out) = (runner.dir.to_str().unwrap(), runner.path("out"));
+        let variables = [
+            ("GITHUB_ACTION_PATH", "."),
+            ("GITHUB_OUTPUT", out.to_str().unwrap()),
+            ("GITHUB_SERVER_URL", &url),
+            ("ACTION_REPOSITORY", "acme/tffix"),
+            ("SOURCE_HASH", &hash),
+            ("RUNNER_OS", system),
+            ("RUNNER_ARCH", "X64"),
+            ("RUNNER_TEMP", folder),
+        ];
+        run_step("release", &tree, &variables).exits(0);
+        let binary = runner.path("tffix/bin/tffix");
+        assert_eq!(runner.read("out") == "found=true\n", binary.exists());
+        binary.exists()
+            && Run::of(runner.command(binary).arg("list"), "")
+                .exits(0)
+                .stdout
+                .contains("static-keys")
+    };
+    assert!(is_used("Linux"));
+    assert!(!is_used("macOS"));
+    tree.write("src/main.rs", "// A later commit.\n");
+    assert!(!is_used("Linux"));
+    tree.write("src/main.rs", "");
+    std::fs::write(release.join(format!("tffix-{target}.tar.gz.sha256")), "00 *tffix").unwrap();
+    assert!(!is_used("Linux"));
+}
+
+#[test]
+fn the_check_annotates_writes_sarif_and_a_summary_and_takes_inputs_as_text() {
     let tree = Sandbox::new(&[("my $(env)/main.tf", UNSAFE), ("library/main.tf", LATENT)]);
-    let inputs = [("INPUT_PATHS", "my $(env)\nlibrary\n"), ("INPUT_SARIF_FILE", "out.sarif")];
+    let inputs = [
+        ("INPUT_PATHS", "my $(env)\nlibrary\n"),
+        ("INPUT_SARIF_FILE", "out.sarif"),
+        ("GITHUB_STEP_SUMMARY", "summary.md"),
+    ];
     let run = run_step("check", &tree, &inputs).exits(1);
     assert!(run.stdout.starts_with("::error file=my $(env)/main.tf,line=4"), "{}", run.stdout);
     assert!(tree.read("out.sarif").contains("\"ruleId\": \"static-keys\""));
+    assert!(tree.read("summary.md").contains("### Errors\n\n- `my $(env)/main.tf:4:14`"));
 
     let library = [("INPUT_PATHS", "."), ("INPUT_ARGS", "--exclude=my *")];
     run_step("check", &tree, &library).exits(0);

@@ -12,6 +12,10 @@ mod support;
 
 /// The first YAML example after `heading` in the manual's page on CI.
 fn documented_yaml(heading: &str) -> &'static str {
-    let (_, section) = include_str!("../../docs/ci.md").split_once(heading).unwrap();
+    yaml_after(include_str!("../../docs/ci.md"), heading)
+}
+
+fn yaml_after(page: &'static str, heading: &str) -> &'static str {
+    let (_, section) = page.split_once(heading).unwrap();
     section.split_once("```yaml\n").unwrap().1.split_once("```").unwrap().0
 }

@@ -9,7 +9,7 @@ use crate::support::{Run, Sandbox, read_tree};
 fn hook_repository() -> Sandbox {
     let project = Path::new(env!("CARGO_MANIFEST_DIR"));
     let repository = Sandbox::new(&[]);
-    for name in ["Cargo.toml", "Cargo.lock", ".pre-commit-hooks.yaml"] {
+    for name in ["Cargo.toml", "Cargo.lock", "build.rs", ".pre-commit-hooks.yaml"] {
         repository.write(name, std::fs::read(project.join(name)).unwrap());
     }
     for folder in ["src", "codemods", "tests", "benches"] {
@@ -21,15 +21,21 @@ fn hook_repository() -> Sandbox {
     repository
 }
 
-#[test]
-fn one_hook_fixes_and_the_others_fail_on_what_remains() {
-    let (hooks, home) = (hook_repository(), Sandbox::new(&[]));
+/// A repository with a safe fix, and the documented settings as `edit` leaves them.
+fn user_of(hooks: &Sandbox, edit: fn(String) -> String) -> Sandbox {
     let config = crate::documented_yaml("## pre-commit")
         .replace("REF", &hooks.git(&["rev-parse", "HEAD"]))
         .replace("URL-OR-PATH-OF-TFFIX", hooks.dir.to_str().unwrap());
     let tree = safe_roots(&["safe/"]);
-    tree.write(".pre-commit-config.yaml", config);
+    tree.write(".pre-commit-config.yaml", edit(config));
     tree.init_git();
+    tree
+}
+
+#[test]
+fn one_hook_fixes_and_the_others_fail_on_what_remains() {
+    let (hooks, home) = (hook_repository(), Sandbox::new(&[]));
+    let tree = user_of(&hooks, |config| config.replace("        language: system\n", ""));
     let pre_commit = || {
         let mut command = tree.command("pre-commit");
         command.args(["run", "--all-files"]).env("PRE_COMMIT_HOME", &home.dir);
@@ -56,4 +62,18 @@ fn one_hook_fixes_and_the_others_fail_on_what_remains() {
     tree.commit("Break");
     let failing = pre_commit().exits(1);
     assert!(failing.stdout.contains("--> pool/main.tf:7:11"), "{}", failing.stdout);
+}
+
+#[test]
+fn an_installed_tffix_serves_in_place_of_a_build() {
+    let (hooks, home) = (Sandbox::new(&[]), Sandbox::new(&[]));
+    hooks.write(".pre-commit-hooks.yaml", include_str!("../../.pre-commit-hooks.yaml"));
+    hooks.init_git();
+    home.symlink("bin/tffix", env!("CARGO_BIN_EXE_tffix"));
+    let tree = user_of(&hooks, |config| config);
+    let path = format!("{}:{}", home.path("bin").display(), std::env::var("PATH").unwrap());
+    let mut command = tree.command("pre-commit");
+    command.args(["run", "--all-files"]).env("PRE_COMMIT_HOME", &home.dir).env("PATH", path);
+    Run::of(&mut command, "").exits(1);
+    assert_eq!(edited_files(&tree, "safe/"), 2);
 }
