@@ -25,7 +25,8 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
       RUSTUP_TOOLCHAIN: "1.95"
-      BINARY: target/${{ matrix.target }}/release/tffix${{ contains(matrix.target, 'windows') && '.exe' || '' }}
+      AWS_LC_SYS_PREBUILT_NASM: "1" # The Windows runner has no assembler for the TLS library.
+      BINARY: unpacked/tffix${{ contains(matrix.target, 'windows') && '.exe' || '' }}
     steps:
       # The hash of the source must be the one that the Action works out.
       - run: git config --global core.autocrlf false
@@ -42,6 +43,7 @@ jobs:
           # A static binary runs with either C library.
           if [[ $RUNNER_OS == Linux ]]; then flags+=(--compatibility manylinux2014 musllinux_1_1); fi
           pipx run 'maturin>=1.9,<2' build "${flags[@]}"
+          unzip -j dist/*.whl '*.data/scripts/*' -d unpacked
 
       - name: Fix the bundled example
         run: |

@@ -40,6 +40,11 @@ pub struct Connection {
 
 impl Connection {
     pub fn new(forge: Forge, repository: Repository) -> Result<Self> {
+        // After a transfer the old name still leads here, but matches in no filter.
+        let forge = match repository.name.as_str() {
+            "" => forge,
+            name => forge.for_repository(name),
+        };
         let open_pulls = forge.open_pulls()?;
         // The first push may have set another default branch.
         let repository = if repository.seems_empty { forge.repository()? } else { repository };

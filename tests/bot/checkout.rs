@@ -153,6 +153,7 @@ fn the_bot_and_the_command_line_agree_whatever_git_does_not_carry() {
         ("values/prod.tfvars", "size = 2\n", false),
         ("../prod.tfvars", "size = 2\n", false),
         ("backend_override.tf", partial, false),
+        ("backend.tf", partial, false),
         ("prod.tfbackend", "path = \"prod.tfstate\"\n", false),
     ] {
         let project = Project::new(FakeForge::github(), &committed);

@@ -232,3 +232,16 @@ fn a_closed_dashboard_is_found_where_search_is_switched_off() {
     project.host.fail_once("GET", "/search/issues", Fault::Instead(Reply::error(404, "Not Found")));
     assert!(!project.is_settled().stderr.contains("warning"));
 }
+
+#[test]
+fn a_fix_stays_declined_when_the_repository_changes_its_owner() {
+    let project = Project::two_roots(FakeForge::github());
+    project.sync();
+    project.host.close(&project.pull("tffix/alpha"));
+    project.host.fail(|request| {
+        let path = request.path.strip_prefix("/api/v3/repos/old/")?;
+        let place = format!("/api/v3/repos/acme/{path}?{}", request.query);
+        Some(Fault::Instead(Reply::error(301, "Moved").with("Location", place)))
+    });
+    project.pr(&["--unsafe-fixes", "--repo", "old/infra"]).exits(0).reports("alpha: declined");
+}
