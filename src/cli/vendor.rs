@@ -90,6 +90,7 @@ fn files(copy: &Vendored) -> io::Result<Vec<CopiedFile>> {
     Ok(files)
 }
 
+#[cfg_attr(not(unix), expect(unused_variables))]
 fn is_executable(permissions: &Permissions) -> bool {
     #[cfg(unix)]
     return std::os::unix::fs::PermissionsExt::mode(permissions) & 0o111 != 0;
