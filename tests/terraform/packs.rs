@@ -55,7 +55,7 @@ fn check(example: &Example, tool: Tool) {
     fixed.retain(|name, _| !name.contains(".tfstate"));
     assert!(fixed == example.after(&["--unsafe-fixes"]), "the lock file has changed the result");
     stays_formatted(tool, &example.files, &fixed);
-    project.init(&plugin_dir());
+    project.init(&plugin_dir(), &["-upgrade"]);
     for severity in ["error", "warning"] {
         assert_eq!(diagnostics(&project, severity), [""; 0], "with the new provider");
     }

@@ -37,12 +37,13 @@ impl Project {
 
     pub fn with_plugins(tool: Tool, sandbox: Sandbox, plugins: &Path) -> Self {
         let project = Self { sandbox, tool, moto: None };
-        project.init(plugins);
+        project.init(plugins, &[]);
         project
     }
 
-    pub fn init(&self, plugins: &Path) {
-        self.run(&["init", "-upgrade", &format!("-plugin-dir={}", plugins.display())]).exits(0);
+    pub fn init(&self, plugins: &Path, flags: &[&str]) {
+        let plugins = format!("-plugin-dir={}", plugins.display());
+        self.run(&[&["init", &plugins], flags].concat()).exits(0);
     }
 
     pub fn run(&self, args: &[&str]) -> Run {
