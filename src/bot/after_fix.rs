@@ -38,7 +38,7 @@ impl<'a> AfterFix<'a> {
         let Some(sealed) = &branch.sealed else { return Ok(false) };
         let has_fix = match &sealed.after_fix {
             Some(stamp) => *stamp == self.stamp(desired),
-            None => !self.runs && checkout.would_make(&sealed.commit, &desired.changes)?,
+            None => !self.runs && checkout.would_make(sealed, &desired.changes)?,
         };
         Ok(has_fix && checkout.would_merge(&branch.commit, &sealed.commit)?)
     }

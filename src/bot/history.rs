@@ -1,5 +1,5 @@
-//! Finds the closed pull requests that bear on a run. The requests follow the fixes and the bot's
-//! branches, and never the length of the repository's history.
+//! Finds the closed pull requests that bear on a run. The requests follow the fixes that have no
+//! open one, and never the length of the repository's history.
 
 use std::collections::BTreeSet;
 
@@ -21,46 +21,46 @@ pub fn read(
     config: &Config,
     existing: &mut Existing,
 ) -> Result<()> {
-    let idle = existing.branches.iter().filter(|(name, _)| !existing.has_open_pull(name));
-    let idle = Vec::from_iter(idle.map(|(name, it)| (name.clone(), it.commit.clone())));
     let unopened = desired_pulls.iter().filter(|it| !existing.has_open_pull(&it.branch));
     let mut unopened = Vec::from_iter(unopened);
     unopened.sort_by_key(|desired| existing.place_in_queue(desired));
-    if idle.is_empty() && unopened.is_empty() {
+    if unopened.is_empty() && existing.branches.keys().all(|name| existing.has_open_pull(name)) {
         return Ok(());
     }
 
-    let mut asked = BTreeSet::new();
-    let mut ask = |branch: &String| match asked.insert(branch.clone()) {
-        true => forge.pulls_from(branch),
-        false => Ok(Vec::new()),
-    };
-    if !forge.lists_by_branch() {
-        // Its search can lag.
-        existing.add(forge.lately_closed_pulls()?);
-    }
-    for (name, commit) in &idle {
-        existing.add(match forge.lists_by_branch() {
-            true => ask(name)?,
-            false => forge.numbered_pulls(checkout.pulls_at(commit))?,
-        });
-    }
-    let mut room = MOST_LOOKED_UP.max(config.max_new);
+    // A search can lag, and the last run may have died between closing one and deleting its branch.
+    existing.add(forge.lately_closed_pulls()?);
+    let (mut room, mut asked) = (MOST_LOOKED_UP.max(config.max_new), BTreeSet::new());
     for desired in unopened {
         if room == 0 {
             existing.not_looked_up.insert(desired.branch.clone());
             continue;
         }
+        let branch = existing.branches.get(&desired.branch).cloned();
         if forge.lists_by_branch() {
-            for branch in [&desired.branch].into_iter().chain(&desired.other_branches) {
-                existing.add(ask(branch)?);
+            for name in earlier_branches(desired, existing) {
+                if asked.insert(name.clone()) {
+                    existing.add(forge.pulls_from(&name)?);
+                }
             }
         } else {
+            let numbers = branch.iter().flat_map(|branch| checkout.pulls_at(&branch.commit));
+            existing.add(forge.numbered_pulls(numbers)?);
             existing.add(forge.pulls_that_mention(&desired.marker.fingerprint)?);
         }
-        let may_open = existing.declined(desired).is_none()
-            && existing.branches.get(&desired.branch).is_none_or(|it| it.sealed.is_some());
+        let may_open =
+            existing.declined(desired).is_none() && branch.is_none_or(|it| it.sealed.is_some());
         room -= usize::from(may_open);
     }
     Ok(())
+}
+
+/// Where the fix may have been offered. The branches of merged ones pile up, so not all are asked.
+fn earlier_branches(desired: &DesiredPull, existing: &Existing) -> Vec<String> {
+    let with_its_files = existing.branches.iter().filter_map(|(name, branch)| {
+        let files = &branch.sealed.as_ref()?.files;
+        desired.files.iter().all(|file| files.contains(file)).then_some(name)
+    });
+    let named = [&desired.branch].into_iter().chain(&desired.other_branches);
+    named.chain(with_its_files).cloned().collect()
 }

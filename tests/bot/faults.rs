@@ -224,16 +224,6 @@ fn approval_fails_without_a_dashboard() {
 }
 
 #[test]
-fn a_closed_dashboard_is_found_where_search_is_switched_off() {
-    let project = Project::two_roots(FakeForge::github());
-    project.sync();
-    project.host.close(&project.host.issues()[0]);
-    (0..3).for_each(|_| project.host.close(&project.host.open_as("bot", &Item::default())));
-    project.host.fail_once("GET", "/search/issues", Fault::Instead(Reply::error(404, "Not Found")));
-    assert!(!project.is_settled().stderr.contains("warning"));
-}
-
-#[test]
 fn a_fix_stays_declined_when_the_repository_changes_its_owner() {
     let project = Project::two_roots(FakeForge::github());
     project.sync();

@@ -1,6 +1,6 @@
 //! What earlier runs and earlier releases have left, which is the same on every forge.
 
-use crate::project::{Host, Item, Project, UNSAFE};
+use crate::project::{Host, Item, Project, SOUND, UNSAFE};
 use crate::support::{Run, Sandbox};
 
 /// What the release `9d43546` left: each is a branch, a title and a body. Someone has added to the
@@ -44,16 +44,8 @@ pub fn what_the_last_release_left_is_taken_over(host: impl Host) {
     assert!(!project.visit("tffix/beta").path("beta/notes.txt").exists());
 }
 
-/// The forges' pages hold two items, so what is older shows on no first page.
-pub fn what_lies_under_later_history_still_counts(host: impl Host) {
-    let project = Project::two_roots(host);
-    project.sync();
-    project.host.close(&project.pull("tffix/alpha"));
-    project.person.git(&["push", "--quiet", "origin", ":tffix/alpha"]);
-    project.push("tffix/beta", &[("notes.txt", "Mine.\n")]);
-    project.host.merge(&project.pull("tffix/beta"));
-    project.host.close(&project.host.issues()[0]);
-
+/// The forges' pages hold two items, so what is older then shows on no first page.
+fn bury(project: &Project<impl Host>) {
     // Gitea orders them by the second.
     std::thread::sleep(std::time::Duration::from_secs(1));
     project.person.git(&["push", "--quiet", "origin", "HEAD:refs/heads/feature"]);
@@ -63,9 +55,32 @@ pub fn what_lies_under_later_history_still_counts(host: impl Host) {
         let item = Item { branch, title, base, ..Item::default() };
         project.host.close(&project.host.open_as("bot", &item));
     }
+}
+
+pub fn what_lies_under_later_history_still_counts(host: impl Host) {
+    let project = Project::two_roots(host);
+    project.sync();
+    project.host.close(&project.pull("tffix/alpha"));
+    project.person.git(&["push", "--quiet", "origin", ":tffix/alpha"]);
+    project.push("tffix/beta", &[("notes.txt", "Mine.\n")]);
+    project.host.merge(&project.pull("tffix/beta"));
+    project.host.close(&project.host.issues()[0]);
+
+    bury(&project);
     project.is_settled().reports("tffix/alpha: declined");
 
     project.push("main", &[("beta/main.tf", &UNSAFE.replace("server", "machine"))]);
     project.sync().reports("tffix/beta: opened").reports("tffix/alpha: declined");
     assert_eq!(project.host.issues().len(), 4);
+}
+
+pub fn a_fix_stays_declined_when_its_first_root_leaves(host: impl Host) {
+    let call = "module \"m\" {\n  source = \"../m\"\n}\n";
+    let files = [("m/main.tf", UNSAFE), ("alpha/main.tf", call), ("beta/main.tf", call)];
+    let project = Project::new(host, &files);
+    project.sync();
+    project.host.close(&project.pull("tffix/alpha"));
+    bury(&project);
+    project.push("main", &[("alpha/main.tf", SOUND)]);
+    project.sync().reports("tffix/beta: declined");
 }

@@ -30,7 +30,8 @@ macro_rules! scenarios {
             boxes::with_approval_only_what_is_ticked_opens,
             boxes::a_strangers_dashboard_approves_nothing,
             history::what_the_last_release_left_is_taken_over,
-            history::what_lies_under_later_history_still_counts
+            history::what_lies_under_later_history_still_counts,
+            history::a_fix_stays_declined_when_its_first_root_leaves
         );
     };
     ($forge:ident, $host:path, $($module:ident::$scenario:ident),+) => {

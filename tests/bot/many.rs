@@ -1,6 +1,6 @@
 //! Many repositories in one run, and repositories with much history.
 
-use crate::fake_forge::{Entry, FakeForge};
+use crate::fake_forge::{Entry, FakeForge, Fault, Reply};
 use crate::project::{Host, Item, Project, State, UNSAFE};
 use crate::support::{Run, Sandbox};
 
@@ -66,25 +66,75 @@ fn requests(project: &Project<FakeForge>) -> usize {
     project.host.store().log.iter().filter(|(it, _)| it.path.starts_with("/api/")).count()
 }
 
+/// With a declined fix and a closed dashboard.
+fn with_a_past(forge: FakeForge) -> Project<FakeForge> {
+    let project = Project::two_roots(forge);
+    project.sync();
+    project.host.close(&project.pull("tffix/alpha"));
+    project.person.git(&["push", "--quiet", "origin", ":tffix/alpha"]);
+    project.host.close(&project.host.issues()[0]);
+    project
+}
+
+/// Closed pull requests and issues, in equal numbers.
+fn add_history(project: &Project<FakeForge>, count: u64, title: &str) {
+    let entries = &mut project.host.store().entries;
+    let first = entries.len() as u64 + 1;
+    entries.extend((first..first + count).map(|number| {
+        let branch = if number % 2 == 0 { format!("feature-{number}") } else { String::new() };
+        let (title, state) = (title.to_owned(), State::Closed);
+        let item = Item { number, title, branch, state, ..Item::default() };
+        Entry { item, author: "person", ..Entry::default() }
+    }));
+}
+
 #[test]
 fn requests_do_not_grow_with_history() {
-    for project in [FakeForge::github(), FakeForge::gitlab()].map(Project::two_roots) {
-        project.sync();
-        project.host.close(&project.pull("tffix/alpha"));
-        project.person.git(&["push", "--quiet", "origin", ":tffix/alpha"]);
-        project.host.close(&project.host.issues()[0]);
+    for project in [FakeForge::github(), FakeForge::gitlab()].map(with_a_past) {
         let (before, overview) = (requests(&project), project.overview());
-
-        let old = (100..5100).map(|number| {
-            let branch = if number % 2 == 0 { format!("feature-{number}") } else { String::new() };
-            let item = Item { number, branch, state: State::Closed, ..Item::default() };
-            Entry { item, author: "bot", ..Entry::default() }
-        });
-        project.host.store().entries.extend(old);
+        add_history(&project, 5000, "Other work");
         assert_eq!(requests(&project), before);
         assert_eq!(project.overview()[..2], overview);
         assert_eq!(project.host.store().entries.len(), 5003);
     }
+}
+
+#[test]
+fn requests_do_not_grow_with_the_issues_that_mention_tffix() {
+    let count = |history| {
+        let project = with_a_past(FakeForge::gitlab());
+        add_history(&project, history, "Run tffix");
+        requests(&project)
+    };
+    assert_eq!(count(100), count(5000));
+}
+
+#[test]
+fn a_closed_dashboard_is_found_in_as_few_requests_where_search_is_refused() {
+    for project in [FakeForge::github(), FakeForge::gitlab()].map(with_a_past) {
+        project.host.fail(|request| {
+            let searches = request.parameter("q").or(request.parameter("search")).is_some();
+            searches.then(|| Fault::Instead(Reply::error(403, "Search is switched off")))
+        });
+        let before = requests(&project);
+        add_history(&project, 5000, "Other work");
+        assert_eq!(requests(&project), before);
+        assert!(!project.is_settled().stderr.contains("warning"));
+        assert_eq!(project.host.store().entries.len(), 5003);
+    }
+}
+
+#[test]
+fn requests_do_not_grow_with_the_branches_that_merges_leave() {
+    let project = Project::two_roots(FakeForge::github());
+    project.sync();
+    project.host.merge(&project.pull("tffix/alpha"));
+    project.host.close(&project.pull("tffix/beta"));
+    project.sync();
+    let (before, merged) = (requests(&project), project.head("tffix/alpha").unwrap());
+    let branches = project.host.store().bare().join("refs/heads/tffix");
+    (0..20).for_each(|it| std::fs::write(branches.join(format!("root-{it}")), &merged).unwrap());
+    assert_eq!(requests(&project), before);
 }
 
 #[test]

@@ -61,7 +61,8 @@ impl Forge {
         // For a moment after its first push, Gitea takes a repository for empty and has no list.
         let is_missing = |error: &anyhow::Error| status_of(error) == Some(404);
         let may_pass = |error: &_| self.site().kind == Kind::Gitea && is_missing(error);
-        match with_backoff(|| self.pulls(self.open_filter()), may_pass) {
+        let list = || self.own(self.client.list(&self.pulls_path(), self.open_filter(), |_| true)?);
+        match with_backoff(list, may_pass) {
             Err(error) if is_missing(&error) => {
                 Err(error.context("the repository is empty, or its pull requests are switched off"))
             }
@@ -71,17 +72,13 @@ impl Forge {
 
     pub fn repository(&self) -> Result<Repository> {
         let Site { repository, token, .. } = self.site();
-        match self.client.call(Method::GET, &self.path, None) {
+        match self.client.get(&self.path) {
             Err(error) if status_of(&error) == Some(404) => Err(anyhow!(
                 "there is no repository {repository} that the token in {} may see ({error})",
                 token.variable
             )),
             reply => Ok(Repository::read(&reply?)),
         }
-    }
-
-    pub(super) fn pulls(&self, filter: &str) -> Result<Vec<Pull>> {
-        self.own(self.client.list(&self.pulls_path(), filter, |_| true)?)
     }
 
     /// Those from a branch of the repository itself.
@@ -156,17 +153,18 @@ impl Forge {
 
     /// Those that `wanted` accepts, oldest first.
     pub fn open_issues(&self, wanted: impl Fn(&Issue) -> bool) -> Result<Vec<Issue>> {
-        self.issues(&self.issues_path(), &self.open_issues_filter(), wanted)
+        self.issues(usize::MAX, &self.issues_path(), &self.open_issues_filter(), wanted)
     }
 
     pub(super) fn issues(
         &self,
+        pages: usize,
         path: &str,
         filter: &str,
         wanted: impl Fn(&Issue) -> bool,
     ) -> Result<Vec<Issue>> {
         let is_wanted = |reply: &Value| Issue::unless_pull(reply).is_some_and(|it| wanted(&it));
-        let replies = self.client.list(path, filter, is_wanted)?;
+        let replies = self.client.first_pages(pages, path, filter, is_wanted)?;
         let mut issues = Vec::from_iter(replies.iter().filter_map(Issue::unless_pull));
         issues.sort_by_key(|issue| issue.number);
         Ok(issues)
@@ -174,7 +172,7 @@ impl Forge {
 
     pub fn issue(&self, number: u64) -> Result<Issue> {
         let path = format!("{}/{number}", self.issues_path());
-        Issue::read(&self.client.call(Method::GET, &path, None)?)
+        Issue::read(&self.client.get(&path)?)
     }
 
     pub fn open_issue(&self, title: &str, body: &str) -> Result<Issue> {
@@ -195,8 +193,13 @@ impl Forge {
     }
 
     fn open_issues_filter(&self) -> String {
+        self.without_pulls(self.open_filter())
+    }
+
+    /// A filter for the list of issues. Only Gitea can be told to leave out pull requests.
+    pub(super) fn without_pulls(&self, filter: &str) -> String {
         let kind = if self.site().kind == Kind::Gitea { "&type=issues" } else { "" };
-        format!("{}{kind}", self.open_filter())
+        format!("{filter}{kind}")
     }
 
     /// GitLab and Gitea know a draft by its title. GitHub has a flag, where `has_flag` works.

@@ -50,7 +50,7 @@ impl Forge {
         let (mut ids, mut unknown) = (Vec::new(), Vec::new());
         for name in names {
             let path = format!("users?username={}", encode(name));
-            match self.client.call(Method::GET, &path, None)?[0]["id"].as_u64() {
+            match self.client.get(&path)?[0]["id"].as_u64() {
                 Some(id) => ids.push(id),
                 None => unknown.push(name),
             }

@@ -46,6 +46,10 @@ impl Client {
         Ok(Self { site, agent: config.build().new_agent() })
     }
 
+    pub fn get(&self, path: &str) -> Result<Value> {
+        self.call(Method::GET, path, None)
+    }
+
     /// A request that does no harm when it is repeated.
     pub fn call(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Value> {
         json(&persist(|| self.send(&method, path, body))?)
@@ -81,6 +85,16 @@ impl Client {
         filter: &str,
         keep: impl Fn(&Value) -> bool,
     ) -> Result<Vec<Value>> {
+        self.first_pages(usize::MAX, path, filter, keep)
+    }
+
+    pub fn first_pages(
+        &self,
+        most: usize,
+        path: &str,
+        filter: &str,
+        keep: impl Fn(&Value) -> bool,
+    ) -> Result<Vec<Value>> {
         let first = self.paged(filter);
         let (mut kept, mut count, mut visited) = (Vec::new(), 0, Vec::new());
         let mut next = Some(first.clone());
@@ -89,16 +103,12 @@ impl Client {
             let items = self.items(path, json(&reply)?)?;
             visited.push(query);
             count += items.len();
-            if !items.is_empty() {
+            if !items.is_empty() && visited.len() < most {
                 next = next_query(&reply, &first, visited.len(), count);
             }
             kept.extend(items.into_iter().filter(&keep));
         }
         Ok(kept)
-    }
-
-    pub fn first_page(&self, path: &str, filter: &str) -> Result<Vec<Value>> {
-        self.items(path, self.call(Method::GET, &format!("{path}?{}", self.paged(filter)), None)?)
     }
 
     fn paged(&self, filter: &str) -> String {

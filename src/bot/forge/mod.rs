@@ -8,6 +8,7 @@ mod owner;
 mod reply;
 mod retry;
 mod site;
+mod user;
 
 pub use api::{BODY_LIMIT, Description, Forge};
 pub use reply::{Issue, Pull, Repository};

@@ -68,7 +68,7 @@ impl Issue {
             number: number.context("the forge's reply has no number: check --forge")?,
             body: text(reply, &["/body", "/description"]).unwrap_or_default(),
             is_open: !matches!(reply["state"].as_str(), Some("closed" | "merged")),
-            author: text(reply, &["/user/login", "/author/username"]),
+            author: user_name(&reply["user"]).or_else(|| user_name(&reply["author"])),
             url: text(reply, &["/html_url", "/web_url"]),
         })
     }
@@ -111,6 +111,10 @@ pub fn is_from_fork(pull: &Value, repository: &str) -> bool {
     let by_id = differ("/source_project_id", "/target_project_id")
         .or_else(|| differ("/head/repo/id", "/base/repo/id"));
     is_deleted_fork || by_id.or_else(by_name).unwrap_or(false)
+}
+
+pub fn user_name(user: &Value) -> Option<String> {
+    text(user, &["/login", "/username"])
 }
 
 fn text(reply: &Value, pointers: &[&str]) -> Option<String> {

@@ -39,6 +39,8 @@ pub struct Branch {
 #[derive(Clone, Debug, Default)]
 pub struct Sealed {
     pub commit: String,
+    /// Those that it changes.
+    pub files: BTreeSet<String>,
     /// Stands for its fix and the `after-fix` commands, if those ran.
     pub after_fix: Option<String>,
 }
@@ -65,18 +67,19 @@ impl Checkout {
         for _ in 0..=MOST_IGNORED {
             let commit = Commit(self.git.text(&["cat-file", "commit", &id]).ok()?);
             if commit.is_sealed() {
-                return Some(Sealed { after_fix: commit.after_fix(), commit: id });
+                let files = self.touched(&commit.parent(), &id).ok()?;
+                return Some(Sealed { files, after_fix: commit.after_fix(), commit: id });
             }
             id = commit.is_by(ignored).then(|| commit.parent())?;
         }
         None
     }
 
-    /// Whether merging `commit` into the base branch makes exactly `changes`.
-    pub fn would_make(&self, commit: &str, changes: &[FileChange]) -> Result<bool> {
-        let parent = format!("{commit}^");
+    /// Whether merging the bot's commit into the base branch makes exactly `changes`.
+    pub fn would_make(&self, sealed: &Sealed, changes: &[FileChange]) -> Result<bool> {
+        let (commit, parent) = (&sealed.commit, format!("{}^", sealed.commit));
         let paths = changes.iter().map(|it| self.path_of(it)).collect::<Result<Vec<_>>>()?;
-        if self.touched(&parent, commit)? != BTreeSet::from_iter(paths.iter().cloned()) {
+        if sealed.files != BTreeSet::from_iter(paths.iter().cloned()) {
             return Ok(false);
         }
         for (change, path) in changes.iter().zip(&paths) {

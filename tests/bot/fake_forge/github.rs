@@ -49,6 +49,7 @@ pub fn answer(store: &mut Store, request: &Request) -> Reply {
             let entries = store.entries.iter().rev().filter(|it| *list == "issues" || it.is_pull());
             let entries = entries.filter(|it| {
                 request.allows("head", |head| head == format!("acme:{}", it.item.branch))
+                    && request.allows("creator", |name| name == it.author)
             });
             let items = entries.map(render).filter(|it| state == "all" || it["state"] == state);
             paged(store, request, items.collect())

@@ -47,8 +47,9 @@ pub fn answer(store: &mut Store, request: &Request) -> Reply {
             }
             let entries =
                 store.entries.iter().rev().filter(|it| it.is_pull() == (*list != "issues"));
-            let entries = entries.filter(|Entry { item, .. }| {
-                request.allows("source_branch", |branch| branch == item.branch)
+            let entries = entries.filter(|Entry { item, author, .. }| {
+                request.allows("author_username", |name| name == *author)
+                    && request.allows("source_branch", |branch| branch == item.branch)
                     && request
                         .allows("search", |it| item.title.contains(it) || item.body.contains(it))
             });
