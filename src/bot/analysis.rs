@@ -31,6 +31,8 @@ pub struct RunFlags {
     /// Absolute, in the checkout.
     pub paths: Vec<PathBuf>,
     pub codemods: Vec<&'static str>,
+    /// `--only` or `--skip` chose them.
+    pub names_codemods: bool,
     pub unsafe_fixes: bool,
     pub preventive: bool,
     /// The other flags that decide what is found, in a form that is the same on every machine.
@@ -73,6 +75,12 @@ impl Analysis {
     pub fn inputs_digest(&self) -> String {
         let inputs = &self.flags.inputs;
         if inputs.is_empty() { String::new() } else { digest(inputs) }
+    }
+
+    /// Whether a plain run on the whole repository might find a safe fix that this one has not.
+    pub fn is_partial(&self) -> bool {
+        let RunFlags { paths, names_codemods, .. } = &self.flags;
+        !paths.contains(&self.root) || *names_codemods || !self.outcome.problems.is_empty()
     }
 
     /// Why this run may have missed some of the fixes that `marker` stands for.

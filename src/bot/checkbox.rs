@@ -13,7 +13,11 @@ pub enum Checkbox<'a> {
     Approve(&'a str),
 }
 
-impl Checkbox<'_> {
+impl<'a> Checkbox<'a> {
+    pub fn of_branch(branch: &'a str) -> [Self; 2] {
+        [Self::Reopen(branch), Self::Approve(branch)]
+    }
+
     /// An item of a list, without its bullet.
     pub fn item(self, label: &str, is_ticked: bool) -> String {
         format!("[{}] {label} {}", if is_ticked { 'x' } else { ' ' }, self.comment())
@@ -23,17 +27,18 @@ impl Checkbox<'_> {
         self.mark(body).is_some()
     }
 
+    pub fn is_item(self, item: &str) -> bool {
+        item.ends_with(&self.comment())
+    }
+
     pub fn is_ticked(self, body: &str) -> bool {
-        matches!(self.mark(body), Some('x' | 'X'))
+        self.mark(body).is_some_and(is_tick)
     }
 
     /// Only the last counts: text quoted from the repository comes earlier.
     fn mark(self, body: &str) -> Option<char> {
         let comment = self.comment();
-        body.lines().rev().find_map(|line| {
-            let item = line.trim_end().strip_suffix(&comment)?.strip_prefix(['-', '*'])?;
-            item.strip_prefix(" [")?.chars().next()
-        })
+        items(body).rfind(|(_, item)| item.ends_with(&comment)).map(|(mark, _)| mark)
     }
 
     fn comment(self) -> String {
@@ -43,6 +48,23 @@ impl Checkbox<'_> {
             Self::Approve(branch) => format!("<!-- tffix:approve {} -->", &digest([branch])[..16]),
         }
     }
+}
+
+/// The ticked items of `body`, without their bullets.
+pub fn ticked_items(body: &str) -> impl Iterator<Item = &str> {
+    let is_own = |item: &str| item.contains("<!-- tffix:") && item.ends_with("-->");
+    items(body).filter(move |&(mark, item)| is_tick(mark) && is_own(item)).map(|(_, item)| item)
+}
+
+fn items(body: &str) -> impl DoubleEndedIterator<Item = (char, &str)> {
+    body.lines().filter_map(|line| {
+        let item = line.trim_end().strip_prefix(['-', '*'])?.strip_prefix(' ')?;
+        Some((item.strip_prefix('[')?.chars().next()?, item))
+    })
+}
+
+fn is_tick(mark: char) -> bool {
+    matches!(mark, 'x' | 'X')
 }
 
 #[cfg(test)]

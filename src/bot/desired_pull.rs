@@ -9,7 +9,7 @@ use super::fix_set::FixSet;
 use super::forge::Description;
 use super::marker::{Marker, Stored};
 use super::pull_text::pull_body;
-use super::title::commit_message;
+use super::title::{commit_message, title};
 use crate::edit::FileChange;
 use crate::engine::Level;
 
@@ -69,14 +69,13 @@ impl DesiredPull {
         Self { branch, other_branches, roots, files, marker, message, changes, body }
     }
 
-    pub fn title(&self) -> String {
-        // GitLab and Gitea allow 255 characters, a draft's prefix included.
-        self.message.lines().next().unwrap_or_default().chars().take(240).collect()
+    pub fn title(&self) -> &str {
+        title(&self.message)
     }
 
     pub fn description(&self, unassigned: bool) -> Description {
         let body = Marker { unassigned, ..self.marker.clone() }.stamp(&self.body);
-        Description { title: self.title(), body, is_draft: self.marker.is_unsafe }
+        Description { title: self.title().to_owned(), body, is_draft: self.marker.is_unsafe }
     }
 }
 

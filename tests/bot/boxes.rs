@@ -67,6 +67,28 @@ pub fn with_approval_only_what_is_ticked_opens(host: impl Host) {
     assert!(project.dashboard("Awaiting approval").contains("- [ ] `tffix/alpha`"));
 }
 
+pub fn a_tick_outlasts_a_run_that_misses_its_fix(host: impl Host) {
+    let project = Project::two_roots(host);
+    project.push("main", &[("tffix.toml", "[bot]\napproval = true\n"), ("gamma/main.tf", UNSAFE)]);
+    project.sync();
+    for branch in ["`tffix/beta`", "`tffix/gamma`"] {
+        project.tick(&project.host.issues()[0], branch);
+    }
+    for narrower in [&["--unsafe-fixes", "alpha"][..], &["--unsafe-fixes", "--only=aws-6"], &[]] {
+        project.pr(narrower).exits(0);
+        assert_eq!(project.dashboard("Ticked").matches("- [x] ").count(), 2, "{narrower:?}");
+        project.writes_nothing(narrower).exits(0);
+    }
+    project.push("main", &[("beta/main.tf", "resource {"), ("gamma/main.tf", "resource {")]);
+    project.pr(&["--unsafe-fixes"]).exits(2);
+    assert!(project.host.pulls().is_empty());
+
+    project.push("main", &[("beta/main.tf", UNSAFE), ("gamma/main.tf", SOUND)]);
+    project.sync();
+    assert_eq!(project.overview(), ["tffix/beta Open"]);
+    assert!(!project.host.issues()[0].body.contains("[x]"));
+}
+
 pub fn a_strangers_dashboard_approves_nothing(host: impl Host) {
     let project = Project::two_roots(host);
     project.push("main", &[("tffix.toml", "[bot]\napproval = true\n")]);

@@ -1,7 +1,7 @@
 //! The body of the dashboard issue. It names no line, so that unrelated edits do not change it.
 
 use crate::bot::analysis::Analysis;
-use crate::bot::checkbox::Checkbox;
+use crate::bot::checkbox::{Checkbox, ticked_items};
 use crate::bot::forge::{BODY_LIMIT, Forge};
 use crate::bot::marker::{DashboardMarker, Stored};
 use crate::bot::plan::{Action, Done};
@@ -11,6 +11,7 @@ use crate::report::markdown::{Document, code, prose};
 const MOST: usize = 50;
 /// What is not listed cannot be ticked.
 const MOST_BOXES: usize = 200;
+const UNSAFE: &str = "(unsafe)";
 
 /// The body, and whether it lists nothing. A box that is ticked in `old` stays so until it is served.
 pub fn body(
@@ -25,14 +26,13 @@ pub fn body(
         let reference = pull.as_ref().map(|pull| format!(" {}", forge.reference(pull)));
         let mut line = code(step.branch) + &reference.unwrap_or_default();
         if let Some(desired) = step.desired {
-            let safety = if desired.marker.is_unsafe { "unsafe" } else { "safe" };
-            line += &format!(": {} ({safety})", prose(&desired.title()));
+            let safety = if desired.marker.is_unsafe { UNSAFE } else { "(safe)" };
+            line += &format!(": {} {safety}", prose(desired.title()));
         }
         if let Action::Leave(reason) = step.action {
             line += &format!(", left alone because {reason}");
         }
-        let boxes @ [reopen, approve] =
-            [Checkbox::Reopen, Checkbox::Approve].map(|it| it(step.branch));
+        let boxes @ [reopen, approve] = Checkbox::of_branch(step.branch);
         let with = |checkbox: Checkbox<'_>| checkbox.item(&line, checkbox.is_ticked(old));
         match step.action {
             Action::Close { .. } | Action::DeleteBranch => {}
@@ -67,6 +67,10 @@ pub fn body(
             unapproved,
         ),
         ("## Waiting\n\nThese open when `max-open` and `max-new` allow.", waiting),
+        (
+            "## Ticked\n\nThe last run left these out. Each opens when a run finds its fix.",
+            unserved_ticks(done, analysis, old),
+        ),
         ("## Declined\n\nTick a box, and the next run offers that fix again.", declined),
         (
             "## Held back\n\nThese fixes are unsafe. `--unsafe-fixes` opens them as drafts.",
@@ -96,4 +100,16 @@ pub fn body(
         body.list(heading, items, most);
     }
     (marker.stamp(&body.finish()), is_empty)
+}
+
+/// A run that may have missed a fix must not take back what someone asked for.
+fn unserved_ticks(done: &[Done<'_>], analysis: &Analysis, old: &str) -> Vec<String> {
+    let has_step = |item: &str| {
+        let mut boxes = done.iter().flat_map(|(step, _)| Checkbox::of_branch(step.branch));
+        boxes.any(|checkbox| checkbox.is_item(item))
+    };
+    let may_be_missed = |item: &str| {
+        analysis.is_partial() || (item.contains(UNSAFE) && !analysis.flags.unsafe_fixes)
+    };
+    ticked_items(old).filter(|it| may_be_missed(it) && !has_step(it)).map(str::to_owned).collect()
 }

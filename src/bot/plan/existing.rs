@@ -68,8 +68,7 @@ impl Existing {
     }
 
     pub fn is_asked_for(&self, DesiredPull { branch, .. }: &DesiredPull) -> bool {
-        let boxes = [Checkbox::Approve(branch), Checkbox::Reopen(branch)];
-        boxes.iter().any(|it| it.is_ticked(&self.dashboard))
+        Checkbox::of_branch(branch).iter().any(|it| it.is_ticked(&self.dashboard))
     }
 
     /// What people have asked for opens first, and then what is safe.
