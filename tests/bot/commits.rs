@@ -74,23 +74,47 @@ fn a_failed_command_stops_only_its_own_pull_request() {
     assert_eq!(project.head("tffix/alpha"), None);
 }
 
-#[test]
-fn a_commit_is_signed_as_the_clone_would_sign_it() {
-    let (project, home) = (Project::two_roots(FakeForge::github()), Sandbox::new(&[]));
-    let signer = r#"cat >/dev/null; [ "$3" = KEY ] || exit 1
+/// Its clone signs with a program that has only `key`, and is named by a relative path.
+fn with_signer(key: &str) -> Project<FakeForge> {
+    let project = Project::two_roots(FakeForge::github());
+    let signer = r#"cat >/dev/null; [ "$3" = "KEY" ] || exit 1
 printf '\n[GNUPG:] SIG_CREATED \n' >&2
 printf -- '-----BEGIN PGP SIGNATURE-----\n\n%s\n-----END PGP SIGNATURE-----\n' "$3""#;
-    project.clone.git(&["config", "gpg.program", &script(&home, "signer", signer)]);
+    script(&project.clone, ".git/signer", &signer.replace("KEY", key));
+    project.clone.git(&["config", "gpg.program", ".git/signer"]);
     project.clone.git(&["config", "commit.gpgSign", "yes"]);
+    project
+}
+
+fn signature(project: &Project<FakeForge>) -> Option<String> {
+    let commit = project.visit("tffix/alpha").git(&["cat-file", "commit", "HEAD"]);
+    let (_, rest) = commit.split_once("\ngpgsig -----BEGIN PGP SIGNATURE-----\n \n ")?;
+    rest.lines().next().map(str::to_owned)
+}
+
+#[test]
+fn a_commit_is_signed_as_the_clone_would_sign_it() {
+    let project = with_signer("KEY");
     project.clone.git(&["config", "user.signingKey", "LOST"]);
     project.pr(&["--unsafe-fixes"]).exits(2).reports("cannot sign with the key");
     assert_eq!(project.head("tffix/alpha"), None);
 
     project.clone.git(&["config", "user.signingKey", "KEY"]);
     project.sync();
-    let commit = project.visit("tffix/alpha").git(&["cat-file", "commit", "HEAD"]);
-    assert!(commit.contains("\ngpgsig -----BEGIN PGP SIGNATURE-----\n \n KEY\n"), "{commit}");
+    assert_eq!(signature(&project).unwrap(), "KEY");
     project.is_settled().reports("tffix/alpha: up to date");
+}
+
+#[test]
+fn a_key_that_no_setting_names_is_the_bots_or_the_users() {
+    for key in ["tffix <tffix@tffix.invalid>", "Ops <ops@example.com>", "another"] {
+        let project = with_signer(key);
+        let mut command = project.command(&["--unsafe-fixes"]);
+        command.envs([("GIT_COMMITTER_NAME", "Ops"), ("GIT_COMMITTER_EMAIL", "ops@example.com")]);
+        let run = project.run(&mut command).exits(0);
+        assert_eq!(signature(&project).as_deref(), Some(key).filter(|it| *it != "another"));
+        assert_eq!(run.stderr.contains("is not signed"), key == "another");
+    }
 }
 
 #[test]

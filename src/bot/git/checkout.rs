@@ -9,6 +9,7 @@ use tempfile::TempDir;
 
 use super::command::Git;
 use super::remote::{Remote, UserClone};
+use super::signing::Signing;
 
 /// Whatever the user's or the system's configuration says.
 const SETTINGS: [(&str, &str); 9] = [
@@ -40,8 +41,7 @@ pub struct Checkout {
     pub(super) heads: BTreeMap<String, String>,
     /// The last commit of each pull request, where the remote tells, and its number.
     pull_heads: Vec<(String, u64)>,
-    /// Git's settings for signing, if it is set to sign commits.
-    pub(super) signing: Option<Vec<(String, String)>>,
+    pub(super) signing: Option<Signing>,
     pub(super) scratch: TempDir,
 }
 
@@ -116,7 +116,7 @@ impl Checkout {
             remote,
             heads: BTreeMap::new(),
             pull_heads: Vec::new(),
-            signing: clone.signing_settings(),
+            signing: Signing::of(clone),
             scratch,
         })
     }

@@ -38,6 +38,10 @@ impl Git {
         Self { folder: folder.to_owned(), settings, variables, secret }
     }
 
+    pub fn in_folder(self, folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), ..self }
+    }
+
     pub fn setting(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
         self.settings.push((key.into(), value.into()));
         self

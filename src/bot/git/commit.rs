@@ -8,8 +8,6 @@ use anyhow::{Context, Result};
 use super::checkout::{Checkout, init};
 use crate::bot::config::Author;
 use crate::bot::digest::digest;
-use crate::bot::fatal::Fatal;
-use crate::bot::log::warn;
 use crate::edit::FileChange;
 use crate::workspace::download_folders;
 
@@ -70,27 +68,18 @@ impl Checkout {
         let after_fix = after_fix.map(|stamp| format!("{AFTER_FIX}{stamp}\n")).unwrap_or_default();
         let seal = seal(tree, &self.commit, &author.email);
         let message = format!("{message}\n\n{after_fix}{SEAL}{seal}\n");
-        let mut git = (self.git.clone())
+        // From the clone, where a relative path to a key starts.
+        let mut git = (self.git.clone().in_folder(&self.clone_root))
+            .variable("GIT_DIR", self.root.join(".git"))
             .variable("GIT_AUTHOR_NAME", &author.name)
             .variable("GIT_AUTHOR_EMAIL", &author.email)
             .variable("GIT_COMMITTER_NAME", &author.name)
             .variable("GIT_COMMITTER_EMAIL", &author.email);
-        git.settings.extend(self.signing.iter().flatten().cloned());
-        let commit =
-            |flag| git.feed(&["commit-tree", flag, "-p", &self.commit, tree], message.as_bytes());
-        let Some(signing) = &self.signing else { return commit("--no-gpg-sign") };
-        let keys = ["user.signingkey", "gpg.ssh.defaultkeycommand"];
-        match commit("--gpg-sign") {
-            Err(error) if signing.iter().any(|(key, _)| keys.contains(&key.as_str())) => {
-                Err(error.context(Fatal("cannot sign with the key in `user.signingKey`".into())))
-            }
-            // Git has looked for a key by the bot's address, which is not the user's.
-            Err(_) => {
-                warn("the commit is not signed: `commit.gpgSign` also needs `user.signingKey`");
-                commit("--no-gpg-sign")
-            }
-            signed => signed,
-        }
+        git.settings.extend(self.signing.iter().flat_map(|it| &it.settings).cloned());
+        let commit = |flag: &str| {
+            git.feed(&["commit-tree", flag, "-p", &self.commit, tree], message.as_bytes())
+        };
+        self.signing.as_ref().map_or_else(|| commit("--no-gpg-sign"), |it| it.sign(commit))
     }
 
     pub(super) fn path_of(&self, change: &FileChange) -> Result<String> {

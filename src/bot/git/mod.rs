@@ -5,6 +5,7 @@ mod checkout;
 mod command;
 mod commit;
 mod remote;
+mod signing;
 mod untracked;
 
 pub use branch::Branch;

@@ -120,13 +120,7 @@ impl UserClone {
         self.settings(&["--local"], r"^(http|credential|ssh)\.|^core\.sshcommand$")
     }
 
-    /// Nothing unless a commit in this clone would be signed.
-    pub(super) fn signing_settings(&self) -> Option<Vec<(String, String)>> {
-        let signs = self.git.text(&["config", "--type=bool", "--get", "commit.gpgSign"]).ok()?;
-        (signs == "true").then(|| self.settings(&[], r"^gpg\.|^user\.signingkey$"))
-    }
-
-    fn settings(&self, scope: &[&str], keys: &str) -> Vec<(String, String)> {
+    pub(super) fn settings(&self, scope: &[&str], keys: &str) -> Vec<(String, String)> {
         let command = [&["config"], scope, &["--includes", "-z", "--get-regexp", keys]].concat();
         let found = self.git.text(&command).unwrap_or_default();
         let entries = found.split_terminator('\0');
