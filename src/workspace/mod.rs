@@ -49,7 +49,7 @@ pub use declaration::{
 };
 pub use deployment::{
     Backend, BackendConfig, DEFAULT_WORKSPACE, Deployment, DeploymentId, Deployments, Listed,
-    StateOwner,
+    StateOwner, is_backend_settings,
 };
 pub use editable::Reach;
 pub use file_name::{is_backend_file, is_config_file, is_unit_file, is_var_file};

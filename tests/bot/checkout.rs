@@ -154,6 +154,8 @@ fn the_bot_and_the_command_line_agree_whatever_git_does_not_carry() {
         ("../prod.tfvars", "size = 2\n", false),
         ("backend_override.tf", partial, false),
         ("backend.tf", partial, false),
+        ("backend.tf", &format!("\u{feff}{}", partial.replace('\n', "\r\n")), false),
+        ("backend.tf.json", r#"{"terraform": {"backend": {"s3": {}}}}"#, false),
         ("prod.tfbackend", "path = \"prod.tfstate\"\n", false),
     ] {
         let project = Project::new(FakeForge::github(), &committed);

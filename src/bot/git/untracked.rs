@@ -10,9 +10,9 @@ use super::checkout::Checkout;
 use super::command::Git;
 use super::remote::UserClone;
 use crate::rules::RULE_FILE_ENDING;
-use crate::syntax::{Block, parse_body};
 use crate::workspace::{
-    download_folders, is_backend_file, is_config_file, is_test_file, is_unit_file, is_var_file,
+    download_folders, is_backend_file, is_backend_settings, is_config_file, is_test_file,
+    is_unit_file, is_var_file,
 };
 
 impl Checkout {
@@ -84,16 +84,6 @@ impl Checkout {
         made.and_then(|()| put(theirs, &ours))
             .with_context(|| format!("cannot take {} from the clone", theirs.display()))
     }
-}
-
-/// Whether it is a `backend.tf`, as a job writes one before `init`.
-fn is_backend_settings(path: &Path) -> bool {
-    let body = fs::read_to_string(path).ok().and_then(|text| parse_body(&text).ok());
-    let blocks = body.map(|body| body.blocks).unwrap_or_default();
-    let has_backend =
-        |it: &Block| it.body.blocks.iter().any(|it| matches!(&*it.kind, "backend" | "cloud"));
-    blocks.iter().any(has_backend)
-        && blocks.iter().all(|it| matches!(&*it.kind, "terraform" | "provider"))
 }
 
 #[cfg(unix)]

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{BackendConfig, DEFAULT_WORKSPACE, DeploymentId};
 use crate::problem::Problem;
 use crate::syntax::{Block, ExprKind, SourceFile};
+use crate::workspace::file_name::ConfigName;
 use crate::workspace::reader::{Reader, read_text};
 use crate::workspace::{Declaration, Host, Module, Root, State, Tree, data_dirs};
 
@@ -36,7 +37,22 @@ pub struct Backend<'a> {
 
 pub fn block_of(module: &Module) -> Option<(&Arc<SourceFile>, &Block)> {
     let nested = module.declarations_of("terraform").flat_map(Declaration::nested_blocks);
-    nested.filter(|(_, block)| matches!(block.kind.as_str(), "backend" | "cloud")).last()
+    nested.filter(|(_, block)| is_backend(block)).last()
+}
+
+/// Whether the file sets a backend and declares nothing, as one that a job writes before `init`.
+pub fn is_backend_settings(path: &Path) -> bool {
+    let parse = |name: ConfigName<'_>| {
+        SourceFile::parse(path.to_owned(), read_text(path).ok()?.into(), name.dialect).ok()
+    };
+    ConfigName::of(path).and_then(parse).is_some_and(|SourceFile { body, .. }| {
+        body.blocks.iter().any(|it| it.body.blocks.iter().any(is_backend))
+            && body.blocks.iter().all(|it| matches!(&*it.kind, "terraform" | "provider"))
+    })
+}
+
+fn is_backend(block: &Block) -> bool {
+    matches!(&*block.kind, "backend" | "cloud")
 }
 
 impl<'a> Backend<'a> {

@@ -10,8 +10,8 @@ mod var_files;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-pub use backend::Backend;
 pub(super) use backend::block_of as backend_block;
+pub use backend::{Backend, is_backend_settings};
 pub use given::StateOwner;
 pub use unlisted::Unlisted;
 
