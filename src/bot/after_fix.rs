@@ -70,20 +70,10 @@ fn run(line: &str, folder: &Path, desired: &DesiredPull, token: &Token) -> Resul
     let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
     let mut command = Command::new(shell);
     command.args([flag, line]).current_dir(folder).stdin(Stdio::null());
-    // CI may pass the token under other names too, or inside a URL.
-    let copies = std::env::vars_os().filter(|(_, it)| it.to_string_lossy().contains(&token.secret));
-    let named = TOKEN_VARIABLES.iter().map(|(name, _)| name).chain(&LOCATION_VARIABLES);
-    for name in copies.map(|(name, _)| name).chain(named.map(Into::into)) {
-        command.env_remove(name);
-    }
-    // Git's settings from the environment can hold it encoded, and fail if one of them is missing.
-    for (name, _) in std::env::vars_os() {
-        let settings =
-            ["GIT_CONFIG_COUNT", "GIT_CONFIG_KEY_", "GIT_CONFIG_VALUE_", "GIT_CONFIG_PA"];
-        if settings.iter().any(|start| name.to_string_lossy().starts_with(start)) {
-            command.env_remove(name);
-        }
-    }
+    let variables = std::env::vars_os().filter(|(name, value)| {
+        is_passed_on(&name.to_string_lossy(), &value.to_string_lossy(), token)
+    });
+    command.env_clear().envs(variables);
     command.env("TFFIX_FILES", desired.files.join("\n"));
     command.env("TFFIX_ROOTS", desired.roots.join("\n"));
     let output = command.output().with_context(|| format!("cannot run {shell}"))?;
@@ -94,4 +84,15 @@ fn run(line: &str, folder: &Path, desired: &DesiredPull, token: &Token) -> Resul
     let status = output.status;
     ensure!(status.success(), "the `after-fix` command `{line}` failed ({status}): {last}");
     Ok(())
+}
+
+fn is_passed_on(name: &str, value: &str, token: &Token) -> bool {
+    // Git's settings can hold the token encoded, and fail if one of them is missing.
+    const GIT_SETTINGS: [&str; 4] =
+        ["GIT_CONFIG_COUNT", "GIT_CONFIG_KEY_", "GIT_CONFIG_VALUE_", "GIT_CONFIG_PARAMETERS"];
+    // CI may pass it under other names too, or inside a URL.
+    !value.contains(&token.secret)
+        && !TOKEN_VARIABLES.iter().any(|(variable, _)| name.eq_ignore_ascii_case(variable))
+        && !LOCATION_VARIABLES.contains(&name)
+        && !GIT_SETTINGS.iter().any(|start| name.starts_with(start))
 }
