@@ -58,11 +58,12 @@ pub fn pull_body(
         MOST_ITEMS,
     );
     let unlisted: BTreeSet<_> = fix_set.fixes().flat_map(|fix| &fix.unlisted).collect();
-    if let Some(home) = analysis.flags.config_file.parent().filter(|_| !unlisted.is_empty()) {
-        let file = code(&analysis.name(&analysis.flags.config_file));
+    if !unlisted.is_empty() {
+        let config_file = &analysis.flags.config_file;
+        let file = code(&analysis.name(config_file));
         body.paragraph(&format!("There may be others. List them in {file}; these are guesses:"));
         let tables: Vec<_> =
-            unlisted.iter().take(MOST_ITEMS).map(|id| deployment_table(id, home)).collect();
+            unlisted.iter().take(MOST_ITEMS).map(|id| deployment_table(id, config_file)).collect();
         body.fenced("toml", &tables.join("\n"));
     }
 

@@ -43,9 +43,9 @@ pub(super) fn backend_config(id: &DeploymentId, name: &dyn Fn(&Path) -> String) 
     id.backend_config.iter().map(describe).collect()
 }
 
-/// The table for a `tffix.toml` in the folder `home`.
-pub fn deployment_table(id: &DeploymentId, home: &Path) -> String {
-    let name = |path: &Path| relative(path, home);
+/// The table to add to `config_file`, whose folder its paths start from.
+pub fn deployment_table(id: &DeploymentId, config_file: &Path) -> String {
+    let name = |path: &Path| relative(path, config_file.parent().unwrap_or(config_file));
     let text = |text: &str| toml::Value::from(text).to_string();
     let mut lines = vec!["[[deployment]]".to_owned(), format!("root = {}", text(&name(&id.root)))];
     lines.extend(id.workspace.iter().map(|workspace| format!("workspace = {}", text(workspace))));

@@ -226,7 +226,7 @@ fn fix_record<'a>(fix: &'a Fix, report: &Report) -> FixRecord<'a> {
         unlisted_deployments: fix
             .unlisted
             .iter()
-            .map(|id| deployment_table(id, report.config_folder()))
+            .map(|id| deployment_table(id, report.config_file))
             .collect(),
     }
 }

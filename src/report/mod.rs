@@ -120,10 +120,6 @@ impl<'a> Report<'a> {
         fixes.filter(move |fix| seen.insert(fix.id))
     }
 
-    fn config_folder(&self) -> &'a Path {
-        self.config_file.parent().unwrap_or(self.base)
-    }
-
     fn count(&self, level: Level) -> usize {
         self.outcome.findings.iter().filter(|finding| finding.level == level).count()
     }

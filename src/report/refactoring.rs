@@ -218,7 +218,7 @@ impl<'a> RefactorReport<'a> {
             unlisted_deployments: found
                 .unlisted
                 .iter()
-                .map(|id| deployment_table(id, self.config_file.parent().unwrap_or(base)))
+                .map(|id| deployment_table(id, self.config_file))
                 .collect(),
         }
     }

@@ -112,10 +112,7 @@ pub fn deployments_to_list(
     config_file: &Path,
     base: &Path,
 ) -> Option<String> {
-    let tables: Vec<_> = unlisted
-        .iter()
-        .map(|id| deployment_table(id, config_file.parent().unwrap_or(base)))
-        .collect();
+    let tables: Vec<_> = unlisted.iter().map(|id| deployment_table(id, config_file)).collect();
     let text = format!(
         "\nA change of addresses is safe only once every deployment is listed in {}.\n\
          These are guesses. Correct them, and give each a `state = \"FILE\"` or `new = true`, or pass `--pull-state`:\n\n{}",
