@@ -31,8 +31,6 @@ pub struct RunFlags {
     /// Absolute, in the checkout.
     pub paths: Vec<PathBuf>,
     pub codemods: Vec<&'static str>,
-    /// `--only` or `--skip` chose them.
-    pub names_codemods: bool,
     pub unsafe_fixes: bool,
     pub preventive: bool,
     /// The other flags that decide what is found, in a form that is the same on every machine.
@@ -77,10 +75,11 @@ impl Analysis {
         if inputs.is_empty() { String::new() } else { digest(inputs) }
     }
 
-    /// Whether a plain run on the whole repository might find a safe fix that this one has not.
-    pub fn is_partial(&self) -> bool {
-        let RunFlags { paths, names_codemods, .. } = &self.flags;
-        !paths.contains(&self.root) || *names_codemods || !self.outcome.problems.is_empty()
+    /// Why the fixes of `marker` may still be needed, although this run has none of them.
+    pub fn reason_to_keep(&self, marker: &Marker) -> Option<&'static str> {
+        let other_inputs = (marker.inputs != self.inputs_digest())
+            .then_some("it was made with other state, variables or exclusions");
+        self.blind_spot(marker).or(other_inputs)
     }
 
     /// Why this run may have missed some of the fixes that `marker` stands for.

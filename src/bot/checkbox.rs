@@ -2,33 +2,39 @@
 //!
 //! Each is told by the comment that ends its line. That is stored, so it never changes.
 
+use super::desired_pull::DesiredPull;
 use super::digest::digest;
+use super::marker::{BoxMarker, Found, Marker, Stored};
 
 #[derive(Clone, Copy)]
 pub enum Checkbox<'a> {
     /// In a pull request.
     Regenerate,
-    /// On the dashboard, for the fix of this branch.
-    Reopen(&'a str),
-    Approve(&'a str),
+    /// On the dashboard.
+    Reopen(&'a DesiredPull),
+    Approve(&'a DesiredPull),
 }
 
 impl<'a> Checkbox<'a> {
-    pub fn of_branch(branch: &'a str) -> [Self; 2] {
-        [Self::Reopen(branch), Self::Approve(branch)]
+    pub fn all_for(desired: &'a DesiredPull) -> [Self; 2] {
+        [Self::Reopen(desired), Self::Approve(desired)]
     }
 
     /// An item of a list, without its bullet.
     pub fn item(self, label: &str, is_ticked: bool) -> String {
-        format!("[{}] {label} {}", if is_ticked { 'x' } else { ' ' }, self.comment())
+        let marker = self.marker().map(|it| BoxMarker::of(it).line()).unwrap_or_default();
+        format!("[{}] {label} {marker}{}", if is_ticked { 'x' } else { ' ' }, self.comment())
     }
 
     pub fn is_in(self, body: &str) -> bool {
         self.mark(body).is_some()
     }
 
+    /// Runs with other codemods offer other fixes on the same branch.
     pub fn is_item(self, item: &str) -> bool {
         item.ends_with(&self.comment())
+            && (self.marker().zip(marker_of(item)))
+                .is_none_or(|(ours, its)| ours.codemods.iter().any(|it| its.codemods.contains(it)))
     }
 
     pub fn is_ticked(self, body: &str) -> bool {
@@ -37,23 +43,40 @@ impl<'a> Checkbox<'a> {
 
     /// Only the last counts: text quoted from the repository comes earlier.
     fn mark(self, body: &str) -> Option<char> {
-        let comment = self.comment();
-        items(body).rfind(|(_, item)| item.ends_with(&comment)).map(|(mark, _)| mark)
+        items(body).rfind(|(_, item)| self.is_item(item)).map(|(mark, _)| mark)
+    }
+
+    fn marker(self) -> Option<&'a Marker> {
+        match self {
+            Self::Regenerate => None,
+            Self::Reopen(desired) | Self::Approve(desired) => Some(&desired.marker),
+        }
     }
 
     fn comment(self) -> String {
+        let with = |verb: &str, desired: &DesiredPull| {
+            format!("<!-- tffix:{verb} {} -->", &digest([&desired.branch])[..16])
+        };
         match self {
             Self::Regenerate => "<!-- tffix:regenerate -->".to_owned(),
-            Self::Reopen(branch) => format!("<!-- tffix:reopen {} -->", &digest([branch])[..16]),
-            Self::Approve(branch) => format!("<!-- tffix:approve {} -->", &digest([branch])[..16]),
+            Self::Reopen(desired) => with("reopen", desired),
+            Self::Approve(desired) => with("approve", desired),
         }
     }
 }
 
-/// The ticked items of `body`, without their bullets.
-pub fn ticked_items(body: &str) -> impl Iterator<Item = &str> {
-    let is_own = |item: &str| item.contains("<!-- tffix:") && item.ends_with("-->");
-    items(body).filter(move |&(mark, item)| is_tick(mark) && is_own(item)).map(|(_, item)| item)
+/// The ticked items of a dashboard without their bullets, and what each stands for.
+pub fn ticked_items(body: &str) -> impl Iterator<Item = (&str, Marker)> {
+    let ticked = items(body).filter(|&(mark, _)| is_tick(mark));
+    ticked.filter_map(|(_, item)| Some((item, marker_of(item)?)))
+}
+
+fn marker_of(item: &str) -> Option<Marker> {
+    let comments = &item[item.rfind(BoxMarker::OPENING)?..];
+    match BoxMarker::find(comments.split_inclusive("-->").next()?) {
+        Found::Current(BoxMarker(marker)) => Some(marker),
+        _ => None,
+    }
 }
 
 fn items(body: &str) -> impl DoubleEndedIterator<Item = (char, &str)> {
@@ -70,16 +93,34 @@ fn is_tick(mark: char) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::bot::samples::{analysis, desired_pulls, finding};
+
+    fn desired(root: &str, codemod: &'static str) -> DesiredPull {
+        desired_pulls(&analysis([finding("a.b", codemod, &[root], &["main.tf"])])).remove(0)
+    }
 
     #[test]
     fn a_tick_is_read_as_forges_save_it() {
-        let body = format!("- {}\r\n", Checkbox::Approve("tffix/a").item("`tffix/a`", false));
-        assert!(Checkbox::Approve("tffix/a").is_in(&body));
-        assert!(!Checkbox::Approve("tffix/a").is_ticked(&body));
+        let own = desired("a", "static-keys");
+        let body = format!("- {}\r\n", Checkbox::Approve(&own).item("`tffix/a`", false));
+        assert!(Checkbox::Approve(&own).is_in(&body));
+        assert!(!Checkbox::Approve(&own).is_ticked(&body));
         for ticked in ["- [x]", "* [X]"].map(|it| body.replace("- [ ]", it)) {
-            assert!(Checkbox::Approve("tffix/a").is_ticked(&ticked));
-            assert!(!Checkbox::Approve("tffix/b").is_ticked(&ticked));
-            assert!(!Checkbox::Reopen("tffix/a").is_ticked(&ticked));
+            assert!(Checkbox::Approve(&own).is_ticked(&ticked));
+            assert!(!Checkbox::Approve(&desired("b", "static-keys")).is_ticked(&ticked));
+            assert!(!Checkbox::Approve(&desired("a", "aws-6")).is_ticked(&ticked));
+            assert!(!Checkbox::Reopen(&own).is_ticked(&ticked));
+        }
+    }
+
+    #[test]
+    fn a_stored_tick_stays_readable() {
+        let marker =
+            r#"<!-- tffix:fix v1 {"fingerprint":"","codemods":["aws-6"],"partial":true} -->"#;
+        for marker in ["", marker] {
+            let body =
+                format!("- [x] `tffix/prod` {marker}<!-- tffix:approve be654bd019552bfd -->");
+            assert!(Checkbox::Approve(&desired("prod", "aws-6")).is_ticked(&body));
         }
     }
 

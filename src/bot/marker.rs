@@ -1,4 +1,4 @@
-//! The bot's only memory: a hidden comment at the top of each body that it writes.
+//! The bot's only memory: hidden comments in each body that it writes.
 //!
 //! The format is stored. Fields may be added; any other change needs a new version.
 
@@ -13,9 +13,9 @@ pub struct Marker {
     pub fingerprint: String,
     #[serde(default)]
     pub codemods: Vec<String>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub roots: Vec<String>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub files: Vec<String>,
     /// There are more roots or files than are listed.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -33,6 +33,18 @@ pub struct Marker {
     /// The bot closed it, so nobody declined it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub withdrawn: bool,
+}
+
+/// On the line of a box on the dashboard, for the fix that it stands for.
+#[derive(Serialize, Deserialize)]
+pub struct BoxMarker(pub Marker);
+
+impl BoxMarker {
+    /// It names no path, so that hundreds fit into one body.
+    pub fn of(marker: &Marker) -> Self {
+        let Marker { codemods, is_unsafe, preventive, inputs, .. } = marker.clone();
+        Self(Marker { codemods, is_unsafe, preventive, inputs, partial: true, ..Marker::default() })
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -86,6 +98,10 @@ pub trait Stored: Serialize + for<'a> Deserialize<'a> {
 
 impl Stored for Marker {
     const OPENING: &'static str = "<!-- tffix:pr v";
+}
+
+impl Stored for BoxMarker {
+    const OPENING: &'static str = "<!-- tffix:fix v";
 }
 
 impl Stored for DashboardMarker {

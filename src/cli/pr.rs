@@ -44,7 +44,6 @@ fn analyse(
         config_file: run_config.config_file,
         paths: run_config.request.paths,
         codemods: run_config.codemods.iter().map(|it| it.name).collect(),
-        names_codemods: !args.fixes.only.is_empty() || !args.fixes.skip.is_empty(),
         unsafe_fixes: run_config.unsafe_fixes,
         preventive: run_config.preventive,
     };

@@ -58,7 +58,7 @@ pub fn with_approval_only_what_is_ticked_opens(host: impl Host) {
     }
     project.sync();
     assert_eq!(project.overview(), ["tffix/beta Open"]);
-    assert!(project.dashboard("Waiting").contains("- [x] `tffix/gamma`"));
+    assert!(project.dashboard("Ticked").contains("- [x] `tffix/gamma`"));
     project.sync();
     assert_eq!(project.overview(), ["tffix/beta Open", "tffix/gamma Open"]);
 
@@ -86,6 +86,37 @@ pub fn a_tick_outlasts_a_run_that_misses_its_fix(host: impl Host) {
     project.push("main", &[("beta/main.tf", UNSAFE), ("gamma/main.tf", SOUND)]);
     project.sync();
     assert_eq!(project.overview(), ["tffix/beta Open"]);
+    assert!(!project.host.issues()[0].body.contains("[x]"));
+}
+
+pub fn a_tick_is_for_its_own_fix_where_two_share_a_branch(host: impl Host) {
+    let rule = r#"codemod "house" {
+  opt_in = true
+  safe   = true
+
+  rewrite {
+    from = upper(_text)
+    to   = title(_text)
+  }
+}
+"#;
+    let project = Project::two_roots(host);
+    let files = [
+        ("tffix.toml", "rules = ['house.tffix.hcl']\n[bot]\napproval = true\n"),
+        ("house.tffix.hcl", rule),
+        ("alpha/outputs.tf", "output \"name\" {\n  value = upper(terraform_data.server.id)\n}\n"),
+    ];
+    project.push("main", &files);
+    project.pr(&["--only=house"]).exits(0);
+    project.tick(&project.host.issues()[0], "`tffix/alpha`");
+
+    project.sync().reports("tffix/alpha: waiting for approval");
+    assert!(project.dashboard("Awaiting approval").contains("- [ ] `tffix/alpha`"));
+    assert!(project.dashboard("Ticked").contains("- [x] `tffix/alpha`: Apply house"));
+    project.is_settled();
+
+    project.pr(&["--only=house"]).exits(0).reports("tffix/alpha: opened");
+    assert!(project.pull("tffix/alpha").title.starts_with("Apply house"));
     assert!(!project.host.issues()[0].body.contains("[x]"));
 }
 

@@ -29,6 +29,7 @@ macro_rules! scenarios {
             boxes::a_deleted_branch_declines_until_its_box_is_ticked,
             boxes::with_approval_only_what_is_ticked_opens,
             boxes::a_tick_outlasts_a_run_that_misses_its_fix,
+            boxes::a_tick_is_for_its_own_fix_where_two_share_a_branch,
             boxes::a_strangers_dashboard_approves_nothing,
             history::what_the_last_release_left_is_taken_over,
             history::what_lies_under_later_history_still_counts,

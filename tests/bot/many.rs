@@ -148,3 +148,22 @@ fn requests_do_not_grow_with_the_fixes_that_wait() {
     };
     assert_eq!(count(60), count(120));
 }
+
+#[test]
+fn a_dashboard_that_is_cut_keeps_its_ticks_and_what_was_declined() {
+    let name = |it| format!("root-{it:03}-{}/main.tf", "x".repeat(150));
+    let names = Vec::from_iter((0..200).map(name));
+    let files = Vec::from_iter(names.iter().map(|name| (&**name, UNSAFE)));
+    let project = Project::new(FakeForge::github(), &files);
+    project.push("main", &[("tffix.toml", "[bot]\napproval = true\nmax-new = 1\n")]);
+    project.sync();
+    for root in ["root-001", "root-002", "root-003"] {
+        project.tick(&project.host.issues()[0], root);
+    }
+    project.sync();
+    project.host.close(&project.host.pulls()[0]);
+    project.sync();
+    assert!(project.dashboard("Awaiting approval").contains("Cut to fit"));
+    assert!(project.dashboard("Declined").contains("- [ ] `tffix/root-001"));
+    assert!(project.dashboard("Ticked").contains("- [x] `tffix/root-003"));
+}

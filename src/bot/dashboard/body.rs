@@ -4,14 +4,13 @@ use crate::bot::analysis::Analysis;
 use crate::bot::checkbox::{Checkbox, ticked_items};
 use crate::bot::forge::{BODY_LIMIT, Forge};
 use crate::bot::marker::{DashboardMarker, Stored};
-use crate::bot::plan::{Action, Done};
+use crate::bot::plan::{Action, Done, Step};
 use crate::engine::{Finding, Level};
 use crate::report::markdown::{Document, code, prose};
 
 const MOST: usize = 50;
 /// What is not listed cannot be ticked.
 const MOST_BOXES: usize = 200;
-const UNSAFE: &str = "(unsafe)";
 
 /// The body, and whether it lists nothing. A box that is ticked in `old` stays so until it is served.
 pub fn body(
@@ -22,25 +21,27 @@ pub fn body(
     old: &str,
 ) -> (String, bool) {
     let [mut open, mut unapproved, mut waiting, mut declined] = [const { Vec::new() }; 4];
+    let mut ticked = unserved_ticks(done, analysis, old);
     for (step, pull) in done {
         let reference = pull.as_ref().map(|pull| format!(" {}", forge.reference(pull)));
         let mut line = code(step.branch) + &reference.unwrap_or_default();
         if let Some(desired) = step.desired {
-            let safety = if desired.marker.is_unsafe { UNSAFE } else { "(safe)" };
-            line += &format!(": {} {safety}", prose(desired.title()));
+            let safety = if desired.marker.is_unsafe { "unsafe" } else { "safe" };
+            line += &format!(": {} ({safety})", prose(desired.title()));
         }
         if let Action::Leave(reason) = step.action {
             line += &format!(", left alone because {reason}");
         }
-        let boxes @ [reopen, approve] = Checkbox::of_branch(step.branch);
         let with = |checkbox: Checkbox<'_>| checkbox.item(&line, checkbox.is_ticked(old));
-        match step.action {
-            Action::Close { .. } | Action::DeleteBranch => {}
-            Action::Declined => declined.push(with(reopen)),
-            Action::AwaitApproval => unapproved.push(with(approve)),
+        match (&step.action, step.desired) {
+            (Action::Close { .. } | Action::DeleteBranch, _) => {}
+            (Action::Declined, Some(fix)) => declined.push(with(Checkbox::Reopen(fix))),
+            (Action::AwaitApproval, Some(fix)) => unapproved.push(with(Checkbox::Approve(fix))),
             _ if pull.as_ref().is_some_and(|pull| pull.issue.is_open) => open.push(line),
-            _ => waiting
-                .push(boxes.into_iter().find(|it| it.is_ticked(old)).map_or(line.clone(), with)),
+            _ => match boxes(step).find(|it| it.is_ticked(old)) {
+                Some(checkbox) => ticked.push(with(checkbox)),
+                None => waiting.push(line),
+            },
         }
     }
     let say = |text: &str| prose(&analysis.relative(text));
@@ -60,18 +61,19 @@ pub fn body(
     // The cause may quote a state file, which is not for the forge.
     let unread =
         analysis.outcome.problems.iter().map(|problem| code(&analysis.name(&problem.path)));
+    // A long body loses its end, so what people have done comes before what they may do.
     let sections = [
         ("## Open", open),
+        (
+            "## Ticked\n\nEach opens once a run finds its fix, and `max-open` and `max-new` allow.",
+            ticked,
+        ),
+        ("## Declined\n\nTick a box, and the next run offers that fix again.", declined),
         (
             "## Awaiting approval\n\nTick a box, and the next run opens that pull request.",
             unapproved,
         ),
         ("## Waiting\n\nThese open when `max-open` and `max-new` allow.", waiting),
-        (
-            "## Ticked\n\nThe last run left these out. Each opens when a run finds its fix.",
-            unserved_ticks(done, analysis, old),
-        ),
-        ("## Declined\n\nTick a box, and the next run offers that fix again.", declined),
         (
             "## Held back\n\nThese fixes are unsafe. `--unsafe-fixes` opens them as drafts.",
             held_back,
@@ -104,12 +106,14 @@ pub fn body(
 
 /// A run that may have missed a fix must not take back what someone asked for.
 fn unserved_ticks(done: &[Done<'_>], analysis: &Analysis, old: &str) -> Vec<String> {
-    let has_step = |item: &str| {
-        let mut boxes = done.iter().flat_map(|(step, _)| Checkbox::of_branch(step.branch));
-        boxes.any(|checkbox| checkbox.is_item(item))
-    };
-    let may_be_missed = |item: &str| {
-        analysis.is_partial() || (item.contains(UNSAFE) && !analysis.flags.unsafe_fixes)
-    };
-    ticked_items(old).filter(|it| may_be_missed(it) && !has_step(it)).map(str::to_owned).collect()
+    let has_step =
+        |item: &str| done.iter().flat_map(|(step, _)| boxes(step)).any(|it| it.is_item(item));
+    ticked_items(old)
+        .filter(|(item, marker)| !has_step(item) && analysis.reason_to_keep(marker).is_some())
+        .map(|(item, _)| item.to_owned())
+        .collect()
+}
+
+fn boxes<'a>(step: &Step<'a>) -> impl Iterator<Item = Checkbox<'a>> {
+    step.desired.into_iter().flat_map(Checkbox::all_for)
 }

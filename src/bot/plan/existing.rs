@@ -67,8 +67,8 @@ impl Existing {
         self.pulls.iter().find(is_same).filter(|known| known.is_declined())
     }
 
-    pub fn is_asked_for(&self, DesiredPull { branch, .. }: &DesiredPull) -> bool {
-        Checkbox::of_branch(branch).iter().any(|it| it.is_ticked(&self.dashboard))
+    pub fn is_asked_for(&self, desired: &DesiredPull) -> bool {
+        Checkbox::all_for(desired).iter().any(|it| it.is_ticked(&self.dashboard))
     }
 
     /// What people have asked for opens first, and then what is safe.

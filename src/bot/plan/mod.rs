@@ -122,7 +122,7 @@ impl Existing {
             let pull = known.map(|known| &known.pull);
             Ok(Step { branch: name, desired: Some(desired), pull, action })
         };
-        let is_reopened = Checkbox::Reopen(name).is_ticked(&self.dashboard);
+        let is_reopened = Checkbox::Reopen(desired).is_ticked(&self.dashboard);
         if let Some(known) = self.declined(desired).filter(|_| !is_reopened) {
             return step(Action::Declined, Some(known));
         }
@@ -172,11 +172,7 @@ impl Existing {
         let Some(marker) = known.marker() else {
             return (known.marker == Found::Newer).then(|| known.step(Action::Leave(NEWER)));
         };
-        let other_inputs = (marker.inputs != analysis.inputs_digest())
-            .then_some("it was made with other state, variables or exclusions");
-        if let Some(reason) =
-            self.why_not_ours(known).or(analysis.blind_spot(marker)).or(other_inputs)
-        {
+        if let Some(reason) = self.why_not_ours(known).or(analysis.reason_to_keep(marker)) {
             return Some(known.step(Action::Leave(reason)));
         }
         let still_fails = analysis.unfixed(marker).next().is_some();
