@@ -2,7 +2,6 @@
 //!
 //! Each is told by the comment that ends its line. That is stored, so it never changes.
 
-use super::desired_pull::DesiredPull;
 use super::digest::digest;
 use super::marker::{BoxMarker, Found, Marker, Stored};
 
@@ -10,16 +9,12 @@ use super::marker::{BoxMarker, Found, Marker, Stored};
 pub enum Checkbox<'a> {
     /// In a pull request.
     Regenerate,
-    /// On the dashboard.
-    Reopen(&'a DesiredPull),
-    Approve(&'a DesiredPull),
+    /// On the dashboard, for a fix on this branch.
+    Reopen(&'a str, &'a Marker),
+    Approve(&'a str, &'a Marker),
 }
 
 impl<'a> Checkbox<'a> {
-    pub fn all_for(desired: &'a DesiredPull) -> [Self; 2] {
-        [Self::Reopen(desired), Self::Approve(desired)]
-    }
-
     /// An item of a list, without its bullet.
     pub fn item(self, label: &str, is_ticked: bool) -> String {
         let marker = self.marker().map(|it| BoxMarker::of(it).line()).unwrap_or_default();
@@ -49,18 +44,17 @@ impl<'a> Checkbox<'a> {
     fn marker(self) -> Option<&'a Marker> {
         match self {
             Self::Regenerate => None,
-            Self::Reopen(desired) | Self::Approve(desired) => Some(&desired.marker),
+            Self::Reopen(_, marker) | Self::Approve(_, marker) => Some(marker),
         }
     }
 
     fn comment(self) -> String {
-        let with = |verb: &str, desired: &DesiredPull| {
-            format!("<!-- tffix:{verb} {} -->", &digest([&desired.branch])[..16])
-        };
         match self {
             Self::Regenerate => "<!-- tffix:regenerate -->".to_owned(),
-            Self::Reopen(desired) => with("reopen", desired),
-            Self::Approve(desired) => with("approve", desired),
+            Self::Reopen(branch, _) => format!("<!-- tffix:reopen {} -->", &digest([branch])[..16]),
+            Self::Approve(branch, _) => {
+                format!("<!-- tffix:approve {} -->", &digest([branch])[..16])
+            }
         }
     }
 }
@@ -93,23 +87,23 @@ fn is_tick(mark: char) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bot::samples::{analysis, desired_pulls, finding};
 
-    fn desired(root: &str, codemod: &'static str) -> DesiredPull {
-        desired_pulls(&analysis([finding("a.b", codemod, &[root], &["main.tf"])])).remove(0)
+    fn by(codemod: &str) -> Marker {
+        Marker { codemods: vec![codemod.to_owned()], ..Marker::default() }
     }
 
     #[test]
     fn a_tick_is_read_as_forges_save_it() {
-        let own = desired("a", "static-keys");
-        let body = format!("- {}\r\n", Checkbox::Approve(&own).item("`tffix/a`", false));
-        assert!(Checkbox::Approve(&own).is_in(&body));
-        assert!(!Checkbox::Approve(&own).is_ticked(&body));
+        let marker = by("static-keys");
+        let own = Checkbox::Approve("tffix/a", &marker);
+        let body = format!("- {}\r\n", own.item("`tffix/a`", false));
+        assert!(own.is_in(&body));
+        assert!(!own.is_ticked(&body));
         for ticked in ["- [x]", "* [X]"].map(|it| body.replace("- [ ]", it)) {
-            assert!(Checkbox::Approve(&own).is_ticked(&ticked));
-            assert!(!Checkbox::Approve(&desired("b", "static-keys")).is_ticked(&ticked));
-            assert!(!Checkbox::Approve(&desired("a", "aws-6")).is_ticked(&ticked));
-            assert!(!Checkbox::Reopen(&own).is_ticked(&ticked));
+            assert!(own.is_ticked(&ticked));
+            assert!(!Checkbox::Approve("tffix/b", &marker).is_ticked(&ticked));
+            assert!(!Checkbox::Approve("tffix/a", &by("aws-6")).is_ticked(&ticked));
+            assert!(!Checkbox::Reopen("tffix/a", &marker).is_ticked(&ticked));
         }
     }
 
@@ -120,7 +114,7 @@ mod tests {
         for marker in ["", marker] {
             let body =
                 format!("- [x] `tffix/prod` {marker}<!-- tffix:approve be654bd019552bfd -->");
-            assert!(Checkbox::Approve(&desired("prod", "aws-6")).is_ticked(&body));
+            assert!(Checkbox::Approve("tffix/prod", &by("aws-6")).is_ticked(&body));
         }
     }
 

@@ -3,6 +3,7 @@
 use similar::{ChangeTag, TextDiff};
 
 use super::analysis::Analysis;
+use super::checkbox::Checkbox;
 use super::config::Grouping;
 use super::digest::digest;
 use super::fix_set::FixSet;
@@ -71,6 +72,18 @@ impl DesiredPull {
 
     pub fn title(&self) -> &str {
         title(&self.message)
+    }
+
+    pub fn reopen_box(&self) -> Checkbox<'_> {
+        Checkbox::Reopen(&self.branch, &self.marker)
+    }
+
+    pub fn approve_box(&self) -> Checkbox<'_> {
+        Checkbox::Approve(&self.branch, &self.marker)
+    }
+
+    pub fn boxes(&self) -> [Checkbox<'_>; 2] {
+        [self.reopen_box(), self.approve_box()]
     }
 
     pub fn description(&self, unassigned: bool) -> Description {

@@ -2,6 +2,7 @@
 
 use crate::bot::analysis::Analysis;
 use crate::bot::checkbox::{Checkbox, ticked_items};
+use crate::bot::desired_pull::DesiredPull;
 use crate::bot::forge::{BODY_LIMIT, Forge};
 use crate::bot::marker::{DashboardMarker, Stored};
 use crate::bot::plan::{Action, Done, Step};
@@ -35,8 +36,8 @@ pub fn body(
         let with = |checkbox: Checkbox<'_>| checkbox.item(&line, checkbox.is_ticked(old));
         match (&step.action, step.desired) {
             (Action::Close { .. } | Action::DeleteBranch, _) => {}
-            (Action::Declined, Some(fix)) => declined.push(with(Checkbox::Reopen(fix))),
-            (Action::AwaitApproval, Some(fix)) => unapproved.push(with(Checkbox::Approve(fix))),
+            (Action::Declined, Some(fix)) => declined.push(with(fix.reopen_box())),
+            (Action::AwaitApproval, Some(fix)) => unapproved.push(with(fix.approve_box())),
             _ if pull.as_ref().is_some_and(|pull| pull.issue.is_open) => open.push(line),
             _ => match boxes(step).find(|it| it.is_ticked(old)) {
                 Some(checkbox) => ticked.push(with(checkbox)),
@@ -115,5 +116,5 @@ fn unserved_ticks(done: &[Done<'_>], analysis: &Analysis, old: &str) -> Vec<Stri
 }
 
 fn boxes<'a>(step: &Step<'a>) -> impl Iterator<Item = Checkbox<'a>> {
-    step.desired.into_iter().flat_map(Checkbox::all_for)
+    step.desired.into_iter().flat_map(DesiredPull::boxes)
 }

@@ -68,7 +68,7 @@ impl Existing {
     }
 
     pub fn is_asked_for(&self, desired: &DesiredPull) -> bool {
-        Checkbox::all_for(desired).iter().any(|it| it.is_ticked(&self.dashboard))
+        desired.boxes().iter().any(|it| it.is_ticked(&self.dashboard))
     }
 
     /// What people have asked for opens first, and then what is safe.

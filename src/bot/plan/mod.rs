@@ -7,7 +7,6 @@ use anyhow::Result;
 pub use self::existing::Existing;
 use self::existing::Known;
 use super::analysis::Analysis;
-use super::checkbox::Checkbox;
 use super::desired_pull::DesiredPull;
 use super::forge::Pull;
 use super::git::Branch;
@@ -122,7 +121,7 @@ impl Existing {
             let pull = known.map(|known| &known.pull);
             Ok(Step { branch: name, desired: Some(desired), pull, action })
         };
-        let is_reopened = Checkbox::Reopen(desired).is_ticked(&self.dashboard);
+        let is_reopened = desired.reopen_box().is_ticked(&self.dashboard);
         if let Some(known) = self.declined(desired).filter(|_| !is_reopened) {
             return step(Action::Declined, Some(known));
         }
