@@ -25,11 +25,15 @@ impl<'a> Checkbox<'a> {
         self.mark(body).is_some()
     }
 
-    /// Runs with other codemods offer other fixes on the same branch.
-    pub fn is_item(self, item: &str) -> bool {
-        item.ends_with(&self.comment())
-            && (self.marker().zip(marker_of(item)))
-                .is_none_or(|(ours, its)| ours.codemods.iter().any(|it| its.codemods.contains(it)))
+    /// Tells this box's item from the rest. Runs with other codemods offer other fixes on its branch.
+    pub fn matcher(self) -> impl Fn(&str) -> bool {
+        let comment = self.comment();
+        move |item| {
+            item.ends_with(&comment)
+                && (self.marker().zip(marker_of(item))).is_none_or(|(ours, its)| {
+                    ours.codemods.iter().any(|it| its.codemods.contains(it))
+                })
+        }
     }
 
     pub fn is_ticked(self, body: &str) -> bool {
@@ -38,7 +42,8 @@ impl<'a> Checkbox<'a> {
 
     /// Only the last counts: text quoted from the repository comes earlier.
     fn mark(self, body: &str) -> Option<char> {
-        items(body).rfind(|(_, item)| self.is_item(item)).map(|(mark, _)| mark)
+        let matches = self.matcher();
+        items(body).rfind(|(_, item)| matches(item)).map(|(mark, _)| mark)
     }
 
     fn marker(self) -> Option<&'a Marker> {

@@ -23,7 +23,7 @@ pub fn read(
 ) -> Result<()> {
     let unopened = desired_pulls.iter().filter(|it| !existing.has_open_pull(&it.branch));
     let mut unopened = Vec::from_iter(unopened);
-    unopened.sort_by_key(|desired| existing.place_in_queue(desired));
+    unopened.sort_by_cached_key(|desired| existing.place_in_queue(desired));
     if unopened.is_empty() && existing.branches.keys().all(|name| existing.has_open_pull(name)) {
         return Ok(());
     }

@@ -107,8 +107,9 @@ pub fn body(
 
 /// A run that may have missed a fix must not take back what someone asked for.
 fn unserved_ticks(done: &[Done<'_>], analysis: &Analysis, old: &str) -> Vec<String> {
-    let has_step =
-        |item: &str| done.iter().flat_map(|(step, _)| boxes(step)).any(|it| it.is_item(item));
+    let matchers = done.iter().flat_map(|(step, _)| boxes(step)).map(Checkbox::matcher);
+    let matchers = Vec::from_iter(matchers);
+    let has_step = |item: &str| matchers.iter().any(|matches| matches(item));
     ticked_items(old)
         .filter(|(item, marker)| !has_step(item) && analysis.reason_to_keep(marker).is_some())
         .map(|(item, _)| item.to_owned())

@@ -246,7 +246,7 @@ fn limit(steps: &mut [Step<'_>], existing: &Existing, analysis: &Analysis) {
     let room = config.max_open.saturating_sub(open).min(config.max_new);
     let mut new: Vec<_> =
         steps.iter_mut().filter(|it| matches!(it.action, Action::Open { .. })).collect();
-    new.sort_by_key(|step| step.desired.map(|desired| existing.place_in_queue(desired)));
+    new.sort_by_cached_key(|step| step.desired.map(|desired| existing.place_in_queue(desired)));
     for step in new.into_iter().skip(room) {
         step.action = Action::Wait;
     }
